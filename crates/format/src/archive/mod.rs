@@ -1,0 +1,102 @@
+//! Unpacking .zip and .tar.gz archives in memory. One unsafe member refuses the whole archive.
+
+mod layout;
+mod tar_gz;
+mod zip_file;
+
+use std::io::Read;
+
+use bytes::Bytes;
+
+use crate::bundle::Files;
+use crate::{Diagnostic, Error, ErrorKind, File, Limit, Limits, Result};
+
+const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
+const ZIP_MAGIC: [&[u8]; 2] = [b"PK\x03\x04", b"PK\x05\x06"];
+
+/// Whether `bytes` start like an archive. The format goes by content, not by the URL.
+pub fn is_archive(bytes: &[u8]) -> bool {
+    bytes.starts_with(GZIP_MAGIC) || ZIP_MAGIC.iter().any(|magic| bytes.starts_with(magic))
+}
+
+/// Whether `bytes` start like a tar file that is not compressed.
+pub fn is_bare_tar(bytes: &[u8]) -> bool {
+    bytes.get(257..262) == Some(b"ustar")
+}
+
+pub(crate) fn unpack(
+    bytes: &[u8],
+    limits: &Limits,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Result<Files> {
+    let mut members = Members { limits, found: Vec::new(), seen: 0, bytes: 0 };
+    if bytes.starts_with(GZIP_MAGIC) {
+        tar_gz::read(bytes, &mut members)?;
+    } else {
+        zip_file::read(bytes, &mut members)?;
+    }
+    layout::arrange(members.found, limits, diagnostics)
+}
+
+enum Member {
+    File(File),
+    Folder,
+    /// A link whose target is relative to the link's folder.
+    Symlink(String),
+    /// A link whose target is relative to the archive's root.
+    HardLink(String),
+}
+
+/// The members of an archive under their raw names, counted as they are read.
+struct Members<'a> {
+    limits: &'a Limits,
+    found: Vec<(String, Member)>,
+    seen: u64,
+    bytes: u64,
+}
+
+impl Members<'_> {
+    /// Folders and macOS's shadow files are members too, so the exact count of files comes later.
+    fn most(&self) -> u64 {
+        self.limits.get(Limit::Files).saturating_mul(4).saturating_add(64)
+    }
+
+    fn add(&mut self, name: String, member: Member) -> Result<()> {
+        self.seen += 1;
+        if self.seen > self.most() {
+            return Err(self.limits.exceeded(Limit::Files));
+        }
+        self.found.push((name, member));
+        Ok(())
+    }
+
+    /// Reads a member's content, counting the bytes that arrive rather than those declared.
+    fn content(&mut self, reader: impl Read) -> Result<Bytes> {
+        let room = self.limits.get(Limit::UnpackedBytes) - self.bytes;
+        let mut content = Vec::new();
+        reader.take(room.saturating_add(1)).read_to_end(&mut content).map_err(damaged)?;
+        if content.len() as u64 > room {
+            return Err(self.limits.exceeded(Limit::UnpackedBytes));
+        }
+        self.bytes += content.len() as u64;
+        content.shrink_to_fit();
+        Ok(content.into())
+    }
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Error {
+    let cause = cause.to_string();
+    Error::new(
+        ErrorKind::InvalidContent,
+        format!("the archive is damaged: {}", crate::text::excerpt(&cause, 160)),
+    )
+}
+
+fn unsafe_member(name: &str, fault: &str) -> Error {
+    Error::new(ErrorKind::UnsafeArchive, format!("`{}` {fault}", crate::text::excerpt(name, 120)))
+}
+
+fn utf8_name(raw: &[u8]) -> Result<String> {
+    String::from_utf8(raw.to_vec())
+        .map_err(|_| unsafe_member(&String::from_utf8_lossy(raw), "has a name that is not UTF-8"))
+}

@@ -1,0 +1,57 @@
+//! The members of a .zip.
+
+use std::io::Cursor;
+
+use zip::ZipArchive;
+use zip::result::ZipError;
+
+use super::{Member, Members, damaged, unsafe_member, utf8_name};
+use crate::{Error, ErrorKind, File, Limit, Result};
+
+const FILE_TYPE_MASK: u32 = 0o170_000;
+const REGULAR_FILE: u32 = 0o100_000;
+const DIRECTORY: u32 = 0o040_000;
+const SYMLINK: u32 = 0o120_000;
+
+fn failure(error: ZipError) -> Error {
+    match error {
+        ZipError::Io(_) | ZipError::InvalidArchive(_) => damaged(error),
+        _ => Error::new(ErrorKind::InvalidContent, format!("the zip cannot be read: {error}")),
+    }
+}
+
+pub(super) fn read(bytes: &[u8], members: &mut Members<'_>) -> Result<()> {
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(failure)?;
+    if archive.len() as u64 > members.most() {
+        return Err(members.limits.exceeded(Limit::Files));
+    }
+    // In both cases, another tool would unpack other files than those we show.
+    if archive.has_duplicate_names() {
+        return Err(Error::new(ErrorKind::UnsafeArchive, "the zip holds two files of one name"));
+    }
+    archive.validate_header_consistency().map_err(|cause| {
+        Error::new(ErrorKind::UnsafeArchive, format!("the zip's headers disagree: {cause}"))
+    })?;
+    for index in 0..archive.len() {
+        let mut entry = archive.by_index(index).map_err(failure)?;
+        // Many tools write UTF-8 names without the flag that says so.
+        let name = match utf8_name(entry.name_raw()) {
+            Ok(name) => name,
+            Err(_) => entry.name().map_err(failure)?.into_owned(),
+        };
+        let mode = entry.unix_mode().unwrap_or(0);
+        let member = match mode & FILE_TYPE_MASK {
+            _ if name.ends_with('/') => Member::Folder,
+            DIRECTORY => Member::Folder,
+            SYMLINK => Member::Symlink(utf8_name(&members.content(&mut entry)?)?),
+            REGULAR_FILE | 0 => {
+                Member::File(File::new(members.content(&mut entry)?, mode & 0o111 != 0))
+            }
+            _ => {
+                return Err(unsafe_member(&name, "is a device, a pipe or another special file"));
+            }
+        };
+        members.add(name, member)?;
+    }
+    Ok(())
+}

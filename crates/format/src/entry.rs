@@ -1,0 +1,197 @@
+//! One skill as a listing offers it.
+
+use std::collections::BTreeMap;
+
+use serde::ser::SerializeStruct as _;
+use serde_json::{Map, Value};
+use url::Url;
+
+use crate::link::{self, Shape};
+use crate::signature::Signature;
+use crate::text::one_line;
+use crate::{Digest, Error, FilePath, Proof, SigningKey, SkillMd, SkillName, named_enum};
+
+named_enum! {
+    /// The kind of document that an [`Entry`] came from.
+    #[non_exhaustive]
+    pub enum Place {
+        /// The URL of the skill itself.
+        Direct = "direct",
+        /// A `Skills:` line of agents.txt.
+        AgentsTxt = "agents-txt",
+        /// An llms.txt.
+        LlmsTxt = "llms-txt",
+        /// A well-known index of version 0.1.0.
+        IndexV1 = "index-0.1.0",
+        /// A well-known index of version 0.2.0.
+        IndexV2 = "index-0.2.0",
+    }
+}
+
+/// A skill that a site offers. Its texts are the site's: print them through [`crate::visible`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub(crate) name: String,
+    pub(crate) title: Option<String>,
+    pub(crate) description: String,
+    pub(crate) url: Url,
+    pub(crate) sha256: Option<Digest>,
+    pub(crate) signature: Option<Signature>,
+    pub(crate) version: Option<String>,
+    pub(crate) files: BTreeMap<FilePath, Url>,
+    pub(crate) metadata: Map<String, Value>,
+    pub(crate) place: Place,
+    pub(crate) listed_at: Url,
+    pub(crate) line: usize,
+    pub(crate) defect: Option<Error>,
+}
+
+impl Entry {
+    pub(crate) fn new(url: Url, place: Place, listed_at: &Url) -> Self {
+        Self {
+            name: link::suggested_name(&url)
+                .unwrap_or_else(|| url.host_str().unwrap_or("skill").to_owned()),
+            title: None,
+            description: String::new(),
+            url,
+            sha256: None,
+            signature: None,
+            version: None,
+            files: BTreeMap::new(),
+            metadata: Map::new(),
+            place,
+            listed_at: listed_at.clone(),
+            line: 1,
+            defect: None,
+        }
+    }
+
+    /// The entry for a URL that names a SKILL.md or an archive, or a GitHub page of one.
+    pub fn from_direct_url(url: &Url) -> Option<Self> {
+        let url = link::github_raw(url).unwrap_or_else(|| url.clone());
+        matches!(link::shape(&url), Shape::SkillMd | Shape::Archive | Shape::FlatSkill)
+            .then(|| Self::at(&url))
+    }
+
+    /// The entry for whatever is at `url`; its content will decide whether it is a skill.
+    pub fn at(url: &Url) -> Self {
+        Self::new(url.clone(), Place::Direct, url)
+    }
+
+    /// The entry for bytes that were installed before: `url` must give `sha256`, and `files` are
+    /// downloaded with it.
+    pub fn locked(url: &Url, sha256: Digest, files: BTreeMap<FilePath, Url>) -> Self {
+        Self { sha256: Some(sha256), files, ..Self::at(url) }
+    }
+
+    /// The entry for a SKILL.md that is its own listing.
+    pub fn from_skill_md(url: &Url, skill: &SkillMd) -> Self {
+        let mut entry = Self::at(url);
+        if let Some(name) = skill.name() {
+            name.clone_into(&mut entry.name);
+        }
+        entry.description = one_line(skill.description());
+        entry.version = skill.version();
+        entry
+    }
+
+    /// The name in the listing. The folder takes the one in SKILL.md.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The description in the listing, on one line; empty if there is none.
+    pub fn description(&self) -> &str {
+        &self.description
+    }
+
+    /// The absolute URL of the SKILL.md or the archive.
+    pub fn url(&self) -> &Url {
+        &self.url
+    }
+
+    /// The declared hash.
+    pub fn sha256(&self) -> Option<Digest> {
+        self.sha256
+    }
+
+    /// The key that the skill is said to be signed with.
+    pub fn signing_key(&self) -> Option<SigningKey> {
+        self.signature.as_ref().map(|signature| signature.key)
+    }
+
+    /// The declared version.
+    pub fn version(&self) -> Option<&str> {
+        self.version.as_deref()
+    }
+
+    /// The files that a 0.1.0 index lists beside SKILL.md.
+    pub fn files(&self) -> &BTreeMap<FilePath, Url> {
+        &self.files
+    }
+
+    /// The kind of document that lists the skill.
+    pub fn place(&self) -> Place {
+        self.place
+    }
+
+    /// The URL of that document.
+    pub fn listed_at(&self) -> &Url {
+        &self.listed_at
+    }
+
+    /// Why the skill cannot be installed, such as a hash that cannot be read.
+    pub fn defect(&self) -> Option<&Error> {
+        self.defect.as_ref()
+    }
+
+    /// The proof that the skill will have if it verifies.
+    pub fn declared_proof(&self) -> Proof {
+        match (&self.signature, self.sha256) {
+            (Some(_), _) => Proof::Signed,
+            (None, Some(_)) => Proof::Digest,
+            (None, None) => Proof::Undeclared,
+        }
+    }
+
+    /// Whether `wanted` is this entry's name, title or URL, give or take case and punctuation.
+    pub fn answers_to(&self, wanted: &str) -> bool {
+        let slug = SkillName::slug(wanted);
+        wanted == self.url.as_str()
+            || [Some(&self.name), self.title.as_ref()].into_iter().flatten().any(|known| {
+                known.eq_ignore_ascii_case(wanted)
+                    || (slug.is_some() && SkillName::slug(known) == slug)
+            })
+    }
+}
+
+/// A version as text: `1.2` without quotes is as common as `"1.2"`.
+pub(crate) fn version_text(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) if !text.trim().is_empty() => Some(text.trim().to_owned()),
+        Value::Number(number) => Some(number.to_string()),
+        _ => None,
+    }
+}
+
+impl serde::Serialize for Entry {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Entry", 13)?;
+        fields.serialize_field("name", &self.name)?;
+        fields.serialize_field("description", &self.description)?;
+        fields.serialize_field("url", &self.url)?;
+        fields.serialize_field("sha256", &self.sha256)?;
+        fields.serialize_field("version", &self.version)?;
+        fields.serialize_field("title", &self.title)?;
+        fields.serialize_field("signing_key", &self.signing_key())?;
+        fields.serialize_field("files", &self.files)?;
+        fields.serialize_field("metadata", &self.metadata)?;
+        fields.serialize_field("found_in", &self.place)?;
+        fields.serialize_field("listed_at", &self.listed_at)?;
+        fields.serialize_field("line", &self.line)?;
+        if let Some(defect) = &self.defect {
+            fields.serialize_field("error", defect)?;
+        }
+        fields.end()
+    }
+}

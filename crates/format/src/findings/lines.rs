@@ -1,0 +1,120 @@
+//! The findings that one line of text gives.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Collector, FindingKind};
+use crate::hidden::{Hidden, hidden_characters};
+
+/// How much of the line before a match is quoted.
+const CONTEXT_BYTES: usize = 30;
+
+static DOWNLOAD_AND_RUN: LazyLock<Regex> = LazyLock::new(|| {
+    let fetch = r"(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)";
+    let shell = r"(?:sudo\s+(?:-\S+\s+)*)?(?:env\s+)?(?:\w+=\S*\s+)*(?:\S*/)?";
+    let pattern = format!(
+        r#"(?ix-u)
+          \b(?:{fetch}|base64\s+(?:-d|--decode))\b .* \| \s* {shell}
+            (?: (?:ba|z|da|k|fi)?sh\b | iex\b | invoke-expression\b | pwsh\b | powershell\b
+              | (?:python[23]?|node|perl|ruby|php) \s* (?: $ | - \s | - $ | [`"';)] ) )
+        | (?: \b(?:(?:ba|z)?sh|source|eval|python[23]?|ruby) | (?:^|\s)\. ) \s+ (?:-\w+\s+)* ["']? [<$]\( \s* {fetch}\b
+        | \b(?:iex|invoke-expression)\b .* (?: downloadstring | \b{fetch}\b )
+        | \b{fetch}\s .* (?:&&|;) \s* (?:sudo\s+)? (?: chmod\s+[ua]?\+x | (?:ba|z)?sh\s | \./\w )"#
+    );
+    // `.` and `\S` must match whole characters for the pattern to apply to a `str`.
+    Regex::new(&pattern.replace(".*", "(?u:.)*").replace(r"\S", r"(?u:[^\x20\t])"))
+        .expect("the pattern is valid")
+});
+
+pub(super) fn scan(text: &str, is_markdown: bool, collector: &mut Collector<'_>) {
+    // A command that a backslash continues, with the line that it starts on.
+    let mut command = (1, String::new());
+    let mut lines = text.lines().zip(1..).peekable();
+    while let Some((line, number)) = lines.next() {
+        scan_hidden(line, number, collector);
+        if is_markdown {
+            if let Some(start) = inline_command(line) {
+                collector.add(FindingKind::InlineCommand, Some(number), &line[start..]);
+            } else if line.trim_start().starts_with("```")
+                && line.trim().trim_start_matches('`') == "!"
+            {
+                let first = lines.peek().map_or("", |(next, _)| next.trim());
+                collector.add(
+                    FindingKind::InlineCommand,
+                    Some(number),
+                    &format!("{} {first}", line.trim()),
+                );
+            }
+        }
+        if command.1.is_empty() {
+            command.0 = number;
+        }
+        command.1.push_str(line.strip_suffix('\\').unwrap_or(line));
+        if !(line.ends_with('\\') || line.ends_with('|') && !is_markdown) || lines.peek().is_none()
+        {
+            if let Some(start) = download_and_run(&command.1) {
+                collector.add(
+                    FindingKind::DownloadAndRun,
+                    Some(command.0),
+                    command.1[start..].trim(),
+                );
+            }
+            command.1.clear();
+        }
+    }
+}
+
+fn download_and_run(command: &str) -> Option<usize> {
+    // Compiling the pattern takes longer than scanning an ordinary skill, so look for a word first.
+    let lower = command.to_ascii_lowercase();
+    let words = ["curl", "wget", "iwr", "irm ", "invoke-", "base64", "iex"];
+    words
+        .iter()
+        .any(|word| lower.contains(word))
+        .then(|| DOWNLOAD_AND_RUN.find(command))?
+        .map(|found| found.start())
+}
+
+/// Where `` !`command` `` starts, unless the `!` only ends a word or a piece of inline code.
+fn inline_command(line: &str) -> Option<usize> {
+    let mut in_code = false;
+    let mut before = ' ';
+    let last_backtick = line.rfind('`')?;
+    for (offset, c) in line.char_indices() {
+        let opens = c == '!' && line[offset + 1..].starts_with('`') && last_backtick > offset + 2;
+        if opens && (before.is_whitespace() || !in_code) {
+            return Some(offset);
+        }
+        in_code ^= c == '`';
+        before = c;
+    }
+    None
+}
+
+fn scan_hidden(line: &str, number: usize, collector: &mut Collector<'_>) {
+    let mut seen = Vec::new();
+    for (offset, _, hidden) in hidden_characters(line) {
+        if seen.contains(&hidden) {
+            continue;
+        }
+        seen.push(hidden);
+        let context = &line[line.floor_char_boundary(offset.saturating_sub(CONTEXT_BYTES))..];
+        match hidden {
+            Hidden::Tag => {
+                collector.add(FindingKind::TagCharacters, Some(number), &spell_out_tags(line))
+            }
+            Hidden::Bidi => collector.add(FindingKind::BidiControls, Some(number), context),
+            Hidden::ZeroWidth => collector.add(FindingKind::ZeroWidth, Some(number), context),
+            Hidden::Control => collector.add(FindingKind::TerminalEscapes, Some(number), context),
+        }
+    }
+}
+
+/// Tag characters mirror ASCII, so their message can be shown.
+fn spell_out_tags(line: &str) -> String {
+    let tags = hidden_characters(line).filter(|(_, _, hidden)| *hidden == Hidden::Tag);
+    let message: String =
+        tags.filter_map(|(_, c, _)| char::from_u32(u32::from(c) - 0xE0000)).collect();
+    format!("it reads \"{message}\"")
+}

@@ -1,0 +1,209 @@
+//! Evidence for the review: what acts by itself, and what a reader cannot see.
+
+mod lines;
+
+use bytes::Bytes;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::bundle::Files;
+use crate::text::{excerpt, one_line};
+use crate::{Entry, File, FilePath, Limits, Place, SkillMd, decode_text, named_enum, visible};
+
+/// Further findings of one kind in one file are only counted.
+const MAX_PER_KIND: usize = 10;
+const EVIDENCE_LENGTH: usize = 200;
+
+named_enum! {
+    /// What a [`Finding`] is evidence of.
+    #[non_exhaustive]
+    pub enum FindingKind {
+        /// A `` !`command` `` line, which some agents run when they load the skill.
+        InlineCommand = "inline-command",
+        /// A `hooks` field, whose commands run on the agent's events.
+        Hooks = "hooks",
+        /// An `allowed-tools` field, whose tools are used without asking.
+        AllowedTools = "allowed-tools",
+        /// A line that downloads or decodes code and runs it.
+        DownloadAndRun = "download-and-run",
+        /// Unicode tag characters, which a model reads and a person does not see.
+        TagCharacters = "tag-characters",
+        /// Characters that change the order in which text is shown.
+        BidiControls = "bidi-controls",
+        /// Characters of no width.
+        ZeroWidth = "zero-width",
+        /// Escapes and control characters, which a terminal acts on.
+        TerminalEscapes = "terminal-escapes",
+        /// A compiled program, or a file with the execute bit.
+        Executable = "executable",
+        /// A `side_effects` field.
+        SideEffects = "side-effects",
+        /// SKILL.md has another name than the listing gave.
+        NameMismatch = "name-mismatch",
+    }
+}
+
+impl FindingKind {
+    /// What the finding means, in a few words.
+    pub fn summary(self) -> &'static str {
+        match self {
+            Self::InlineCommand => "runs a command when the skill loads",
+            Self::Hooks => "sets hooks that run by themselves",
+            Self::AllowedTools => "uses tools without asking",
+            Self::DownloadAndRun => "downloads code and runs it",
+            Self::TagCharacters => "holds invisible text",
+            Self::BidiControls => "reorders the text that you see",
+            Self::ZeroWidth => "holds zero-width characters",
+            Self::TerminalEscapes => "holds terminal escapes",
+            Self::Executable => "is executable",
+            Self::SideEffects => "declares side effects",
+            Self::NameMismatch => "has another name than in the listing",
+        }
+    }
+}
+
+/// One thing for the reviewer to look at. Its evidence is safe to print.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// What it is evidence of.
+    pub kind: FindingKind,
+    /// The file that it is in.
+    pub file: FilePath,
+    /// The line, from 1, unless the finding is about the whole file.
+    pub line: Option<usize>,
+    /// The text in question.
+    pub evidence: String,
+    /// How many more of this kind follow in the file without being listed.
+    pub more: usize,
+}
+
+/// The findings of one file.
+struct Collector<'a> {
+    file: &'a FilePath,
+    findings: Vec<Finding>,
+}
+
+impl Collector<'_> {
+    fn add(&mut self, kind: FindingKind, line: Option<usize>, evidence: &str) {
+        let mut earlier = self.findings.iter_mut().filter(|finding| finding.kind == kind);
+        match earlier.nth(MAX_PER_KIND - 1) {
+            Some(last) => last.more += 1,
+            None => self.findings.push(Finding {
+                kind,
+                file: self.file.clone(),
+                line,
+                evidence: visible(&excerpt(evidence, EVIDENCE_LENGTH)).into_owned(),
+                more: 0,
+            }),
+        }
+    }
+}
+
+impl Finding {
+    /// The findings of a skill that is no download: each file's path, content and execute bit.
+    pub fn in_files(files: Vec<(FilePath, Bytes, bool)>, limits: &Limits) -> Vec<Self> {
+        let files: Files = files
+            .into_iter()
+            .map(|(path, bytes, is_executable)| (path, File::new(bytes, is_executable)))
+            .collect();
+        let skill = files
+            .get(&FilePath::skill_md())
+            .and_then(|main| SkillMd::parse(main.bytes(), limits).ok());
+        scan(&files, skill.as_ref(), None)
+    }
+}
+
+pub(crate) fn scan(files: &Files, skill: Option<&SkillMd>, listed: Option<&Entry>) -> Vec<Finding> {
+    let main = FilePath::skill_md();
+    let mut findings = Vec::new();
+    for (path, file) in files {
+        let mut collector = Collector { file: path, findings: Vec::new() };
+        if let Some(skill) = skill.filter(|_| *path == main) {
+            scan_frontmatter(skill, listed, &mut collector);
+        }
+        scan_file(file, &mut collector);
+        findings.append(&mut collector.findings);
+    }
+    findings
+        .sort_by(|a, b| (a.file != main, &a.file, a.line).cmp(&(b.file != main, &b.file, b.line)));
+    findings
+}
+
+fn scan_frontmatter(skill: &SkillMd, listed: Option<&Entry>, collector: &mut Collector<'_>) {
+    let line = |key: &str| skill.field(key).or(skill.field("metadata")).map(|(_, line)| line);
+    if let Some((hooks, line)) = skill.field("hooks").filter(|(hooks, _)| !hooks.is_null()) {
+        let mut commands = Vec::new();
+        hook_commands(hooks, &mut commands);
+        if commands.is_empty() {
+            collector.add(FindingKind::Hooks, Some(line), &hooks.to_string());
+        }
+        for command in commands {
+            collector.add(FindingKind::Hooks, Some(line), &one_line(command));
+        }
+    }
+    for (kind, key, values) in [
+        (FindingKind::AllowedTools, "allowed-tools", skill.allowed_tools()),
+        (FindingKind::SideEffects, "side_effects", skill.side_effects()),
+    ] {
+        if !values.is_empty() {
+            collector.add(kind, line(key), &values.join(", "));
+        }
+    }
+    // A direct URL has no listing that could have promised a name.
+    if let Some((name, entry)) =
+        skill.name().zip(listed.filter(|entry| entry.place != Place::Direct))
+        && !entry.answers_to(name)
+    {
+        collector.add(
+            FindingKind::NameMismatch,
+            line("name"),
+            &format!("`{name}`, listed as `{}`", entry.name),
+        );
+    }
+}
+
+fn hook_commands<'a>(value: &'a Value, commands: &mut Vec<&'a str>) {
+    match value {
+        Value::Array(items) => items.iter().for_each(|item| hook_commands(item, commands)),
+        Value::Object(fields) => {
+            commands.extend(fields.get("command").and_then(Value::as_str));
+            fields.values().for_each(|field| hook_commands(field, commands));
+        }
+        _ => {}
+    }
+}
+
+fn program_format(bytes: &[u8]) -> Option<&'static str> {
+    Some(match bytes {
+        [0x7f, b'E', b'L', b'F', ..] => "a compiled program (ELF)",
+        [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..] | [0xca, 0xfe, 0xba, 0xbe, ..] => {
+            "a compiled program (Mach-O or Java)"
+        }
+        [b'M', b'Z', rest @ ..] if rest.iter().take(64).any(|byte| *byte == 0) => {
+            "a compiled program (Windows)"
+        }
+        [0, b'a', b's', b'm', ..] => "a compiled program (WebAssembly)",
+        [_, _, b'\r', b'\n', 0..=3, 0, 0, 0, ..] => "a compiled program (Python bytecode)",
+        _ => return None,
+    })
+}
+
+fn scan_file(file: &File, collector: &mut Collector<'_>) {
+    let bytes = file.bytes();
+    if let Some(format) = program_format(bytes) {
+        return collector.add(FindingKind::Executable, None, format);
+    }
+    let text = decode_text(bytes);
+    let first_line = text.lines().next().filter(|line| line.starts_with("#!"));
+    if file.is_executable() {
+        collector.add(FindingKind::Executable, None, first_line.unwrap_or("mode 0755"));
+    }
+    // One stray NUL must not be enough to pass text off as an image.
+    let is_noise = |c: &char| matches!(*c, '\0' | char::REPLACEMENT_CHARACTER);
+    let (noise, total) = (text.chars().filter(is_noise).count(), text.chars().count());
+    let is_markdown = collector.file.is_markdown();
+    if is_markdown || first_line.is_some() || noise * 10 <= total {
+        lines::scan(&text, is_markdown, collector);
+    }
+}

@@ -1,0 +1,280 @@
+//! The `## Skills` section of llms.txt, read leniently: each liberty leaves a warning.
+
+mod comment;
+mod outline;
+
+use url::Url;
+
+use self::comment::Comment;
+use self::outline::{Block, Heading, Item, Link};
+use crate::diagnostic::Position;
+use crate::link::{self, Shape};
+use crate::listing::ListingBuilder;
+use crate::text::{excerpt, one_line};
+use crate::{Code, Diagnostic, Entry, Error, ErrorKind, Limit, Place, Result};
+
+pub(crate) fn read(text: &str, base: &Url, listing: &mut ListingBuilder<'_>) -> Result<()> {
+    let mut reader =
+        Reader { base, listing, section: None, saw_section: false, elsewhere: Vec::new() };
+    outline::read(text, |block| match block {
+        Block::Heading(heading) => {
+            reader.enter(heading);
+            Ok(())
+        }
+        Block::Item(item) => reader.item(item),
+    })?;
+    reader.finish()
+}
+
+struct Section {
+    heading: Heading,
+    /// A heading such as `## Agent Skills` is remarked on once it has given a skill.
+    is_remark_due: bool,
+}
+
+struct Reader<'a, 'limits> {
+    base: &'a Url,
+    listing: &'a mut ListingBuilder<'limits>,
+    section: Option<Section>,
+    saw_section: bool,
+    /// Items under other headings that link a SKILL.md. They count if no section gives a skill.
+    elsewhere: Vec<Item>,
+}
+
+/// A link of an item, resolved.
+struct Target<'a> {
+    link: &'a Link,
+    url: Url,
+    shape: Shape,
+    is_rewritten: bool,
+}
+
+impl Reader<'_, '_> {
+    fn enter(&mut self, heading: Heading) {
+        if self.section.as_ref().is_some_and(|section| heading.level > section.heading.level) {
+            return;
+        }
+        let words: Vec<String> = (heading.text.split(|c: char| !c.is_alphanumeric()))
+            .filter(|word| !word.is_empty())
+            .map(str::to_lowercase)
+            .collect();
+        // A first-level heading is the site's title, where "skills" says nothing of what follows.
+        let is_about_skills = match heading.level {
+            1 => words == ["skills"],
+            _ => {
+                words.iter().any(|word| matches!(word.as_str(), "skills" | "skill" | "agentskills"))
+            }
+        };
+        let is_exact = heading.level == 2 && heading.text.eq_ignore_ascii_case("skills");
+        self.saw_section |= is_about_skills;
+        self.section = is_about_skills.then_some(Section { heading, is_remark_due: !is_exact });
+    }
+
+    fn targets<'item>(&self, item: &'item Item) -> Vec<Result<Target<'item>, (String, Position)>> {
+        let target = |link: &'item Link| {
+            let written =
+                link::resolve(self.base, &link.target).map_err(|cause| (cause, link.position))?;
+            let raw = link::github_raw(&written);
+            let is_rewritten = raw.is_some();
+            let url = raw.unwrap_or(written);
+            Ok(Target { link, shape: link::shape(&url), url, is_rewritten })
+        };
+        item.links.iter().filter(|link| !link.target.starts_with('#')).map(target).collect()
+    }
+
+    fn item(&mut self, item: Item) -> Result<()> {
+        let targets = self.targets(&item);
+        for target in targets.iter().flatten().filter(|target| target.shape == Shape::Index) {
+            self.listing.index_link(target.url.clone());
+        }
+        if self.section.is_some() {
+            return self.item_in_section(&item, &targets);
+        }
+        if targets.iter().flatten().any(Target::is_written_skill_md) {
+            self.elsewhere.push(item);
+        }
+        self.listing.limits.check(Limit::ListedSkills, self.elsewhere.len())
+    }
+
+    fn item_in_section(
+        &mut self,
+        item: &Item,
+        targets: &[Result<Target<'_>, (String, Position)>],
+    ) -> Result<()> {
+        let declares_skill =
+            item.comments.iter().any(|comment| Comment::parse(&comment.text).is_some());
+        let is_skill = |target: &&Target<'_>| match target.shape {
+            Shape::SkillMd => item.is_listed || target.is_written_skill_md(),
+            Shape::Archive | Shape::FlatSkill => item.is_listed || target.link.starts_line,
+            Shape::Index | Shape::Other => false,
+        };
+        let mut skills: Vec<&Target<'_>> = targets.iter().flatten().filter(is_skill).collect();
+        let first = targets.first();
+        match first {
+            // The entry's own link leads it. A skill linked further on is only mentioned, and
+            // must not take over the entry's hash.
+            Some(Ok(first))
+                if item.is_listed
+                    && first.link.starts_line
+                    && (is_skill(&first) || declares_skill) =>
+            {
+                skills = vec![first];
+            }
+            Some(Err((cause, position))) if item.is_listed => {
+                self.listing.warn(
+                    Code::InvalidUrl,
+                    format!("skipped an entry: {cause}"),
+                    *position,
+                );
+                return Ok(());
+            }
+            _ => {}
+        }
+        for target in &skills {
+            let entry = self.entry(item, target, skills.len());
+            if let Some(problem) = syntax_problem(item, target) {
+                let message = format!(
+                    "`{}` {problem}; the form is `- [title](URL): description`",
+                    entry.name
+                );
+                self.listing.warn(Code::EntrySyntax, message, target.link.position);
+            }
+            self.remark_on_heading();
+            self.listing.skill(entry, target.link.position)?;
+        }
+        match first {
+            _ if !skills.is_empty() => {}
+            Some(Ok(target)) if item.is_listed && target.shape != Shape::Index => {
+                let entry = self.entry(item, target, 1);
+                let message = format!("{} does not look like a SKILL.md or an archive", entry.url);
+                self.listing.warn(Code::UnclearLink, message, target.link.position);
+                self.listing.other_link(entry)?;
+            }
+            None if item.is_listed && !item.is_nested => {
+                let message = format!("`{}` has no link", excerpt(&one_line(&item.text), 40));
+                self.listing.warn(Code::EntryWithoutLink, message, item.position);
+            }
+            _ if declares_skill => {
+                self.listing.warn(
+                    Code::InvalidComment,
+                    "this skill comment follows no entry",
+                    item.position,
+                );
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn remark_on_heading(&mut self) {
+        if let Some(section) = self.section.as_mut().filter(|section| section.is_remark_due) {
+            section.is_remark_due = false;
+            let Heading { level, text, position } = &section.heading;
+            let message =
+                format!("read `{} {}` as `## Skills`", "#".repeat(*level), excerpt(text, 60));
+            self.listing.warn(Code::HeadingVariant, message, *position);
+        }
+    }
+
+    /// Builds the entry for one of the `sharing` links that `item` offers.
+    fn entry(&mut self, item: &Item, target: &Target<'_>, sharing: usize) -> Entry {
+        let mut entry = Entry::new(target.url.clone(), Place::LlmsTxt, self.base);
+        let title = one_line(&item.text[target.link.text.clone()]);
+        if let Some(name) = name_in_title(&title) {
+            name.clone_into(&mut entry.name);
+        }
+        entry.title = (!title.is_empty()).then_some(title);
+        entry.line = target.link.position.line;
+        if sharing == 1 {
+            entry.description = description(&item.text[target.link.text.end..]);
+        }
+        if target.is_rewritten {
+            let message = format!("`{}` links a GitHub page; using {}", entry.name, entry.url);
+            self.listing.warn(Code::RewrittenUrl, message, target.link.position);
+        }
+        for found in &item.comments {
+            match Comment::parse(&found.text) {
+                None => {}
+                Some(comment) if sharing == 1 => {
+                    comment.apply(&mut entry, found.position, self.listing)
+                }
+                Some(comment) if comment.names_hash() => {
+                    let cause =
+                        Error::new(ErrorKind::InvalidDigest, "one hash follows several links");
+                    self.listing.refuse(&mut entry, Code::InvalidDigest, cause, found.position);
+                }
+                Some(_) => {}
+            }
+        }
+        entry
+    }
+
+    fn finish(mut self) -> Result<()> {
+        let elsewhere = std::mem::take(&mut self.elsewhere);
+        if !self.listing.has_skills() {
+            for item in &elsewhere {
+                let targets = self.targets(item);
+                let skills: Vec<_> = targets
+                    .iter()
+                    .flatten()
+                    .filter(|target| target.is_written_skill_md())
+                    .collect();
+                for target in &skills {
+                    if !self.listing.has_skills() {
+                        let message = "no `## Skills` section lists a skill; using the SKILL.md links elsewhere";
+                        self.listing.warn(Code::OutsideSection, message, target.link.position);
+                    }
+                    let entry = self.entry(item, target, skills.len());
+                    self.listing.skill(entry, target.link.position)?;
+                }
+            }
+        }
+        if !self.saw_section && !self.listing.has_skills() {
+            let remark = Diagnostic::note(Code::NoSkillsSection, "there is no `## Skills` section");
+            self.listing.remark(remark.at(Position::START));
+        }
+        Ok(())
+    }
+}
+
+impl Target<'_> {
+    /// Whether the author wrote SKILL.md, as opposed to our guessing it for a GitHub folder.
+    fn is_written_skill_md(&self) -> bool {
+        self.shape == Shape::SkillMd && self.link.target.to_ascii_lowercase().contains("skill.md")
+    }
+}
+
+/// The title as a name, unless it is prose, a file name or a URL.
+fn name_in_title(title: &str) -> Option<&str> {
+    let name = title.trim_start_matches('/');
+    let is_file =
+        [".md", ".zip", ".gz", ".tgz"].iter().any(|end| name.to_ascii_lowercase().ends_with(end));
+    (!name.is_empty() && !name.contains([' ', '/']) && !is_file).then_some(name)
+}
+
+/// The description in the text that follows a link.
+fn description(after_link: &str) -> String {
+    let text = one_line(after_link);
+    let text = match text.strip_prefix([':', '：']) {
+        Some(rest) => rest,
+        // An aside in brackets may stand between the link and its colon.
+        None if text.starts_with('(') => {
+            text.split_once("):").map_or(text.as_str(), |(_, rest)| rest)
+        }
+        None => text.trim_start_matches(['-', '–', '—', '|']),
+    };
+    text.trim().to_owned()
+}
+
+fn syntax_problem(item: &Item, target: &Target<'_>) -> Option<&'static str> {
+    let after = item.text[target.link.text.end..].trim();
+    Some(match () {
+        () if !item.is_listed => "is not a list item",
+        () if target.link.is_bare => "is not a Markdown link",
+        () if !target.link.starts_line => "has text before its link",
+        () if target.link.text.is_empty() => "has no title",
+        () if after.trim_start_matches(':').is_empty() => "has no description",
+        () if !after.starts_with(':') => "has no colon after its link",
+        () => return None,
+    })
+}

@@ -1,0 +1,276 @@
+//! Markdown reduced to what a listing needs: headings, and runs of text with their links.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
+use regex::Regex;
+
+use crate::Result;
+use crate::diagnostic::Position;
+use crate::text::{Lines, one_line};
+
+/// A longer comment is cut, and then fails to parse. This keeps a line of many comments linear.
+const MAX_COMMENT_BYTES: usize = 16 * 1024;
+const MAX_COMMENTS_PER_ITEM: usize = 8;
+
+/// A link that Markdown does not see: one with a space in or before its URL, or a bare URL.
+static LOOSE_LINK: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r#"(?ix)
+        \[ (?<title>[^\[\]\n]{0,200}) \] \x20* \( (?<target>[^()\n]{1,500}) \)
+        | (?<bare> https?://[^\s<>"`]+ | (?:^|\s)/[^\s<>"`]*skill\.md )"#,
+    )
+    .expect("the pattern is valid")
+});
+
+pub(super) enum Block {
+    Heading(Heading),
+    Item(Item),
+}
+
+pub(super) struct Heading {
+    pub(super) level: usize,
+    pub(super) text: String,
+    pub(super) position: Position,
+}
+
+/// A list item without its nested lists, a table row, or a line of a paragraph.
+pub(super) struct Item {
+    pub(super) is_listed: bool,
+    pub(super) is_nested: bool,
+    pub(super) text: String,
+    pub(super) links: Vec<Link>,
+    pub(super) comments: Vec<HtmlComment>,
+    pub(super) position: Position,
+}
+
+pub(super) struct Link {
+    pub(super) target: String,
+    /// Where its title stands in the item's text.
+    pub(super) text: Range<usize>,
+    pub(super) starts_line: bool,
+    pub(super) is_bare: bool,
+    pub(super) position: Position,
+}
+
+pub(super) struct HtmlComment {
+    pub(super) text: String,
+    pub(super) position: Position,
+}
+
+/// Hands the blocks of `source` to `visit`, in order.
+pub(super) fn read(source: &str, visit: impl FnMut(Block) -> Result<()>) -> Result<()> {
+    let mut walker = Walker {
+        source,
+        lines: Lines::new(source),
+        visit,
+        open: None,
+        is_finished: false,
+        heading: None,
+        depth: 0,
+        in_code: false,
+        read_comments_to: 0,
+    };
+    // Without the metadata option, leading YAML would become a second-level heading.
+    let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
+    let options = if source.starts_with("---") { options } else { Options::ENABLE_TABLES };
+    for (event, range) in Parser::new_ext(source, options).into_offset_iter() {
+        walker.event(event, range)?;
+    }
+    walker.flush()
+}
+
+struct Walker<'a, Visit> {
+    source: &'a str,
+    lines: Lines<'a>,
+    visit: Visit,
+    open: Option<Item>,
+    /// The open item takes no more text, but a comment on a line of its own still belongs to it.
+    is_finished: bool,
+    heading: Option<usize>,
+    depth: usize,
+    in_code: bool,
+    read_comments_to: usize,
+}
+
+impl<Visit: FnMut(Block) -> Result<()>> Walker<'_, Visit> {
+    fn event(&mut self, event: Event<'_>, range: Range<usize>) -> Result<()> {
+        match event {
+            Event::Start(Tag::CodeBlock(_) | Tag::MetadataBlock(_)) => self.in_code = true,
+            Event::End(TagEnd::CodeBlock | TagEnd::MetadataBlock(_)) => self.in_code = false,
+            _ if self.in_code => {}
+            Event::Start(Tag::Heading { level, .. }) if self.depth == 0 => {
+                self.begin(range.start, false)?;
+                self.heading = Some(level as usize);
+            }
+            Event::Start(Tag::Item) => {
+                self.depth += 1;
+                self.begin(range.start, true)?;
+            }
+            Event::Start(Tag::TableRow) => self.begin(range.start, true)?,
+            Event::End(TagEnd::Item) => {
+                self.depth -= 1;
+                self.is_finished = true;
+            }
+            Event::End(
+                TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::TableRow | TagEnd::TableHead,
+            )
+            | Event::SoftBreak
+            | Event::HardBreak
+                if self.depth == 0 =>
+            {
+                self.is_finished = true;
+            }
+            Event::End(TagEnd::Paragraph | TagEnd::TableCell)
+            | Event::SoftBreak
+            | Event::HardBreak => {
+                self.item(range.end)?.text.push(' ');
+            }
+            Event::Start(Tag::Link { link_type, dest_url, .. })
+                if range.start >= self.read_comments_to =>
+            {
+                let position = self.lines.position(range.start);
+                let item = self.item(range.start)?;
+                item.links.push(Link {
+                    target: dest_url.into_string(),
+                    text: item.text.len()..item.text.len(),
+                    starts_line: item.links.is_empty() && item.text.trim().is_empty(),
+                    is_bare: link_type == LinkType::Autolink,
+                    position,
+                });
+            }
+            Event::End(TagEnd::Link) if range.start >= self.read_comments_to => {
+                if let Some(Item { links, text, .. }) = &mut self.open
+                    && let Some(link) = links.last_mut()
+                {
+                    link.text.end = text.len();
+                }
+            }
+            Event::Text(text) if !text.contains('<') => self.text(&text, range.start)?,
+            Event::Code(text) => self.text(&text, range.start)?,
+            Event::Text(text) => {
+                // A comment that never closes is text to Markdown, but may still name a hash.
+                self.text(text.split("<!--").next().unwrap_or_default(), range.start)?;
+                self.comments(range)?;
+            }
+            Event::InlineHtml(_) | Event::Html(_) => self.comments(range)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn text(&mut self, text: &str, offset: usize) -> Result<()> {
+        let is_comment =
+            offset < self.read_comments_to || self.source[offset..].starts_with("<!--");
+        if !is_comment {
+            self.item(offset)?.text.push_str(text);
+        }
+        Ok(())
+    }
+
+    /// Collects the comments that start in `range`, each to the last `-->` before the next one.
+    fn comments(&mut self, range: Range<usize>) -> Result<()> {
+        let source = self.source;
+        for (index, _) in source[range.clone()].match_indices('<') {
+            let start = range.start + index;
+            let is_full =
+                self.open.as_ref().is_some_and(|item| item.comments.len() >= MAX_COMMENTS_PER_ITEM);
+            if start < self.read_comments_to || is_full || !source[start..].starts_with("<!--") {
+                continue;
+            }
+            let window = &source[start..source.floor_char_boundary(start + MAX_COMMENT_BYTES)];
+            let window = window[1..].find("<!--").map_or(window, |next| &window[..=next]);
+            let line_end =
+                |from: usize| window[from..].find('\n').map_or(window.len(), |end| from + end);
+            let line = &window[..line_end(window.find("-->").unwrap_or(0))];
+            let text = line.rfind("-->").map_or(line, |end| &line[..end + 3]);
+            self.read_comments_to = start + text.len();
+            let position = self.lines.position(start);
+            if self.open.is_none() {
+                self.begin(start, false)?;
+            }
+            if let Some(item) = &mut self.open {
+                item.comments.push(HtmlComment { text: text.to_owned(), position });
+            }
+        }
+        Ok(())
+    }
+
+    /// The item that text at `offset` belongs to.
+    fn item(&mut self, offset: usize) -> Result<&mut Item> {
+        if self.is_finished {
+            self.flush()?;
+        }
+        let position = self.lines.position(offset);
+        Ok(self.open.get_or_insert_with(|| Item::new(position, false, false)))
+    }
+
+    fn begin(&mut self, offset: usize, is_listed: bool) -> Result<()> {
+        self.flush()?;
+        self.open = Some(Item::new(self.lines.position(offset), is_listed, self.depth > 1));
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.is_finished = false;
+        let Some(mut item) = self.open.take() else {
+            return Ok(());
+        };
+        if let Some(level) = self.heading.take() {
+            let heading = Heading { level, text: one_line(&item.text), position: item.position };
+            (self.visit)(Block::Heading(heading))?;
+        } else if let Some(title) = item.text.strip_prefix("##").filter(|_| !item.is_listed) {
+            // `##Skills`, without the space, is a paragraph to Markdown.
+            let heading = Heading { level: 2, text: one_line(title), position: item.position };
+            return (self.visit)(Block::Heading(heading));
+        }
+        if item.links.is_empty() {
+            item.find_loose_links();
+        }
+        (self.visit)(Block::Item(item))
+    }
+}
+
+impl Item {
+    fn new(position: Position, is_listed: bool, is_nested: bool) -> Self {
+        Self {
+            is_listed,
+            is_nested,
+            text: String::new(),
+            links: Vec::new(),
+            comments: Vec::new(),
+            position,
+        }
+    }
+
+    fn find_loose_links(&mut self) {
+        if !self.text.contains('/') {
+            return;
+        }
+        let source = std::mem::take(&mut self.text);
+        let mut copied = 0;
+        for found in LOOSE_LINK.captures_iter(&source) {
+            let whole = found.get_match();
+            let (title, target, end) =
+                if let (Some(title), Some(target)) = (found.name("title"), found.name("target")) {
+                    (title.as_str(), target.as_str(), whole.end())
+                } else {
+                    let url = whole.as_str().trim_end_matches(['.', ',', ':', ';', ')', '\'']);
+                    ("", url, whole.start() + url.len())
+                };
+            self.text.push_str(&source[copied..whole.start()]);
+            let start = self.text.len();
+            self.links.push(Link {
+                target: target.trim().to_owned(),
+                text: start..start + title.len(),
+                starts_line: self.links.is_empty() && self.text.trim().is_empty(),
+                is_bare: true,
+                position: self.position,
+            });
+            self.text.push_str(title);
+            copied = end;
+        }
+        self.text.push_str(&source[copied..]);
+    }
+}

@@ -1,0 +1,116 @@
+//! Web origins.
+
+use std::fmt;
+use std::str::FromStr;
+
+use url::Url;
+
+use crate::{Error, ErrorKind, Result, serde_as_string};
+
+/// A scheme, host and port, such as `https://example.com`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Origin(String);
+
+impl Origin {
+    /// The origin of `url`.
+    pub fn of(url: &Url) -> Self {
+        // `example.com.` is the same host, and must not slip past a rule for `example.com`.
+        let host = url.host_str().unwrap_or_default().trim_end_matches('.');
+        Self(match url.port() {
+            Some(port) => format!("{}://{host}:{port}", url.scheme()),
+            None => format!("{}://{host}", url.scheme()),
+        })
+    }
+
+    /// The origin as text, in ASCII.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// Parses an http or https URL as people type it: no scheme means https, and the fragment and
+    /// a dot after the host are dropped.
+    pub fn parse_typed_url(text: &str) -> Result<Url> {
+        let text = text.trim().trim_start_matches('<').trim_end_matches('>');
+        let usage = |message: String| {
+            Error::new(ErrorKind::Usage, message)
+                .with_hint("give a domain such as example.com, or an https URL")
+        };
+        let has_scheme = text.split_once("://").is_some_and(|(scheme, _)| !scheme.contains('/'));
+        let parsed =
+            if has_scheme { Url::parse(text) } else { Url::parse(&format!("https://{text}")) };
+        // What precedes an `@` may be a password, which no message repeats.
+        let shown = text.rsplit('@').next().unwrap_or(text);
+        let mut url = parsed.map_err(|cause| usage(format!("`{shown}` is not a URL: {cause}")))?;
+        if !matches!(url.scheme(), "http" | "https") {
+            return Err(usage(format!("`{}:` URLs are not supported", url.scheme())));
+        }
+        if !url.username().is_empty() || url.password().is_some() {
+            return Err(usage(format!("the URL of `{shown}` holds a user name or password"))
+                .with_hint("leave them out, and pass a token with --token-env VARIABLE"));
+        }
+        if let Some(domain) = url.domain().map(|domain| domain.trim_end_matches('.').to_owned()) {
+            if text.starts_with(['/', '\\', '~']) || domain.split('.').any(str::is_empty) {
+                return Err(usage(format!("`{shown}` is not a domain or a URL")));
+            }
+            url.set_host(Some(&domain))
+                .map_err(|cause| usage(format!("`{shown}` is not a URL: {cause}")))?;
+        }
+        url.set_fragment(None);
+        Ok(url)
+    }
+}
+
+impl FromStr for Origin {
+    type Err = Error;
+
+    /// Accepts a domain or any URL on the origin.
+    fn from_str(text: &str) -> Result<Self> {
+        let url = Self::parse_typed_url(text)?;
+        if url.host_str().is_some_and(|host| host.contains('*')) {
+            let message = format!("`{text}` is a pattern; name each origin in full");
+            return Err(Error::new(ErrorKind::Usage, message));
+        }
+        Ok(Self::of(&url))
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+serde_as_string!(Origin);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_what_people_paste() {
+        for (typed, origin) in [
+            ("Example.COM", "https://example.com"),
+            (" HTTPS://example.com.:443/docs/#top ", "https://example.com"),
+            ("example.com:8443/a?next=http://b", "https://example.com:8443"),
+            ("<http://[::1]:81>", "http://[::1]:81"),
+            ("bücher.example", "https://xn--bcher-kva.example"),
+        ] {
+            assert_eq!(typed.parse::<Origin>().unwrap().as_str(), origin);
+        }
+    }
+
+    #[test]
+    fn refuses_what_is_no_web_origin() {
+        for typed in ["", "./skills", "/tmp/a", "~/a", "file:///a", "ftp://a.example", "a b", "*.a"]
+        {
+            assert_eq!(typed.parse::<Origin>().unwrap_err().kind(), ErrorKind::Usage, "{typed}");
+        }
+    }
+
+    #[test]
+    fn never_repeats_a_password() {
+        for typed in ["https://me:hunter2@example.com", "me:hunter2@exa mple.com"] {
+            assert!(!format!("{:?}", typed.parse::<Origin>().unwrap_err()).contains("hunter2"));
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Ed25519 signatures, as indexes declare them.
+
+use std::fmt;
+use std::str::FromStr;
+
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+
+use crate::text::excerpt;
+use crate::{Error, ErrorKind, Result, serde_as_string};
+
+/// A publisher's public Ed25519 key. It is written in padded standard base64.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SigningKey([u8; 32]);
+
+/// A signature with the key that should have made it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Signature {
+    pub(crate) key: SigningKey,
+    bytes: [u8; 64],
+}
+
+fn decode<const LENGTH: usize>(text: &str, what: &str) -> Result<[u8; LENGTH]> {
+    let bytes = STANDARD.decode(text.trim()).ok();
+    bytes.and_then(|bytes| bytes.try_into().ok()).ok_or_else(|| {
+        let message = format!("`{}` is not {what}: {LENGTH} bytes in base64", excerpt(text, 50));
+        Error::new(ErrorKind::BadSignature, message)
+    })
+}
+
+impl Signature {
+    pub(crate) fn parse(text: &str, key: SigningKey) -> Result<Self> {
+        Ok(Self { key, bytes: decode(text, "an Ed25519 signature")? })
+    }
+
+    pub(crate) fn covers(&self, message: &[u8]) -> bool {
+        let signature = ed25519_dalek::Signature::from_bytes(&self.bytes);
+        // The strict check refuses weak keys, for which one signature fits many messages.
+        ed25519_dalek::VerifyingKey::from_bytes(&self.key.0)
+            .is_ok_and(|key| key.verify_strict(message, &signature).is_ok())
+    }
+}
+
+impl FromStr for SigningKey {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        decode(text, "an Ed25519 key").map(Self)
+    }
+}
+
+impl fmt::Display for SigningKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&STANDARD.encode(self.0))
+    }
+}
+
+serde_as_string!(SigningKey);
