@@ -1,0 +1,105 @@
+//! Finding what a source offers.
+
+mod attempt;
+mod probe;
+mod search;
+
+use std::collections::BTreeSet;
+
+use skillfetch_format::{Entry, Error, Listing, Origin, Publisher, Result};
+use tokio::sync::OnceCell;
+
+pub use self::attempt::Attempt;
+use crate::address::Reach;
+use crate::policy::Route;
+use crate::{CacheMode, Fetcher, Grants, Source};
+
+/// What a source offers, and how it was found.
+#[derive(Debug)]
+pub struct Discovery {
+    source: Source,
+    publisher: Publisher,
+    listing: Listing,
+    /// The typed origin, and those inside its registrable domain that its documents redirected to.
+    origins: BTreeSet<Origin>,
+    reach: Reach,
+    attempts: Vec<Attempt>,
+    is_wider: bool,
+    /// The same discovery past the cache, made at most once however many hashes fail.
+    reloaded: OnceCell<Option<Box<Discovery>>>,
+}
+
+impl Fetcher {
+    /// Reads the source's llms.txt and indexes, and tries the other places if they give nothing.
+    /// It fails if there is neither a skill nor a link that may be one.
+    pub async fn discover(&self, source: &Source, grants: &Grants) -> Result<Discovery> {
+        Box::pin(search::run(self, source, grants)).await
+    }
+}
+
+impl Discovery {
+    /// The skills, the doubtful links and the remarks.
+    pub fn listing(&self) -> &Listing {
+        &self.listing
+    }
+
+    /// Who offers them. Its source is the scope in which they were found.
+    pub fn publisher(&self) -> &Publisher {
+        &self.publisher
+    }
+
+    /// Every URL that was tried, with what it gave.
+    pub fn attempts(&self) -> &[Attempt] {
+        &self.attempts
+    }
+
+    /// Whether the skills belong to a wider scope than the one asked for, which had none.
+    pub fn is_wider(&self) -> bool {
+        self.is_wider
+    }
+
+    /// Whether `origin` counts as the publisher's, and so needs no grant.
+    pub fn is_publishers(&self, origin: &Origin) -> bool {
+        self.origins.contains(origin)
+    }
+
+    /// Says that there are no skills, with what was tried, for a listing of only doubtful links.
+    pub fn no_skills_error(&self) -> Error {
+        attempt::nothing_found(&self.source, &self.attempts, &self.listing)
+    }
+
+    /// Why a place that may declare hashes could not be read, if one could not.
+    pub fn obstacle(&self) -> Option<&Error> {
+        self.attempts.iter().find_map(Attempt::obstacle)
+    }
+
+    pub(crate) fn route(&self, entry: &Entry, grants: &Grants) -> Route {
+        let mut origins = grants.clone();
+        origins.extend(self.origins.iter().cloned());
+        // A skill that was named by its URL is its own discovery document.
+        let site = (entry.url() == self.source.url()).then(|| self.source.url().clone());
+        Route { origins, site, reach: self.reach }
+    }
+
+    /// What the site now says of `entry`, past the cache.
+    pub(crate) async fn reloaded(
+        &self,
+        fetcher: &Fetcher,
+        entry: &Entry,
+        grants: &Grants,
+    ) -> Option<(&Self, &Entry)> {
+        let discover = async || {
+            fetcher
+                .with_cache_mode(CacheMode::Refresh)
+                .discover(&self.source, grants)
+                .await
+                .ok()
+                .map(Box::new)
+        };
+        let reloaded = self.reloaded.get_or_init(discover).await.as_deref()?;
+        let entries = || reloaded.listing.skills().iter().chain(reloaded.listing.other_links());
+        let found = (entries().find(|other| other.url() == entry.url()))
+            .or_else(|| entries().find(|other| other.name() == entry.name()))?;
+        (reloaded.publisher == self.publisher).then_some((reloaded, found))
+    }
+}

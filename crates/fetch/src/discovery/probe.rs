@@ -1,0 +1,148 @@
+//! Requesting one place, and reading what it gives.
+
+use skillfetch_format::{
+    Code, Diagnostic, Entry, ErrorKind, Listing, Result, SkillMd, decode_text, is_archive,
+    llms_txt_in_link_header, llms_txt_in_page, looks_like_html,
+};
+use url::Url;
+
+use super::attempt::{Attempt, Outcome};
+use crate::address::Reach;
+use crate::body::Purpose;
+use crate::fetcher::Response;
+use crate::policy::Route;
+use crate::{Fetcher, MemoryBudget};
+
+/// What a place should hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Expected {
+    LlmsTxt,
+    Index,
+    AgentsTxt,
+    /// A SKILL.md, or an index that it redirects to.
+    Skill,
+    /// A page that may name an llms.txt, or anything that [`Self::Skill`] takes.
+    Page,
+}
+
+pub(super) struct Probe {
+    pub(super) attempt: Attempt,
+    pub(super) found: Option<Found>,
+}
+
+pub(super) struct Found {
+    /// The URL that answered, after redirects.
+    pub(super) url: Url,
+    pub(super) reach: Reach,
+    pub(super) listing: Listing,
+    pub(super) llms_txt: Option<Url>,
+}
+
+pub(super) async fn probe(fetcher: &Fetcher, url: Url, expected: Expected, route: &Route) -> Probe {
+    let is_decisive = matches!(expected, Expected::LlmsTxt | Expected::Index);
+    let mut response = match fetcher
+        .get(&url, route, Purpose::Listing, &MemoryBudget::default())
+        .await
+    {
+        Ok(response) => response,
+        Err(error) => {
+            let attempt =
+                Attempt { url, outcome: Outcome::Failed(error), is_from_cache: false, is_decisive };
+            return Probe { attempt, found: None };
+        }
+    };
+    let held = std::mem::take(&mut response.held);
+    let mut found = Found {
+        url: response.url.clone(),
+        reach: response.reach,
+        listing: Listing::default(),
+        llms_txt: None,
+    };
+    let outcome =
+        read(fetcher, &url, &response, expected, &mut found).unwrap_or_else(Outcome::Failed);
+
+    // A server may answer any path with a skill, whose bytes wait for the user's yes.
+    if !may_be_skill(&response.answer.body)
+        && let Ok(Err(cause)) = tokio::task::spawn_blocking(|| held.store()).await
+    {
+        found.listing.remark(Diagnostic::note(Code::Cache, format!("not cached: {cause}")));
+    }
+    let is_read = !matches!(
+        outcome,
+        Outcome::Missing(_) | Outcome::Html | Outcome::NotThatFormat | Outcome::Failed(_)
+    );
+    Probe {
+        attempt: Attempt { url, outcome, is_from_cache: response.is_from_cache, is_decisive },
+        found: is_read.then_some(found),
+    }
+}
+
+fn may_be_skill(body: &[u8]) -> bool {
+    let start = decode_text(&body[..body.len().min(64 * 1024)]).to_ascii_lowercase();
+    let has_line = |prefix: &str| start.lines().any(|line| line.starts_with(prefix));
+    is_archive(body) || has_line("---") && has_line("description:") && !start.contains("## skills")
+}
+
+fn read(
+    fetcher: &Fetcher,
+    requested: &Url,
+    response: &Response,
+    expected: Expected,
+    found: &mut Found,
+) -> Result<Outcome> {
+    let Response { url, answer, .. } = response;
+    let (body, limits) = (&answer.body, fetcher.limits());
+    if let Err(error) = fetcher.success(response) {
+        // Servers turn down paths that they do not know in many ways.
+        let is_refusal =
+            error.kind() == ErrorKind::Blocked || matches!(answer.status.as_u16(), 408 | 429);
+        let is_missing = answer.status.is_client_error() && !is_refusal || answer.status == 204;
+        return if is_missing { Ok(Outcome::Missing(answer.status.as_u16())) } else { Err(error) };
+    }
+    let text = decode_text(body);
+    let is_html = looks_like_html(body)
+        || answer.header("content-type").is_some_and(|kind| kind.contains("html"))
+            && text.trim_start().starts_with('<');
+    let is_index = text.contains("\"skills\"") && text.trim_start().starts_with('{');
+    let listing = match expected {
+        Expected::Page if is_archive(body) => Ok(Listing::of(Entry::at(requested))),
+        Expected::LlmsTxt | Expected::AgentsTxt | Expected::Index | Expected::Skill if is_html => {
+            return Ok(Outcome::Html);
+        }
+        Expected::LlmsTxt => Listing::from_llms_txt(body, url, limits),
+        Expected::AgentsTxt => Listing::from_agents_txt(body, url, limits),
+        _ if is_index => Listing::from_index(body, url, fetcher.settings.unknown_schema, limits),
+        // A damaged index must not pass for an absent one; a catch-all `{"error": ...}` may.
+        Expected::Index
+            if text.trim_start().starts_with(['{', '['])
+                && serde_json::from_str::<serde::de::IgnoredAny>(&text).is_err() =>
+        {
+            Listing::from_index(body, url, fetcher.settings.unknown_schema, limits)
+        }
+        Expected::Index => return Ok(Outcome::NotThatFormat),
+        Expected::Skill | Expected::Page => match SkillMd::parse(body, limits) {
+            // A documentation page may have frontmatter too, but with a title instead of a name.
+            Ok(skill) if skill.name().is_some() || requested.path().ends_with("/skill.md") => {
+                Ok(Listing::of(Entry::from_skill_md(requested, &skill)))
+            }
+            _ if expected == Expected::Skill => return Ok(Outcome::NotThatFormat),
+            _ => {
+                found.llms_txt = llms_txt_of_page(response, is_html);
+                return Ok(Outcome::Page { names_llms_txt: found.llms_txt.is_some() });
+            }
+        },
+    };
+    found.listing = listing.map_err(|error| {
+        error.context(url).or_hint("only the site can correct this; tell its owner")
+    })?;
+    Ok(Outcome::of(&found.listing))
+}
+
+fn llms_txt_of_page(Response { url, answer, .. }: &Response, is_html: bool) -> Option<Url> {
+    let mut links =
+        answer.headers.get_all("link").into_iter().filter_map(|value| value.to_str().ok());
+    let named = answer.header("x-llms-txt").map(|target| format!("<{target}>; rel=llms-txt"));
+    (links.find_map(|header| llms_txt_in_link_header(header, url)))
+        .or_else(|| llms_txt_in_link_header(&named?, url))
+        .or_else(|| is_html.then(|| llms_txt_in_page(&answer.body, url))?)
+}

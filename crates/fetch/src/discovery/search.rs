@@ -1,0 +1,287 @@
+//! The order in which places are tried.
+
+use std::collections::BTreeSet;
+
+use futures_util::future::join_all;
+use skillfetch_format::{Code, Diagnostic, ErrorKind, Listing, Origin, Publisher, Result};
+use url::Url;
+
+use super::Discovery;
+use super::attempt::{self, Attempt, Outcome};
+use super::probe::{Expected, Probe, probe};
+use crate::address::Reach;
+use crate::policy::{Route, is_same_site};
+use crate::source::Kind;
+use crate::{Fetcher, Grants, Source};
+
+const INDEXES: [(&str, Expected); 2] = [
+    (".well-known/agent-skills/index.json", Expected::Index),
+    (".well-known/skills/index.json", Expected::Index),
+];
+
+const FALLBACKS: [(&str, Expected); 4] = [
+    (".well-known/llms.txt", Expected::LlmsTxt),
+    ("skill.md", Expected::Skill),
+    (".well-known/skills/default/skill.md", Expected::Skill),
+    ("agents.txt", Expected::AgentsTxt),
+];
+
+/// Each parent costs three requests, so a very deep page tries the nearest ones and the root.
+const MAX_PARENTS: usize = 6;
+
+struct Search<'a> {
+    fetcher: &'a Fetcher,
+    source: &'a Source,
+    grants: &'a Grants,
+    listing: Listing,
+    origins: BTreeSet<Origin>,
+    reach: Reach,
+    attempts: Vec<Attempt>,
+    /// The llms.txt that the source's page names.
+    pointer: Option<Url>,
+    /// The source from which the listing can be found again.
+    scope: Url,
+    is_wider: bool,
+}
+
+pub(super) async fn run(fetcher: &Fetcher, source: &Source, grants: &Grants) -> Result<Discovery> {
+    let mut search = Search {
+        fetcher,
+        source,
+        grants,
+        listing: Listing::default(),
+        origins: BTreeSet::from([source.origin()]),
+        reach: fetcher.first_reach(),
+        attempts: Vec::new(),
+        pointer: None,
+        scope: source.url().clone(),
+        is_wider: false,
+    };
+    search.route().check(source.url(), None, &fetcher.settings)?;
+    let url = source.url().clone();
+    match source.kind() {
+        Kind::Skill(entry) => search.listing = Listing::of(*entry),
+        Kind::Index => search.try_one(url, Expected::Index, true).await,
+        Kind::AgentsTxt => search.try_one(url, Expected::AgentsTxt, true).await,
+        Kind::LlmsTxt => search.named_llms_txt(url, &source.folder()).await,
+        Kind::File => search.file().await,
+        Kind::Folder => search.folder().await,
+    }
+    search.finish()
+}
+
+impl Search<'_> {
+    fn route(&self) -> Route {
+        let mut origins = self.grants.clone();
+        origins.extend(self.origins.iter().cloned());
+        Route { origins, site: Some(self.source.url().clone()), reach: self.reach }
+    }
+
+    fn has_skills(&self) -> bool {
+        !self.listing.skills().is_empty()
+    }
+
+    /// A place that cannot be read may hold hashes, so no later place may stand in for it.
+    /// Offline, though, a place that is not stored says nothing either way.
+    fn is_over(&self) -> bool {
+        self.has_skills()
+            || self
+                .attempts
+                .iter()
+                .filter_map(Attempt::obstacle)
+                .any(|error| error.kind() != ErrorKind::Offline)
+    }
+
+    async fn probe_all(&self, places: impl IntoIterator<Item = (Url, Expected)>) -> Vec<Probe> {
+        let route = self.route();
+        let is_new =
+            |(url, _): &(Url, Expected)| self.attempts.iter().all(|attempt| attempt.url != *url);
+        let probes: Vec<_> = places
+            .into_iter()
+            .filter(is_new)
+            .map(|(url, expected)| probe(self.fetcher, url, expected, &route))
+            .collect();
+        join_all(probes).await
+    }
+
+    fn record(&mut self, Probe { attempt, found }: Probe, merge: fn(&mut Listing, Listing, &Url)) {
+        if let Some(found) = found {
+            let origin = Origin::of(&found.url);
+            if origin != Origin::of(&attempt.url) && !self.origins.contains(&origin) {
+                let message = format!("{} redirects to {origin}", Origin::of(&attempt.url));
+                self.listing.remark(Diagnostic::note(Code::Redirected, message));
+                if is_same_site(self.source.url(), &found.url) {
+                    self.origins.insert(origin);
+                }
+            }
+            self.reach = self.reach.max(found.reach);
+            self.pointer = self.pointer.take().or(found.llms_txt);
+            merge(&mut self.listing, found.listing, &found.url);
+        }
+        self.attempts.push(attempt);
+    }
+
+    async fn try_one(&mut self, url: Url, expected: Expected, is_decisive: bool) {
+        for mut probe in self.probe_all([(url, expected)]).await {
+            probe.attempt.is_decisive = is_decisive;
+            self.record(probe, Listing::merge);
+        }
+    }
+
+    /// llms.txt and both indexes of `folder`, together; then any index that llms.txt links.
+    async fn main_places(&mut self, folder: &Url) {
+        let places = [("llms.txt", Expected::LlmsTxt)].into_iter().chain(INDEXES);
+        for probe in self.probe_all(below(folder, places)).await {
+            self.record(probe, Listing::merge);
+        }
+        self.linked_indexes().await;
+    }
+
+    async fn linked_indexes(&mut self) {
+        for url in self.listing.index_links().to_vec() {
+            if !self.has_skills() {
+                self.try_one(url, Expected::Index, true).await;
+            }
+        }
+    }
+
+    /// An llms.txt that the user or a page named. The indexes of `folder` lend its skills their
+    /// proof, and add skills only if it lists none.
+    async fn named_llms_txt(&mut self, url: Url, folder: &Url) {
+        let is_allowed = self.route().check(&url, None, &self.fetcher.settings).is_ok();
+        let indexes = below(folder, INDEXES).into_iter().filter(|_| is_allowed);
+        let mut probes = self
+            .probe_all([(url, Expected::LlmsTxt)].into_iter().chain(indexes).collect::<Vec<_>>())
+            .await
+            .into_iter();
+        if let Some(llms_txt) = probes.next() {
+            self.record(llms_txt, Listing::merge);
+        }
+        let merge = if self.has_skills() { Listing::strengthen } else { Listing::merge };
+        probes.for_each(|probe| self.record(probe, merge));
+        self.linked_indexes().await;
+    }
+
+    async fn follow_pointer(&mut self) {
+        if let Some(url) = self.pointer.take().filter(|_| !self.is_over())
+            && let Ok(folder) = url.join("./")
+        {
+            self.scope = self.source.url().clone();
+            self.named_llms_txt(url, &folder).await;
+        }
+    }
+
+    async fn fallbacks(&mut self, folder: &Url) {
+        for (url, expected) in below(folder, FALLBACKS) {
+            if !self.is_over() {
+                self.try_one(url, expected, false).await;
+            }
+        }
+    }
+
+    async fn file(&mut self) {
+        self.try_one(self.source.url().clone(), Expected::Page, false).await;
+        let is_skill_url = self.source.url().path().ends_with("/skill.md");
+        if is_skill_url && let Some(attempt) = self.attempts.last_mut() {
+            attempt.is_decisive = true;
+            return;
+        }
+        self.follow_pointer().await;
+        let folder = self.source.folder();
+        if !self.is_over() {
+            self.scope = folder.clone();
+            self.main_places(&folder).await;
+            self.fallbacks(&folder).await;
+        }
+        self.parents(&folder, |_| true).await;
+    }
+
+    async fn folder(&mut self) {
+        let folder = self.source.folder();
+        self.scope = folder.clone();
+        self.main_places(&folder).await;
+        if self.is_over() {
+            return;
+        }
+        self.try_one(self.source.url().clone(), Expected::Page, false).await;
+        if self.has_skills() {
+            self.scope = self.source.url().clone();
+        }
+        let is_page = self
+            .attempts
+            .last()
+            .is_some_and(|attempt| matches!(attempt.outcome, Outcome::Page { .. }));
+        self.follow_pointer().await;
+        self.fallbacks(&folder).await;
+        // `/docs/intro` that answers with a page is a page of `/docs`. But `/docs` or `/~ann`
+        // answer with pages too, and the whole site is more than was asked for there.
+        self.parents(&folder, |parent| is_page && parent.path() != "/").await;
+    }
+
+    /// Walks up from `folder`. `covers` tells whether a parent's llms.txt is the source's own,
+    /// which it never is once a more specific one exists.
+    async fn parents(&mut self, folder: &Url, covers: impl Fn(&Url) -> bool) {
+        let mut parents: Vec<Url> = std::iter::successors(Some(folder.clone()), |url| {
+            url.join("../").ok().filter(|_| url.path() != "/")
+        })
+        .skip(1)
+        .collect();
+        if parents.len() > MAX_PARENTS {
+            parents.drain(MAX_PARENTS - 1..parents.len() - 1);
+        }
+        for parent in parents {
+            if self.is_over() || !self.listing.other_links().is_empty() {
+                return;
+            }
+            let has_own_listing = self
+                .attempts
+                .iter()
+                .any(|attempt| matches!(attempt.outcome, Outcome::NoSection | Outcome::NoEntries));
+            let tried = self.attempts.len();
+            self.main_places(&parent).await;
+            self.is_wider = has_own_listing || !covers(&parent);
+            if self.is_wider && !self.has_skills() {
+                // The source did answer; trouble in a scope that nobody asked for changes nothing.
+                self.attempts[tried..].iter_mut().for_each(|attempt| attempt.is_decisive = false);
+            }
+            self.scope = parent;
+        }
+    }
+
+    fn finish(mut self) -> Result<Discovery> {
+        let is_obstructed = self.attempts.iter().any(|attempt| attempt.obstacle().is_some());
+        if !self.has_skills()
+            && (is_obstructed || self.is_wider || self.listing.other_links().is_empty())
+        {
+            return Err(attempt::nothing_found(self.source, &self.attempts, &self.listing));
+        }
+        for attempt in self.attempts.iter().filter(|attempt| attempt.obstacle().is_some()) {
+            let message = format!(
+                "{} could not be read ({}), so skills and hashes may be missing",
+                attempt.url,
+                attempt.outcome()
+            );
+            self.listing.remark(Diagnostic::warning(Code::UnreadableListing, message));
+        }
+        Ok(Discovery {
+            source: self.source.clone(),
+            publisher: Publisher::new(self.scope),
+            listing: self.listing,
+            origins: self.origins,
+            reach: self.reach,
+            attempts: self.attempts,
+            is_wider: self.is_wider,
+            reloaded: tokio::sync::OnceCell::new(),
+        })
+    }
+}
+
+fn below(
+    folder: &Url,
+    places: impl IntoIterator<Item = (&'static str, Expected)>,
+) -> Vec<(Url, Expected)> {
+    places
+        .into_iter()
+        .filter_map(|(path, expected)| Some((folder.join(path).ok()?, expected)))
+        .collect()
+}

@@ -1,0 +1,226 @@
+//! Downloading and verifying one skill, in memory.
+
+use skillfetch_format::{
+    Artifact, Bundle, Diagnostic, Entry, Error, ErrorKind, Limit, Origin, Proof, Publisher, Result,
+    is_archive,
+};
+
+use crate::address::{self, Reach};
+use crate::body::{Purpose, Reservation};
+use crate::fetcher::Response;
+use crate::policy::Route;
+use crate::{
+    CacheMode, Discovery, Fetcher, Grants, Held, LinkedFiles, MemoryBudget, freshness, linked,
+};
+
+/// What the downloads of one run have in common.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct DownloadOptions {
+    /// The origins beside the publisher's that may be requested.
+    pub grants: Grants,
+    /// Whether the files that a lone SKILL.md refers to are downloaded.
+    pub linked_files: LinkedFiles,
+    /// The memory that the downloads share.
+    pub budget: MemoryBudget,
+}
+
+/// A verified skill, with the cache entries that wait for its approval.
+#[derive(Debug)]
+pub struct Download {
+    pub(crate) bundle: Bundle,
+    pub(crate) held: Held,
+    pub(crate) reservation: Reservation,
+}
+
+impl Download {
+    /// The skill.
+    pub fn bundle(&self) -> &Bundle {
+        &self.bundle
+    }
+
+    /// Adds a remark for the review.
+    pub fn remark(&mut self, diagnostic: Diagnostic) {
+        self.bundle.remark(diagnostic);
+    }
+
+    /// The skill, and what to store once the user has approved it.
+    pub fn into_parts(self) -> (Bundle, Held) {
+        (self.bundle, self.held)
+    }
+}
+
+impl Fetcher {
+    /// Checks that `entry` may be requested, without requesting it.
+    pub fn check(&self, discovery: &Discovery, entry: &Entry, grants: &Grants) -> Result<()> {
+        let route = discovery.route(entry, grants);
+        [entry.url()]
+            .into_iter()
+            .chain(entry.files().values())
+            .try_for_each(|url| route.check(url, None, &self.settings))
+    }
+
+    /// Downloads `entry` and verifies it. If its proof fails, the listing and the skill are
+    /// requested once more past the cache, since either may only have been stale.
+    pub async fn download(
+        &self,
+        discovery: &Discovery,
+        entry: &Entry,
+        options: &DownloadOptions,
+    ) -> Result<Download> {
+        let error = match self.download_listed(discovery, entry, options).await {
+            Err(error)
+                if is_failed_proof(&error) && self.settings.cache_mode != CacheMode::Offline =>
+            {
+                error
+            }
+            outcome => return outcome,
+        };
+        match discovery.reloaded(self, entry, &options.grants).await {
+            // A listing that has dropped its proof in the meantime is no way around the check.
+            Some((reloaded, current)) if current.declared_proof() >= claimed_proof(entry) => {
+                self.with_cache_mode(CacheMode::Refresh)
+                    .download_listed(reloaded, current, options)
+                    .await
+            }
+            _ => Err(error),
+        }
+    }
+
+    async fn download_listed(
+        &self,
+        discovery: &Discovery,
+        entry: &Entry,
+        options: &DownloadOptions,
+    ) -> Result<Download> {
+        if let Some(defect) = entry.defect() {
+            return Err(defect.clone());
+        }
+        self.check(discovery, entry, &options.grants)?;
+        let route = discovery.route(entry, &options.grants);
+        self.download_by(&route, discovery.publisher(), entry, options).await
+    }
+
+    /// Downloads what a lock recorded, with no listing. `entry` carries the locked hash.
+    pub async fn download_locked(
+        &self,
+        publisher: &Publisher,
+        entry: &Entry,
+        options: &DownloadOptions,
+    ) -> Result<Download> {
+        let mut origins = options.grants.clone();
+        origins.allow(publisher.origin());
+        // The lock's source stands for the typed host. Whether that host is public is not known
+        // without asking it, so any other origin is taken to have been named by a public one.
+        let is_own_origin = Origin::of(entry.url()) == publisher.origin();
+        let is_private_source =
+            address::literal(publisher.source()).is_some_and(|host| !address::is_public(host));
+        let reach =
+            if is_own_origin || is_private_source { self.first_reach() } else { Reach::PublicOnly };
+        let site = (entry.url() == publisher.source()).then(|| entry.url().clone());
+        let route = Route { origins, site, reach };
+        self.download_by(&route, publisher, entry, options).await
+    }
+
+    async fn download_by(
+        &self,
+        route: &Route,
+        publisher: &Publisher,
+        entry: &Entry,
+        options: &DownloadOptions,
+    ) -> Result<Download> {
+        let mut response = self.get(entry.url(), route, Purpose::Skill, &options.budget).await?;
+        // Some documentation hosts list SKILL.md and serve skill.md.
+        if freshness::is_gone(response.answer.status)
+            && entry.url().path().ends_with("/SKILL.md")
+            && entry.url().path().contains("/.well-known/")
+            && let Ok(lower_case) = entry.url().join("skill.md")
+            && let Ok(mut other) =
+                self.get(&lower_case, route, Purpose::Skill, &options.budget).await
+            && other.answer.status.is_success()
+        {
+            other.held.append(&mut response.held);
+            response = other;
+        }
+        self.success(&response).map_err(|error| hint_at_missing_prefix(error, entry))?;
+
+        let route = Route { reach: response.reach, site: None, ..route.clone() };
+        let mut download = self.verify(response, publisher, entry, &options.budget).await?;
+        linked::complete(self, &mut download, route, options).await?;
+        Ok(download)
+    }
+
+    async fn verify(
+        &self,
+        response: Response,
+        publisher: &Publisher,
+        entry: &Entry,
+        budget: &MemoryBudget,
+    ) -> Result<Download> {
+        let Response { url, answer, held, .. } = response;
+        let mut reservation = budget.reserve();
+        reservation.grow(answer.body.len(), self.limits())?;
+        let unpacking = match is_archive(&answer.body) {
+            true => Some(self.unpacking.lock().await),
+            false => None,
+        };
+        let (allowed, left) = (self.limits().get(Limit::UnpackedBytes), budget.left(self.limits()));
+        let limits = self.limits().clone().with(Limit::UnpackedBytes, allowed.min(left));
+        let (owned_entry, publisher) = (entry.clone(), publisher.clone());
+        let verify =
+            move || Artifact::new(answer.body, url).verify(&owned_entry, &publisher, &limits);
+        let bundle = match tokio::task::spawn_blocking(verify).await {
+            Ok(Err(error)) if error.limit() == Some(Limit::UnpackedBytes) && left < allowed => {
+                return Err(self.limits().exceeded(Limit::MemoryBytes).context(entry.url()));
+            }
+            Ok(outcome) => outcome?,
+            Err(cause) => {
+                return Err(
+                    Error::new(ErrorKind::InvalidContent, cause.to_string()).context(entry.url())
+                );
+            }
+        };
+        if unpacking.is_some() {
+            reservation.grow(bundle.size(), self.limits())?;
+        }
+        Ok(Download { bundle, held, reservation })
+    }
+}
+
+/// The proof that `entry` means to give, even if it is unreadable.
+fn claimed_proof(entry: &Entry) -> Proof {
+    match entry.defect().map(Error::kind) {
+        Some(ErrorKind::BadSignature) => Proof::Signed,
+        _ => entry.declared_proof().max(Proof::Digest),
+    }
+}
+
+fn is_failed_proof(error: &Error) -> bool {
+    matches!(
+        error.kind(),
+        ErrorKind::DigestMismatch | ErrorKind::InvalidDigest | ErrorKind::BadSignature
+    )
+}
+
+/// A site under a sub-path often links `/skills/…` and means `<sub-path>/skills/…`.
+fn hint_at_missing_prefix(error: Error, entry: &Entry) -> Error {
+    let listed_at = entry.listed_at();
+    let prefix = listed_at.path().split("/.well-known/").next().unwrap_or_default();
+    let prefix = if prefix == listed_at.path() {
+        prefix.rsplit_once('/').map_or("", |(folder, _)| folder)
+    } else {
+        prefix
+    };
+    let url = entry.url();
+    if error.kind() != ErrorKind::NotFound
+        || url.origin() != listed_at.origin()
+        || url.path().starts_with(&format!("{prefix}/"))
+    {
+        return error;
+    }
+    let origin = url.origin().ascii_serialization();
+    error.with_hint(format!(
+        "the link may lack the prefix {prefix}; try `skillfetch {origin}{prefix}{}`",
+        url.path()
+    ))
+}

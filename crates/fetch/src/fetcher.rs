@@ -1,0 +1,233 @@
+//! Following one URL through its redirects, by way of the checks and the cache.
+
+use std::sync::Arc;
+
+use http::{HeaderMap, HeaderValue, StatusCode, header};
+use skillfetch_format::{Error, ErrorKind, Limit, Limits, Origin, Result};
+use url::Url;
+
+use crate::address::Reach;
+use crate::body::Purpose;
+use crate::cache::{Slot, Stored};
+use crate::policy::Route;
+use crate::transport::{self, Answer, Transport};
+use crate::{CacheMode, Held, MemoryBudget, Settings, freshness};
+
+/// Discovers and downloads skills. It is cheap to clone, and clones share their connections.
+#[derive(Clone)]
+pub struct Fetcher {
+    pub(crate) settings: Arc<Settings>,
+    transport: Arc<Transport>,
+    /// Archives are unpacked one at a time, so that each sees what the others left of the memory.
+    pub(crate) unpacking: Arc<tokio::sync::Mutex<()>>,
+}
+
+/// The last answer for a URL.
+pub(crate) struct Response {
+    pub(crate) url: Url,
+    pub(crate) answer: Answer,
+    /// How far requests that this answer leads to may go.
+    pub(crate) reach: Reach,
+    pub(crate) is_from_cache: bool,
+    pub(crate) held: Held,
+}
+
+impl Fetcher {
+    /// A fetcher with these settings. Nothing is read or requested yet.
+    pub fn new(settings: Settings) -> Self {
+        Self {
+            settings: Arc::new(settings),
+            transport: Arc::new(Transport::new()),
+            unpacking: Arc::default(),
+        }
+    }
+
+    /// The same fetcher, trusting the cache less. An offline one stays offline.
+    pub fn with_cache_mode(&self, mode: CacheMode) -> Self {
+        let cache_mode = match self.settings.cache_mode {
+            CacheMode::Normal | CacheMode::Revalidate => mode,
+            fixed @ (CacheMode::Offline | CacheMode::Refresh) => fixed,
+        };
+        Self {
+            settings: Arc::new(Settings { cache_mode, ..Settings::clone(&self.settings) }),
+            ..self.clone()
+        }
+    }
+
+    /// The bounds that it keeps.
+    pub fn limits(&self) -> &Limits {
+        &self.settings.limits
+    }
+
+    pub(crate) fn first_reach(&self) -> Reach {
+        if self.settings.allow_private { Reach::Anywhere } else { Reach::PublicOnly }
+    }
+
+    /// Requests `url` and follows its redirects. Any status is an answer; see [`Self::success`].
+    pub(crate) async fn get(
+        &self,
+        url: &Url,
+        route: &Route,
+        purpose: Purpose,
+        budget: &MemoryBudget,
+    ) -> Result<Response> {
+        let mut route = route.clone();
+        let (mut current, mut previous) = (url.clone(), None);
+        let mut held = Held::default();
+        for _ in 0..=self.limits().get(Limit::Redirects) {
+            route.check(&current, previous.as_ref(), &self.settings)?;
+            let request = transport::Request {
+                url: &current,
+                headers: HeaderMap::new(),
+                reach: route.reach,
+                purpose,
+                budget,
+            };
+            let (answer, is_from_cache) =
+                self.hop(request, &mut held).await.map_err(|error| error.context(&current))?;
+            if !answer.is_from_private_host {
+                route.reach = Reach::PublicOnly;
+            }
+            if !matches!(answer.status.as_u16(), 301..=303 | 307 | 308) {
+                return Ok(Response {
+                    url: current,
+                    answer,
+                    reach: route.reach,
+                    is_from_cache,
+                    held,
+                });
+            }
+            let next = redirect_target(&current, &answer)?;
+            previous = Some(std::mem::replace(&mut current, next));
+        }
+        Err(self.limits().exceeded(Limit::Redirects).context(url))
+    }
+
+    /// One hop, and whether the cache answered it alone.
+    async fn hop(
+        &self,
+        mut request: transport::Request<'_>,
+        held: &mut Held,
+    ) -> Result<(Answer, bool)> {
+        let settings = &*self.settings;
+        let slot = Slot::of(request.url, settings);
+        let stored = match &slot {
+            Some(slot) if settings.cache_mode != CacheMode::Refresh => slot.load().await,
+            _ => None,
+        };
+        // What a private host said is as much out of reach as the host.
+        let stored = stored.filter(|stored| {
+            request.reach == Reach::Anywhere || !stored.answer.is_from_private_host
+        });
+        if let Some(Stored { answer, received }) = &stored {
+            self.limits().check(request.purpose.limit(&answer.body), answer.body.len())?;
+            if settings.cache_mode == CacheMode::Offline
+                || settings.cache_mode == CacheMode::Normal
+                    && freshness::is_fresh(answer, *received, (settings.clock)())
+            {
+                return Ok((answer.clone(), true));
+            }
+            request.headers = freshness::validators(answer);
+        }
+        // Caches on the way are asked to look again too.
+        let directive = match settings.cache_mode {
+            CacheMode::Offline => {
+                return Err(Error::new(ErrorKind::Offline, "it is not in the cache")
+                    .with_hint("run again without --offline"));
+            }
+            CacheMode::Normal => None,
+            CacheMode::Revalidate => Some("max-age=0"),
+            CacheMode::Refresh => Some("no-cache"),
+        };
+        request.headers.extend(
+            directive.map(|directive| (header::CACHE_CONTROL, HeaderValue::from_static(directive))),
+        );
+
+        let answer = match (self.transport.get(&request, settings).await?, stored) {
+            (answer, Some(stored)) if answer.status == StatusCode::NOT_MODIFIED => {
+                freshness::revalidated(stored.answer, answer)
+            }
+            (answer, _) => answer,
+        };
+        if let Some(slot) = slot {
+            // Withdrawn content goes at once, whether or not its successor is ever stored.
+            let is_storable = freshness::is_storable(&answer);
+            if freshness::is_gone(answer.status) || answer.status.is_success() && !is_storable {
+                slot.evict();
+            }
+            if is_storable {
+                held.push(slot, Stored { answer: answer.clone(), received: (settings.clock)() });
+            }
+        }
+        Ok((answer, false))
+    }
+
+    /// Fails unless `response` is a whole, successful answer.
+    pub(crate) fn success(&self, response: &Response) -> Result<()> {
+        let status = response.answer.status;
+        let origin = Origin::of(&response.url);
+        let has_token = self.settings.tokens.contains_key(&origin);
+        let (kind, hint) = match status.as_u16() {
+            200 | 203 => return Ok(()),
+            404 | 410 if response.is_from_cache => {
+                (ErrorKind::NotFound, "that answer is from the cache; --refresh asks again".into())
+            }
+            404 | 410 => (ErrorKind::NotFound, "check the URL, or tell the site's owner".into()),
+            401 | 403 if has_token => (
+                ErrorKind::Blocked,
+                "the server did not accept the token; check its value and rights".into(),
+            ),
+            401 | 403 if let Some(name) = self.settings.unset_token_variables.get(&origin) => (
+                ErrorKind::Blocked,
+                format!("the configuration takes its token from {name}, which is not set"),
+            ),
+            401 => (
+                ErrorKind::Blocked,
+                format!("put a token in a variable, and pass --token-env {origin}=VARIABLE"),
+            ),
+            403 => (
+                ErrorKind::Blocked,
+                "the site refuses this client; if it takes a token, pass --token-env VARIABLE"
+                    .into(),
+            ),
+            407 => (
+                ErrorKind::Blocked,
+                "put the proxy's user name and password in the proxy variable".into(),
+            ),
+            _ => match transport::retry_after(&response.answer, &self.settings) {
+                Some(pause) => (
+                    ErrorKind::HttpStatus,
+                    format!("the server asks to try again in {} s", pause.as_secs()),
+                ),
+                None => (ErrorKind::HttpStatus, "try again later".into()),
+            },
+        };
+        let reason = status.canonical_reason().unwrap_or_default();
+        Err(Error::new(
+            kind,
+            format!("{}: HTTP {} {reason}", response.url, status.as_u16()).trim_end(),
+        )
+        .with_hint(hint))
+    }
+}
+
+fn redirect_target(from: &Url, answer: &Answer) -> Result<Url> {
+    let target = answer.header("location").and_then(|location| from.join(location).ok());
+    let is_usable = |url: &Url| {
+        matches!(url.scheme(), "http" | "https")
+            && url.username().is_empty()
+            && url.password().is_none()
+    };
+    let mut target = target.filter(is_usable).ok_or_else(|| {
+        Error::new(
+            ErrorKind::HttpStatus,
+            format!("{from}: it redirects to no usable http or https URL"),
+        )
+        .with_hint("only the site can correct this; tell its owner")
+    })?;
+    target.set_fragment(None);
+    Ok(target)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,31 @@
+//! Finding a site's skills and downloading them, without writing a byte of a skill to disk.
+//!
+//! [`Fetcher::discover`] turns a [`Source`] into a [`Discovery`], and [`Fetcher::download`] turns
+//! one of its entries into a verified bundle. Every hop of every request, whether the network or
+//! the cache answers it, first passes the checks on scheme, origin and address.
+
+mod address;
+mod body;
+mod cache;
+mod discovery;
+mod download;
+mod fetcher;
+mod freshness;
+mod linked;
+mod policy;
+mod proxy;
+mod settings;
+mod source;
+mod transport;
+
+pub use address::{Lookup, Resolver};
+pub use body::MemoryBudget;
+pub use cache::{CACHE_FOLDER, Held};
+pub use discovery::{Attempt, Discovery};
+pub use download::{Download, DownloadOptions};
+pub use fetcher::Fetcher;
+pub use linked::LinkedFiles;
+pub use policy::Grants;
+pub use proxy::Proxies;
+pub use settings::{CacheMode, Clock, Settings, Token};
+pub use source::Source;
