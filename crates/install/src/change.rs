@@ -1,0 +1,291 @@
+//! What a plan does to one skill.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use bytes::Bytes;
+use skillfetch_format::{
+    Bundle, Diagnostic, Digest, FilePath, Finding, Origin, SigningKey, SkillName, named_enum,
+};
+
+use crate::contents::Contents;
+use crate::history::{SkillHistory, fingerprint};
+use crate::tree::{Found, Tree};
+use crate::{Difference, Record, Target, Version};
+
+named_enum! {
+    /// What is done to a skill.
+    #[non_exhaustive]
+    pub enum Action {
+        /// It is installed, or installed into further folders.
+        Install = "install",
+        /// It is replaced by what the site now offers.
+        Update = "update",
+        /// Its folders are made to match the lock.
+        Sync = "sync",
+        /// It is taken out of some or all of its folders.
+        Remove = "remove",
+        /// A version is made active, and updates pass over it.
+        Pin = "pin",
+        /// Updates no longer pass over it.
+        Unpin = "unpin",
+        /// The user's edit becomes a pinned version.
+        Edit = "edit",
+        /// It is put back where agents see it.
+        Enable = "enable",
+        /// It is taken out of the agents' sight.
+        Disable = "disable",
+        /// Versions that nothing uses are forgotten.
+        Clean = "clean",
+    }
+}
+
+named_enum! {
+    /// What happens to one folder.
+    #[non_exhaustive]
+    pub enum Effect {
+        /// It is made.
+        Create = "create",
+        /// It is replaced.
+        Replace = "replace",
+        /// It is deleted.
+        Delete = "delete",
+        /// It stays as it is, or stays absent.
+        Keep = "keep",
+    }
+}
+
+/// One folder that a change concerns.
+#[derive(Clone, Debug)]
+pub struct Destination {
+    pub(crate) target: Target,
+    pub(crate) path: PathBuf,
+    pub(crate) found: Found,
+    pub(crate) wanted: Found,
+    pub(crate) edits: Vec<Difference>,
+    pub(crate) saved_as: Option<u32>,
+}
+
+impl Destination {
+    /// The folder of skills that it is in.
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
+    /// The skill's own folder.
+    pub fn path(&self) -> &std::path::Path {
+        &self.path
+    }
+
+    /// What happens to it.
+    pub fn effect(&self) -> Effect {
+        match (&self.found, &self.wanted) {
+            (found, wanted) if found == wanted => Effect::Keep,
+            (Found::Nothing, _) => Effect::Create,
+            (_, Found::Nothing) => Effect::Delete,
+            _ => Effect::Replace,
+        }
+    }
+
+    /// The user's own changes that are in it now.
+    pub fn edits(&self) -> &[Difference] {
+        &self.edits
+    }
+
+    /// The version under which its present state is saved first, if that is not the publisher's.
+    pub fn saved_as(&self) -> Option<u32> {
+        self.saved_as
+    }
+}
+
+/// One file that differs between the locked skill and its successor.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FileChange {
+    /// Its path in the skill.
+    pub path: FilePath,
+    /// Whether the locked skill has it.
+    pub existed: bool,
+    /// Its locked content, if it existed and this machine has a copy.
+    pub old: Option<Bytes>,
+    /// Its new content, unless it goes.
+    pub new: Option<Bytes>,
+}
+
+/// What a plan does to one skill.
+#[derive(Debug)]
+pub struct Change {
+    pub(crate) name: SkillName,
+    pub(crate) action: Action,
+    pub(crate) before: Option<Record>,
+    pub(crate) after: Option<Record>,
+    pub(crate) history_before: SkillHistory,
+    pub(crate) history_after: SkillHistory,
+    pub(crate) destinations: Vec<Destination>,
+    pub(crate) bundle: Option<Bundle>,
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) new_key: Option<KeyPin>,
+    pub(crate) remarks: Vec<Diagnostic>,
+    pub(crate) contents: Contents,
+    /// The trees that the history must have whole once this is committed.
+    pub(crate) kept_trees: Vec<Tree>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct KeyPin {
+    pub(crate) origin: Origin,
+    pub(crate) before: Option<SigningKey>,
+    pub(crate) after: SigningKey,
+}
+
+impl Change {
+    /// A change that so far touches no folder and leaves the history as it is.
+    pub(crate) fn new(
+        name: SkillName,
+        action: Action,
+        before: Option<Record>,
+        after: Option<Record>,
+        history: SkillHistory,
+        contents: Contents,
+    ) -> Self {
+        Self {
+            name,
+            action,
+            before,
+            after,
+            history_before: history.clone(),
+            history_after: history,
+            destinations: Vec::new(),
+            bundle: None,
+            findings: Vec::new(),
+            new_key: None,
+            remarks: Vec::new(),
+            contents,
+            kept_trees: Vec::new(),
+        }
+    }
+
+    /// The skill.
+    pub fn name(&self) -> &SkillName {
+        &self.name
+    }
+
+    /// What is done to it.
+    pub fn action(&self) -> Action {
+        self.action
+    }
+
+    /// What the lock says now.
+    pub fn before(&self) -> Option<&Record> {
+        self.before.as_ref()
+    }
+
+    /// What the lock will say.
+    pub fn after(&self) -> Option<&Record> {
+        self.after.as_ref()
+    }
+
+    /// Its folders.
+    pub fn destinations(&self) -> &[Destination] {
+        &self.destinations
+    }
+
+    /// The download that it installs.
+    pub fn bundle(&self) -> Option<&Bundle> {
+        self.bundle.as_ref()
+    }
+
+    /// What a reviewer should look at in the files that will be installed.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// Whether the review of the locked version did not show `finding`.
+    pub fn is_new(&self, finding: &Finding) -> bool {
+        self.locked_version()
+            .is_none_or(|version| !version.findings.contains(&fingerprint(finding)))
+    }
+
+    /// The origins that serve the skill now and did not serve the locked version.
+    pub fn new_origins(&self) -> Vec<Origin> {
+        let (Some(before), Some(bundle)) = (&self.before, &self.bundle) else {
+            return Vec::new();
+        };
+        let mut known: BTreeSet<Origin> = before.urls().map(Origin::of).collect();
+        known.extend(
+            self.locked_version().into_iter().flat_map(|version| version.origins.iter().cloned()),
+        );
+        origins_of(bundle).difference(&known).cloned().collect()
+    }
+
+    fn locked_version(&self) -> Option<&Version> {
+        self.history_before.version_of(self.before.as_ref()?)
+    }
+
+    /// The key that this pins for the skill's origin, with the one that it replaces.
+    pub fn pinned_key(&self) -> Option<(SigningKey, Option<SigningKey>)> {
+        self.new_key.as_ref().map(|pin| (pin.after, pin.before))
+    }
+
+    /// The number of the version that will be active.
+    pub fn version_number(&self) -> Option<u32> {
+        self.history_after.version_of(self.after.as_ref()?).map(Version::number)
+    }
+
+    /// The versions that the history will no longer have.
+    pub fn forgotten_versions(&self) -> impl Iterator<Item = &Version> {
+        let is_kept = |number: u32| {
+            self.history_after.versions.iter().any(|version| version.number() == number)
+        };
+        self.history_before.versions.iter().filter(move |version| !is_kept(version.number()))
+    }
+
+    /// The liberties taken with the download, and what is left as it is on disk.
+    pub fn remarks(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.bundle.iter().flat_map(Bundle::diagnostics).chain(&self.remarks)
+    }
+
+    /// The exact bytes that will be written for `path`.
+    pub fn read(&self, path: &FilePath) -> Option<Bytes> {
+        self.contents.read(*self.after.as_ref()?.files().get(path)?).ok()
+    }
+
+    /// The files whose content or execute bit differs from the locked skill's.
+    pub fn file_changes(&self) -> Vec<FileChange> {
+        let (Some(before), Some(after)) = (&self.before, &self.after) else {
+            return Vec::new();
+        };
+        let paths: BTreeSet<&FilePath> =
+            before.files().keys().chain(after.files().keys()).collect();
+        let state = |record: &Record, path: &FilePath| -> (Option<Digest>, bool) {
+            (record.files().get(path).copied(), record.is_executable(path))
+        };
+        let changed = paths.into_iter().filter(|path| state(before, path) != state(after, path));
+        let change = |path: &FilePath| FileChange {
+            path: path.clone(),
+            existed: before.files().contains_key(path),
+            old: before.files().get(path).and_then(|digest| self.contents.read(*digest).ok()),
+            new: self.read(path),
+        };
+        changed.map(change).collect()
+    }
+
+    /// Whether it would leave the lock, the folders and the keys as they are.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.before == self.after
+            && self.history_before.parked == self.history_after.parked
+            && self.forgotten_versions().next().is_none()
+            && self.new_key.is_none()
+            && self.destinations.iter().all(|destination| destination.effect() == Effect::Keep)
+    }
+}
+
+/// The origins that `bundle` was named on or came from.
+pub(crate) fn origins_of(bundle: &Bundle) -> BTreeSet<Origin> {
+    let files = bundle.files().values().filter_map(|file| file.uncovered_url());
+    [bundle.entry().listed_at(), bundle.entry().url(), bundle.served_from()]
+        .into_iter()
+        .chain(files)
+        .map(Origin::of)
+        .collect()
+}

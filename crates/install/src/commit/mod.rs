@@ -1,0 +1,124 @@
+//! Carrying out an approved plan, whole or not at all.
+//!
+//! Everything new is first written to staging folders and synced. Then each old folder is moved
+//! aside and the new one moved in, and last the lock is replaced, which is the commit point. A
+//! [journal](journal) tells the next command whether to finish or to undo.
+
+mod disk;
+mod fault;
+mod garbage;
+mod guard;
+mod journal;
+mod staging;
+
+use skillfetch_format::{Code, Diagnostic, Error, ErrorKind, Result};
+
+pub(crate) use self::guard::Guard;
+pub(crate) use self::journal::recover;
+use self::staging::Transaction;
+use crate::keys::Keys;
+use crate::tree::Found;
+use crate::{Action, Change, Plan, State};
+
+/// A plan that was carried out.
+#[derive(Debug)]
+pub struct Committed {
+    plan: Plan,
+    remarks: Vec<Diagnostic>,
+    freed_bytes: u64,
+}
+
+impl Committed {
+    /// What was done.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// What came up on the way.
+    pub fn remarks(&self) -> &[Diagnostic] {
+        &self.remarks
+    }
+
+    /// How much stored content a clean deleted.
+    pub fn freed_bytes(&self) -> u64 {
+        self.freed_bytes
+    }
+}
+
+pub(crate) fn run(plan: Plan) -> Result<Committed> {
+    if plan.is_empty() {
+        return Ok(Committed { plan, remarks: Vec::new(), freed_bytes: 0 });
+    }
+    let scope = &plan.scope;
+    let mut state = State::under(scope, Guard::for_writing(scope)?)?;
+    let mut remarks = std::mem::take(&mut state.remarks);
+    plan.changes.iter().try_for_each(|change| recheck(change, &state))?;
+
+    // The changes go onto the state as it is now, so that another process's skills stay in it.
+    let (mut lock, mut history, mut keys) =
+        (state.lock.clone(), state.history.clone(), state.keys.clone());
+    let mut transaction = Transaction::new(scope)?;
+    for change in &plan.changes {
+        match &change.after {
+            Some(record) => lock.skills.insert(change.name.clone(), record.clone()),
+            None => lock.skills.remove(&change.name),
+        };
+        history.skills.insert(change.name.clone(), change.history_after.clone());
+        keys.pinned.extend(change.new_key.iter().map(|pin| (pin.origin.clone(), pin.after)));
+        transaction.change(change);
+    }
+    if history != state.history {
+        transaction.file(&scope.history_path(), Some(history.to_bytes()?))?;
+    }
+    if keys != state.keys {
+        transaction.file(&Keys::path(scope), Some(keys.to_bytes()?))?;
+    }
+    for (file, _) in plan.abandoned.iter().filter(|(_, root)| !root.exists()) {
+        transaction.file(file, None)?;
+    }
+    let new_lock = (lock != state.lock).then(|| lock.to_bytes()).transpose()?;
+    remarks.extend(transaction.run(new_lock.as_deref())?);
+
+    let mut freed_bytes = 0;
+    if !plan.abandoned.is_empty()
+        || plan.changes.iter().any(|change| change.action == Action::Clean)
+    {
+        match garbage::collect(scope) {
+            Ok(bytes) => freed_bytes = bytes,
+            Err(cause) => remarks.push(Diagnostic::warning(
+                Code::LocalFiles,
+                format!("stored files were not deleted: {cause}"),
+            )),
+        }
+    }
+    drop(state);
+    Ok(Committed { plan, remarks, freed_bytes })
+}
+
+/// The review may have taken minutes, with no lock held.
+fn recheck(change: &Change, state: &State) -> Result<()> {
+    let changed = |what: String| {
+        Err(Error::new(
+            ErrorKind::Conflict,
+            format!("{what} changed after it was reviewed; nothing was written"),
+        )
+        .with_hint("run the command again"))
+    };
+    if state.lock.skills.get(&change.name) != change.before.as_ref()
+        || state.history.of(&change.name) != change.history_before
+    {
+        return changed(format!("`{}`", change.name));
+    }
+    if let Some(pin) = &change.new_key
+        && ![pin.before, Some(pin.after)].contains(&state.keys.pinned.get(&pin.origin).copied())
+    {
+        return changed(format!("the pinned key of {}", pin.origin));
+    }
+    for destination in &change.destinations {
+        let path = state.scope.resolve(&destination.target)?.join(change.name.as_str());
+        if path != destination.path || Found::at(&path)? != destination.found {
+            return changed(destination.path.display().to_string());
+        }
+    }
+    Ok(())
+}

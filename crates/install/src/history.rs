@@ -1,0 +1,178 @@
+//! Every state that a scope's skills have had, numbered and immutable.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+use skillfetch_format::{Digest, Finding, Origin, Result, SkillName, named_enum};
+
+use crate::{Record, Scope, Target, stored};
+
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct History {
+    version: u32,
+    /// The project or the home, so that the history of a deleted project can be recognised.
+    pub(crate) root: PathBuf,
+    pub(crate) skills: BTreeMap<SkillName, SkillHistory>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) struct SkillHistory {
+    /// Numbers are not given out twice, even after a clean.
+    last_number: u32,
+    pub(crate) active: Option<u32>,
+    pub(crate) versions: Vec<Version>,
+    /// While the skill is disabled, the tree that each target gets back.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) parked: BTreeMap<Target, Digest>,
+}
+
+named_enum! {
+    /// How a [`Version`] came about.
+    #[non_exhaustive]
+    pub enum VersionKind {
+        /// It is what the publisher gave.
+        Installed = "installed",
+        /// It holds the user's edits or added files.
+        Edited = "edited",
+        /// It is a folder that skillfetch did not write, and replaced under `--force`.
+        Replaced = "replaced",
+    }
+}
+
+/// One state that a skill has had.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Version {
+    number: u32,
+    kind: VersionKind,
+    /// Seconds since 1970.
+    saved_at: u64,
+    pub(crate) tree: Digest,
+    record: Record,
+    /// The origins that the user approved it from. The lock cannot vouch for that.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) origins: BTreeSet<Origin>,
+    /// The [fingerprints](fingerprint) of the findings that its review showed.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) findings: BTreeSet<Digest>,
+}
+
+impl Version {
+    /// Its number, from 1.
+    pub fn number(&self) -> u32 {
+        self.number
+    }
+
+    /// How it came about.
+    pub fn kind(&self) -> VersionKind {
+        self.kind
+    }
+
+    /// When it was first stored.
+    pub fn saved_at(&self) -> SystemTime {
+        SystemTime::UNIX_EPOCH + Duration::from_secs(self.saved_at.min(u64::from(u32::MAX)))
+    }
+
+    /// What the lock says while it is active.
+    pub fn record(&self) -> &Record {
+        &self.record
+    }
+}
+
+/// Identifies a finding across versions, in which its line may move.
+pub(crate) fn fingerprint(finding: &Finding) -> Digest {
+    Digest::of(format!(
+        "{}\n{}\n{}\n{}",
+        finding.kind, finding.file, finding.evidence, finding.more
+    ))
+}
+
+impl History {
+    pub(crate) fn load(scope: &Scope) -> Result<Self> {
+        let empty =
+            || Self { version: VERSION, root: scope.root().to_owned(), skills: BTreeMap::new() };
+        Ok(Self::read(&scope.history_path())?.unwrap_or_else(empty))
+    }
+
+    fn read(path: &Path) -> Result<Option<Self>> {
+        stored::read_json(path, VERSION)
+    }
+
+    /// The histories of all scopes, with their files.
+    pub(crate) fn load_all(scope: &Scope) -> Result<Vec<(PathBuf, Self)>> {
+        let mut all = Vec::new();
+        if let Some(folder) = scope.history_path().parent().filter(|folder| folder.is_dir()) {
+            for entry in fs_err::read_dir(folder)? {
+                let path = entry?.path();
+                if path.extension().is_some_and(|extension| extension == "json") {
+                    all.extend(Self::read(&path)?.map(|history| (path, history)));
+                }
+            }
+        }
+        Ok(all)
+    }
+
+    pub(crate) fn to_bytes(&self) -> Result<Vec<u8>> {
+        serde_json::to_vec(self).map_err(stored::unwritable)
+    }
+
+    pub(crate) fn of(&self, name: &SkillName) -> SkillHistory {
+        self.skills.get(name).cloned().unwrap_or_default()
+    }
+}
+
+impl SkillHistory {
+    /// The version that holds `record`'s files.
+    pub(crate) fn version_of(&self, record: &Record) -> Option<&Version> {
+        let matching = self.versions.iter().filter(|version| {
+            version.record.has_same_files(record) && version.record.origin() == record.origin()
+        });
+        matching.min_by_key(|version| {
+            (
+                Some(version.number) != self.active,
+                version.record.sha256() != record.sha256(),
+                version.kind,
+            )
+        })
+    }
+
+    /// Adds a version, unless this very state is one already.
+    pub(crate) fn save(
+        &mut self,
+        kind: VersionKind,
+        record: &Record,
+        tree: Digest,
+        now: SystemTime,
+    ) -> &mut Version {
+        let is_same = |version: &Version| {
+            version.tree == tree
+                && version.record.stands_for(record)
+                && version.record.origin() == record.origin()
+                && (kind != VersionKind::Installed || version.kind == kind)
+        };
+        let index = self.versions.iter().position(is_same).unwrap_or_else(|| {
+            self.last_number += 1;
+            self.versions.push(Version {
+                number: self.last_number,
+                kind,
+                saved_at: now.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs(),
+                tree,
+                record: record.clone(),
+                origins: BTreeSet::new(),
+                findings: BTreeSet::new(),
+            });
+            self.versions.len() - 1
+        });
+        &mut self.versions[index]
+    }
+
+    /// Every tree that must stay stored.
+    pub(crate) fn trees(&self) -> impl Iterator<Item = Digest> {
+        self.versions.iter().map(|version| version.tree).chain(self.parked.values().copied())
+    }
+}

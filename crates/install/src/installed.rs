@@ -1,0 +1,175 @@
+//! A locked skill, compared with what is on disk.
+
+use std::path::PathBuf;
+
+use bytes::Bytes;
+use skillfetch_format::{
+    Error, FilePath, Limits, Result, SkillMd, SkillName, decode_text, estimate_tokens, named_enum,
+};
+
+use crate::contents::Contents;
+use crate::difference::differences;
+use crate::tree::{Found, Tree};
+use crate::{Difference, DifferenceKind, Record, ScopeKind, State, Target};
+
+named_enum! {
+    /// How a skill's folders stand, in one word.
+    #[non_exhaustive]
+    pub enum SkillState {
+        /// Every locked file is there, unchanged.
+        Intact = "ok",
+        /// Agents cannot see it.
+        Disabled = "disabled",
+        /// A locked file was changed or deleted.
+        Edited = "edited",
+        /// A whole folder is gone.
+        Missing = "missing",
+    }
+}
+
+/// One of a skill's folders.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Folder {
+    /// The folder of skills that it is in.
+    pub target: Target,
+    /// Where it is.
+    pub path: PathBuf,
+    /// Whether it exists.
+    pub is_present: bool,
+    /// How it differs from the lock. For a disabled skill, every file in it is an added one.
+    pub differences: Vec<Difference>,
+    /// Why it could not be compared.
+    pub error: Option<Error>,
+}
+
+/// A locked skill, compared with what is on disk.
+#[derive(Clone, Debug)]
+pub struct Installed {
+    name: SkillName,
+    scope: ScopeKind,
+    record: Record,
+    version: Option<u32>,
+    folders: Vec<Folder>,
+    /// The files that an agent sees, or would see if the skill were enabled.
+    shown: Tree,
+    contents: Contents,
+}
+
+impl Installed {
+    pub(crate) fn inspect(state: &State, name: &SkillName, record: &Record) -> Result<Self> {
+        let mut contents = Contents::new(&state.scope);
+        let mut trees = Vec::new();
+        let mut folders = Vec::new();
+        for (target, location) in state.scope.distinct(record.targets())? {
+            let path = location.join(name.as_str());
+            let (found, error) = match Found::at(&path) {
+                Ok(found) => (found, None),
+                Err(error) => (Found::Other, Some(error)),
+            };
+            let tree = found.tree().cloned().unwrap_or_default();
+            contents.add_folder(&path, &tree);
+            let differences = match record.is_enabled() {
+                _ if error.is_some() => Vec::new(),
+                true => differences(record, &tree, &contents),
+                false => tree
+                    .nodes
+                    .keys()
+                    .map(|path| Difference { path: path.clone(), kind: DifferenceKind::Added })
+                    .collect(),
+            };
+            let parked =
+                state.history.skills.get(name).and_then(|history| history.parked.get(&target));
+            trees.extend(match parked {
+                Some(parked) if !record.is_enabled() => contents.read_tree(*parked).ok(),
+                _ => found.tree().cloned(),
+            });
+            folders.push(Folder {
+                target,
+                path,
+                is_present: found != Found::Nothing,
+                differences,
+                error,
+            });
+        }
+        // An edit matters more to the reader than its untouched twin.
+        let is_edited = |tree: &Tree| {
+            record.files().iter().any(|(path, digest)| {
+                tree.file(path.as_str()).is_some_and(|found| found != *digest)
+            })
+        };
+        let shown = trees
+            .into_iter()
+            .min_by_key(|tree| !is_edited(tree))
+            .unwrap_or_else(|| Tree::of(record));
+        Ok(Self {
+            name: name.clone(),
+            scope: state.scope.kind(),
+            record: record.clone(),
+            version: state.active_version(name),
+            folders,
+            shown,
+            contents,
+        })
+    }
+
+    /// The name of its folders.
+    pub fn name(&self) -> &SkillName {
+        &self.name
+    }
+
+    /// Whose it is.
+    pub fn scope(&self) -> ScopeKind {
+        self.scope
+    }
+
+    /// What the lock says.
+    pub fn record(&self) -> &Record {
+        &self.record
+    }
+
+    /// Its number in the history, if this machine has it there.
+    pub fn version_number(&self) -> Option<u32> {
+        self.version
+    }
+
+    /// Its folder in each target.
+    pub fn folders(&self) -> &[Folder] {
+        &self.folders
+    }
+
+    /// How its folders stand. Added files and execute bits do not count as edits.
+    pub fn state(&self) -> SkillState {
+        let is_edit = |difference: &Difference| {
+            !matches!(difference.kind, DifferenceKind::Added | DifferenceKind::Mode)
+        };
+        let of_folder = |folder: &Folder| match () {
+            () if !self.record.is_enabled() => SkillState::Disabled,
+            () if !folder.is_present => SkillState::Missing,
+            () if folder.error.is_some() || folder.differences.iter().any(is_edit) => {
+                SkillState::Edited
+            }
+            () => SkillState::Intact,
+        };
+        self.folders.iter().map(of_folder).max().unwrap_or(SkillState::Missing)
+    }
+
+    /// The present content of one of its files, edits included.
+    pub fn read(&self, path: &FilePath) -> Option<Bytes> {
+        self.contents.read(self.shown.file(path.as_str())?).ok()
+    }
+
+    /// Its present SKILL.md, if that can be read.
+    pub fn skill_md(&self) -> Option<SkillMd> {
+        SkillMd::parse(&self.read(&FilePath::skill_md())?, &Limits::default()).ok()
+    }
+
+    /// The estimated tokens of its SKILL.md.
+    pub fn tokens(&self) -> Option<usize> {
+        Some(estimate_tokens(&decode_text(&self.read(&FilePath::skill_md())?)))
+    }
+
+    pub(crate) fn shown(&self) -> &Tree {
+        &self.shown
+    }
+}

@@ -1,0 +1,43 @@
+//! Putting approved skills on disk, and keeping them. Nothing here uses the network.
+//!
+//! Open the [`State`] of a [`Scope`], describe what should change to its [`Planner`], and show the
+//! resulting [`Plan`] to an [`Approver`]. Only the [`ApprovedPlan`] that this gives can be
+//! committed, and a commit leaves either the old state or the new one, whatever interrupts it.
+
+mod agents;
+mod approval;
+mod change;
+mod commit;
+mod contents;
+mod difference;
+mod environment;
+mod history;
+mod installed;
+mod keys;
+mod lock;
+mod plan;
+mod planner;
+mod platform;
+mod record;
+mod scope;
+mod state;
+mod stored;
+mod target;
+mod tree;
+
+pub use agents::Agent;
+pub use approval::{ApproveWithoutAsking, ApprovedPlan, Approver, Decision};
+pub use change::{Action, Change, Destination, Effect, FileChange};
+pub use commit::Committed;
+pub use difference::{Difference, DifferenceKind};
+pub use environment::Environment;
+pub use history::{Version, VersionKind};
+pub use installed::{Folder, Installed, SkillState};
+pub use keys::KeyAcceptance;
+pub use plan::Plan;
+pub use planner::{AddOptions, Overwrite, Planner};
+pub use record::Record;
+pub use scope::{Scope, ScopeKind};
+pub use state::State;
+pub use stored::parse_toml;
+pub use target::Target;

@@ -1,0 +1,84 @@
+//! Planning to forget the history that nothing uses.
+
+use skillfetch_format::{Code, Diagnostic, Result, SkillName};
+
+use super::Planner;
+use crate::contents::Contents;
+use crate::history::{History, SkillHistory};
+use crate::{Action, Change, Overwrite, Version, VersionKind};
+
+impl Planner {
+    /// Forgets the versions of `only`, or of every skill, that are neither active nor waiting for
+    /// `enable`; without `only`, also the history of deleted projects. The user's own saved states
+    /// exist nowhere else, so they go only with [`Overwrite::SaveFirst`].
+    pub fn clean(&mut self, only: Option<&SkillName>, overwrite: Overwrite) -> Result<()> {
+        let is_spared = |version: &Version| {
+            overwrite == Overwrite::Never && version.kind() != VersionKind::Installed
+        };
+        let mut spared = 0;
+        for (name, history) in self.state.history.skills.clone() {
+            if only.is_some_and(|only| *only != name) {
+                continue;
+            }
+            let record = self.state.lock.skills.get(&name).cloned();
+            let locked = self.state.active_version(&name);
+            let is_used = |version: &Version| {
+                record.is_some() && [locked, history.active].contains(&Some(version.number()))
+                    || history.parked.values().any(|tree| *tree == version.tree)
+            };
+            spared += history
+                .versions
+                .iter()
+                .filter(|version| !is_used(version) && is_spared(version))
+                .count();
+            let mut cleaned = history.clone();
+            cleaned.versions.retain(|version| is_used(version) || is_spared(version));
+            if cleaned != history {
+                self.push(self.forgetting(name, history, cleaned));
+            }
+        }
+        if only.is_none() {
+            for (file, history) in History::load_all(&self.state.scope)? {
+                if history.root.try_exists().is_ok_and(|exists| !exists) {
+                    match history
+                        .skills
+                        .values()
+                        .flat_map(|skill| &skill.versions)
+                        .filter(|version| is_spared(version))
+                        .count()
+                    {
+                        0 => self.plan.abandoned.push((file, history.root)),
+                        count => spared += count,
+                    }
+                }
+            }
+        }
+        if spared > 0 {
+            let message = format!(
+                "unused versions that hold your own edits are kept ({spared}); --force forgets them too"
+            );
+            self.plan.remarks.push(Diagnostic::warning(Code::LocalFiles, message));
+        }
+        Ok(())
+    }
+
+    fn forgetting(
+        &self,
+        name: SkillName,
+        history_before: SkillHistory,
+        history_after: SkillHistory,
+    ) -> Change {
+        let record = self.state.lock.skills.get(&name).cloned();
+        Change {
+            history_after,
+            ..Change::new(
+                name,
+                Action::Clean,
+                record.clone(),
+                record,
+                history_before,
+                Contents::new(&self.state.scope),
+            )
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! Planning what brings in a publisher's bytes: add, update and sync.
+
+use skillfetch_format::{
+    Bundle, Code, Diagnostic, Error, ErrorKind, Finding, Limits, Result, SigningKey, SkillName,
+};
+
+use super::transition::{Content, Request};
+use super::{Overwrite, Planner};
+use crate::change::{KeyPin, origins_of};
+use crate::contents::Contents;
+use crate::history::fingerprint;
+use crate::tree::{Found, Tree};
+use crate::{Action, Change, KeyAcceptance, Record, Target};
+
+/// How a downloaded skill is installed.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct AddOptions {
+    /// The folder's name, in place of the skill's own.
+    pub name: Option<SkillName>,
+    /// Folders to install into, beside those that the skill is already in.
+    pub targets: Vec<Target>,
+    /// The folders for a new skill when `targets` is empty.
+    pub default_targets: Vec<Target>,
+    /// Whether it is kept out of the agents' sight.
+    pub disabled: bool,
+    /// The user's choice on linked files, to be recorded for updates.
+    pub linked_files: Option<bool>,
+    /// Whether edited, foreign and pinned skills are replaced.
+    pub overwrite: Overwrite,
+    /// The accepted departures from a pinned key.
+    pub acceptance: KeyAcceptance,
+}
+
+impl Planner {
+    /// Installs `bundle`, or replaces the skill of its name and origin.
+    pub fn add(&mut self, bundle: Bundle, options: &AddOptions) -> Result<()> {
+        let name = options.name.clone().unwrap_or_else(|| bundle.name().clone());
+        let before = self.state.lock.skills.get(&name);
+        let mut after = Record::of(&bundle);
+        if let Some(before) = before {
+            self.check_replaceable(&name, before, &after, options.overwrite)?;
+            after =
+                if before.stands_for(&after) { before.clone() } else { after.placed_like(before) };
+            after.pinned &= before.has_same_files(&after);
+        }
+        let is_new = before.is_none();
+        let wanted = if is_new && options.targets.is_empty() {
+            &options.default_targets
+        } else {
+            &options.targets
+        };
+        let targets = self.state.scope.distinct(after.targets.iter().chain(wanted))?;
+        // What the lock has stays: two targets that are one folder here may be two elsewhere.
+        after.targets.extend(targets.into_iter().map(|(target, _)| target));
+        after.enabled &= !options.disabled;
+        after.linked_files = options.linked_files.or(after.linked_files);
+        if after.targets.is_empty() {
+            return Err(Error::new(ErrorKind::Usage, "there is no folder to install into"));
+        }
+        let new_key = self.check_key(&bundle, before, &options.acceptance)?;
+
+        let is_update = before.is_some_and(|before| !before.stands_for(&after));
+        let mut contents = Contents::new(&self.state.scope);
+        contents.add_bundle(&bundle);
+        let tree = Tree::of(&after);
+        let mut change = self.transition(Request {
+            name,
+            action: if is_update { Action::Update } else { Action::Install },
+            after: Some(after),
+            content: Content::Exactly(tree.clone(), options.overwrite),
+            contents,
+        })?;
+        change.activate(tree, self.now);
+        change.new_key = new_key;
+        change.reviewed(bundle.findings(), Some(&bundle));
+        if change.name != *bundle.name() {
+            let message = format!(
+                "SKILL.md is not rewritten, so agents may still call the skill `{}`",
+                bundle.name()
+            );
+            change.remarks.push(Diagnostic::note(Code::NameMismatch, message));
+        }
+        change.bundle = Some(bundle);
+        self.accept(change)
+    }
+
+    fn check_replaceable(
+        &self,
+        name: &SkillName,
+        before: &Record,
+        after: &Record,
+        overwrite: Overwrite,
+    ) -> Result<()> {
+        let flag = self.state.scope.kind().flag();
+        if before.origin() != after.origin() {
+            return Err(Error::new(
+                ErrorKind::Conflict,
+                format!("a skill named `{name}` is already installed, from {}", before.origin()),
+            )
+            .with_hint(format!(
+                "choose another name with --as NAME, or run `skillfetch remove{flag} {name}` first"
+            )));
+        }
+        if before.is_pinned() && !before.has_same_files(after) && overwrite == Overwrite::Never {
+            return Err(Error::new(
+                ErrorKind::Conflict,
+                "it is pinned to other files than the site now offers",
+            )
+            .with_hint(format!("run `skillfetch unpin{flag} {name}` first, or pass --force")));
+        }
+        Ok(())
+    }
+
+    /// Holds `bundle` to its origin's key, and returns the pin that installing it makes.
+    fn check_key(
+        &self,
+        bundle: &Bundle,
+        before: Option<&Record>,
+        acceptance: &KeyAcceptance,
+    ) -> Result<Option<KeyPin>> {
+        let origin = bundle.publisher().origin();
+        let pinned = self.state.keys.pinned.get(&origin).copied();
+        // A teammate's lock stands in for a pin that this machine does not have yet.
+        let locked = || -> Option<SigningKey> {
+            let records = before.into_iter().chain(self.state.lock.skills.values());
+            records
+                .filter(|record| record.signing_key().is_some())
+                .find(|record| record.origin() == origin)?
+                .signing_key()
+        };
+        let planned = || {
+            self.plan
+                .changes
+                .iter()
+                .filter_map(|change| change.new_key.as_ref())
+                .find(|pin| pin.origin == origin)
+        };
+        let known = pinned
+            .or_else(locked)
+            .or_else(|| bundle.signing_key().and(planned().map(|pin| pin.after)));
+        let is_approved_unsigned = bundle.signing_key().is_none()
+            && before.is_some_and(|before| {
+                before.signing_key().is_none() && before.is_published_as(bundle)
+            });
+        if let Some(known) = known.filter(|_| !is_approved_unsigned) {
+            acceptance.check(bundle, known)?;
+        }
+        Ok(bundle.signing_key().filter(|key| Some(*key) != pinned).map(|after| KeyPin {
+            origin,
+            before: pinned,
+            after,
+        }))
+    }
+
+    /// Whether every locked file of `name` is on this machine: in the history or in its folders.
+    pub fn has_locked_files(&self, name: &SkillName) -> Result<bool> {
+        let record = self.state.record(name)?;
+        let mut contents = Contents::new(&self.state.scope);
+        for (_, folder) in self.state.scope.distinct(record.targets())? {
+            let path = folder.join(name.as_str());
+            if let Found::Folder(tree) = Found::at(&path)? {
+                contents.add_folder(&path, &tree);
+            }
+        }
+        Ok(record.files().values().all(|digest| contents.has(*digest)))
+    }
+
+    /// Makes the folders of `name` hold its locked files, taken from this machine or `download`.
+    /// The lock does not change.
+    pub fn sync(
+        &mut self,
+        name: &SkillName,
+        download: Option<Bundle>,
+        overwrite: Overwrite,
+    ) -> Result<()> {
+        let record = self.state.record(name)?.clone();
+        let mut contents = Contents::new(&self.state.scope);
+        if let Some(bundle) = &download {
+            contents.add_bundle(bundle);
+        }
+        let tree = Tree::of(&record);
+        let content = Content::Exactly(tree.clone(), overwrite);
+        let mut change = self.transition(Request {
+            name: name.clone(),
+            action: Action::Sync,
+            after: Some(record.clone()),
+            content,
+            contents,
+        })?;
+        if change.is_idle() {
+            return self.accept(change);
+        }
+        let mut files = Vec::new();
+        for (path, digest) in record.files() {
+            let bytes = change.contents.read(*digest).map_err(|_| {
+                Error::new(
+                    ErrorKind::DigestMismatch,
+                    format!("the site no longer serves the locked {path}"),
+                )
+                .with_hint(format!(
+                    "`skillfetch update{} {name}` shows what it serves now",
+                    self.state.scope.kind().flag()
+                ))
+            })?;
+            files.push((path.clone(), bytes, record.is_executable(path)));
+        }
+        change.activate(tree, self.now);
+        change.reviewed(Finding::in_files(files, &Limits::default()), download.as_ref());
+        self.accept(change)
+    }
+}
+
+impl Change {
+    /// Notes in the active version what its review shows, and where it was downloaded from.
+    fn reviewed(&mut self, findings: Vec<Finding>, download: Option<&Bundle>) {
+        let active = self.history_after.active;
+        if let Some(version) =
+            self.history_after.versions.iter_mut().find(|version| Some(version.number()) == active)
+        {
+            version.findings.extend(findings.iter().map(fingerprint));
+            version.origins.extend(download.into_iter().flat_map(origins_of));
+        }
+        self.findings = findings;
+    }
+}

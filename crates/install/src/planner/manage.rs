@@ -1,0 +1,172 @@
+//! Planning what moves only bytes that are already approved: remove, pin, edit, enable, disable.
+
+use bytes::Bytes;
+use skillfetch_format::{Error, ErrorKind, FilePath, Limits, Result, SkillMd, SkillName};
+
+use super::transition::{Content, Request};
+use super::{Overwrite, Planner};
+use crate::contents::Contents;
+use crate::tree::{Node, Tree};
+use crate::{Action, Change, Record, Target};
+
+impl Planner {
+    fn change(
+        &self,
+        name: &SkillName,
+        action: Action,
+        after: Option<Record>,
+        content: Content,
+    ) -> Result<Change> {
+        self.transition(Request {
+            name: name.clone(),
+            action,
+            after,
+            content,
+            contents: Contents::new(&self.state.scope),
+        })
+    }
+
+    /// Changes the record of `name`, and leaves its content as it is.
+    fn amend(
+        &mut self,
+        name: &SkillName,
+        action: Action,
+        amend: impl FnOnce(&mut Record),
+    ) -> Result<()> {
+        let mut after = self.state.record(name)?.clone();
+        amend(&mut after);
+        let after = Some(after).filter(|after| !after.targets.is_empty());
+        let mut change = self.change(name, action, after, Content::AsFound)?;
+        if change.after.is_none() {
+            change.history_after.active = None;
+        }
+        self.accept(change)
+    }
+
+    /// Takes `name` out of `targets`, or out of all its folders if there are none. Edits are saved
+    /// as a version first, and a folder that we did not write is left.
+    pub fn remove(&mut self, name: &SkillName, targets: &[Target]) -> Result<()> {
+        let scope = &self.state.scope;
+        let leaving = scope.distinct(targets)?;
+        let locked = &self.state.record(name)?.targets;
+        let mut staying = locked.clone();
+        staying.retain(|target| {
+            !targets.is_empty()
+                && scope
+                    .resolve(target)
+                    .is_ok_and(|folder| leaving.iter().all(|(_, other)| *other != folder))
+        });
+        if staying == *locked {
+            let list = |targets: Vec<&str>| targets.join(", ");
+            return Err(Error::new(
+                ErrorKind::UnknownSkill,
+                format!(
+                    "it is not installed in {}",
+                    list(targets.iter().map(Target::as_str).collect())
+                ),
+            )
+            .with_hint(format!("it is in {}", list(locked.iter().map(Target::as_str).collect()))));
+        }
+        self.amend(name, Action::Remove, |record| record.targets = staying)
+    }
+
+    /// Takes `name` out of every folder that agents read, or puts it back exactly as it was.
+    pub fn set_enabled(&mut self, name: &SkillName, enabled: bool) -> Result<()> {
+        self.amend(name, if enabled { Action::Enable } else { Action::Disable }, |record| {
+            record.enabled = enabled
+        })
+    }
+
+    /// Makes updates pass over `name`, or ends that.
+    pub fn set_pinned(&mut self, name: &SkillName, pinned: bool) -> Result<()> {
+        self.amend(name, if pinned { Action::Pin } else { Action::Unpin }, |record| {
+            record.pinned = pinned
+        })
+    }
+
+    /// Makes version `number` of `name` active and pins it. This also brings back a removed skill.
+    pub fn pin_version(
+        &mut self,
+        name: &SkillName,
+        number: u32,
+        overwrite: Overwrite,
+    ) -> Result<()> {
+        let Some(version) =
+            self.state.versions(name).iter().find(|version| version.number() == number)
+        else {
+            if self.state.versions(name).is_empty() {
+                self.state.record(name)?;
+            }
+            return Err(Error::new(
+                ErrorKind::UnknownSkill,
+                format!("it has no version {number} on this machine"),
+            )
+            .with_hint(format!(
+                "`skillfetch history{} {name}` lists its versions",
+                self.state.scope.kind().flag()
+            )));
+        };
+        let mut after = version.record().clone();
+        after.enabled = true;
+        if let Some(before) = self.state.lock.skills.get(name) {
+            after = after.placed_like(before);
+        }
+        after.pinned = true;
+        let tree = Contents::new(&self.state.scope).read_tree(version.tree)?;
+        let mut change =
+            self.change(name, Action::Pin, Some(after), Content::Exactly(tree, overwrite))?;
+        change.history_after.active = Some(number);
+        self.accept(change)
+    }
+
+    /// Gives the file `path` of `name` new content, as a new version that is pinned. `original` is
+    /// the content that the edit started from.
+    pub fn edit(
+        &mut self,
+        name: &SkillName,
+        path: &FilePath,
+        original: &[u8],
+        edited: Bytes,
+        overwrite: Overwrite,
+    ) -> Result<()> {
+        if *path == FilePath::skill_md() {
+            SkillMd::parse(&edited, &Limits::default()).map_err(|error| error.context(path))?;
+        }
+        let installed = self.state.inspect(name)?;
+        if installed.read(path).as_deref() != Some(original) {
+            return Err(Error::new(
+                ErrorKind::Conflict,
+                format!("{path} was changed while you were editing it"),
+            ));
+        }
+        let mut contents = Contents::new(&self.state.scope);
+        let mut tree = installed.shown().clone();
+        let start = installed.record().edited_to(&tree);
+        if let Some(Node::File { sha256, .. }) = tree.nodes.get_mut(path.as_str()) {
+            *sha256 = contents.add(edited);
+        }
+        let mut after = installed.record().edited_to(&tree);
+        after.pinned = true;
+
+        // The edit builds on one folder's state. Other edits in another folder are not part of it.
+        if overwrite == Overwrite::Never {
+            self.change(
+                name,
+                Action::Edit,
+                Some(start.clone()),
+                Content::Exactly(Tree::of(&start), Overwrite::Never),
+            )?;
+        }
+        let tree = Tree::of(&after);
+        let content = Content::Exactly(tree.clone(), Overwrite::SaveFirst);
+        let mut change = self.transition(Request {
+            name: name.clone(),
+            action: Action::Edit,
+            after: Some(after),
+            content,
+            contents,
+        })?;
+        change.activate(tree, self.now);
+        self.accept(change)
+    }
+}

@@ -1,0 +1,83 @@
+//! Turning what a command asks for into changes. Planning reads the disk and writes nothing.
+
+mod claims;
+mod clean;
+mod install;
+mod manage;
+mod transition;
+
+use std::time::SystemTime;
+
+use skillfetch_format::{Diagnostic, SkillName};
+
+use self::claims::Claims;
+pub use self::install::AddOptions;
+use crate::{Change, Plan, State};
+
+/// Whether the user's own files may be replaced. They are saved as a version first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Overwrite {
+    /// An edited or foreign folder is an error.
+    #[default]
+    Never,
+    /// An edited or foreign folder is saved, then replaced.
+    SaveFirst,
+}
+
+/// Collects changes into a [`Plan`]. A request that fails leaves the plan as it was, so the other
+/// skills can go on.
+#[derive(Debug)]
+pub struct Planner {
+    state: State,
+    plan: Plan,
+    claims: Option<Claims>,
+    now: SystemTime,
+}
+
+impl Planner {
+    pub(crate) fn new(mut state: State) -> Self {
+        let plan = Plan {
+            scope: state.scope.clone(),
+            changes: Vec::new(),
+            unchanged: Vec::new(),
+            remarks: std::mem::take(&mut state.remarks),
+            abandoned: Vec::new(),
+        };
+        Self { state, plan, claims: None, now: SystemTime::now() }
+    }
+
+    /// Sets the time that new versions are dated with. The default is the system's.
+    pub fn at_time(self, now: SystemTime) -> Self {
+        Self { now, ..self }
+    }
+
+    /// The state that the plan starts from.
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    /// Notes that `name` needs no change.
+    pub fn leave(&mut self, name: SkillName) {
+        self.plan.unchanged.push(name);
+    }
+
+    /// Adds a remark that concerns no change.
+    pub fn remark(&mut self, remark: Diagnostic) {
+        self.plan.remarks.push(remark);
+    }
+
+    /// The finished plan. Other processes may go on from here; the commit checks for that.
+    pub fn finish(self) -> Plan {
+        self.plan
+    }
+
+    fn push(&mut self, change: Change) {
+        if change.is_idle() {
+            self.plan.remarks.extend(change.remarks);
+            self.plan.unchanged.push(change.name);
+        } else {
+            self.plan.changes.push(change);
+        }
+    }
+}

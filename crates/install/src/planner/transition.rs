@@ -1,0 +1,368 @@
+//! The one routine that takes a skill from one record to another without losing a user's byte.
+
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use skillfetch_format::{Code, Diagnostic, Error, ErrorKind, Result, SkillName};
+
+use super::claims::Claims;
+use super::{Overwrite, Planner};
+use crate::contents::Contents;
+use crate::difference::differences;
+use crate::tree::{FOLDER_MODE, Found, Node, Tree};
+use crate::{
+    Action, Change, Destination, Difference, DifferenceKind, Record, Scope, Target, VersionKind,
+};
+
+/// What the folders that remain should hold.
+pub(super) enum Content {
+    /// Whatever they hold now.
+    AsFound,
+    /// These files, with those that the user added.
+    Exactly(Tree, Overwrite),
+}
+
+pub(super) struct Request {
+    pub(super) name: SkillName,
+    pub(super) action: Action,
+    pub(super) after: Option<Record>,
+    pub(super) content: Content,
+    pub(super) contents: Contents,
+}
+
+impl Planner {
+    /// Works out the change for `request`, without adding it to the plan.
+    pub(super) fn transition(&self, request: Request) -> Result<Change> {
+        let Request { name, action, after, content, contents } = request;
+        let scope = &self.state.scope;
+        let before = self.state.lock.skills.get(&name).cloned();
+        let history = self.state.history.of(&name);
+        let old = scope.distinct(before.iter().flat_map(Record::targets))?;
+        let new = scope.distinct(after.iter().flat_map(Record::targets))?;
+        let change = Change::new(name, action, before, after, history, contents);
+        let mut transition = Transition { scope, change, content, now: self.now };
+        transition.change.history_after.parked.clear();
+
+        let has = |targets: &[(Target, PathBuf)], folder: &PathBuf| {
+            targets.iter().any(|(_, other)| other == folder)
+        };
+        let mut places = Vec::new();
+        for (target, folder) in
+            old.iter().chain(new.iter().filter(|(_, folder)| !has(&old, folder)))
+        {
+            let path = folder.join(transition.change.name.as_str());
+            let found = Found::at(&path)?;
+            if let Some(tree) = found.tree() {
+                transition.change.contents.add_folder(&path, tree);
+            }
+            let destination = Destination {
+                target: target.clone(),
+                path,
+                wanted: found.clone(),
+                found,
+                edits: Vec::new(),
+                saved_as: None,
+            };
+            places.push((destination, has(&old, folder), has(&new, folder)));
+        }
+        transition.save_locked_version();
+        for (mut destination, was_locked, stays) in places {
+            transition.place(&mut destination, was_locked, stays)?;
+            transition.change.destinations.push(destination);
+        }
+        Ok(transition.change)
+    }
+
+    /// Adds a finished change to the plan.
+    pub(super) fn accept(&mut self, change: Change) -> Result<()> {
+        let claims = match &mut self.claims {
+            Some(claims) => claims,
+            empty => empty.insert(Claims::of(&self.state)?),
+        };
+        claims.claim(&change)?;
+        self.push(change);
+        Ok(())
+    }
+}
+
+impl Change {
+    /// Makes `tree` a version in the history, and returns its number.
+    pub(super) fn save(
+        &mut self,
+        kind: VersionKind,
+        record: &Record,
+        tree: Tree,
+        now: SystemTime,
+    ) -> u32 {
+        let number = self.history_after.save(kind, record, tree.digest(), now).number();
+        self.kept_trees.push(tree);
+        number
+    }
+
+    /// Makes the record that the lock will have a version, and the active one.
+    pub(super) fn activate(&mut self, tree: Tree, now: SystemTime) {
+        if let Some(after) = self.after.clone() {
+            let kind = if after.is_edited() { VersionKind::Edited } else { VersionKind::Installed };
+            self.history_after.active = Some(self.save(kind, &after, tree, now));
+        }
+    }
+}
+
+struct Transition<'a> {
+    scope: &'a Scope,
+    change: Change,
+    content: Content,
+    now: SystemTime,
+}
+
+/// What one target holds of the skill now.
+struct Current {
+    tree: Tree,
+    /// The record that it started as.
+    base: Record,
+    differences: Vec<Difference>,
+}
+
+impl Transition<'_> {
+    /// A clone that came with its skills has no history yet; give it the state that it leaves.
+    fn save_locked_version(&mut self) {
+        let change = &mut self.change;
+        if let Some(before) = change.before.clone()
+            && change.history_after.version_of(&before).is_none()
+            && before.files().values().all(|digest| change.contents.has(*digest))
+            // Enabling asks nothing, so it must not turn bytes stored for another project into ours.
+            && change.action != Action::Enable
+            && (change.action != Action::Pin && change.action != Action::Unpin || before.is_enabled())
+        {
+            let kind =
+                if before.is_edited() { VersionKind::Edited } else { VersionKind::Installed };
+            change.save(kind, &before, Tree::of(&before), self.now);
+        }
+    }
+
+    fn place(
+        &mut self,
+        destination: &mut Destination,
+        was_locked: bool,
+        stays: bool,
+    ) -> Result<()> {
+        let parked =
+            self.change.history_before.parked.get(&destination.target).filter(|_| was_locked);
+        let parked = parked.map(|digest| self.change.contents.read_tree(*digest)).transpose()?;
+        let was_enabled = self.change.before.as_ref().is_some_and(Record::is_enabled);
+        let on_disk = (destination.found.tree())
+            .filter(|tree| was_locked && (was_enabled || parked.is_none()) && self.is_ours(tree))
+            .cloned();
+        let is_foreign = destination.found != Found::Nothing && on_disk.is_none();
+        // Disabling saved a parked state as a version, so one that a folder has overtaken may go.
+        let current = on_disk.or(parked).and_then(|tree| self.compare(tree));
+
+        let wanted = match (&current, stays) {
+            (_, false) => None,
+            (Some(current), true) => Some(self.successor(current, destination)?),
+            (None, true) => self.first_content()?,
+        };
+        let is_enabled = self.change.after.as_ref().is_some_and(Record::is_enabled);
+        let wanted_on_disk = wanted.clone().filter(|_| is_enabled);
+        if is_foreign {
+            self.meet_foreign(destination, wanted_on_disk, was_locked)?;
+        } else {
+            destination.wanted = wanted_on_disk.map_or(Found::Nothing, Found::Folder);
+        }
+        if let Some(current) = current {
+            let survives = |difference: &Difference| {
+                destination.wanted.tree().is_some_and(|tree| {
+                    tree.nodes.get(&difference.path) == current.tree.nodes.get(&difference.path)
+                })
+            };
+            let is_lost = |difference: &Difference| {
+                difference.kind != DifferenceKind::Missing && !survives(difference)
+            };
+            if current.differences.iter().any(is_lost) {
+                let record = current.base.edited_to(&current.tree);
+                destination.saved_as =
+                    Some(self.change.save(VersionKind::Edited, &record, current.tree, self.now));
+            }
+            destination.edits = current.differences;
+        }
+        if let Some(tree) = wanted.filter(|_| !is_enabled) {
+            self.change.history_after.parked.insert(destination.target.clone(), tree.digest());
+            self.change.kept_trees.push(tree);
+        }
+        Ok(())
+    }
+
+    /// The lock alone does not make a folder ours, since anyone may have written the lock. Either
+    /// this machine installed the skill, or the folder's SKILL.md is the locked one.
+    fn is_ours(&self, tree: &Tree) -> bool {
+        let Some(before) = &self.change.before else {
+            return false;
+        };
+        let is_unlike = |difference: &Difference| {
+            difference.path == "SKILL.md"
+                && !matches!(difference.kind, DifferenceKind::LineEndings | DifferenceKind::Mode)
+        };
+        self.change.history_before.active.is_some()
+            || tree.file("SKILL.md").is_some()
+                && !differences(before, tree, &self.change.contents).iter().any(is_unlike)
+    }
+
+    /// Compares `tree` with the lock or, if the lock has moved on through version control, with
+    /// the published version that it still is.
+    fn compare(&self, tree: Tree) -> Option<Current> {
+        let before = self.change.before.as_ref()?;
+        let published = self
+            .change
+            .history_before
+            .versions
+            .iter()
+            .filter(|version| version.kind() == VersionKind::Installed);
+        let is_whole = |record: &&Record| {
+            record.files().iter().all(|(path, digest)| tree.file(path.as_str()) == Some(*digest))
+        };
+        let active = self.change.history_before.active;
+        let last_placed = published
+            .filter(|version| Some(version.number()) == active)
+            .map(crate::Version::record);
+        // The version that we placed last comes first: its files are ours to drop, not added ones.
+        let base = last_placed
+            .chain([before])
+            .filter(is_whole)
+            .max_by_key(|record| record.files().len())
+            .unwrap_or(before)
+            .clone();
+        Some(Current { differences: differences(&base, &tree, &self.change.contents), tree, base })
+    }
+
+    /// What a target gets that has nothing of the skill.
+    fn first_content(&self) -> Result<Option<Tree>> {
+        match (&self.content, &self.change.after) {
+            (Content::Exactly(tree, _), _) => Ok(Some(tree.clone())),
+            (Content::AsFound, Some(after)) if self.change.action == Action::Enable => {
+                if self.change.history_before.version_of(after).is_none() {
+                    return Err(Error::new(
+                        ErrorKind::InvalidState,
+                        "its files were never approved on this machine",
+                    )
+                    .with_hint(format!(
+                        "run `skillfetch sync{}` first",
+                        self.scope.kind().flag()
+                    )));
+                }
+                Ok(Some(Tree::of(after)))
+            }
+            (Content::AsFound, _) => Ok(None),
+        }
+    }
+
+    /// What a target gets that has `current`.
+    fn successor(&self, current: &Current, destination: &Destination) -> Result<Tree> {
+        let Content::Exactly(new, overwrite) = &self.content else {
+            return Ok(current.tree.clone());
+        };
+        let (tree, displaced) = carry_over(new, current, *overwrite);
+        // Putting a deleted file back loses nothing, but a new version must not do so unnoticed.
+        let is_new_version =
+            Tree::of(&current.base).files().ne(new.files()) && !current.tree.nodes.is_empty();
+        let is_in_the_way = |difference: &&Difference| match difference.kind {
+            DifferenceKind::Modified | DifferenceKind::LineEndings => current
+                .tree
+                .file(&difference.path)
+                .is_none_or(|edited| new.file(&difference.path) != Some(edited)),
+            DifferenceKind::Missing => is_new_version && new.nodes.contains_key(&difference.path),
+            DifferenceKind::Added => displaced.contains(&difference.path.as_str()),
+            DifferenceKind::Mode => false,
+        };
+        let edits: Vec<&Difference> = current.differences.iter().filter(is_in_the_way).collect();
+        if edits.is_empty() || *overwrite == Overwrite::SaveFirst {
+            return Ok(tree);
+        }
+        let error = Error::new(
+            ErrorKind::Edited,
+            format!("{}/{} has been edited", destination.target, self.change.name),
+        )
+        .with_hint("--force saves the edited state as a version, then replaces it");
+        Err(edits.iter().take(20).fold(error, |error, edit| error.with_detail(edit.to_string())))
+    }
+
+    fn meet_foreign(
+        &mut self,
+        destination: &mut Destination,
+        wanted: Option<Tree>,
+        was_locked: bool,
+    ) -> Result<()> {
+        let shown = format!("{}/{}", destination.target, self.change.name);
+        let (Some(wanted), Some(after)) = (wanted, self.change.after.clone()) else {
+            let message = format!("{shown} was not written by skillfetch, and is left as it is");
+            self.change.remarks.push(Diagnostic::warning(Code::LocalFiles, message));
+            return Ok(());
+        };
+        let conflict = |fault: &str, hint: &str| {
+            let other_name =
+                if was_locked { "" } else { "choose another name with --as NAME; or " };
+            Err(Error::new(ErrorKind::Conflict, format!("{shown} {fault}"))
+                .with_hint(format!("{other_name}{hint}")))
+        };
+        match (destination.found.tree(), &self.content) {
+            (Some(tree), Content::Exactly(_, Overwrite::SaveFirst)) => {
+                destination.saved_as = Some(self.change.save(
+                    VersionKind::Replaced,
+                    &after.edited_to(tree),
+                    tree.clone(),
+                    self.now,
+                ));
+            }
+            (Some(tree), _) if tree.nodes.is_empty() && tree.folders.is_empty() => {}
+            (Some(_), Content::Exactly(..)) => {
+                return conflict(
+                    "exists, and skillfetch did not write it",
+                    "pass --force, which saves the folder as a version and replaces it",
+                );
+            }
+            (Some(_), Content::AsFound) => {
+                return conflict("exists, and skillfetch did not write it", "move it away");
+            }
+            (None, _) => return conflict("is a link or a file, not a folder", "move it away"),
+        }
+        destination.wanted = Found::Folder(wanted);
+        Ok(())
+    }
+}
+
+/// `new` with the user's added files, folders and modes, and the added files that it has no room for.
+fn carry_over<'a>(new: &Tree, current: &'a Current, overwrite: Overwrite) -> (Tree, Vec<&'a str>) {
+    let base = Tree::of(&current.base);
+    let mut tree = new.clone();
+    let mut displaced = Vec::new();
+    for (path, node) in &current.tree.nodes {
+        match (node, base.nodes.get(path), tree.nodes.get_mut(path)) {
+            (
+                Node::File { mode: own, .. },
+                Some(Node::File { mode: published, .. }),
+                Some(Node::File { mode, .. }),
+            ) => {
+                let is_reset = overwrite == Overwrite::SaveFirst && (own ^ published) & 0o100 != 0;
+                if mode == published && !is_reset {
+                    *mode = *own;
+                }
+            }
+            (_, Some(_), _) => {}
+            _ if !new.is_taken(path) => drop(tree.nodes.insert(path.clone(), node.clone())),
+            _ if new.nodes.get(path) == Some(node)
+                || new.file(path).is_some_and(|file| current.tree.file(path) == Some(file)) => {}
+            _ => displaced.push(path.as_str()),
+        }
+    }
+    // Innermost first, so that a folder sees the empty ones inside it.
+    for (path, mode) in current.tree.folders.iter().rev() {
+        let is_filled = tree.has_below(path);
+        if is_filled && *mode != FOLDER_MODE
+            || !is_filled && !current.tree.has_below(path) && !tree.is_taken(path)
+        {
+            tree.folders.insert(path.clone(), *mode);
+        }
+    }
+    let listed = tree.clone();
+    tree.folders.retain(|path, mode| *mode != FOLDER_MODE || !listed.has_below(path));
+    (tree, displaced)
+}

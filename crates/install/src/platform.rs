@@ -1,0 +1,135 @@
+//! Everything that differs between operating systems.
+
+use std::ffi::OsString;
+use std::fs::Metadata;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::Environment;
+use crate::environment::UserFolder;
+
+/// Whether files have permission bits that can be read back.
+pub(crate) const HAS_MODES: bool = cfg!(unix);
+
+pub(crate) fn user_folder(environment: &Environment, kind: UserFolder) -> PathBuf {
+    let home = environment.home();
+    if cfg!(windows) {
+        let (variable, default, inner) = match kind {
+            UserFolder::Cache => ("LOCALAPPDATA", "AppData/Local", "cache"),
+            UserFolder::Config => ("APPDATA", "AppData/Roaming", "config"),
+            UserFolder::Data => ("LOCALAPPDATA", "AppData/Local", "data"),
+        };
+        return environment
+            .folder_variable(variable)
+            .unwrap_or_else(|| home.join(default))
+            .join("skillfetch")
+            .join(inner);
+    }
+    let base = match (kind, cfg!(target_os = "macos")) {
+        (UserFolder::Cache, true) => "Library/Caches",
+        (UserFolder::Config | UserFolder::Data, true) => "Library/Application Support",
+        (UserFolder::Cache, false) => ".cache",
+        (UserFolder::Config, false) => ".config",
+        (UserFolder::Data, false) => ".local/share",
+    };
+    home.join(base).join("skillfetch")
+}
+
+/// Windows takes `Path` and `PATH` for the same variable.
+pub(crate) fn variable_key(name: OsString) -> OsString {
+    if cfg!(windows) { name.to_ascii_uppercase() } else { name }
+}
+
+#[cfg(unix)]
+pub(crate) fn mode(metadata: &Metadata) -> u32 {
+    std::os::unix::fs::MetadataExt::mode(metadata) & 0o777
+}
+
+#[cfg(not(unix))]
+pub(crate) fn mode(metadata: &Metadata) -> u32 {
+    if metadata.is_dir() { 0o755 } else { 0o644 }
+}
+
+#[cfg(unix)]
+pub(crate) fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    match fs_err::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode)) {
+        // FAT and some network filesystems have no modes, and refuse to be given one.
+        Err(error)
+            if matches!(
+                error.kind(),
+                io::ErrorKind::PermissionDenied | io::ErrorKind::Unsupported
+            ) =>
+        {
+            Ok(())
+        }
+        outcome => outcome,
+    }
+}
+
+#[cfg(not(unix))]
+#[expect(clippy::unnecessary_wraps, reason = "it has the signature of its Unix twin")]
+pub(crate) fn set_mode(_: &Path, _: u32) -> io::Result<()> {
+    Ok(())
+}
+
+pub(crate) fn symlink(target: &str, link: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    return fs_err::os::unix::fs::symlink(target, link);
+    #[cfg(windows)]
+    return fs_err::os::windows::fs::symlink_file(target, link);
+}
+
+/// Makes a file's content, or a folder's list of names, survive a power cut.
+pub(crate) fn sync_path(path: &Path) -> io::Result<()> {
+    if cfg!(windows) {
+        // Windows flushes only what is open for writing, and cannot open a folder that way.
+        return if path.is_dir() {
+            Ok(())
+        } else {
+            fs_err::OpenOptions::new().write(true).open(path)?.sync_all()
+        };
+    }
+    match fs_err::File::open(path)?.sync_all() {
+        Err(error)
+            if matches!(error.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported) =>
+        {
+            Ok(())
+        }
+        outcome => outcome,
+    }
+}
+
+/// Syncs the whole filesystem of `folder` in one call, where there is such a call.
+#[cfg(target_os = "linux")]
+pub(crate) fn sync_filesystem(folder: &Path) -> Option<io::Result<()>> {
+    Some(fs_err::File::open(folder).and_then(|folder| Ok(rustix::fs::syncfs(folder.file())?)))
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn sync_filesystem(_: &Path) -> Option<io::Result<()>> {
+    None
+}
+
+/// Equal for two existing paths if one can be renamed to the other.
+pub(crate) fn mount(path: &Path) -> Option<impl PartialEq + use<>> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{AtFlags, CWD, StatxFlags, statx};
+        // Two bind mounts of one device have the same device number, yet refuse a rename.
+        let id = statx(CWD, path, AtFlags::empty(), StatxFlags::MNT_ID)
+            .map(|status| status.stx_mnt_id)
+            .ok();
+        path.metadata().ok().map(|metadata| (std::os::unix::fs::MetadataExt::dev(&metadata), id))
+    }
+    #[cfg(all(unix, not(target_os = "linux")))]
+    return path.metadata().ok().map(|metadata| std::os::unix::fs::MetadataExt::dev(&metadata));
+    #[cfg(windows)]
+    return path.components().next().map(|prefix| prefix.as_os_str().to_ascii_uppercase());
+}
+
+/// Locks a folder itself, which keeps out other users' processes without leaving a file in it.
+/// Windows and some network filesystems cannot; there the user's own lock has to do.
+pub(crate) fn lock_folder(folder: &Path) -> Option<std::fs::File> {
+    let file = std::fs::File::open(folder).ok().filter(|_| cfg!(unix))?;
+    file.lock().ok().map(|()| file)
+}

@@ -1,0 +1,189 @@
+//! A project or the user: one lock, and the folders that it may name.
+
+use std::path::{Component, Path, PathBuf};
+
+use skillfetch_format::{Digest, Error, ErrorKind, Result, is_git_folder, named_enum};
+
+use crate::target::real_path;
+use crate::{Agent, Environment, Target, lock};
+
+named_enum! {
+    /// Whose skills these are.
+    #[non_exhaustive]
+    pub enum ScopeKind {
+        /// One project's, with a lock that can be committed.
+        Project = "project",
+        /// The user's, in every project.
+        User = "user",
+    }
+}
+
+impl ScopeKind {
+    /// What selects the scope after a command's name, for hints: nothing, or ` -g`.
+    pub fn flag(self) -> &'static str {
+        if self == Self::User { " -g" } else { "" }
+    }
+}
+
+/// A project or the user.
+#[derive(Clone, Debug)]
+pub struct Scope {
+    kind: ScopeKind,
+    /// The project's folder or the home, with links resolved.
+    root: PathBuf,
+    environment: Environment,
+}
+
+impl Scope {
+    /// The project that the current folder is in, or the user.
+    pub fn new(kind: ScopeKind, environment: &Environment) -> Result<Self> {
+        let root = match kind {
+            ScopeKind::Project => environment.project_root(),
+            ScopeKind::User => environment.home(),
+        };
+        Ok(Self { kind, root: real_path(root)?, environment: environment.clone() })
+    }
+
+    /// The scope that records `folder`, with the folder as its target: the project if it is
+    /// inside, and else the user.
+    pub fn for_folder(
+        folder: &Path,
+        preferred: ScopeKind,
+        environment: &Environment,
+    ) -> Result<(Self, Target)> {
+        let folder = match folder.strip_prefix("~") {
+            Ok(below) => environment.home().join(below),
+            Err(_) => environment.current_dir().join(folder),
+        };
+        let folder = real_path(&folder)?;
+        let mut scope = Self::new(preferred, environment)?;
+        if !folder.starts_with(&scope.root) {
+            scope = Self::new(ScopeKind::User, environment)?;
+        }
+        let target = scope.target_at(&folder)?;
+        Ok((scope, target))
+    }
+
+    /// Whether it is a project or the user.
+    pub fn kind(&self) -> ScopeKind {
+        self.kind
+    }
+
+    /// The project's folder, or the home.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Where its lock is.
+    pub fn lock_path(&self) -> PathBuf {
+        match self.kind {
+            ScopeKind::Project => self.root.join(lock::FILE_NAME),
+            ScopeKind::User => self.data_dir().join(lock::FILE_NAME),
+        }
+    }
+
+    pub(crate) fn data_dir(&self) -> PathBuf {
+        self.environment.data_dir()
+    }
+
+    pub(crate) fn history_path(&self) -> PathBuf {
+        let name = match self.kind {
+            ScopeKind::Project => Digest::of(self.root.as_os_str().as_encoded_bytes()).to_string(),
+            ScopeKind::User => "user".to_owned(),
+        };
+        self.data_dir().join("history").join(format!("{name}.json"))
+    }
+
+    /// The folder that `agent` reads in this scope.
+    pub fn target_of(&self, agent: Agent) -> Result<Target> {
+        match self.kind {
+            ScopeKind::Project => Ok(Target(agent.project_folder().to_owned())),
+            ScopeKind::User => self.target_at(&agent.user_folder(&self.environment)),
+        }
+    }
+
+    /// `.agents/skills`, and the own folder of each agent that is set up. A project folder with no
+    /// leading dot could be anything, so it is used only when named.
+    pub fn default_targets(&self) -> Result<Vec<Target>> {
+        let is_default = |agent: &&Agent| {
+            (self.kind == ScopeKind::User || agent.project_folder().starts_with('.'))
+                && agent.is_set_up(&self.environment)
+        };
+        let agents = [&Agent::UNIVERSAL].into_iter().chain(Agent::all().iter().filter(is_default));
+        agents.map(|agent| self.target_of(*agent)).collect()
+    }
+
+    fn target_at(&self, folder: &Path) -> Result<Target> {
+        let below = folder
+            .strip_prefix(&self.root)
+            .or_else(|_| folder.strip_prefix(self.environment.home()));
+        let text = match (below, self.kind) {
+            (Ok(below), ScopeKind::Project) if below.as_os_str().is_empty() => Some(".".to_owned()),
+            (Ok(below), ScopeKind::Project) => below.to_str().map(with_forward_slashes),
+            (Ok(below), ScopeKind::User) => {
+                below.to_str().map(|below| format!("~/{}", with_forward_slashes(below)))
+            }
+            (Err(_), _) => folder.to_str().map(str::to_owned),
+        };
+        text.map(Target).ok_or_else(|| {
+            Error::new(
+                ErrorKind::Usage,
+                format!(
+                    "{} has a name that is not UTF-8, so no lock can record it",
+                    folder.display()
+                ),
+            )
+        })
+    }
+
+    /// Where `target` really is. A project's lock may come from anyone, so its targets must stay
+    /// inside the project and out of `.git`, also by way of links.
+    pub(crate) fn resolve(&self, target: &Target) -> Result<PathBuf> {
+        let refuse = |fault: &str| {
+            Err(Error::new(ErrorKind::InvalidState, format!("the folder `{target}` {fault}")).with_hint(
+                "correct the link or the lock; to install outside the project, use --dir with the real path, or -g",
+            ))
+        };
+        let written = Path::new(target.as_str());
+        if self.kind == ScopeKind::User {
+            return match written.strip_prefix("~") {
+                Ok(below) => Ok(real_path(&self.root.join(below))?),
+                Err(_) if written.is_absolute() => Ok(real_path(written)?),
+                Err(_) => refuse("is neither absolute nor below `~`"),
+            };
+        }
+        let is_plain = written
+            .components()
+            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+        if !is_plain || written.starts_with("~") || target.as_str().contains(['\\', ':']) {
+            return refuse("is not a plain path inside the project");
+        }
+        let real = real_path(&self.root.join(written))?;
+        match real.strip_prefix(&self.root) {
+            Err(_) => refuse(&format!("leads out of the project, to {}", real.display())),
+            Ok(inside) if inside.iter().any(|part| is_git_folder(&part.to_string_lossy())) => {
+                refuse("is inside `.git`")
+            }
+            Ok(_) => Ok(real),
+        }
+    }
+
+    /// `targets` with where each really is, without those that lead to the folder of an earlier one.
+    pub(crate) fn distinct<'a>(
+        &self,
+        targets: impl IntoIterator<Item = &'a Target>,
+    ) -> Result<Vec<(Target, PathBuf)>> {
+        let mut distinct: Vec<(Target, PathBuf)> = Vec::new();
+        for target in targets {
+            let folder = self.resolve(target)?;
+            if distinct.iter().all(|(_, known)| *known != folder) {
+                distinct.push((target.clone(), folder));
+            }
+        }
+        Ok(distinct)
+    }
+}
+
+fn with_forward_slashes(path: &str) -> String {
+    path.replace(std::path::MAIN_SEPARATOR, "/")
+}

@@ -1,0 +1,164 @@
+//! The exact state of a skill's folder, with contents known by their hashes.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufReader};
+use std::path::{Component, Path};
+
+use serde::{Deserialize, Serialize};
+use skillfetch_format::{Digest, Error, ErrorKind, Result};
+
+use crate::Record;
+use crate::platform::{self, HAS_MODES};
+
+pub(crate) const FOLDER_MODE: u32 = 0o755;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Tree {
+    /// By path, with `/` separators. These are the user's names too, so they need not be portable.
+    pub(crate) nodes: BTreeMap<String, Node>,
+    /// The modes of the folders that the nodes do not imply: empty ones, and those that are not 0755.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) folders: BTreeMap<String, u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(crate) enum Node {
+    File { sha256: Digest, mode: u32 },
+    Link { target: String },
+}
+
+/// What is at the place of a skill's folder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Found {
+    Nothing,
+    Folder(Tree),
+    /// A link or a file. We make neither, so it is never ours.
+    Other,
+}
+
+impl Found {
+    pub(crate) fn at(path: &Path) -> Result<Self> {
+        match fs_err::symlink_metadata(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Self::Nothing),
+            Err(error) => Err(error.into()),
+            Ok(metadata) if !metadata.is_dir() => Ok(Self::Other),
+            Ok(_) => {
+                let mut tree = Tree::default();
+                tree.scan(path, "")?;
+                Ok(Self::Folder(tree))
+            }
+        }
+    }
+
+    pub(crate) fn tree(&self) -> Option<&Tree> {
+        match self {
+            Self::Folder(tree) => Some(tree),
+            Self::Nothing | Self::Other => None,
+        }
+    }
+}
+
+impl Tree {
+    /// The folder that `record` describes.
+    pub(crate) fn of(record: &Record) -> Self {
+        let nodes = record.files().iter().map(|(path, sha256)| {
+            let mode = if HAS_MODES && record.is_executable(path) { 0o755 } else { 0o644 };
+            (path.to_string(), Node::File { sha256: *sha256, mode })
+        });
+        Self { nodes: nodes.collect(), folders: BTreeMap::new() }
+    }
+
+    /// Adds what is in `folder`, without following links, and tells whether there was anything.
+    fn scan(&mut self, folder: &Path, prefix: &str) -> Result<bool> {
+        let mut has_entries = false;
+        for entry in fs_err::read_dir(folder)? {
+            let entry = entry?;
+            let (location, metadata) = (entry.path(), entry.metadata()?);
+            let unsaveable = |fault: &str| {
+                Error::new(
+                    ErrorKind::Conflict,
+                    format!("{} {fault}, so it cannot be saved", location.display()),
+                )
+                .with_hint("move it out of the skill's folder")
+            };
+            let name = entry
+                .file_name()
+                .into_string()
+                .map_err(|_| unsaveable("has a name that is not UTF-8"))?;
+            let (path, mode) = (format!("{prefix}{name}"), platform::mode(&metadata));
+            has_entries = true;
+            if metadata.is_dir() {
+                // A copy must stay open to its owner, or it could be neither filled nor removed.
+                let mode = mode | 0o700;
+                if !self.scan(&location, &format!("{path}/"))? || mode != FOLDER_MODE {
+                    self.folders.insert(path, mode);
+                }
+            } else if metadata.is_symlink() {
+                let target = fs_err::read_link(&location)?.into_os_string().into_string();
+                self.nodes.insert(
+                    path,
+                    Node::Link {
+                        target: target.map_err(|_| unsaveable("links a name that is not UTF-8"))?,
+                    },
+                );
+            } else if metadata.is_file() {
+                let sha256 = Digest::of_reader(BufReader::new(fs_err::File::open(&location)?))?;
+                self.nodes.insert(path, Node::File { sha256, mode });
+            } else {
+                return Err(unsaveable("is a socket, a pipe or a device"));
+            }
+        }
+        Ok(has_entries)
+    }
+
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        serde_json::to_vec(self).expect("a tree holds only strings and numbers")
+    }
+
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        let tree: Self = serde_json::from_slice(bytes).ok()?;
+        let is_inside = |path: &String| {
+            Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
+        };
+        tree.nodes.keys().chain(tree.folders.keys()).all(is_inside).then_some(tree)
+    }
+
+    pub(crate) fn digest(&self) -> Digest {
+        Digest::of(self.to_bytes())
+    }
+
+    /// Each file's path and hash.
+    pub(crate) fn files(&self) -> impl Iterator<Item = (&str, Digest)> {
+        self.nodes.keys().filter_map(|path| Some((path.as_str(), self.file(path)?)))
+    }
+
+    pub(crate) fn file(&self, path: &str) -> Option<Digest> {
+        match self.nodes.get(path)? {
+            Node::File { sha256, .. } => Some(*sha256),
+            Node::Link { .. } => None,
+        }
+    }
+
+    /// Whether any node or listed folder lies below `folder`.
+    pub(crate) fn has_below(&self, folder: &str) -> bool {
+        let prefix = format!("{folder}/");
+        let next = [
+            self.nodes.range(prefix.clone()..).next().map(|(path, _)| path),
+            self.folders.range(prefix.clone()..).next().map(|(path, _)| path),
+        ];
+        next.into_iter().flatten().any(|path| path.starts_with(&prefix))
+    }
+
+    /// Whether a new file at `path` would meet a node, a folder, or a node in place of a parent.
+    pub(crate) fn is_taken(&self, path: &str) -> bool {
+        self.folders.contains_key(path)
+            || self.has_below(path)
+            || parents(path).chain([path]).any(|part| self.nodes.contains_key(part))
+    }
+}
+
+/// The folders above `path`, outermost first.
+pub(crate) fn parents(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(end, _)| &path[..end])
+}
