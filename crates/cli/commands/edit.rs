@@ -1,0 +1,92 @@
+//! `skillfetch edit`.
+
+use std::path::Path;
+use std::process::Command;
+
+use bytes::Bytes;
+use skillfetch_lib::{Error, ErrorKind, Result};
+
+use super::apply::Wording;
+use super::switch::switch;
+use crate::args::EditArgs;
+use crate::context::Context;
+use crate::line::CYAN;
+use crate::printer::{labelled, status};
+use crate::report::Report;
+
+pub(super) async fn run(args: EditArgs, context: &Context) -> Result<Report> {
+    let EditArgs { skill: target, file: path, force } = args;
+    let skill = super::inspect(
+        &context.local_client()?,
+        target.scope.kind(),
+        vec![target.name.clone()],
+        context,
+    )
+    .await?
+    .remove(0);
+    let original = skill.read(&path).filter(|_| skill.record().files().contains_key(&path)).ok_or_else(|| {
+        Error::new(ErrorKind::UnknownSkill, format!("`{}` has no file {path}", skill.name()))
+            .with_hint("`skillfetch show` lists its files, and `skillfetch sync` restores missing ones")
+    })?;
+
+    // The editor works on a copy, so that agents never see a half-finished edit.
+    let mut folder = tempfile::Builder::new().prefix("skillfetch-edit-").tempdir()?;
+    let draft = folder.path().join(path.components().next_back().unwrap_or("SKILL.md"));
+    fs_err::write(&draft, &original)?;
+    let outcome = open_editor(&draft, context);
+    let edited = Bytes::from(fs_err::read(&draft)?);
+    if edited == original {
+        outcome?;
+        context.printer.out([status("Unchanged", format_args!("{path} was not edited"))]);
+        return Ok(Report::new(
+            serde_json::json!({"applied": false, "skills": [], "unchanged": [skill.name()], "failures": []}),
+        ));
+    }
+    let wording = Wording { verb: "Save", done: "Saved and pinned", unchanged: "already so" };
+    let outcome = match outcome {
+        Ok(()) => {
+            switch(target, wording, context, move |planner, name| {
+                planner.edit(name, &path, &original, edited.clone(), force.overwrite())
+            })
+            .await
+        }
+        Err(error) => Err(error),
+    };
+    if !outcome.as_ref().is_ok_and(|report| report.exit_code() == 0) {
+        folder.disable_cleanup(true);
+        context.printer.tell([labelled(
+            CYAN,
+            "note",
+            format_args!("your text is kept in {}", draft.display()),
+        )]);
+    }
+    outcome
+}
+
+fn open_editor(file: &Path, context: &Context) -> Result<()> {
+    let failure = |message: String| {
+        Error::new(ErrorKind::InvalidConfig, message)
+            .with_hint("set EDITOR to a command that waits, such as `nano` or `code --wait`")
+    };
+    let setting =
+        ["VISUAL", "EDITOR"].into_iter().find_map(|name| context.environment.variable(name));
+    let setting = setting
+        .ok_or_else(|| failure("neither VISUAL nor EDITOR is set".to_owned()))?
+        .to_string_lossy();
+    // A path with spaces or backslashes is taken whole if it exists.
+    let words = if Path::new(&*setting).is_file() {
+        vec![setting.to_string()]
+    } else {
+        shlex::split(&setting).unwrap_or_default()
+    };
+    let (program, arguments) =
+        words.split_first().ok_or_else(|| failure(format!("`{setting}` is not a command")))?;
+    match Command::new(program).args(arguments).arg(file).status() {
+        Ok(status) if status.success() => Ok(()),
+        Ok(status) => Err(Error::new(
+            ErrorKind::Io,
+            format!("the editor ended with {status}; nothing was changed"),
+        )),
+        Err(cause) => Err(failure(format!("the editor `{program}` did not start: {cause}"))),
+    }
+}

@@ -1,0 +1,92 @@
+//! `skillfetch history`.
+
+use serde_json::json;
+use skillfetch_lib::{Options, Result, SkillName, Version};
+
+use super::apply::{Apply, Wording};
+use crate::args::{HistoryArgs, ScopeArgs, overwrite};
+use crate::context::Context;
+use crate::line::{GREEN, Line, truncate};
+use crate::render;
+use crate::report::Report;
+
+pub(super) async fn run(args: HistoryArgs, context: &Context) -> Result<Report> {
+    if let Some(name) = args.name.clone().filter(|_| !args.clean) {
+        return list(name, args.scope, context).await;
+    }
+    let client = context.local_client()?;
+    let proposal = client
+        .plan_clean(
+            args.name,
+            &Options::default().scope(args.scope.kind()).overwrite(overwrite(args.force)),
+        )
+        .await?;
+    if proposal.plan().is_empty() {
+        context.printer.status("Unchanged", "there is no unused version to forget");
+    }
+    let wording = Wording {
+        verb: "Forget these versions of",
+        done: "Cleaned the history of",
+        unchanged: "clean",
+    };
+    Ok(Apply { context, client: &client, wording, confirm: Some(args.confirm) }.run(proposal).await)
+}
+
+async fn list(name: SkillName, scope: ScopeArgs, context: &Context) -> Result<Report> {
+    let client = context.local_client()?;
+    let scope = super::scope_of(&client, &name, scope).await?;
+    let wanted = name.clone();
+    let (versions, active, is_pinned) = client
+        .with_state(scope, move |state| {
+            let record = state.record(&wanted);
+            let is_pinned = record.as_ref().is_ok_and(|record| record.is_pinned());
+            match state.versions(&wanted) {
+                [] => record.map(|_| (Vec::new(), None, is_pinned)),
+                versions => Ok((versions.to_vec(), state.active_version(&wanted), is_pinned)),
+            }
+        })
+        .await?;
+
+    let saved_at =
+        |version: &Version| humantime::format_rfc3339_seconds(version.saved_at()).to_string();
+    let row = |version: &Version| {
+        let record = version.record();
+        let state = match Some(version.number()) == active {
+            true => Line::of(GREEN, if is_pinned { "active, pinned" } else { "active" }),
+            false => Line::new(),
+        };
+        let text = |text: String| Line::new().plain(text);
+        [
+            text(version.number().to_string()),
+            text(saved_at(version)[..16].replace('T', " ")),
+            text(version.kind().to_string()),
+            text(truncate(record.version().unwrap_or("-"), 16)),
+            text(record.sha256().short()),
+            state,
+        ]
+    };
+    if versions.is_empty() {
+        context.printer.info([Line::new().hang().plain(format_args!(
+            "`{name}` came with the project, and has no versions on this machine yet."
+        ))]);
+    } else {
+        context.printer.out(render::table(
+            ["N", "SAVED (UTC)", "KIND", "VERSION", "SHA256", ""],
+            versions.iter().map(row).collect(),
+        ));
+    }
+    let describe = |version: &Version| {
+        json!({
+            "number": version.number(),
+            "kind": version.kind(),
+            "saved_at": saved_at(version),
+            "version": version.record().version(),
+            "origin": version.record().origin(),
+            "sha256": version.record().sha256(),
+            "active": Some(version.number()) == active,
+        })
+    };
+    Ok(Report::new(
+        json!({"name": name, "scope": scope, "pinned": is_pinned, "versions": versions.iter().map(describe).collect::<Vec<_>>()}),
+    ))
+}

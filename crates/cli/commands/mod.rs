@@ -1,0 +1,91 @@
+//! One module for each command. A command turns arguments into library calls, and renders the result.
+
+pub(crate) mod add;
+mod apply;
+mod cache;
+mod edit;
+mod history;
+mod list;
+mod outdated;
+mod parse;
+mod remove;
+mod show;
+mod switch;
+mod sync;
+mod update;
+mod verify;
+
+use clap::CommandFactory as _;
+use skillfetch_lib::{Client, Installed, Result, ScopeKind, SkillName};
+
+use crate::args::{Cli, Command, ScopeArgs};
+use crate::context::Context;
+use crate::report::Report;
+
+pub(crate) async fn run(command: Command, context: &Context) -> Result<Report> {
+    match command {
+        Command::Add(args) => Box::pin(add::run(&args, context)).await,
+        Command::List(scope) => list::run(scope, context).await,
+        Command::Show(args) => show::run(args, context).await,
+        Command::Remove(args) => remove::run(args, context).await,
+        Command::Outdated(args) => Box::pin(outdated::run(args, context)).await,
+        Command::Update(args) => Box::pin(update::run(args, context)).await,
+        Command::Sync(args) => Box::pin(sync::run(&args, context)).await,
+        Command::Verify(args) => verify::run(args, context).await,
+        Command::History(args) => history::run(args, context).await,
+        Command::Pin(args) => switch::pin(args, context).await,
+        Command::Unpin(args) => switch::unpin(args, context).await,
+        Command::Edit(args) => edit::run(args, context).await,
+        Command::Enable(args) => switch::set_enabled(args, true, context).await,
+        Command::Disable(args) => switch::set_enabled(args, false, context).await,
+        Command::Parse(args) => parse::run(&args, context),
+        Command::Cache(command) => cache::run(&command, context),
+        Command::Demo(args) => Box::pin(crate::demo::run(&args, context)).await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "skillfetch", &mut script);
+            let script = String::from_utf8_lossy(&script);
+            if !context.global.json {
+                context.printer.out_raw(&script);
+            }
+            Ok(Report::new(serde_json::json!({"script": script})))
+        }
+    }
+}
+
+/// The skills `names` of a scope, or all of them, compared with the disk.
+async fn inspect(
+    client: &Client,
+    scope: ScopeKind,
+    mut names: Vec<SkillName>,
+    context: &Context,
+) -> Result<Vec<Installed>> {
+    let (skills, remarks) = client
+        .with_state(scope, move |state| {
+            if names.is_empty() {
+                names.extend(state.records().map(|(name, _)| name.clone()));
+            }
+            Ok((
+                names.iter().map(|name| state.inspect(name)).collect::<Result<Vec<_>>>(),
+                state.remarks().to_vec(),
+            ))
+        })
+        .await?;
+    context.printer.diagnostics(&remarks);
+    skills
+}
+
+/// The scope in which a command that only reads finds `name`: the project's before the user's.
+async fn scope_of(client: &Client, name: &SkillName, scope: ScopeArgs) -> Result<ScopeKind> {
+    let knows = async |kind: ScopeKind| {
+        let name = name.clone();
+        client
+            .with_state(kind, move |state| {
+                Ok((state.record(&name).is_ok(), !state.versions(&name).is_empty()))
+            })
+            .await
+    };
+    let is_users =
+        scope.global || knows(ScopeKind::User).await? > knows(ScopeKind::Project).await?;
+    Ok(if is_users { ScopeKind::User } else { ScopeKind::Project })
+}

@@ -1,0 +1,65 @@
+//! `skillfetch show`.
+
+use serde_json::json;
+use skillfetch_lib::{FilePath, Result};
+
+use crate::args::NameArgs;
+use crate::context::Context;
+use crate::line::{BOLD, Line, YELLOW};
+use crate::render::{self, Fields};
+use crate::report::Report;
+
+pub(super) async fn run(args: NameArgs, context: &Context) -> Result<Report> {
+    let client = context.local_client()?;
+    let scope = super::scope_of(&client, &args.name, args.scope).await?;
+    let skill = super::inspect(&client, scope, vec![args.name], context).await?.remove(0);
+    let (record, skill_md) = (skill.record(), skill.skill_md());
+    let description = skill_md.as_ref().map(skillfetch_lib::SkillMd::description);
+    let size_of = |path: &FilePath| skill.read(path).map(|bytes| bytes.len());
+
+    let heading = Line::of(BOLD, skill.name())
+        .plain(record.version().map_or(String::new(), |version| format!(" {version}")));
+    let mut fields = Fields(vec![heading]);
+    fields.add(
+        "about",
+        description
+            .map(|text| Line::new().plain(text.split_whitespace().collect::<Vec<_>>().join(" "))),
+    );
+    fields.text("scope", skill.scope());
+    fields.text(
+        "state",
+        format_args!("{}{}", skill.state(), if record.is_pinned() { ", pinned" } else { "" }),
+    );
+    fields.add(
+        "history",
+        skill.version_number().map(|number| Line::new().plain(format_args!("version {number}"))),
+    );
+    fields.text("origin", record.origin());
+    fields.text("listing", record.discovery());
+    fields.text("url", record.url());
+    fields.add("proof", [render::proof(record)]);
+    fields.text("sha256", record.sha256());
+    fields.add("key", record.signing_key().map(|key| Line::new().plain(key)));
+    fields.add("files", render::file_rows(record, size_of));
+    fields.add(
+        "tokens",
+        skill.tokens().map(|tokens| Line::new().plain(format_args!("about {tokens} when loaded"))),
+    );
+    let mut folders = Vec::new();
+    for folder in skill.folders() {
+        folders.push(Line::new().plain(format_args!("{}/{}", folder.target, skill.name())));
+        folders.extend(
+            folder
+                .differences
+                .iter()
+                .map(|difference| Line::new().pad_to(2).styled(YELLOW, difference)),
+        );
+    }
+    fields.add("in", folders);
+    context.printer.out(fields.0);
+
+    Ok(Report::new(render::json::installed(&skill))
+        .with_field("description", json!(description))
+        .with_field("discovery", json!(record.discovery()))
+        .with_field("files", render::json::files(record, size_of)))
+}

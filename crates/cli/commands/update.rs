@@ -1,0 +1,29 @@
+//! `skillfetch update`.
+
+use skillfetch_lib::{Options, Result};
+
+use super::apply::{Apply, Wording};
+use crate::args::UpdateArgs;
+use crate::context::Context;
+use crate::report::Report;
+
+pub(super) async fn run(args: UpdateArgs, context: &Context) -> Result<Report> {
+    let client = context.client(&args.network, None)?;
+    let options = args
+        .proof
+        .apply(Options::default())
+        .scope(args.skills.scope.kind())
+        .overwrite(args.force.overwrite());
+    let proposal = client
+        .plan_update(args.skills.names, &options, &mut context.prompter.unless(args.confirm.yes))
+        .await?;
+    let plan = proposal.plan();
+    if plan.is_empty() && plan.unchanged().is_empty() && proposal.failures().is_empty() {
+        context.printer.status(
+            "Unchanged",
+            format_args!("the {} has no skill to update", plan.scope().kind()),
+        );
+    }
+    let wording = Wording { verb: "Update", done: "Updated", unchanged: "up to date" };
+    Ok(Apply { context, client: &client, wording, confirm: Some(args.confirm) }.run(proposal).await)
+}

@@ -1,0 +1,76 @@
+//! `skillfetch verify`.
+
+use serde_json::{Value, json};
+use skillfetch_lib::{DifferenceKind, Folder, Installed, Result};
+
+use crate::args::NamesArgs;
+use crate::context::Context;
+use crate::line::{CYAN, Line, RED, YELLOW, count};
+use crate::printer::{labelled, status};
+use crate::report::Report;
+
+pub(super) async fn run(args: NamesArgs, context: &Context) -> Result<Report> {
+    let (printer, scope) = (&context.printer, args.scope.kind());
+    let skills = super::inspect(&context.local_client()?, scope, args.names, context).await?;
+    let is_intact = |skill: &Installed| {
+        skill.folders().iter().all(|folder| folder.differences.is_empty() && folder.error.is_none())
+    };
+
+    for skill in &skills {
+        for folder in skill.folders() {
+            printer.out(folder.differences.iter().map(|difference| {
+                let style = if matches!(
+                    difference.kind,
+                    DifferenceKind::Modified | DifferenceKind::Missing
+                ) {
+                    RED
+                } else {
+                    YELLOW
+                };
+                Line::of(style, difference.kind).pad_to(14).plain(format_args!(
+                    "{}/{}/{}",
+                    folder.target,
+                    skill.name(),
+                    difference.path
+                ))
+            }));
+            folder.error.iter().for_each(|error| printer.error(error));
+        }
+    }
+    let differing = skills.iter().filter(|skill| !is_intact(skill)).count();
+    if differing == 0 {
+        printer.out([status(
+            "Verified",
+            format_args!("{}; every file is as the lock says", count(skills.len(), "skill")),
+        )]);
+    } else {
+        printer.tell([labelled(
+            RED,
+            "error",
+            format_args!("{differing} of {} differ from the lock", count(skills.len(), "skill")),
+        )]);
+        let kinds = || {
+            skills
+                .iter()
+                .flat_map(Installed::folders)
+                .flat_map(|folder| &folder.differences)
+                .map(|difference| difference.kind)
+        };
+        if kinds().any(|kind| kind == DifferenceKind::LineEndings) {
+            printer.info([labelled(CYAN, "hint", "git may be converting line endings; mark the skills' folders `-text` in .gitattributes")]);
+        }
+        if kinds().any(|kind| kind != DifferenceKind::Added) {
+            let hint = format!(
+                "`skillfetch sync{}` restores missing files; with --force it saves and replaces edited ones",
+                scope.flag()
+            );
+            printer.info([labelled(CYAN, "hint", hint)]);
+        }
+    }
+    let folder = |folder: &Folder| json!({"path": folder.path.to_string_lossy(), "present": folder.is_present, "differences": folder.differences, "error": folder.error});
+    let describe = |skill: &Installed| json!({"name": skill.name(), "intact": is_intact(skill), "folders": skill.folders().iter().map(folder).collect::<Value>()});
+    Ok(Report::new(
+        json!({"scope": scope, "skills": skills.iter().map(describe).collect::<Value>()}),
+    )
+    .exit_at_least((differing > 0).into()))
+}

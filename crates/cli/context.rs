@@ -1,0 +1,64 @@
+//! What every command is given.
+
+use skillfetch_lib::{CacheMode, Client, Environment, Error, ErrorKind, Origin, Result};
+
+use crate::args::{GlobalArgs, NetworkArgs};
+use crate::printer::Printer;
+use crate::prompt::Prompter;
+
+pub(crate) struct Context {
+    pub(crate) environment: Environment,
+    pub(crate) global: GlobalArgs,
+    pub(crate) printer: Printer,
+    pub(crate) prompter: Prompter,
+}
+
+impl Context {
+    pub(crate) fn new(environment: Environment, global: GlobalArgs, printer: Printer) -> Self {
+        Self { environment, global, prompter: Prompter::new(printer.clone()), printer }
+    }
+
+    /// A client for a command that makes no request.
+    pub(crate) fn local_client(&self) -> Result<Client> {
+        Client::builder(self.environment.clone()).cache_mode(CacheMode::Offline).build()
+    }
+
+    /// A client for the network. `source` is the origin that a bare `--token-env` is meant for.
+    pub(crate) fn client(&self, network: &NetworkArgs, source: Option<Origin>) -> Result<Client> {
+        let cache_mode = match self.global {
+            GlobalArgs { offline: true, .. } => CacheMode::Offline,
+            GlobalArgs { refresh: true, .. } => CacheMode::Refresh,
+            _ => CacheMode::Normal,
+        };
+        let printer = self.printer.clone();
+        let mut builder = Client::builder(self.environment.clone())
+            .cache_mode(cache_mode)
+            .allow_http(self.global.allow_http)
+            // Here a person has typed the host.
+            .allow_private(true)
+            .allow_origins(network.allow_origin.iter().cloned())
+            .any_schema(network.any_schema)
+            .on_event(move |event| printer.progress(event));
+        for file in &network.ca_file {
+            builder = builder.ca_file(file);
+        }
+        for setting in &network.token_env {
+            // No message repeats the setting, which may be a token pasted in by mistake.
+            let (origin, variable) = match setting.split_once('=') {
+                Some((origin, variable)) => {
+                    (origin.parse().ok().filter(|_| !variable.is_empty()), variable)
+                }
+                None => (source.clone(), setting.as_str()),
+            };
+            let origin = origin.ok_or_else(|| {
+                Error::new(
+                    ErrorKind::Usage,
+                    "--token-env does not say which origin the token is for",
+                )
+                .with_hint("write --token-env https://example.com=VARIABLE")
+            })?;
+            builder = builder.token_variable(origin, variable);
+        }
+        builder.build()
+    }
+}

@@ -1,0 +1,231 @@
+//! The one owner of the terminal. Results go to stdout; everything else goes to stderr.
+
+use std::collections::HashMap;
+use std::fmt::{Display, Write as _};
+use std::io::{self, IsTerminal as _, Write as _};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::Style;
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::Value;
+use skillfetch_format::is_invisible;
+use skillfetch_lib::{Diagnostic, Error, Event, Severity};
+
+use crate::args::GlobalArgs;
+use crate::line::{BOLD, CYAN, GREEN, Line, RED, YELLOW, truncate};
+
+/// Further remarks of one code are only counted, unless `--verbose` is given.
+const MAX_ALIKE: usize = 3;
+/// Prose is hard to read in longer lines.
+const MAX_COLUMNS: usize = 100;
+
+#[derive(Clone)]
+pub(crate) struct Printer {
+    is_json: bool,
+    is_quiet: bool,
+    is_verbose: bool,
+    color: ColorChoice,
+    shared: Arc<Mutex<Shared>>,
+}
+
+#[derive(Default)]
+struct Shared {
+    spinner: Option<ProgressBar>,
+    started: usize,
+    ended: usize,
+    lost_output: Option<io::Error>,
+}
+
+impl Printer {
+    pub(crate) fn new(global: &GlobalArgs, force_json: bool) -> Self {
+        Self {
+            is_json: global.json || force_json,
+            is_quiet: global.quiet,
+            is_verbose: global.verbose,
+            color: match global.color {
+                clap::ColorChoice::Auto => ColorChoice::Auto,
+                clap::ColorChoice::Always => ColorChoice::Always,
+                clap::ColorChoice::Never => ColorChoice::Never,
+            },
+            shared: Arc::default(),
+        }
+    }
+
+    fn shared(&self) -> MutexGuard<'_, Shared> {
+        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn is_verbose(&self) -> bool {
+        self.is_verbose
+    }
+
+    pub(crate) fn has_color(&self) -> bool {
+        AutoStream::new(io::stderr(), self.color).current_choice() != ColorChoice::Never
+    }
+
+    /// The width of the terminal that questions are asked on.
+    pub(crate) fn columns() -> Option<usize> {
+        columns(terminal_size::terminal_size_of(io::stderr()))
+    }
+
+    /// A result, unless JSON takes its place.
+    pub(crate) fn out(&self, lines: impl IntoIterator<Item = Line>) {
+        if !self.is_json {
+            self.out_raw(&join(lines, columns(terminal_size::terminal_size_of(io::stdout()))));
+        }
+    }
+
+    /// Text of our own making, exactly as it is.
+    pub(crate) fn out_raw(&self, text: &str) {
+        self.clear_progress();
+        let mut stdout = AutoStream::new(io::stdout().lock(), self.color);
+        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+            // The reader has seen enough, as with `| head`.
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                self.shared().lost_output = Some(error)
+            }
+            _ => {}
+        }
+    }
+
+    /// Why a result could not be written, if one could not.
+    pub(crate) fn take_lost_output(&self) -> Option<io::Error> {
+        self.shared().lost_output.take()
+    }
+
+    pub(crate) fn json(&self, value: &Value) {
+        if !self.is_json {
+            return;
+        }
+        // JSON escapes only the C0 controls, and people read this output in terminals too.
+        let mut text = String::new();
+        for c in format!("{value:#}\n").chars() {
+            if c == '\n' || !is_invisible(c) {
+                text.push(c);
+                continue;
+            }
+            for unit in c.encode_utf16(&mut [0; 2]) {
+                let _ = write!(text, "\\u{unit:04x}");
+            }
+        }
+        self.out_raw(&text);
+    }
+
+    /// What the user must see: errors, and whatever a question is about.
+    pub(crate) fn tell(&self, lines: impl IntoIterator<Item = Line>) {
+        self.write_stderr(&join(lines, Self::columns()));
+    }
+
+    /// A question, with the cursor left behind it.
+    pub(crate) fn ask(&self, line: &Line) {
+        self.write_stderr(&line.render(Self::columns()));
+    }
+
+    fn write_stderr(&self, text: &str) {
+        self.clear_progress();
+        // There is nowhere left to report a failure to.
+        drop(AutoStream::new(io::stderr().lock(), self.color).write_all(text.as_bytes()));
+    }
+
+    /// What `--quiet` leaves out.
+    pub(crate) fn info(&self, lines: impl IntoIterator<Item = Line>) {
+        if !self.is_quiet {
+            self.tell(lines);
+        }
+    }
+
+    pub(crate) fn status(&self, verb: &str, rest: impl Display) {
+        self.info([status(verb, rest)]);
+    }
+
+    pub(crate) fn error(&self, error: &Error) {
+        let details =
+            error.details().iter().map(|detail| Line::new().pad_to(2).hang().plain(detail));
+        let hint = error.hint().map(|hint| labelled(CYAN, "hint", hint));
+        self.tell([labelled(RED, "error", error)].into_iter().chain(details).chain(hint));
+    }
+
+    pub(crate) fn diagnostics<'a>(&self, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
+        let mut counts = HashMap::new();
+        let mut left_out = 0;
+        for diagnostic in diagnostics {
+            let style = match diagnostic.severity() {
+                Severity::Note if !self.is_verbose => continue,
+                Severity::Note => BOLD,
+                Severity::Warning => YELLOW,
+                Severity::Error => RED,
+            };
+            let count = counts.entry(diagnostic.code()).or_insert(0);
+            *count += 1;
+            // Only remarks on a file's lines come in floods; the others each name something skipped.
+            if *count > MAX_ALIKE
+                && diagnostic.severity() == Severity::Warning
+                && diagnostic.line().is_some()
+                && !self.is_verbose
+            {
+                left_out += 1;
+            } else {
+                self.info([labelled(style, diagnostic.severity().as_str(), diagnostic)]);
+            }
+        }
+        if left_out > 0 {
+            self.info([labelled(
+                YELLOW,
+                "warning",
+                format!("{left_out} more like these; --verbose shows them"),
+            )]);
+        }
+    }
+
+    pub(crate) fn progress(&self, event: Event<'_>) {
+        if self.is_quiet || !io::stderr().is_terminal() {
+            return;
+        }
+        let mut shared = self.shared();
+        let message = match event {
+            Event::Discovering(source) => format!("Looking for skills at {source}"),
+            Event::DownloadStarted(_) | Event::DownloadEnded(_) => {
+                *(if matches!(event, Event::DownloadStarted(_)) {
+                    &mut shared.started
+                } else {
+                    &mut shared.ended
+                }) += 1;
+                format!("Downloading ({}/{})", shared.ended, shared.started)
+            }
+            _ => return,
+        };
+        let spinner = shared.spinner.get_or_insert_with(|| {
+            let spinner = ProgressBar::new_spinner()
+                .with_style(ProgressStyle::default_spinner().tick_chars("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏ "));
+            spinner.enable_steady_tick(Duration::from_millis(100));
+            spinner
+        });
+        spinner.set_message(truncate(&message, Self::columns().unwrap_or(80).saturating_sub(3)));
+    }
+
+    pub(crate) fn clear_progress(&self) {
+        if let Some(spinner) = self.shared().spinner.take() {
+            spinner.finish_and_clear();
+        }
+    }
+}
+
+fn columns(size: Option<(terminal_size::Width, terminal_size::Height)>) -> Option<usize> {
+    size.map(|(width, _)| usize::from(width.0).min(MAX_COLUMNS))
+}
+
+fn join(lines: impl IntoIterator<Item = Line>, columns: Option<usize>) -> String {
+    lines.into_iter().map(|line| line.render(columns) + "\n").collect()
+}
+
+/// A line such as `Installed 2 skills`.
+pub(crate) fn status(verb: &str, rest: impl Display) -> Line {
+    Line::of(GREEN.bold(), verb).plain(" ").hang().plain(rest)
+}
+
+/// A line such as `error: …`.
+pub(crate) fn labelled(style: Style, label: &str, text: impl Display) -> Line {
+    Line::of(style.bold(), format_args!("{label}:")).plain(" ").hang().plain(text)
+}

@@ -1,0 +1,87 @@
+//! A file in full, and the difference between two.
+
+use std::time::Duration;
+
+use similar::{ChangeTag, TextDiff};
+use skillfetch_format::{ByteSize, decode_text};
+use skillfetch_lib::FileChange;
+
+use crate::line::{BOLD, CYAN, DIM, GREEN, Line, PLAIN, RED};
+
+/// After this long the diff gets coarser, but stays correct.
+const DIFF_PATIENCE: Duration = Duration::from_secs(2);
+
+/// One stray NUL must not keep a text from being read.
+fn is_binary(bytes: &[u8]) -> bool {
+    let text = decode_text(bytes);
+    text.chars().filter(|c| matches!(*c, '\0' | char::REPLACEMENT_CHARACTER)).count() * 10
+        > text.chars().count()
+}
+
+/// Every line has a gutter, so that a file cannot pose as our own output.
+pub(crate) fn file(title: &str, bytes: &[u8]) -> Vec<Line> {
+    let mut lines = vec![
+        Line::new(),
+        Line::of(BOLD, title).styled(DIM, format_args!("  {}", ByteSize(bytes.len() as u64))),
+    ];
+    if is_binary(bytes) {
+        lines.extend(bytes.chunks(16).enumerate().map(|(row, chunk)| {
+            let digits: Vec<String> = chunk.iter().map(|byte| format!("{byte:02x}")).collect();
+            let letters: String = chunk
+                .iter()
+                .map(|byte| if byte.is_ascii_graphic() { char::from(*byte) } else { '.' })
+                .collect();
+            Line::of(DIM, format_args!("{:08x} │ ", row * 16))
+                .plain(format_args!("{:47}  {letters}", digits.join(" ")))
+        }));
+    } else {
+        let text = decode_text(bytes);
+        lines.extend(text.lines().zip(1..).map(|(line, number): (&str, usize)| {
+            Line::of(DIM, format_args!("{number:4} │ ")).hang().plain(line)
+        }));
+    }
+    lines.push(Line::new());
+    lines
+}
+
+pub(super) fn diff(change: &FileChange) -> Vec<Line> {
+    let what = match (change.existed, &change.old, &change.new) {
+        (false, ..) => "new file",
+        (true, _, None) => "deleted",
+        (true, None, _) => "changed; the old content is not on this machine",
+        (true, old, new) if old == new => "execute bit changed",
+        _ => "changed",
+    };
+    let mut lines = vec![
+        Line::new(),
+        Line::new().pad_to(2).styled(BOLD, &change.path).styled(DIM, format_args!("  {what}")),
+    ];
+    let (old, new) =
+        (change.old.clone().unwrap_or_default(), change.new.clone().unwrap_or_default());
+    if old != new && (is_binary(&old) || is_binary(&new)) {
+        let sizes =
+            format!("binary, {} → {}", ByteSize(old.len() as u64), ByteSize(new.len() as u64));
+        lines.push(Line::new().pad_to(2).styled(DIM, sizes));
+        return lines;
+    }
+    let (old, new) = (decode_text(&old), decode_text(&new));
+    let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
+    if old == new && what == "changed" {
+        lines.push(
+            Line::new().pad_to(2).styled(DIM, "only its line endings or its encoding differ"),
+        );
+    }
+    let diff = TextDiff::configure().timeout(DIFF_PATIENCE).diff_slices(&old, &new);
+    for hunk in diff.unified_diff().context_radius(3).iter_hunks() {
+        lines.push(Line::new().pad_to(2).styled(CYAN, hunk.header()));
+        lines.extend(hunk.iter_changes().map(|line| {
+            let (style, sign) = match line.tag() {
+                ChangeTag::Equal => (PLAIN, ' '),
+                ChangeTag::Delete => (RED, '-'),
+                ChangeTag::Insert => (GREEN, '+'),
+            };
+            Line::new().pad_to(2).styled(style, sign).hang().styled(style, line.value())
+        }));
+    }
+    lines
+}

@@ -1,0 +1,44 @@
+//! What a site offers.
+
+use skillfetch_lib::{Entry, Offer, Proof};
+
+use crate::line::{BOLD, DIM, GREEN, Line, RED, YELLOW};
+
+pub(crate) fn listing(offer: &Offer, is_verbose: bool) -> Vec<Line> {
+    let mut lines = Vec::new();
+    for entry in offer.skills() {
+        lines.extend(describe(offer, entry, is_verbose));
+    }
+    let others = offer.listing().other_links();
+    if !others.is_empty() {
+        lines.extend((!lines.is_empty()).then(Line::new));
+        lines.push(Line::of(DIM, "Other links, which may not be skills:"));
+        lines.extend(others.iter().flat_map(|entry| describe(offer, entry, true)));
+    }
+    lines
+}
+
+fn describe(offer: &Offer, entry: &Entry, shows_url: bool) -> Vec<Line> {
+    let mut head = Line::of(BOLD, entry.name());
+    if let Some(version) = entry.version() {
+        head = head.plain(" ").plain(version);
+    }
+    head = match entry.declared_proof() {
+        _ if entry.defect().is_some() => head.plain("  ").styled(RED, "cannot be installed"),
+        Proof::Undeclared => head.plain("  ").styled(DIM, "no hash"),
+        Proof::Digest => head.plain("  ").styled(GREEN, "sha256"),
+        proof => head.plain("  ").styled(GREEN, proof),
+    };
+    head = head.styled(DIM, format_args!(", in {}", entry.place()));
+    if let Some(origin) = offer.other_origin(entry) {
+        head = head.styled(DIM, ", ").styled(YELLOW, format_args!("on {origin}"));
+    }
+    let indented = || Line::new().pad_to(2).hang();
+    let description =
+        (!entry.description().is_empty()).then(|| indented().plain(entry.description()));
+    [head]
+        .into_iter()
+        .chain(description)
+        .chain(shows_url.then(|| indented().styled(DIM, entry.url())))
+        .collect()
+}

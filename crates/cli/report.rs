@@ -1,0 +1,75 @@
+//! How a command ends: its JSON, its error and its exit code.
+
+use std::process::ExitCode;
+
+use serde_json::{Value, json};
+use skillfetch_lib::{Error, Failure};
+
+use crate::printer::Printer;
+
+/// Fields may be added to the JSON; this changes only if one is removed or changes its meaning.
+const JSON_VERSION: u32 = 1;
+
+pub(crate) struct Report {
+    json: Value,
+    error: Option<Error>,
+    exit_code: u8,
+    pub(crate) failures: Vec<Failure>,
+}
+
+impl Report {
+    pub(crate) fn new(json: Value) -> Self {
+        Self { json, error: None, exit_code: 0, failures: Vec::new() }
+    }
+
+    /// Ends the command with `error`, which is printed last.
+    pub(crate) fn failed(mut self, error: Error) -> Self {
+        if !error.diagnostics().is_empty() {
+            self.json["diagnostics"] = json!(error.diagnostics());
+        }
+        Self { error: Some(error), ..self }
+    }
+
+    /// Counts skills that were left out. They have been printed already.
+    pub(crate) fn with_failures(mut self, failures: Vec<Failure>) -> Self {
+        self.json["failures"] = json!(failures);
+        Self { failures, ..self }
+    }
+
+    /// Raises the exit code, for a check that found something.
+    pub(crate) fn exit_at_least(self, code: u8) -> Self {
+        Self { exit_code: self.exit_code.max(code), ..self }
+    }
+
+    pub(crate) fn with_field(mut self, name: &str, value: Value) -> Self {
+        self.json[name] = value;
+        self
+    }
+
+    pub(crate) fn exit_code(&self) -> u8 {
+        let errors = self.failures.iter().map(Failure::error).chain(&self.error);
+        errors.map(|error| error.kind().exit_code()).fold(self.exit_code, u8::max)
+    }
+
+    pub(crate) fn to_json(&self) -> Value {
+        let mut json = self.json.clone();
+        json["error"] = json!(self.error);
+        json["schema_version"] = JSON_VERSION.into();
+        json
+    }
+
+    pub(crate) fn finish(self, printer: &Printer) -> ExitCode {
+        printer.clear_progress();
+        if let Some(error) = &self.error {
+            printer.error(error);
+        }
+        printer.json(&self.to_json());
+        match printer.take_lost_output() {
+            None => self.exit_code().into(),
+            Some(cause) => {
+                printer.error(&Error::from(cause).context("standard output"));
+                self.exit_code().max(1).into()
+            }
+        }
+    }
+}

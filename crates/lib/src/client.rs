@@ -1,0 +1,95 @@
+//! The handle through which everything is done.
+
+use std::sync::Arc;
+
+use skillfetch_fetch::{Clock, Fetcher, Grants};
+use skillfetch_format::{Error, ErrorKind, Limits, Result};
+use skillfetch_install::{Environment, Planner, Scope, ScopeKind, State};
+
+use crate::config::Config;
+use crate::{ClientBuilder, Event};
+
+pub(crate) type Listener = Box<dyn Fn(Event<'_>) + Send + Sync>;
+
+/// Finds, downloads and installs skills. It is cheap to clone, and needs a Tokio runtime.
+///
+/// Every future may be dropped. Until [`install`](Self::install) has its approval that leaves no
+/// trace of a skill; after it, the commit runs to its end by itself.
+#[derive(Clone)]
+pub struct Client(pub(crate) Arc<Inner>);
+
+pub(crate) struct Inner {
+    pub(crate) environment: Environment,
+    pub(crate) config: Config,
+    pub(crate) fetcher: Fetcher,
+    pub(crate) grants: Grants,
+    pub(crate) clock: Clock,
+    pub(crate) listener: Listener,
+}
+
+impl Client {
+    /// A client with the defaults, for the environment of this process.
+    pub fn new() -> Result<Self> {
+        Self::builder(Environment::from_process()?).build()
+    }
+
+    /// Starts setting up a client for `environment`.
+    pub fn builder(environment: Environment) -> ClientBuilder {
+        ClientBuilder::new(environment)
+    }
+
+    /// The environment that it works in.
+    pub fn environment(&self) -> &Environment {
+        &self.0.environment
+    }
+
+    /// The bounds that it keeps, as configured.
+    pub fn limits(&self) -> &Limits {
+        self.0.fetcher.limits()
+    }
+
+    /// The project that the current folder is in, or the user.
+    pub fn scope(&self, kind: ScopeKind) -> Result<Scope> {
+        Scope::new(kind, self.environment())
+    }
+
+    /// Calls `read` with what a scope has installed, on a thread that may block.
+    pub async fn with_state<T: Send + 'static>(
+        &self,
+        kind: ScopeKind,
+        read: impl FnOnce(&State) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let scope = self.scope(kind)?;
+        blocking(move || read(&State::open(&scope)?)).await
+    }
+
+    pub(crate) async fn with_planner<T: Send + 'static>(
+        &self,
+        scope: Scope,
+        plan: impl FnOnce(Planner) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let now = (self.0.clock)();
+        blocking(move || plan(State::open(&scope)?.plan().at_time(now))).await
+    }
+
+    pub(crate) fn emit(&self, event: Event<'_>) {
+        (self.0.listener)(event);
+    }
+}
+
+impl std::fmt::Debug for Client {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Client").field("environment", self.environment()).finish_non_exhaustive()
+    }
+}
+
+/// Runs disk work off the async threads. It goes on to its end even if the future is dropped.
+pub(crate) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    match tokio::task::spawn_blocking(work).await.map_err(tokio::task::JoinError::try_into_panic) {
+        Ok(outcome) => outcome,
+        Err(Ok(panic)) => std::panic::resume_unwind(panic),
+        Err(Err(cause)) => Err(Error::new(ErrorKind::Io, cause.to_string())),
+    }
+}

@@ -1,0 +1,131 @@
+//! The user's config.toml, and the project's skillfetch.toml, which can only tighten it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use skillfetch_format::{Error, ErrorKind, Limit, Limits, Origin, Result};
+use skillfetch_install::{Agent, Environment, parse_toml};
+
+use crate::RequiredProof;
+
+const VERSION: u32 = 1;
+
+/// One file. A key that is not known is an error: a misspelt rule must not pass for no rule.
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
+struct File {
+    #[serde(rename = "version")]
+    _version: Option<u32>,
+    agents: Option<Vec<Agent>>,
+    require: Option<RequiredProof>,
+    disable_unsigned: Option<bool>,
+    allow_origins: BTreeSet<Origin>,
+    only_origins: Option<BTreeSet<Origin>>,
+    deny_origins: BTreeSet<Origin>,
+    ca_file: Option<PathBuf>,
+    token_env: BTreeMap<Origin, String>,
+    limits: BTreeMap<Limit, u64>,
+}
+
+/// Both files together.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Config {
+    pub(crate) agents: Vec<Agent>,
+    pub(crate) require: Option<RequiredProof>,
+    pub(crate) disable_unsigned: bool,
+    pub(crate) allow_origins: BTreeSet<Origin>,
+    pub(crate) only_origins: Option<BTreeSet<Origin>>,
+    pub(crate) deny_origins: BTreeSet<Origin>,
+    pub(crate) ca_file: Option<PathBuf>,
+    /// The name of the variable that holds each origin's token.
+    pub(crate) token_env: BTreeMap<Origin, String>,
+    pub(crate) limits: Limits,
+}
+
+impl Config {
+    pub(crate) fn load(environment: &Environment) -> Result<Self> {
+        let path = environment.config_dir().join("config.toml");
+        let user = read(&path)?;
+        if let Some((origin, _)) = user.token_env.iter().find(|(_, name)| !is_variable_name(name)) {
+            return Err(not_a_variable_name(&format!(
+                "{}: the value for {origin} under [token-env]",
+                path.display()
+            )));
+        }
+        let ca_file = user.ca_file.map(|file| match file.strip_prefix("~") {
+            Ok(below) => environment.home().join(below),
+            Err(_) => environment.config_dir().join(file),
+        });
+        let config = Self {
+            agents: user.agents.unwrap_or_default(),
+            require: user.require,
+            disable_unsigned: user.disable_unsigned.unwrap_or(false),
+            allow_origins: user.allow_origins,
+            only_origins: user.only_origins,
+            deny_origins: user.deny_origins,
+            ca_file,
+            token_env: user.token_env,
+            limits: user
+                .limits
+                .into_iter()
+                .fold(Limits::default(), |limits, (limit, value)| limits.with(limit, value)),
+        };
+        let path = environment.project_root().join("skillfetch.toml");
+        if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
+            return Err(Error::new(ErrorKind::InvalidConfig, "it is not a regular file")
+                .context(path.display()));
+        }
+        config.tightened_by(read(&path)?).map_err(|error| error.context(path.display()))
+    }
+
+    /// A project's file comes with the repository, so whatever would widen trust is refused, and
+    /// of two values the stricter holds.
+    fn tightened_by(mut self, project: File) -> Result<Self> {
+        let widening = [
+            ("allow-origins", !project.allow_origins.is_empty()),
+            ("ca-file", project.ca_file.is_some()),
+            ("token-env", !project.token_env.is_empty()),
+        ];
+        if let Some((key, _)) = widening.into_iter().find(|(_, is_set)| *is_set) {
+            return Err(Error::new(
+                ErrorKind::InvalidConfig,
+                format!("a project may not set `{key}`, since that would widen trust"),
+            )
+            .with_hint("remove it there; if you want it, put it in your own config.toml"));
+        }
+        self.agents = project.agents.unwrap_or(self.agents);
+        self.require = self.require.max(project.require);
+        self.disable_unsigned |= project.disable_unsigned.unwrap_or(false);
+        self.deny_origins.extend(project.deny_origins);
+        self.only_origins = match (self.only_origins, project.only_origins) {
+            (Some(user), Some(project)) => Some(&user & &project),
+            (user, project) => user.or(project),
+        };
+        for (limit, value) in project.limits {
+            let value = value.min(self.limits.get(limit));
+            self.limits = self.limits.with(limit, value);
+        }
+        Ok(self)
+    }
+}
+
+fn read(path: &Path) -> Result<File> {
+    match fs_err::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(File::default()),
+        outcome => parse_toml(&outcome?, VERSION, path, ErrorKind::InvalidConfig)
+            .map_err(|error| error.or_hint("correct that line")),
+    }
+}
+
+/// Lower case is refused too: a token pasted in by mistake would be repeated as a missing name.
+pub(crate) fn is_variable_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_uppercase() || c == '_')
+        && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
+}
+
+pub(crate) fn not_a_variable_name(what: &str) -> Error {
+    Error::new(ErrorKind::InvalidConfig, format!("{what} is not the name of a variable"))
+        .with_hint("give a name in capitals, such as ACME_TOKEN, and never the token itself")
+}

@@ -1,0 +1,315 @@
+//! Comparing installed skills with what their sites offer now.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use skillfetch_fetch::{CacheMode, Download, DownloadOptions, Source};
+use skillfetch_format::{
+    Code, Diagnostic, Entry, Error, ErrorKind, Origin, Result, SkillName, Url, named_enum,
+};
+use skillfetch_install::{Record, State};
+
+use crate::consent::Answers;
+use crate::download::{Batch, included_by};
+use crate::proposal::{Draft, add_options, distinct};
+use crate::{Client, Consent, Failure, Offer, Options, Proposal};
+
+named_enum! {
+    /// How an installed skill compares with its site.
+    #[non_exhaustive]
+    pub enum UpdateStatus {
+        /// The site offers the same files.
+        Current = "current",
+        /// The site offers other files.
+        Outdated = "outdated",
+        /// The site no longer offers the skill.
+        Withdrawn = "withdrawn",
+        /// The comparison could not be made.
+        Failed = "failed",
+    }
+}
+
+/// One installed skill, compared with its site.
+#[derive(Debug)]
+pub struct UpdateCheck {
+    locked: Locked,
+    status: UpdateStatus,
+    latest_version: Option<String>,
+    error: Option<Error>,
+    download: Option<Download>,
+}
+
+impl UpdateCheck {
+    /// The skill.
+    pub fn name(&self) -> &SkillName {
+        &self.locked.name
+    }
+
+    /// What the lock says.
+    pub fn record(&self) -> &Record {
+        &self.locked.record
+    }
+
+    /// How it compares.
+    pub fn status(&self) -> UpdateStatus {
+        self.status
+    }
+
+    /// The version that the site gives now.
+    pub fn latest_version(&self) -> Option<&str> {
+        self.latest_version.as_deref()
+    }
+
+    /// Why it counts as withdrawn, or why the comparison failed.
+    pub fn error(&self) -> Option<&Error> {
+        self.error.as_ref()
+    }
+
+    fn new(locked: Locked, status: UpdateStatus, latest_version: Option<String>) -> Self {
+        Self { locked, status, latest_version, error: None, download: None }
+    }
+
+    fn failed(locked: Locked, error: Error) -> Self {
+        if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NoSkills) {
+            return Self { error: Some(error), ..Self::new(locked, UpdateStatus::Failed, None) };
+        }
+        let error = error
+            .context("withdrawn")
+            .with_hint("the installed copy is kept; `pin` it to stop checking, or `remove` it");
+        Self { error: Some(error), ..Self::new(locked, UpdateStatus::Withdrawn, None) }
+    }
+}
+
+/// A skill of the lock, with the origins that this user has approved it from.
+#[derive(Debug)]
+pub(crate) struct Locked {
+    pub(crate) name: SkillName,
+    pub(crate) record: Record,
+    pub(crate) origins: BTreeSet<Origin>,
+}
+
+impl Locked {
+    /// The skills `names`, or all if there are none.
+    pub(crate) fn select(state: &State, names: Vec<SkillName>) -> Result<Vec<Self>> {
+        let names = if names.is_empty() {
+            state.records().map(|(name, _)| name.clone()).collect()
+        } else {
+            distinct(names)
+        };
+        let locked = |name: SkillName| {
+            Ok(Self {
+                record: state.record(&name)?.clone(),
+                origins: state.approved_origins(&name),
+                name,
+            })
+        };
+        names.into_iter().map(locked).collect()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Goal {
+    /// A changed hash in the listing is answer enough.
+    Compare,
+    Download,
+}
+
+impl Client {
+    /// Compares the skills `names`, or all, with their sites. Each listing is revalidated once, a
+    /// skill with a declared hash is not requested, and no skill or lock is changed.
+    pub async fn check_updates(
+        &self,
+        names: Vec<SkillName>,
+        options: &Options,
+        consent: &mut impl Consent,
+    ) -> Result<Vec<UpdateCheck>> {
+        let locked = self.with_state(options.scope, |state| Locked::select(state, names)).await?;
+        Ok(self.compare(locked, Goal::Compare, options, consent).await)
+    }
+
+    /// Downloads what has changed of the skills `names`, or of all, and plans to install it.
+    /// Pinned skills are passed over.
+    pub async fn plan_update(
+        &self,
+        names: Vec<SkillName>,
+        options: &Options,
+        consent: &mut impl Consent,
+    ) -> Result<Proposal> {
+        let locked = self.with_state(options.scope, |state| Locked::select(state, names)).await?;
+        let (pinned, locked): (Vec<_>, Vec<_>) =
+            locked.into_iter().partition(|locked| locked.record.is_pinned());
+        let checks = self.compare(locked, Goal::Download, options, consent).await;
+        let (shared, disable_unsigned) = (add_options(options), self.0.config.disable_unsigned);
+        self.with_planner(self.scope(options.scope)?, move |mut planner| {
+            for Locked { name, .. } in pinned {
+                planner.remark(Diagnostic::warning(
+                    Code::LocalFiles,
+                    format!("`{name}` is pinned, and is passed over until `unpin`"),
+                ));
+            }
+            let mut draft = Draft::new(planner, Vec::new());
+            for UpdateCheck { locked: Locked { name, record, .. }, error, download, .. } in checks {
+                match (error, download) {
+                    (Some(error), _) => draft.failures.push(Failure::new(name, error)),
+                    // It may have been removed or pinned while the download ran.
+                    _ if draft.planner.state().record(&name).ok() != Some(&record) => {
+                        let error =
+                            Error::new(ErrorKind::Conflict, "another command changed it meanwhile")
+                                .with_hint("run the command again");
+                        draft.failures.push(Failure::new(name, error));
+                    }
+                    (None, None) => draft.planner.leave(name),
+                    (None, Some(download)) => {
+                        let mut options = shared.clone();
+                        options.name = Some(name);
+                        draft.add(download, options, disable_unsigned);
+                    }
+                }
+            }
+            Ok(draft.finish())
+        })
+        .await
+    }
+
+    async fn compare(
+        &self,
+        locked: Vec<Locked>,
+        goal: Goal,
+        options: &Options,
+        consent: &mut impl Consent,
+    ) -> Vec<UpdateCheck> {
+        let fetcher = self.0.fetcher.with_cache_mode(CacheMode::Revalidate);
+        let shared = DownloadOptions::default();
+        let mut by_source: BTreeMap<Url, Vec<Locked>> = BTreeMap::new();
+        for skill in locked {
+            by_source.entry(skill.record.publisher().source().clone()).or_default().push(skill);
+        }
+        let mut checks = Vec::new();
+        for (url, skills) in by_source {
+            let mut answers = Answers::new(self.0.grants.clone());
+            for skill in &skills {
+                answers.grants.extend(skill.origins.clone());
+            }
+            let offer = match url.as_str().parse::<Source>() {
+                Ok(source) => self.discover_by(&fetcher, &source, answers, consent).await,
+                Err(error) => Err(error),
+            };
+            match offer {
+                Ok(offer) => {
+                    let required_proof =
+                        self.required_proof(options).filter(|_| goal == Goal::Download);
+                    let answers = offer.answers.clone();
+                    let batch = Batch {
+                        client: self,
+                        fetcher: &fetcher,
+                        offer: &offer,
+                        answers,
+                        shared: shared.clone(),
+                        required_proof,
+                    };
+                    checks.extend(compare_with(batch, skills, goal, options, consent).await);
+                }
+                Err(error) => checks.extend(
+                    skills.into_iter().map(|skill| UpdateCheck::failed(skill, error.clone())),
+                ),
+            }
+        }
+        checks.sort_by(|first, second| first.name().cmp(second.name()));
+        checks
+    }
+}
+
+async fn compare_with(
+    mut batch: Batch<'_>,
+    skills: Vec<Locked>,
+    goal: Goal,
+    options: &Options,
+    consent: &mut impl Consent,
+) -> Vec<UpdateCheck> {
+    let offer = batch.offer;
+    let mut checks = Vec::new();
+    let (mut waiting, mut wanted) = (Vec::new(), Vec::new());
+    for skill in skills {
+        let entry = match successor(&skill.record, offer) {
+            Ok(entry) => entry,
+            Err(error) => {
+                checks.push(UpdateCheck::failed(skill, error));
+                continue;
+            }
+        };
+        let record = &skill.record;
+        // Files that an index lists beside a hashed SKILL.md can change without its hash.
+        let declared =
+            entry.sha256().filter(|_| entry.defect().is_none() && entry.files().is_empty());
+        let has_moved = entry.url() != record.url();
+        let wants_other_files =
+            options.linked_files.is_some_and(|linked| Some(linked) != record.linked_files());
+        let status = match declared.map(|digest| digest == record.sha256()) {
+            Some(true) if goal == Goal::Compare || !(has_moved || wants_other_files) => {
+                UpdateStatus::Current
+            }
+            Some(false) if goal == Goal::Compare => UpdateStatus::Outdated,
+            _ => {
+                wanted.push((entry, options.linked_files.or(record.linked_files())));
+                waiting.push(skill);
+                continue;
+            }
+        };
+        checks.push(UpdateCheck::new(skill, status, entry.version().map(str::to_owned)));
+    }
+    for (skill, outcome) in waiting.into_iter().zip(batch.download_all(&wanted, consent).await) {
+        checks.push(match outcome {
+            Ok(download) => judge(skill, download, offer),
+            Err(error) => UpdateCheck::failed(skill, error),
+        });
+    }
+    checks
+}
+
+/// The entry that the locked skill has in the listing now.
+fn successor<'a>(record: &Record, offer: &'a Offer) -> Result<&'a Entry> {
+    // An update never widens the scope.
+    let entries = || {
+        offer
+            .skills()
+            .iter()
+            .chain(offer.listing().other_links())
+            .filter(|_| !offer.discovery.is_wider())
+    };
+    let found = (entries().find(|entry| entry.url() == record.url()))
+        .or_else(|| entries().find(|entry| entry.name() == record.listed_as()));
+    let is_weaker = |entry: &Entry| entry.declared_proof() < record.proof();
+    match (found, offer.discovery.obstacle()) {
+        // The document that could not be read may hold the entry, or its hash.
+        (found, Some(obstacle)) if found.is_none_or(is_weaker) => Err(obstacle.clone()),
+        (Some(entry), _) => Ok(entry),
+        (None, _) => Err(Error::new(
+            ErrorKind::NotFound,
+            format!("{} no longer lists it", record.publisher().source()),
+        )),
+    }
+}
+
+fn judge(skill: Locked, mut download: Download, offer: &Offer) -> UpdateCheck {
+    let (record, bundle) = (&skill.record, download.bundle());
+    let is_same = record.is_published_as(bundle);
+    // The same files from a new URL or in a new archive still need a new record, or `sync` would
+    // fail. An edit of the user's is not undone for that.
+    let is_record_stale = !record.is_edited()
+        && (record.url(), record.sha256()) != (bundle.entry().url(), bundle.sha256());
+    let version = bundle.version();
+    let remarks = match included_by(bundle, offer) {
+        Ok(included) => included
+            .iter()
+            .map(|entry| format!("it includes `{}`, which an update does not add", entry.name()))
+            .collect(),
+        Err(error) => vec![error.to_string()],
+    };
+    for remark in remarks {
+        download.remark(Diagnostic::warning(Code::RelatedSkill, remark));
+    }
+    let status = if is_same { UpdateStatus::Current } else { UpdateStatus::Outdated };
+    UpdateCheck {
+        download: (!is_same || is_record_stale).then_some(download),
+        ..UpdateCheck::new(skill, status, version)
+    }
+}
