@@ -24,7 +24,7 @@ impl Context {
     }
 
     /// A client for the network. `source` is the origin that a bare `--token-env` is meant for.
-    pub(crate) fn client(&self, network: &NetworkArgs, source: Option<Origin>) -> Result<Client> {
+    pub(crate) fn client(&self, network: &NetworkArgs, source: Option<&Origin>) -> Result<Client> {
         let cache_mode = match self.global {
             GlobalArgs { offline: true, .. } => CacheMode::Offline,
             GlobalArgs { refresh: true, .. } => CacheMode::Refresh,
@@ -48,7 +48,7 @@ impl Context {
                 Some((origin, variable)) => {
                     (origin.parse().ok().filter(|_| !variable.is_empty()), variable)
                 }
-                None => (source.clone(), setting.as_str()),
+                None => (source.cloned(), setting.as_str()),
             };
             let origin = origin.ok_or_else(|| {
                 Error::new(

@@ -84,7 +84,7 @@ impl Printer {
         match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
             // The reader has seen enough, as with `| head`.
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                self.shared().lost_output = Some(error)
+                self.shared().lost_output = Some(error);
             }
             _ => {}
         }

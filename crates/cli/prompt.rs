@@ -69,16 +69,18 @@ impl Prompter {
     /// Asks for a yes. With a `plan` that has files, the user may read them first.
     pub(crate) fn confirm(&self, question: &str, plan: Option<&Plan>) -> Decision {
         let readable = plan.filter(|plan| !render::readable_files(plan).is_empty());
-        while self.has_terminal {
+        if !self.has_terminal {
+            return Decision::Decline;
+        }
+        loop {
             let choices = if readable.is_some() { "[y/N, or r to read a file]" } else { "[y/N]" };
             match (self.read_answer(question, choices).as_str(), readable) {
                 ("y" | "yes", _) => return Decision::Approve,
-                ("" | "n" | "no" | "q", _) => break,
+                ("" | "n" | "no" | "q", _) => return Decision::Decline,
                 ("r" | "read", Some(plan)) => self.read_file(plan),
                 _ => {}
             }
         }
-        Decision::Decline
     }
 
     fn read_file(&self, plan: &Plan) {

@@ -14,7 +14,7 @@ use crate::report::Report;
 pub(crate) async fn run(args: &AddArgs, context: &Context) -> Result<Report> {
     let printer = &context.printer;
     let source: Source = args.source.parse()?;
-    let client = context.client(&args.network, Some(source.origin()))?;
+    let client = context.client(&args.network, Some(&source.origin()))?;
     let options = (args.proof.apply(Options::default()).scope(args.scope.kind()))
         .agents(args.agent.iter().copied())
         .folder(args.dir.clone())

@@ -23,9 +23,10 @@ pub(super) fn run(command: &CacheCommand, context: &Context) -> Result<Report> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => false,
         outcome => outcome.map(|()| true)?,
     };
-    context.printer.out([match is_removed {
-        true => status("Emptied", folder.display()),
-        false => status("Unchanged", "the cache is already empty"),
+    context.printer.out([if is_removed {
+        status("Emptied", folder.display())
+    } else {
+        status("Unchanged", "the cache is already empty")
     }]);
     Ok(report.with_field("removed", is_removed.into()))
 }

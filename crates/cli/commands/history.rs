@@ -51,9 +51,10 @@ async fn list(name: SkillName, scope: ScopeArgs, context: &Context) -> Result<Re
         |version: &Version| humantime::format_rfc3339_seconds(version.saved_at()).to_string();
     let row = |version: &Version| {
         let record = version.record();
-        let state = match Some(version.number()) == active {
-            true => Line::of(GREEN, if is_pinned { "active, pinned" } else { "active" }),
-            false => Line::new(),
+        let state = if Some(version.number()) == active {
+            Line::of(GREEN, if is_pinned { "active, pinned" } else { "active" })
+        } else {
+            Line::new()
         };
         let text = |text: String| Line::new().plain(text);
         [

@@ -27,9 +27,10 @@ pub(super) async fn set_enabled(
     enabled: bool,
     context: &Context,
 ) -> Result<Report> {
-    let wording = match enabled {
-        true => Wording { verb: "Enable", done: "Enabled", unchanged: "already enabled" },
-        false => Wording { verb: "Disable", done: "Disabled", unchanged: "already disabled" },
+    let wording = if enabled {
+        Wording { verb: "Enable", done: "Enabled", unchanged: "already enabled" }
+    } else {
+        Wording { verb: "Disable", done: "Disabled", unchanged: "already disabled" }
     };
     switch(args, wording, context, move |planner, name| planner.set_enabled(name, enabled)).await
 }

@@ -345,7 +345,7 @@ pub(crate) fn summary(plan: &Plan) -> Vec<Line> {
                     .version_number()
                     .map(|number| format!("version {number}"))
                     .into_iter()
-                    .collect()
+                    .collect();
             }
             Action::Clean => details.push(count(change.forgotten_versions().count(), "version")),
             _ => {}

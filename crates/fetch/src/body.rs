@@ -101,10 +101,10 @@ impl<'a> Sink<'a> {
 
     fn gunzip(self) -> Result<Bytes> {
         let mut decoded = Sink::new(self.purpose, self.limits, &self.reservation.budget);
-        let mut decoder = MultiGzDecoder::new(self.bytes.as_slice());
+        let mut reader = MultiGzDecoder::new(self.bytes.as_slice());
         loop {
             let mut chunk = Vec::new();
-            (&mut decoder).take(64 * 1024).read_to_end(&mut chunk).map_err(|cause| {
+            (&mut reader).take(64 * 1024).read_to_end(&mut chunk).map_err(|cause| {
                 Error::new(
                     ErrorKind::Truncated,
                     format!("the compressed body is cut off or damaged: {cause}"),
@@ -112,7 +112,7 @@ impl<'a> Sink<'a> {
             })?;
             // Servers often label a .tar.gz as an encoded tar. Its hash is that of the .tar.gz.
             if decoded.bytes.is_empty() && self.purpose == Purpose::Skill && is_bare_tar(&chunk) {
-                drop(decoder);
+                drop(reader);
                 return self.finish("");
             }
             if chunk.is_empty() {

@@ -160,10 +160,8 @@ impl Fetcher {
         let Response { url, answer, held, .. } = response;
         let mut reservation = budget.reserve();
         reservation.grow(answer.body.len(), self.limits())?;
-        let unpacking = match is_archive(&answer.body) {
-            true => Some(self.unpacking.lock().await),
-            false => None,
-        };
+        let unpacking =
+            if is_archive(&answer.body) { Some(self.unpacking.lock().await) } else { None };
         let (allowed, left) = (self.limits().get(Limit::UnpackedBytes), budget.left(self.limits()));
         let limits = self.limits().clone().with(Limit::UnpackedBytes, allowed.min(left));
         let (owned_entry, publisher) = (entry.clone(), publisher.clone());

@@ -8,9 +8,9 @@ use http_cache_semantics::{CacheOptions, CachePolicy};
 use crate::transport::Answer;
 
 /// The longest that an answer which says nothing of its lifetime is used without asking.
-const MAX_HEURISTIC: Duration = Duration::from_secs(3600);
+const MAX_HEURISTIC: Duration = Duration::from_hours(1);
 /// How long a 404 that says nothing of its lifetime is remembered.
-const NOT_FOUND_LIFETIME: Duration = Duration::from_secs(600);
+const NOT_FOUND_LIFETIME: Duration = Duration::from_mins(10);
 /// RFC 9111, section 1.2.2. It also keeps the policy's sums from overflowing.
 const MAX_AGE_SECONDS: u64 = 1 << 31;
 
@@ -100,7 +100,7 @@ mod tests {
             is_from_private_host: false,
         };
         let noon = httpdate::parse_http_date(NOON).unwrap();
-        (0..)
+        (0..1000)
             .find(|minutes| !is_fresh(&answer, noon, noon + Duration::from_secs(minutes * 60)))
             .unwrap()
     }

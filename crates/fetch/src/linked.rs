@@ -141,7 +141,7 @@ impl Completion<'_> {
                 }
                 Err(error) if are_required || !is_absence(&error) => return Err(error),
                 Err(error) => {
-                    self.warn(format!("{path} is referred to but not installed: {error}"))
+                    self.warn(format!("{path} is referred to but not installed: {error}"));
                 }
             }
         }

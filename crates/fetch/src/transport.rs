@@ -160,11 +160,12 @@ impl Transport {
         if let Some(client) = clients.get(&kind) {
             return Ok(client.clone());
         }
-        let tls = match kind.uses_tls {
-            true => self.trust.get_or_init(|| trusting_the_system(settings)).clone()?,
-            false => tls_builder()?
+        let tls = if kind.uses_tls {
+            self.trust.get_or_init(|| trusting_the_system(settings)).clone()?
+        } else {
+            tls_builder()?
                 .with_root_certificates(rustls::RootCertStore::empty())
-                .with_no_client_auth(),
+                .with_no_client_auth()
         };
         let unusable = |cause: reqwest::Error| {
             Error::new(

@@ -87,9 +87,10 @@ impl FromStr for FilePath {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let fault = match text.starts_with('/') {
-            true => Some("is absolute"),
-            false => text.split('/').find_map(fault),
+        let fault = if text.starts_with('/') {
+            Some("is absolute")
+        } else {
+            text.split('/').find_map(fault)
         };
         match fault {
             None => Ok(Self(text.to_owned())),

@@ -101,6 +101,7 @@ pub(crate) fn sync_path(path: &Path) -> io::Result<()> {
 
 /// Syncs the whole filesystem of `folder` in one call, where there is such a call.
 #[cfg(target_os = "linux")]
+#[expect(clippy::unnecessary_wraps, reason = "it has the signature of its twin")]
 pub(crate) fn sync_filesystem(folder: &Path) -> Option<io::Result<()>> {
     Some(fs_err::File::open(folder).and_then(|folder| Ok(rustix::fs::syncfs(folder.file())?)))
 }

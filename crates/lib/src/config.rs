@@ -15,7 +15,7 @@ const VERSION: u32 = 1;
 /// One file. A key that is not known is an error: a misspelt rule must not pass for no rule.
 #[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
-struct File {
+struct Document {
     #[serde(rename = "version")]
     _version: Option<u32>,
     agents: Option<Vec<Agent>>,
@@ -82,7 +82,7 @@ impl Config {
 
     /// A project's file comes with the repository, so whatever would widen trust is refused, and
     /// of two values the stricter holds.
-    fn tightened_by(mut self, project: File) -> Result<Self> {
+    fn tightened_by(mut self, project: Document) -> Result<Self> {
         let widening = [
             ("allow-origins", !project.allow_origins.is_empty()),
             ("ca-file", project.ca_file.is_some()),
@@ -111,9 +111,9 @@ impl Config {
     }
 }
 
-fn read(path: &Path) -> Result<File> {
+fn read(path: &Path) -> Result<Document> {
     match fs_err::read(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(File::default()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Document::default()),
         outcome => parse_toml(&outcome?, VERSION, path, ErrorKind::InvalidConfig)
             .map_err(|error| error.or_hint("correct that line")),
     }

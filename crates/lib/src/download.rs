@@ -76,8 +76,7 @@ impl Client {
                 wanted.push((*entry, options.linked_files));
             }
             let outcomes = batch.download_all(&wanted, consent).await;
-            for ((entry, includer), outcome) in std::mem::take(&mut round).into_iter().zip(outcomes)
-            {
+            for ((entry, parent), outcome) in std::mem::take(&mut round).into_iter().zip(outcomes) {
                 match outcome
                     .and_then(|download| Ok((included_by(download.bundle(), offer)?, download)))
                 {
@@ -89,13 +88,13 @@ impl Client {
                                 .filter(|other| seen.insert(other.url()))
                                 .map(|other| (*other, Some(name.clone()))),
                         );
-                        if let Some(includer) = &includer {
+                        if let Some(parent) = &parent {
                             download.remark(Diagnostic::warning(
                                 Code::RelatedSkill,
-                                format!("you did not pick it; `{includer}` includes it"),
+                                format!("you did not pick it; `{parent}` includes it"),
                             ));
                         }
-                        downloads.skills.push((download, includer.is_none()));
+                        downloads.skills.push((download, parent.is_none()));
                         includes.push(included);
                         entries.push(entry);
                     }

@@ -184,12 +184,13 @@ impl Client {
         approver: &mut impl Approver,
     ) -> Result<Outcome> {
         let Proposal { plan, failures, held } = proposal;
-        let approved = match plan.is_empty() {
-            true => plan.submit(&mut ApproveWithoutAsking).await?,
-            false => plan.submit(approver).await?,
+        let granted = if plan.is_empty() {
+            plan.submit(&mut ApproveWithoutAsking).await?
+        } else {
+            plan.submit(approver).await?
         };
         blocking(move || {
-            let committed = approved.commit()?;
+            let committed = granted.commit()?;
             let mut remarks = committed.remarks().to_vec();
             if let Err(cause) = held.into_iter().try_for_each(Held::store) {
                 remarks.push(Diagnostic::warning(

@@ -74,7 +74,7 @@ impl Client {
             let mut draft = Draft::new(planner, failures);
             for (name, download) in ready {
                 let (bundle, held) = download.map(Download::into_parts).unzip();
-                let outcome = draft.planner.sync(&name, bundle, overwrite);
+                let outcome = draft.planner.sync(&name, bundle.as_ref(), overwrite);
                 draft.note(&name, outcome, held);
             }
             Ok(draft.finish())

@@ -102,7 +102,7 @@ fn scan_hidden(line: &str, number: usize, collector: &mut Collector<'_>) {
         let context = &line[line.floor_char_boundary(offset.saturating_sub(CONTEXT_BYTES))..];
         match hidden {
             Hidden::Tag => {
-                collector.add(FindingKind::TagCharacters, Some(number), &spell_out_tags(line))
+                collector.add(FindingKind::TagCharacters, Some(number), &spell_out_tags(line));
             }
             Hidden::Bidi => collector.add(FindingKind::BidiControls, Some(number), context),
             Hidden::ZeroWidth => collector.add(FindingKind::ZeroWidth, Some(number), context),

@@ -194,16 +194,15 @@ impl Reader<'_, '_> {
         }
         for found in &item.comments {
             match Comment::parse(&found.text) {
-                None => {}
                 Some(comment) if sharing == 1 => {
-                    comment.apply(&mut entry, found.position, self.listing)
+                    comment.apply(&mut entry, found.position, self.listing);
                 }
                 Some(comment) if comment.names_hash() => {
                     let cause =
                         Error::new(ErrorKind::InvalidDigest, "one hash follows several links");
                     self.listing.refuse(&mut entry, Code::InvalidDigest, cause, found.position);
                 }
-                Some(_) => {}
+                _ => {}
             }
         }
         entry

@@ -22,7 +22,7 @@ pub(super) fn check(skill: &SkillMd) -> Vec<Diagnostic> {
 
     match skill.name() {
         None => {
-            remark(Diagnostic::warning(Code::MissingName, "the frontmatter has no name"), "name")
+            remark(Diagnostic::warning(Code::MissingName, "the frontmatter has no name"), "name");
         }
         Some(name) => {
             if let Some(fault) = name_fault(name) {

@@ -171,12 +171,12 @@ impl Planner {
     pub fn sync(
         &mut self,
         name: &SkillName,
-        download: Option<Bundle>,
+        download: Option<&Bundle>,
         overwrite: Overwrite,
     ) -> Result<()> {
         let record = self.state.record(name)?.clone();
         let mut contents = Contents::new(&self.state.scope);
-        if let Some(bundle) = &download {
+        if let Some(bundle) = download {
             contents.add_bundle(bundle);
         }
         let tree = Tree::of(&record);
@@ -206,7 +206,7 @@ impl Planner {
             files.push((path.clone(), bytes, record.is_executable(path)));
         }
         change.activate(tree, self.now);
-        change.reviewed(Finding::in_files(files, &Limits::default()), download.as_ref());
+        change.reviewed(Finding::in_files(files, &Limits::default()), download);
         self.accept(change)
     }
 }

@@ -73,14 +73,14 @@ impl Planner {
     /// Takes `name` out of every folder that agents read, or puts it back exactly as it was.
     pub fn set_enabled(&mut self, name: &SkillName, enabled: bool) -> Result<()> {
         self.amend(name, if enabled { Action::Enable } else { Action::Disable }, |record| {
-            record.enabled = enabled
+            record.enabled = enabled;
         })
     }
 
     /// Makes updates pass over `name`, or ends that.
     pub fn set_pinned(&mut self, name: &SkillName, pinned: bool) -> Result<()> {
         self.amend(name, if pinned { Action::Pin } else { Action::Unpin }, |record| {
-            record.pinned = pinned
+            record.pinned = pinned;
         })
     }
 
