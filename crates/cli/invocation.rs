@@ -34,42 +34,28 @@ pub(crate) fn parse(arguments: Vec<OsString>) -> Result<Cli, ExitCode> {
     Err(ExitCode::from(ErrorKind::Usage.exit_code()))
 }
 
-/// Tries `add SOURCE …` for each word that could be the source. This also rescues a source that
-/// follows a list, as in `--skill a b example.com`. A misspelt command is never taken for a host.
+/// Tries the arguments as those of `add`. A misspelt command is never taken for a host.
 fn parse_as_add(mut arguments: Vec<OsString>, original: clap::Error) -> Result<Cli, clap::Error> {
+    let text = |argument: &OsString| argument.to_string_lossy().into_owned();
     let is_source = |word: &str| {
         !word.starts_with('-') && (word.contains(['.', ':', '/']) || word == "localhost")
     };
-    let words = || {
-        arguments.iter().map(|argument| argument.to_str().unwrap_or_default()).enumerate().skip(1)
-    };
     let command = Cli::command();
-    let named =
-        words().find(|(_, word)| is_source(word) || command.find_subcommand(word).is_some());
-    let has_add = match named {
-        Some((index, "add")) => Some(index),
-        Some((_, word)) if is_source(word) => None,
+    let is_decisive = |word: &str| is_source(word) || command.find_subcommand(word).is_some();
+    let first = arguments.iter().map(text).enumerate().skip(1).find(|(_, word)| is_decisive(word));
+    match first {
+        Some((index, word)) if word == "add" => drop(arguments.remove(index)),
+        Some((_, word)) if is_source(&word) => {}
         _ => return Err(original),
-    };
-    if !original.use_stderr() {
-        return Err(original);
     }
-    arguments.drain(has_add.map_or(0..0, |index| index..index + 1));
-
-    let mut first_error = has_add.map(|_| original);
-    for index in
-        (1..arguments.len()).filter(|index| arguments[*index].to_str().is_some_and(is_source))
-    {
-        let mut reordered = arguments.clone();
-        let source = reordered.remove(index);
-        reordered.splice(1..1, ["add".into(), source]);
-        match Cli::try_parse_from(reordered) {
-            Ok(cli) => return Ok(cli),
-            Err(error) => drop(first_error.get_or_insert(error)),
-        }
-    }
-    Err(first_error.unwrap_or_else(|| {
-        Cli::command()
-            .error(clap::error::ErrorKind::MissingSubcommand, "give a source or a command")
-    }))
+    arguments.insert(1, "add".into());
+    Cli::try_parse_from(&arguments).or_else(|error| {
+        // In `--skill a b example.com`, the list has swallowed the source.
+        let swallowed = (3..arguments.len()).find(|index| {
+            is_source(&text(&arguments[*index])) && !text(&arguments[index - 1]).starts_with('-')
+        });
+        let Some(index) = swallowed else { return Err(error) };
+        arguments[2..=index].rotate_right(1);
+        Cli::try_parse_from(&arguments).map_err(|_| error)
+    })
 }

@@ -2,9 +2,20 @@
 
 #![allow(clippy::unwrap_used, reason = "a test's helper reports by panicking")]
 
+mod add;
+mod cache;
+mod command_line;
+mod config;
+mod consent;
+mod corpus;
+mod discovery;
 mod installed;
+mod linked;
+mod network;
+mod origins;
+mod proof;
 
-use skillfetch_testkit::{Home, Site};
+use skillfetch_testkit::{Home, Site, skill_md};
 
 fn home() -> Home {
     Home::new(env!("CARGO_BIN_EXE_skillfetch"))
@@ -14,4 +25,13 @@ fn home() -> Home {
 #[track_caller]
 fn add_all(home: &Home, site: &Site) {
     home.run(&format!("{} --all --yes", site.origin())).exits(0);
+}
+
+/// A site whose llms.txt lists these skills with their hashes. Each body is `Secret of NAME.`
+fn site_with(names: &[&str]) -> Site {
+    let site = Site::start();
+    let skills: Vec<_> =
+        names.iter().map(|name| (name, skill_md(name, &format!("Secret of {name}.")))).collect();
+    site.publish(&skills);
+    site
 }

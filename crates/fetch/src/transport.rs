@@ -280,7 +280,10 @@ fn explain(
     }
     if let Some(failure) = causes(error).find_map(|cause| cause.downcast_ref::<rustls::Error>()) {
         let (cause, hint) = match failure {
-            rustls::Error::InvalidCertificate(rustls::CertificateError::UnknownIssuer) => (
+            rustls::Error::InvalidCertificate(
+                // The second is what a trusted authority of the same name as the real one gives.
+                rustls::CertificateError::UnknownIssuer | rustls::CertificateError::BadSignature,
+            ) => (
                 "the certificate is from an authority that this system does not trust".to_owned(),
                 "if it is your organisation's, pass its certificate with --ca-file FILE",
             ),

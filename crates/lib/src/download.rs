@@ -1,12 +1,12 @@
 //! Downloading the picked skills, with those that they include.
 
-use std::collections::{HashMap, HashSet};
-
 use futures_util::stream::{self, StreamExt as _};
 use skillfetch_fetch::{Download, DownloadOptions, Fetcher};
-use skillfetch_format::{Bundle, Code, Diagnostic, Entry, Error, ErrorKind, Result, Url};
+use skillfetch_format::{Bundle, Entry, Result};
 
 use crate::consent::Answers;
+use crate::family::Family;
+pub(crate) use crate::family::included_by;
 use crate::options::linked_files;
 use crate::{Client, Consent, Event, Failure, Offer, Options, RequiredProof};
 
@@ -60,75 +60,17 @@ impl Client {
             shared: DownloadOptions::default(),
             required_proof: self.required_proof(options),
         };
-        let mut downloads = Downloads::default();
-        let mut seen: HashSet<&Url> = HashSet::new();
-        let mut failed: HashMap<&Url, Error> = HashMap::new();
-        let mut includes: Vec<Vec<&Entry>> = Vec::new();
-        let mut entries: Vec<&Entry> = Vec::new();
-        let mut round: Vec<(&Entry, Option<String>)> = Vec::new();
-        for entry in picked {
-            round.extend(seen.insert(entry.url()).then_some((*entry, None)));
-        }
-        // Each round fetches what the last one includes. `seen` ends cycles.
+        let mut family = Family::new(offer);
+        let mut round = family.admit(picked.iter().copied());
         while !round.is_empty() {
             let mut wanted = Vec::new();
-            for (entry, _) in &round {
+            for entry in &round {
                 wanted.push((*entry, options.linked_files));
             }
             let outcomes = batch.download_all(&wanted, consent).await;
-            for ((entry, parent), outcome) in std::mem::take(&mut round).into_iter().zip(outcomes) {
-                match outcome
-                    .and_then(|download| Ok((included_by(download.bundle(), offer)?, download)))
-                {
-                    Ok((included, mut download)) => {
-                        let name = download.bundle().name().to_string();
-                        round.extend(
-                            included
-                                .iter()
-                                .filter(|other| seen.insert(other.url()))
-                                .map(|other| (*other, Some(name.clone()))),
-                        );
-                        if let Some(parent) = &parent {
-                            download.remark(Diagnostic::warning(
-                                Code::RelatedSkill,
-                                format!("you did not pick it; `{parent}` includes it"),
-                            ));
-                        }
-                        downloads.skills.push((download, parent.is_none()));
-                        includes.push(included);
-                        entries.push(entry);
-                    }
-                    Err(error) => {
-                        downloads.failures.push(Failure::new(entry.name(), error.clone()));
-                        failed.insert(entry.url(), error);
-                    }
-                }
-            }
+            round = family.record(round, outcomes);
         }
-        // Skills that are installed together fail together.
-        while let Some((index, lacking)) =
-            includes.iter().enumerate().find_map(|(index, included)| {
-                Some((index, *included.iter().find(|other| failed.contains_key(other.url()))?))
-            })
-        {
-            let error = Error::new(
-                failed[lacking.url()].kind(),
-                format!("it includes `{}`, which failed", lacking.name()),
-            );
-            let entry = entries.remove(index);
-            includes.remove(index);
-            downloads.skills.remove(index);
-            downloads.failures.push(Failure::new(entry.name(), error.clone()));
-            failed.insert(entry.url(), error);
-        }
-        // What only a failed skill included was never the user's wish.
-        if !downloads.skills.iter().any(|(_, is_picked)| *is_picked) {
-            downloads.skills.clear();
-        }
-        for (download, _) in &mut downloads.skills {
-            suggest_related(download, offer, &seen);
-        }
-        downloads
+        family.finish(picked)
     }
 
     pub(crate) fn required_proof(&self, options: &Options) -> Option<RequiredProof> {
@@ -191,52 +133,5 @@ impl Batch<'_> {
             )?;
         }
         Ok(download)
-    }
-}
-
-/// The skills of the same listing that `bundle` includes.
-pub(crate) fn included_by<'a>(bundle: &Bundle, offer: &'a Offer) -> Result<Vec<&'a Entry>> {
-    let find = |name: String| {
-        sibling(offer, &name).ok_or_else(|| {
-            Error::new(
-                ErrorKind::UnknownSkill,
-                format!("it includes `{name}`, which {} does not list", offer.publisher().source()),
-            )
-            .with_hint(
-                "if you gave the skill's own URL, give the site's; otherwise tell the site's owner",
-            )
-        })
-    };
-    bundle.skill_md().includes().into_iter().map(find).collect()
-}
-
-/// A name from a skill's frontmatter. It is matched as a name only: no URL there is ever followed.
-fn sibling<'a>(offer: &'a Offer, name: &str) -> Option<&'a Entry> {
-    offer.find(name).ok().filter(|entry| offer.skills().contains(entry))
-}
-
-fn suggest_related(download: &mut Download, offer: &Offer, planned: &HashSet<&Url>) {
-    let skill = download.bundle().skill_md();
-    for (names, relation, warn_if_absent) in
-        [(skill.prerequisites(), "builds on", false), (skill.complements(), "goes well with", true)]
-    {
-        for name in names.into_iter().take(20) {
-            let remark = match sibling(offer, &name) {
-                Some(entry) if planned.contains(entry.url()) => continue,
-                Some(entry) => Diagnostic::warning(
-                    Code::RelatedSkill,
-                    format!("it {relation} `{name}`; add that with --skill {}", entry.name()),
-                ),
-                None if warn_if_absent => Diagnostic::warning(
-                    Code::RelatedSkill,
-                    format!("it {relation} `{name}`, which the site does not list"),
-                ),
-                None => Diagnostic::note(
-                    Code::RelatedSkill,
-                    format!("it {relation} `{name}`, which the site does not list"),
-                ),
-            };
-            download.remark(remark);
-        }
     }
 }

@@ -13,6 +13,7 @@ mod consent;
 mod download;
 mod event;
 mod failure;
+mod family;
 mod offer;
 mod options;
 mod proposal;

@@ -39,6 +39,8 @@ pub(super) struct Heading {
 pub(super) struct Item {
     pub(super) is_listed: bool,
     pub(super) is_nested: bool,
+    /// Link syntax in inline code is an example, not a link that Markdown failed to see.
+    quotes_a_link: bool,
     pub(super) text: String,
     pub(super) links: Vec<Link>,
     pub(super) comments: Vec<HtmlComment>,
@@ -148,7 +150,12 @@ impl<Visit: FnMut(Block) -> Result<()>> Walker<'_, Visit> {
                 }
             }
             Event::Text(text) if !text.contains('<') => self.text(&text, range.start)?,
-            Event::Code(text) => self.text(&text, range.start)?,
+            Event::Code(text) => {
+                self.text(&text, range.start)?;
+                if let Some(item) = self.open.as_mut().filter(|_| text.contains("](")) {
+                    item.quotes_a_link = true;
+                }
+            }
             Event::Text(text) => {
                 // A comment that never closes is text to Markdown, but may still name a hash.
                 self.text(text.split("<!--").next().unwrap_or_default(), range.start)?;
@@ -237,6 +244,7 @@ impl Item {
         Self {
             is_listed,
             is_nested,
+            quotes_a_link: false,
             text: String::new(),
             links: Vec::new(),
             comments: Vec::new(),
@@ -245,7 +253,7 @@ impl Item {
     }
 
     fn find_loose_links(&mut self) {
-        if !self.text.contains('/') {
+        if self.quotes_a_link || !self.text.contains('/') {
             return;
         }
         let source = std::mem::take(&mut self.text);
@@ -259,6 +267,10 @@ impl Item {
                     let url = whole.as_str().trim_end_matches(['.', ',', ':', ';', ')', '\'']);
                     ("", url, whole.start() + url.len())
                 };
+            if target.contains(['{', '*', '$']) {
+                // A pattern, such as `/skills/{name}/SKILL.md`.
+                continue;
+            }
             self.text.push_str(&source[copied..whole.start()]);
             let start = self.text.len();
             self.links.push(Link {

@@ -1,0 +1,174 @@
+use serde_json::{Value, json};
+use skillfetch_format::{ErrorKind, Limits, Listing, Proof, Result, UnknownSchema};
+use skillfetch_testkit::{Signer, Site, utf16};
+
+use crate::{HASH, codes, llms_txt, paths, url};
+
+fn read(bytes: &[u8], schema: UnknownSchema) -> Result<Listing> {
+    Listing::from_index(bytes, &url(Site::OLD_INDEX), schema, &Limits::default())
+}
+
+fn index(document: &Value) -> Listing {
+    read(format!("{document:#}").as_bytes(), UnknownSchema::Skip).unwrap()
+}
+
+fn entry(name: &str, path: &str, hash: &str) -> Value {
+    json!({"name": name, "type": "skill-md", "description": "D.", "url": path, "digest": format!("sha256:{hash}")})
+}
+
+fn version_2(skills: &[Value]) -> Value {
+    json!({"$schema": Site::SCHEMA, "skills": skills})
+}
+
+#[test]
+fn version_2_reads_the_same_however_it_is_saved() {
+    let text = format!("{:#}", version_2(&[entry("a", "a/SKILL.md", HASH)]));
+    for bytes in [
+        text.clone().into_bytes(),
+        format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(),
+        utf16(&text),
+    ] {
+        let listing = read(&bytes, UnknownSchema::Skip).unwrap();
+        assert_eq!(paths(listing.skills()), ["/.well-known/skills/a/SKILL.md"]);
+        assert_eq!(listing.skills()[0].sha256().unwrap().to_string(), HASH);
+    }
+}
+
+#[test]
+fn each_bad_entry_gets_its_own_reason() {
+    let mut unknown_type = entry("b", "/b", HASH);
+    unknown_type["type"] = json!("bundle");
+    let no_digest = json!({"name": "c", "type": "archive", "description": "D.", "url": "/c.zip"});
+    let listing = index(&version_2(&[
+        json!(7),
+        unknown_type,
+        no_digest,
+        entry("d", "/d", "abc"),
+        json!({"name": "e", "type": "archive"}),
+    ]));
+    assert_eq!(
+        codes(listing.diagnostics()),
+        ["index-entry", "unknown-type", "missing-digest", "invalid-digest", "index-entry"]
+    );
+    assert_eq!(listing.diagnostics()[1].line(), Some(5));
+    let read: Vec<_> = listing
+        .skills()
+        .iter()
+        .map(|entry| (entry.name(), entry.declared_proof(), entry.defect().is_some()))
+        .collect();
+    assert_eq!(read, [("c", Proof::Undeclared, false), ("d", Proof::Undeclared, true)]);
+}
+
+#[test]
+fn an_unknown_schema_is_read_only_on_request() {
+    let text = json!({"$schema": "https://shop.example/v9", "skills": [{"name": "a", "type": "skill", "description": "D.", "url": "/a.md", "sha256": HASH}]});
+    let skipped = index(&text);
+    assert_eq!((skipped.skills().len(), codes(skipped.diagnostics())), (0, vec!["unknown-schema"]));
+    assert_eq!(
+        read(text.to_string().as_bytes(), UnknownSchema::Read).unwrap().skills()[0]
+            .declared_proof(),
+        Proof::Digest
+    );
+}
+
+#[test]
+fn version_1_files_may_be_plain_prefixed_or_absolute() {
+    for (files, folder) in [
+        (json!(["SKILL.md", "refs/é #1.md"]), "/.well-known/skills/a"),
+        (json!(["a/refs/é #1.md", "a/SKILL.md", "b/shared.md"]), "/.well-known/skills/a"),
+        (
+            json!([
+                "https://cdn.example/x/SKILL.md",
+                "https://cdn.example/x/refs/%C3%A9%20%231.md"
+            ]),
+            "/x",
+        ),
+    ] {
+        let listing =
+            index(&json!({"skills": [{"name": "a", "description": "D.", "files": files}]}));
+        let entry = &listing.skills()[0];
+        assert_eq!(entry.url().path(), format!("{folder}/SKILL.md"));
+        let files: Vec<_> = entry
+            .files()
+            .iter()
+            .map(|(path, url)| (path.as_str(), url.path().to_owned()))
+            .collect();
+        assert_eq!(files, [("refs/é #1.md", format!("{folder}/refs/%C3%A9%20%231.md"))]);
+    }
+}
+
+#[test]
+fn a_file_that_could_escape_refuses_its_skill() {
+    for file in ["../b/SKILL.txt", "a:b.svg", "x\\y", ".git/config"] {
+        let listing = index(
+            &json!({"skills": [{"name": "a", "description": "D.", "files": ["SKILL.md", file]}]}),
+        );
+        assert_eq!(
+            listing.skills()[0].defect().unwrap().kind(),
+            ErrorKind::UnsafeArchive,
+            "{file}"
+        );
+    }
+}
+
+#[test]
+fn a_signature_that_cannot_be_checked_refuses_its_skill() {
+    let signer = Signer::new(1);
+    for (algorithm, key, signature) in [
+        (json!("ed25519"), json!(null), signer.sign("x")),
+        (json!("rsa"), json!(signer.key()), signer.sign("x")),
+        (json!("ed25519"), json!("AAAA"), signer.sign("x")),
+        (json!("ed25519"), json!(signer.key()), "not base64".to_owned()),
+    ] {
+        let mut document = version_2(&[entry("a", "/a.md", HASH)]);
+        (document["signing_alg"], document["signing_key"], document["skills"][0]["signature"]) =
+            (algorithm, key, json!(signature));
+        assert_eq!(index(&document).skills()[0].defect().unwrap().kind(), ErrorKind::BadSignature);
+    }
+}
+
+#[test]
+fn what_is_no_index_is_rejected_with_a_position() {
+    for (text, line) in
+        [("[]", 1), ("{\"skills\": 3}", 1), ("{\n\"skills\": [\n{},]}", 3), ("{}", 1)]
+    {
+        assert_eq!(
+            read(text.as_bytes(), UnknownSchema::Skip).unwrap_err().diagnostics()[0].line(),
+            Some(line),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn one_skill_in_several_places_is_one_entry_with_the_strongest_proof() {
+    let other = HASH.replace('0', "1");
+    let mut listing = llms_txt(format!(
+        "## Skills\n- [same-url](/a/SKILL.md): A.\n- [same-name](/b/SKILL.md): B.\n- [only-here](/c/SKILL.md): C.\n\
+         - [conflict](/d/SKILL.md): D. <!-- skill: {{\"sha256\":\"{other}\"}} -->\n\
+         - [broken](/e/SKILL.md): E. <!-- skill: {{\"sha256\":\"e\"}} -->"
+    ));
+    let entries = [
+        entry("same-url", "/a/SKILL.md", HASH),
+        entry("same-name", "/b.zip", HASH),
+        entry("conflict", "/d/SKILL.md", HASH),
+    ];
+    listing.merge(index(&version_2(&entries)), &url(Site::INDEX));
+    let unchecked = ["same-name", "broken"]
+        .map(|name| json!({"name": name, "description": "D.", "files": ["SKILL.md"]}));
+    listing.merge(index(&json!({"skills": unchecked})), &url(Site::OLD_INDEX));
+
+    let read: Vec<_> = listing
+        .skills()
+        .iter()
+        .map(|entry| (entry.url().path(), entry.sha256().is_some(), entry.defect().is_some()))
+        .collect();
+    let expected = [
+        ("/a/SKILL.md", true, false),
+        ("/b.zip", true, false),
+        ("/c/SKILL.md", false, false),
+        ("/d/SKILL.md", true, true),
+        ("/e/SKILL.md", false, true),
+    ];
+    assert_eq!(read, expected);
+}

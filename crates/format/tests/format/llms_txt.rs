@@ -1,0 +1,244 @@
+use skillfetch_format::{ErrorKind, Limit, Limits, Listing};
+use skillfetch_testkit::utf16;
+
+use crate::{HASH, codes, llms_txt, paths, url};
+
+fn section(entries: &str) -> Listing {
+    llms_txt(format!("# Shop\n\n## Skills\n\n{entries}\n"))
+}
+
+#[test]
+fn the_proposals_syntax_gives_no_remark() {
+    let listing = section(&format!(
+        "Some prose first.\n\n\
+         - [orders](/skills/orders/SKILL.md): When `placing` orders. <!-- skill: {{\"version\":\"1.2.0\",\"sha256\":\"{HASH}\",\"new\":1}} -->\n\
+         - [reports](r.tar.gz#top): When exporting.\n\n\
+         ## Docs\n\n- [other](/other/SKILL.md): Not in the section."
+    ));
+    assert_eq!(codes(listing.diagnostics()), [""; 0]);
+    let [orders, reports] = listing.skills() else { panic!("{listing:?}") };
+    assert_eq!(
+        (orders.name(), orders.description(), orders.version()),
+        ("orders", "When placing orders.", Some("1.2.0"))
+    );
+    assert_eq!(orders.sha256().unwrap().to_string(), HASH);
+    assert_eq!((reports.url(), reports.sha256()), (&url("/docs/r.tar.gz"), None));
+}
+
+#[test]
+fn a_file_saved_another_way_reads_the_same() {
+    let entry = format!("[a](/a/SKILL.md): Für a. <!-- skill: {{\"sha256\":\"{HASH}\"}} -->");
+    let plain = format!("## Skills\n\n- {entry}\n");
+    for variant in [
+        format!("\u{feff}{plain}").into_bytes(),
+        plain.replace('\n', "\r\n").into_bytes(),
+        plain.replace('\n', "\r").into_bytes(),
+        utf16(&plain),
+        format!("##   SKILLS  ##\n*   {entry}   \n").into_bytes(),
+        format!("##Skills\n+ {entry}").into_bytes(),
+        format!("Skills\n------\n\n1. {entry}").into_bytes(),
+        format!("---\ntitle: Shop\n---\n{plain}").into_bytes(),
+        plain
+            .replace("skill: ", "SKILL:")
+            .replace("sha256", "SHA256")
+            .replace(HASH, &HASH.to_uppercase())
+            .into_bytes(),
+        plain.replace("](", "] (").into_bytes(),
+        plain.replace("- [", "-[").into_bytes(),
+        plain.replace("- [", "-\u{a0}[").into_bytes(),
+        plain.replace(" <!--", "\n  <!--").into_bytes(),
+        plain.replace(" <!--", "\n<!--").into_bytes(),
+        plain.replace("{\"", "{\n    \"").into_bytes(),
+    ] {
+        let listing = llms_txt(&variant);
+        let read: Vec<_> = (listing.skills().iter())
+            .map(|entry| {
+                (
+                    entry.name(),
+                    entry.description(),
+                    entry.url().path(),
+                    entry.sha256().map(|hash| hash.to_string()),
+                )
+            })
+            .collect();
+        assert_eq!(
+            read,
+            [("a", "Für a.", "/a/SKILL.md", Some(HASH.to_owned()))],
+            "{:?}",
+            String::from_utf8_lossy(&variant)
+        );
+    }
+}
+
+#[test]
+fn what_is_only_an_example_is_no_section() {
+    for text in [
+        "```\n## Skills\n- [a](/a/SKILL.md): A.\n```",
+        "    ## Skills\n    - [a](/a/SKILL.md): A.",
+        "<!--\n## Skills\n- [a](/a/SKILL.md): A.\n-->",
+        "Write `- [a](https://shop.example/a/SKILL.md)` to list one.",
+        "Each is at https://shop.example/skills/{name}/SKILL.md",
+    ] {
+        let listing = llms_txt(text);
+        assert_eq!(
+            (paths(listing.skills()), codes(listing.diagnostics())),
+            (vec![], vec!["no-skills-section"]),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn each_untidy_shape_is_read_with_a_warning() {
+    for (entry, name, path, description) in [
+        ("- [a](/a/SKILL.md)", "a", "/a/SKILL.md", ""),
+        ("- [The helper for a](/a/skill.md) - Does a.", "a", "/a/skill.md", "Does a."),
+        ("- [a](/skills/a.md) (beta): Does a.", "a", "/skills/a.md", "Does a."),
+        ("- **New:** [/a](/a.zip): Does a.", "a", "/a.zip", "Does a."),
+        ("- https://shop.example/a/SKILL.md: Does a.", "a", "/a/SKILL.md", "Does a."),
+        ("- `https://shop.example/a/SKILL.md`", "a", "/a/SKILL.md", ""),
+        ("- <https://shop.example/a/SKILL.md>", "a", "/a/SKILL.md", ""),
+        ("- [a](/my skills/a/SKILL.md): Does a.", "a", "/my%20skills/a/SKILL.md", "Does a."),
+        ("Get [a](/a/SKILL.md)", "a", "/a/SKILL.md", ""),
+        (
+            "| Skill | Use |\n|---|---|\n| [a](/a/SKILL.md) | Does a. |",
+            "a",
+            "/a/SKILL.md",
+            "Does a.",
+        ),
+        (
+            "- [a](https://github.com/o/r/tree/main/skills/a): Does a.",
+            "a",
+            "/o/r/main/skills/a/SKILL.md",
+            "Does a.",
+        ),
+    ] {
+        let listing = section(entry);
+        let read: Vec<_> = listing
+            .skills()
+            .iter()
+            .map(|entry| (entry.name(), entry.url().path(), entry.description()))
+            .collect();
+        assert_eq!(read, [(name, path, description)], "{entry}");
+        let remark = listing.diagnostics().first().expect(entry);
+        assert!(remark.line() >= Some(5) && remark.column().is_some(), "{remark:?}");
+    }
+}
+
+#[test]
+fn sections_may_be_several_nested_and_named_otherwise() {
+    let listing = llms_txt(
+        "## Agent Skills\n### Basics\n- Group\n  - [a](/a/SKILL.md): A, see [notes](/a/notes.md) and [z](/z/SKILL.md).\n\
+         ## API\n- [api](/api.zip): An SDK.\n## Skills (for AI agents)\n- [b](/b.tgz): B.\n",
+    );
+    assert_eq!(paths(listing.skills()), ["/a/SKILL.md", "/b.tgz"]);
+    assert_eq!(
+        listing
+            .diagnostics()
+            .iter()
+            .filter(|remark| remark.code().as_str() == "heading-variant")
+            .count(),
+        2
+    );
+}
+
+#[test]
+fn links_elsewhere_count_only_when_no_section_gives_a_skill() {
+    let elsewhere =
+        "# Our skills\n## Tools\n- [a](/a/SKILL.md): A.\n- [sdk](/sdk.zip): No skill.\n";
+    assert_eq!(paths(llms_txt(elsewhere).skills()), ["/a/SKILL.md"]);
+    assert_eq!(
+        paths(llms_txt(format!("{elsewhere}## Skills\n- [b](/b/SKILL.md): B.")).skills()),
+        ["/b/SKILL.md"]
+    );
+}
+
+#[test]
+fn what_may_not_be_a_skill_is_not_offered_as_one() {
+    let listing = section(
+        "- [guide](/skills/guide.html): A page.\n- [dir](skills/dir/): A folder.\n- [readme](/skills/README.md): Notes.",
+    );
+    assert_eq!((listing.skills().len(), listing.other_links().len()), (0, 3));
+    for entries in [
+        "- Rust, Go and SQL\n- Public speaking",
+        "- [Rust](https://github.com/rust-lang/rust): Five years.\n- [Thesis](https://github.com/me/work/blob/main/thesis.pdf): 2020.",
+        "- `npx skills add shop/orders`",
+    ] {
+        assert_eq!(paths(section(entries).skills()), [""; 0], "{entries}");
+    }
+}
+
+#[test]
+fn an_unreadable_hash_makes_the_entry_uninstallable() {
+    let other = HASH.replace('0', "1");
+    for comment in [
+        format!("<!-- skill: {{\"sha256\":\"{HASH}\",}} -->"),
+        format!("<!-- skill: {{'sha256':'{HASH}'}} -->"),
+        format!("<!-- skill: {{\"sha256\":\"{HASH}\"}}"),
+        format!("<!-- skill: {{\"sha256\":\"{}\"}} -->", &HASH[1..]),
+        format!("<!-- skill: {{\"sha256\":\"{HASH}\",\"sha256\":\"{other}\"}} -->"),
+        format!("<!-- skill: [{{\"sha256\":\"{HASH}\"}}] -->"),
+        "<!-- skill: {\"sha256\":null} -->".to_owned(),
+        format!(
+            "<!-- skill: {{\"sha256\":\"{HASH}\"}} -->\n- [a](/a/SKILL.md): A. <!-- skill: {{\"sha256\":\"{other}\"}} -->"
+        ),
+    ] {
+        let listing = section(&format!("- [a](/a/SKILL.md): A. {comment}\n- [b](/b/SKILL.md): B."));
+        let defects: Vec<_> = listing
+            .skills()
+            .iter()
+            .map(|entry| entry.defect().map(skillfetch_format::Error::kind))
+            .collect();
+        assert_eq!(defects, [Some(ErrorKind::InvalidDigest), None], "{comment}");
+        assert_eq!(codes(listing.diagnostics()), ["invalid-digest"], "{comment}");
+    }
+}
+
+#[test]
+fn other_comments_and_keys_are_no_hash() {
+    let listing = section(&format!(
+        "- [a](/a/SKILL.md): A. <!-- skill: {{\"tool_sha256\":\"{HASH}\"}} --> <!-- skills-memory: {{\"sha256\":1}} -->\n\
+         - [b](/b/SKILL.md): B. <!-- skill: {{\"tool_sha256\": oops}} -->\n\
+         - [c](/c/SKILL.md): C. <!-- skill: {{\"note\":\"a --> b\",\"sha256\":\"{HASH}\"}} -->"
+    ));
+    let read: Vec<_> = listing
+        .skills()
+        .iter()
+        .map(|entry| (entry.description(), entry.sha256().is_some(), entry.defect().is_some()))
+        .collect();
+    assert_eq!(read, [("A.", false, false), ("B.", false, false), ("C.", true, false)]);
+    assert_eq!(codes(listing.diagnostics()), ["invalid-comment"]);
+}
+
+#[test]
+fn a_url_that_cannot_be_requested_is_skipped_with_its_position() {
+    let listing = section(
+        "- [é](file:///etc/SKILL.md): A.\n-  [b](https://me:secret@shop.example/SKILL.md): B.",
+    );
+    assert_eq!(listing.skills(), []);
+    let positions: Vec<_> =
+        listing.diagnostics().iter().map(|remark| (remark.line(), remark.column())).collect();
+    assert_eq!(positions, [(Some(5), Some(3)), (Some(6), Some(4))]);
+    assert!(!format!("{listing:?}").contains("secret"));
+}
+
+#[test]
+fn a_base_url_line_changes_nothing() {
+    let listing = llms_txt("Base URL: https://other.example/\n\n## Skills\n- [a](a/SKILL.md): A.");
+    assert_eq!(listing.skills()[0].url(), &url("/docs/a/SKILL.md"));
+}
+
+#[test]
+fn pages_binary_data_and_excess_are_rejected() {
+    let two = "## Skills\n- [a](/a.zip): A.\n- [b](/b.zip): B.";
+    let read = |bytes: &[u8], limits: Limits| {
+        Listing::from_llms_txt(bytes, &url("/"), &limits).map_err(|error| error.kind())
+    };
+    assert_eq!(read(b"<!doctype html><p>Not found", Limits::default()), Err(ErrorKind::HtmlPage));
+    assert_eq!(read(&utf16(two)[2..], Limits::default()), Err(ErrorKind::InvalidContent));
+    assert_eq!(
+        read(two.as_bytes(), Limits::default().with(Limit::ListedSkills, 1)),
+        Err(ErrorKind::Limit)
+    );
+    assert!(read(two.as_bytes(), Limits::default().with(Limit::ListedSkills, 2)).is_ok());
+}

@@ -1,0 +1,41 @@
+//! The parsers and the verification, through the crate's public API.
+
+#![allow(clippy::unwrap_used, reason = "a test's helper reports by panicking")]
+
+mod archive;
+mod findings;
+mod index;
+mod llms_txt;
+mod properties;
+mod skill_md;
+
+use skillfetch_format::{
+    Artifact, Bundle, Diagnostic, Entry, Limits, Listing, Publisher, Result, Url,
+};
+
+const HASH: &str = "00112233445566778899aabbccddeeff00112233445566778899aabbccddeeff";
+
+fn url(path: &str) -> Url {
+    Url::parse("https://shop.example/").unwrap().join(path).unwrap()
+}
+
+fn llms_txt(text: impl AsRef<[u8]>) -> Listing {
+    Listing::from_llms_txt(text.as_ref(), &url("/docs/llms.txt"), &Limits::default()).unwrap()
+}
+
+fn verify_within(bytes: impl Into<Vec<u8>>, limits: &Limits) -> Result<Bundle> {
+    let artifact = Artifact::new(bytes.into().into(), url("/skills/a"));
+    artifact.verify(&Entry::at(&url("/skills/a")), &Publisher::new(url("/")), limits)
+}
+
+fn verify(bytes: impl Into<Vec<u8>>) -> Result<Bundle> {
+    verify_within(bytes, &Limits::default())
+}
+
+fn codes(diagnostics: &[Diagnostic]) -> Vec<&'static str> {
+    diagnostics.iter().map(|remark| remark.code().as_str()).collect()
+}
+
+fn paths(entries: &[Entry]) -> Vec<&str> {
+    entries.iter().map(|entry| entry.url().path()).collect()
+}

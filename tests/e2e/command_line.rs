@@ -1,0 +1,168 @@
+//! Arguments, streams, JSON, and `parse`.
+
+use serde_json::json;
+use skillfetch_testkit::{Site, sha256, skill_md};
+
+use crate::{home, site_with};
+
+#[test]
+fn the_source_may_stand_anywhere_with_or_without_add() {
+    let site = site_with(&["a", "b"]);
+    for arguments in [
+        "add SOURCE -s a -y",
+        "-y -s a SOURCE",
+        "-q add -y -a codex cursor -s A SOURCE",
+        "--dir ./.agents/skills SOURCE/ -ys a",
+    ] {
+        let home = home();
+        home.run(&arguments.replace("SOURCE", &site.origin().to_uppercase())).exits(0);
+        assert_eq!(home.files(".agents/skills"), ["a/SKILL.md"], "{arguments}");
+    }
+}
+
+#[test]
+fn wrong_usage_exits_2_also_as_json() {
+    let (home, site) = (home(), site_with(&["a", "b"]));
+    for (arguments, message) in [
+        ("lsit", "list"),
+        ("add", "<SOURCE>"),
+        ("./skills", "not a domain or a URL"),
+        ("ftp://shop.test", "not supported"),
+        ("https://me:hunter2@shop.test", "--token-env"),
+        ("SOURCE --dryrun", "--dry-run"),
+        ("SOURCE -a emacs", "claude-code"),
+        ("SOURCE -y -s a --as ../x", "not a skill name"),
+        ("SOURCE -y -s '*' --as x", "--as names one skill"),
+        ("SOURCE --offline --refresh", "cannot be used with"),
+    ] {
+        let output = home
+            .run(&format!("{} --json", arguments.replace("SOURCE", &site.origin())))
+            .exits(2)
+            .says(message)
+            .never_says("hunter2");
+        assert_eq!(output.json()["error"]["code"], "usage");
+    }
+    assert_eq!((site.take_skill_paths(), home.files("")), (vec![], vec![]));
+}
+
+#[test]
+fn remote_text_never_reaches_the_terminal_as_an_escape() {
+    let (home, site) = (home(), Site::start());
+    let nasty = r"\u001b]0;x\u0007\u009b2J\u202e";
+    let index = format!(
+        r#"{{"skills": [{{"name": "a{nasty}", "description": "{nasty}", "version": "{nasty}", "url": "/a.md"}}, {{"name": "{nasty}"}}]}}"#
+    );
+    site.file(Site::OLD_INDEX, index).file(
+        "/a.md",
+        format!("---\nname: \"a {nasty}\"\ndescription: \"{nasty}\"\n\"{nasty}\": 1\n---\nBody."),
+    );
+    for arguments in [
+        "SOURCE --list",
+        "SOURCE --dry-run -v",
+        "SOURCE --yes --as a",
+        "list",
+        "show a",
+        "history a",
+        "remove a --dry-run",
+    ] {
+        for format in ["--color always", "--json"] {
+            let output = home
+                .run(&format!("{} {format}", arguments.replace("SOURCE", &site.origin())))
+                .exits(0);
+            let text = format!("{}{}", output.stdout, output.stderr);
+            assert!(
+                !text.contains("\x1b]") && !text.contains(['\x07', '\u{9b}', '\u{202e}']),
+                "{output}"
+            );
+        }
+    }
+    home.run("show a").says(r"\u{1b}]0;x\u{7}\u{9b}2J\u{202e}");
+}
+
+#[test]
+fn colour_follows_the_flag_and_no_color() {
+    let (mut home, site) = (home(), site_with(&["a"]));
+    let list = format!("{} --list", site.origin());
+    let has_colour = |home: &skillfetch_testkit::Home, flags: &str| {
+        home.run(&format!("{list} {flags}")).exits(0).stdout.contains('\x1b')
+    };
+    assert!(!has_colour(&home, "") && has_colour(&home, "--color always"));
+    assert!(has_colour(home.set("CLICOLOR_FORCE", "1"), ""));
+    assert!(!has_colour(home.set("NO_COLOR", "1"), ""));
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let (home, site) = (home(), site_with(&["a"]));
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output =
+        home.command(&format!("{} --list -q", site.origin())).stdout(writer).output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
+}
+
+#[test]
+fn parse_prints_the_listing_as_json() {
+    let home = home();
+    let hash = sha256("a");
+    let text = format!(
+        "## Skills\n- [a](a/SKILL.md): A. <!-- skill: {{\"version\":\"1\",\"sha256\":\"{}\"}} -->\n- [b](/b.html): B.",
+        hash.to_uppercase()
+    );
+    let output = home
+        .run_with_input("parse llms-txt --base https://shop.test/docs/llms.txt", &text)
+        .exits(0);
+    let json = output.json();
+    for (field, value) in [
+        ("name", "a"),
+        ("description", "A."),
+        ("url", "https://shop.test/docs/a/SKILL.md"),
+        ("sha256", &hash),
+        ("version", "1"),
+    ] {
+        assert_eq!(json["skills"][0][field], value);
+    }
+    assert_eq!(output.column("other_links", "url"), ["https://shop.test/b.html"]);
+    let remark = &json["diagnostics"][0];
+    assert_eq!(
+        json!([remark["code"], remark["severity"], remark["line"], remark["column"]]),
+        json!(["unclear-link", "warning", 3, 3])
+    );
+
+    home.run_with_input("parse llms-txt --strict", &text).exits(1);
+    assert_eq!(
+        home.run_with_input("parse llms-txt", "# No section").exits(0).json()["skills"],
+        json!([])
+    );
+    assert_eq!(
+        home.run_with_input("parse index", "<html>").exits(1).column("diagnostics", "code"),
+        ["html-page"]
+    );
+    let index = r#"{"skills": [{"name": "a", "description": "A.", "files": ["SKILL.md"]}]}"#;
+    assert_eq!(
+        home.run_with_input("parse index --base shop.test", index).column("skills", "url"),
+        ["https://shop.test/.well-known/skills/a/SKILL.md"]
+    );
+}
+
+#[test]
+fn parse_skill_md_is_lenient_unless_strict() {
+    let home = home();
+    home.write("other/SKILL.md", skill_md("a", "A."));
+    assert_eq!(
+        home.run("parse skill-md other/SKILL.md").exits(0).json()["frontmatter"],
+        json!({"name": "a", "description": "Use for a."})
+    );
+    assert_eq!(
+        home.run("parse skill-md other/SKILL.md --strict").exits(1).column("diagnostics", "code"),
+        ["name-mismatch"]
+    );
+
+    let invalid = "---\nname: My Skill\ndescription: Use when: deploying\n---\nBody.";
+    assert_eq!(home.run_with_input("parse skill-md", invalid).exits(0).json()["name"], "My Skill");
+    home.run_with_input("parse skill-md --strict", invalid).exits(1);
+    assert_eq!(
+        home.run("parse skill-md absent.md").exits(1).says("absent.md").json()["name"],
+        json!(null)
+    );
+}

@@ -1,0 +1,111 @@
+//! Whole skills: the files that a SKILL.md links, and the skills that it includes.
+
+use skillfetch_testkit::{Reply, Site, skill_md};
+
+use crate::home;
+
+fn linking_site(other: &Site) -> (Site, String) {
+    let site = Site::start();
+    let text = skill_md(
+        "a",
+        &format!(
+            "See [one](references/one.md#top), [page](references/page.md), [moved](moved.md), [up](../b/notes.md), \
+             [far]({}) and [nested](sub/SKILL.md).\nRun `python scripts/example.py`.",
+            other.url("/skills/a/far.md")
+        ),
+    );
+    site.file("/skills/a/SKILL.md", &text)
+        .file("/skills/a/references/one.md", "On to [two](two.md), and [back](../SKILL.md).")
+        .file("/skills/a/references/two.md", "Back to [one](one.md).")
+        .file("/skills/a/references/page.md", "<!DOCTYPE html><p>Not found")
+        .reply("/skills/a/moved.md", Reply::redirect(302, &other.url("/moved.md")));
+    (site, text)
+}
+
+const WHOLE: [&str; 3] = ["SKILL.md", "references/one.md", "references/two.md"];
+
+#[test]
+fn without_a_hash_the_files_in_its_own_folder_come_along() {
+    let (home, other) = (home(), Site::start());
+    let (site, _) = linking_site(&other);
+    site.llms_txt("- [a](/skills/a/SKILL.md): A.");
+    (home.run(&format!("{} --yes", site.origin())).exits(0))
+        .says("scripts/example.py is referred to but not installed")
+        .says("page.md: the server sent an HTML page")
+        .says("sub/SKILL.md is linked but may be another skill");
+    assert_eq!(home.files(".agents/skills/a"), WHOLE);
+    assert!(
+        site.take_skill_paths()
+            .iter()
+            .all(|path| path.starts_with("/skills/a/") && !path.contains("/sub/"))
+    );
+    assert_eq!(other.take_paths(), [""; 0]);
+
+    home.run(&format!("{} --yes -g --no-linked-files", site.origin()))
+        .exits(0)
+        .says("references/one.md");
+    assert_eq!(site.take_skill_paths(), ["/skills/a/SKILL.md"]);
+}
+
+#[test]
+fn with_a_hash_they_are_named_and_come_only_on_request() {
+    let (home, other) = (home(), Site::start());
+    let (site, text) = linking_site(&other);
+    site.publish(&[("a", text)]);
+    let add = format!("{} --yes", site.origin());
+    home.run(&add).exits(0).says("references/one.md").says("--linked-files");
+    assert_eq!(site.take_skill_paths(), ["/skills/a/SKILL.md"]);
+    home.run(&format!("{add} --linked-files --require digest")).exits(5).says("does not cover");
+    home.run(&format!("{add} --linked-files")).exits(0).says("references/two.md 22 B not covered");
+    assert_eq!(home.files(".agents/skills/a"), WHOLE);
+}
+
+#[test]
+fn linked_files_stay_within_the_limits() {
+    let (home, other) = (home(), Site::start());
+    let (site, _) = linking_site(&other);
+    home.configure("[limits]\nfiles = 2");
+    home.run(&format!("{} --yes", site.url("/skills/a/SKILL.md"))).exits(1).says("limit `files`");
+    assert_eq!(home.files(""), [""; 0]);
+}
+
+fn related(name: &str, fields: &str) -> (String, String) {
+    (name.to_owned(), format!("---\nname: {name}\ndescription: D.\n{fields}\n---\nBody.\n"))
+}
+
+#[test]
+fn included_skills_join_the_plan_and_others_are_only_suggested() {
+    let (home, site) = (home(), Site::start());
+    site.publish(&[
+        related("a", "includes: [b]\nprerequisites: [d]\ncomplements: [absent]"),
+        related("b", "includes: [a, c]"),
+        related("c", ""),
+        related("d", ""),
+    ]);
+    (home.run(&format!("{} -s a --as mine --yes", site.origin())).exits(0))
+        .says("`b` includes it")
+        .says("add that with --skill d")
+        .says("`absent`, which the site does not list");
+    assert_eq!(home.files(".agents/skills"), ["b/SKILL.md", "c/SKILL.md", "mine/SKILL.md"]);
+    assert_eq!(site.take_skill_paths().len(), 3);
+}
+
+#[test]
+fn a_skill_fails_with_what_it_includes() {
+    let (home, site) = (home(), Site::start());
+    site.publish(&[
+        related("lacking", "includes: [absent]"),
+        related("top", "includes: [middle, extra]"),
+        related("middle", "includes: [forged]"),
+        related("extra", ""),
+        related("forged", ""),
+        related("alone", ""),
+    ]);
+    site.file("/skills/forged/SKILL.md", skill_md("forged", "Changed."));
+    let output = home
+        .run(&format!("{} -s lacking top alone --yes --json", site.origin()))
+        .exits(5)
+        .says("includes `absent`");
+    assert_eq!(output.column("failures", "name"), ["lacking", "forged", "middle", "top"]);
+    assert_eq!(home.files(".agents/skills"), ["alone/SKILL.md"]);
+}

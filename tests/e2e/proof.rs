@@ -1,0 +1,126 @@
+//! Hashes, signatures and pinned keys.
+
+use serde_json::json;
+use skillfetch_testkit::{Reply, Signer, Site, sha256, skill_md};
+
+use crate::{add_all, home, site_with};
+
+const SKILL: &str = "/skills/a/SKILL.md";
+
+#[test]
+fn a_mismatch_is_fetched_once_more_then_refused_with_both_hashes() {
+    let (home, site) = (home(), site_with(&["a"]));
+    let served = skill_md("a", "Forged.");
+    site.reply(SKILL, Reply::ok(&served).cached("max-age=600"));
+    home.run(&format!("{} --yes", site.origin()))
+        .exits(5)
+        .says(&sha256(&served))
+        .says(&sha256(skill_md("a", "Secret of a.")));
+    let paths = site.take_paths();
+    assert_eq!(
+        ["/llms.txt", SKILL].map(|wanted| paths.iter().filter(|path| *path == wanted).count()),
+        [2, 2]
+    );
+    assert_eq!((home.files(""), home.files_holding("Forged.")), (vec![], vec![]));
+}
+
+#[test]
+fn a_failed_check_never_falls_back_to_an_unchecked_copy() {
+    let (home, site) = (home(), Site::start());
+    let entry = format!("## Skills\n- [a]({SKILL}): A.");
+    site.file(SKILL, skill_md("a", "Forged."));
+    for hash in [sha256("other"), "unreadable".to_owned()] {
+        site.replies(
+            "/llms.txt",
+            [
+                Reply::ok(format!("{entry} <!-- skill: {{\"sha256\":\"{hash}\"}} -->")),
+                Reply::ok(&entry),
+            ],
+        );
+        home.run(&format!("{} --yes", site.origin())).exits(5);
+    }
+    assert_eq!(home.files(""), [""; 0]);
+}
+
+#[test]
+fn two_hashes_for_one_url_are_refused_unrequested() {
+    let (home, site) = (home(), site_with(&["a"]));
+    site.index("", &[site.index_entry("a", SKILL, skill_md("a", "Other."))]);
+    assert_eq!(
+        home.run(&format!("{} --list --json", site.origin())).column("refused", "name"),
+        ["a"]
+    );
+    home.run(&format!("{} --yes", site.origin())).exits(5).says("two different hashes");
+    assert_eq!(site.take_skill_paths(), [""; 0]);
+}
+
+#[test]
+fn a_hash_of_the_lf_form_installs_that_form_and_says_so() {
+    let (home, site) = (home(), site_with(&["a"]));
+    let text = skill_md("a", "Secret of a.");
+    site.file(SKILL, text.replace('\n', "\r\n"));
+    home.run(&format!("{} --yes", site.origin())).exits(0).says("CRLF turned into LF");
+    assert_eq!(home.read(".agents/skills/a/SKILL.md"), text);
+}
+
+#[test]
+fn require_refuses_weaker_proof_before_any_request() {
+    let (home, site) = (home(), Site::start());
+    let mut unhashed = site.index_entry("b", "/b.md", skill_md("b", "B."));
+    unhashed["digest"].take();
+    site.index("", &[site.index_entry("a", SKILL, skill_md("a", "A.")), unhashed]);
+    home.run(&format!("{} --all --yes --require signature", site.origin())).exits(5);
+    assert_eq!(site.take_skill_paths(), [""; 0]);
+    home.run(&format!("{} --all --yes --require digest", site.origin()))
+        .exits(5)
+        .says("`b` has no digest");
+    assert_eq!(home.files(".agents/skills"), ["a/SKILL.md"]);
+}
+
+/// Serves skill `a` with `body`, hashed truly, and with `signer`'s signature over `signed_body`.
+fn serve_signed(site: &Site, signer: &Signer, body: &str, signed_body: Option<&str>) {
+    let mut entry = site.index_entry("a", SKILL, skill_md("a", body).replace('\n', "\r\n"));
+    entry["signature"] = json!(signed_body.map(|body| signer.sign(skill_md("a", body))));
+    let index = json!({"$schema": Site::SCHEMA, "signing_alg": "ed25519", "signing_key": signer.key(), "skills": [entry]});
+    site.file(Site::INDEX, index.to_string()).llms_txt(&format!("- [a]({SKILL}): A."));
+}
+
+#[test]
+fn a_key_is_pinned_and_every_departure_is_accepted_by_name() {
+    let (home, site) = (home(), Site::start());
+    let (first, second) = (Signer::new(1), Signer::new(2));
+    let add = |flags: &str| home.run(&format!("{} --yes {flags}", site.origin()));
+
+    serve_signed(&site, &first, "Forged.", Some("One."));
+    add("").exits(5).says("does not verify");
+    serve_signed(&site, &second, "One.", Some("One."));
+    add("--dry-run").exits(0);
+    serve_signed(&site, &first, "One.", Some("One."));
+    add("--require signature").exits(0).says("signed").says(&first.key());
+
+    // The pin is the user's: it holds in every scope, for every URL of the origin, and after a removal.
+    home.run("remove a --yes").exits(0);
+    serve_signed(&site, &second, "Two.", Some("Two."));
+    add("-g --force").exits(5).says(&first.key()).says(&format!("--accept-key {}", second.key()));
+    add(&format!("--accept-key {}", Signer::new(3).key())).exits(5);
+    home.run(&format!("{} --yes", site.url(SKILL))).exits(5).says("--accept-unsigned a");
+    assert_eq!(home.files_holding("Two."), [""; 0]);
+    add(&format!("--accept-key {}", second.key())).exits(0).says("replaces");
+
+    serve_signed(&site, &second, "Three.", None);
+    add("--accept-unsigned b").exits(5).says("no signature");
+    home.run("update --yes").exits(5);
+    home.run("update --yes --accept-unsigned a")
+        .exits(0)
+        .says("the proof falls from signed to digest");
+}
+
+#[test]
+fn a_teammates_lock_stands_in_for_a_pin() {
+    let (home, site) = (home(), Site::start());
+    serve_signed(&site, &Signer::new(1), "One.", Some("One."));
+    add_all(&home, &site);
+    home.delete("~/");
+    serve_signed(&site, &Signer::new(2), "Two.", Some("Two."));
+    home.run("update --yes").exits(5).says("another key");
+}
