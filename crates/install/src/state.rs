@@ -29,7 +29,8 @@ impl State {
     }
 
     pub(crate) fn under(scope: &Scope, guard: Guard) -> Result<Self> {
-        let remarks = commit::recover(&scope.data_dir())?;
+        let remarks =
+            if guard.excludes_commits() { commit::recover(&scope.data_dir())? } else { Vec::new() };
         Ok(Self {
             scope: scope.clone(),
             lock: Lock::load(scope)?,

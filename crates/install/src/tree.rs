@@ -17,6 +17,7 @@ pub(crate) struct Tree {
     /// By path, with `/` separators. These are the user's names too, so they need not be portable.
     pub(crate) nodes: BTreeMap<String, Node>,
     /// The modes of the folders that the nodes do not imply: empty ones, and those that are not 0755.
+    /// The skill's own folder has the empty path.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) folders: BTreeMap<String, u32>,
 }
@@ -43,9 +44,12 @@ impl Found {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Self::Nothing),
             Err(error) => Err(error.into()),
             Ok(metadata) if !metadata.is_dir() => Ok(Self::Other),
-            Ok(_) => {
+            Ok(metadata) => {
                 let mut tree = Tree::default();
                 tree.scan(path, "")?;
+                if folder_mode(&metadata) != FOLDER_MODE {
+                    tree.folders.insert(String::new(), folder_mode(&metadata));
+                }
                 Ok(Self::Folder(tree))
             }
         }
@@ -86,11 +90,10 @@ impl Tree {
                 .file_name()
                 .into_string()
                 .map_err(|_| unsaveable("has a name that is not UTF-8"))?;
-            let (path, mode) = (format!("{prefix}{name}"), platform::mode(&metadata));
+            let path = format!("{prefix}{name}");
             has_entries = true;
             if metadata.is_dir() {
-                // A copy must stay open to its owner, or it could be neither filled nor removed.
-                let mode = mode | 0o700;
+                let mode = folder_mode(&metadata);
                 if !self.scan(&location, &format!("{path}/"))? || mode != FOLDER_MODE {
                     self.folders.insert(path, mode);
                 }
@@ -104,7 +107,7 @@ impl Tree {
                 );
             } else if metadata.is_file() {
                 let sha256 = Digest::of_reader(BufReader::new(fs_err::File::open(&location)?))?;
-                self.nodes.insert(path, Node::File { sha256, mode });
+                self.nodes.insert(path, Node::File { sha256, mode: platform::mode(&metadata) });
             } else {
                 return Err(unsaveable("is a socket, a pipe or a device"));
             }
@@ -150,12 +153,22 @@ impl Tree {
         next.into_iter().flatten().any(|path| path.starts_with(&prefix))
     }
 
+    /// Whether a node lies below another, which no filesystem can hold.
+    pub(crate) fn has_file_as_folder(&self) -> bool {
+        self.nodes.keys().any(|path| self.has_below(path))
+    }
+
     /// Whether a new file at `path` would meet a node, a folder, or a node in place of a parent.
     pub(crate) fn is_taken(&self, path: &str) -> bool {
         self.folders.contains_key(path)
             || self.has_below(path)
             || parents(path).chain([path]).any(|part| self.nodes.contains_key(part))
     }
+}
+
+/// A copy must stay open to its owner, or it could be neither filled nor removed.
+fn folder_mode(metadata: &std::fs::Metadata) -> u32 {
+    platform::mode(metadata) | 0o700
 }
 
 /// The folders above `path`, outermost first.

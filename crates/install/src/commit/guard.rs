@@ -13,7 +13,7 @@ use crate::{Scope, ScopeKind, platform};
 /// The system releases both when the process ends, however it ends.
 #[derive(Debug)]
 pub(crate) struct Guard {
-    _user: Option<fs_err::File>,
+    user: Option<fs_err::File>,
     _project: Option<std::fs::File>,
 }
 
@@ -27,7 +27,15 @@ impl Guard {
         let open =
             |write: bool| fs_err::OpenOptions::new().read(true).write(write).open(path(scope));
         match open(true).or_else(|_| open(false)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Self::take(None, scope),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                let guard = Self::take(None, scope)?;
+                if !path(scope).exists() {
+                    return Ok(guard);
+                }
+                // A first commit began while we waited for the project.
+                drop(guard);
+                Self::for_reading(scope)
+            }
             outcome => Self::take(Some(outcome?), scope),
         }
     }
@@ -46,6 +54,11 @@ impl Guard {
         )
     }
 
+    /// Whether a journal, if there is one, can only be that of a process that has ended.
+    pub(crate) fn excludes_commits(&self) -> bool {
+        self.user.is_some()
+    }
+
     fn take(user: Option<fs_err::File>, scope: &Scope) -> Result<Self> {
         if let Some(file) = &user {
             file.lock()?;
@@ -53,6 +66,6 @@ impl Guard {
         let project = (scope.kind() == ScopeKind::Project)
             .then(|| platform::lock_folder(scope.root()))
             .flatten();
-        Ok(Self { _user: user, _project: project })
+        Ok(Self { user, _project: project })
     }
 }

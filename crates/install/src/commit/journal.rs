@@ -13,6 +13,8 @@ use crate::stored;
 use crate::tree::Found;
 
 const VERSION: u32 = 1;
+/// The journal while it is being written.
+const DRAFT: &str = "journal.draft";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Phase {
@@ -66,6 +68,33 @@ pub(super) struct Swap {
     pub(super) new: Option<Digest>,
 }
 
+impl Swap {
+    /// Where an undo puts whatever was made at the destination while the old content was away.
+    fn intruder(&self) -> PathBuf {
+        self.backup.with_extension("late")
+    }
+
+    fn undo(&self) -> Result<()> {
+        let has_backup = disk::exists(&self.backup);
+        // Without a backup, the old content either never left or is back already.
+        if self.old.is_some() && !has_backup {
+            return Ok(());
+        }
+        if disk::exists(&self.destination) {
+            if self.new.is_some() && !disk::exists(&self.staged) {
+                disk::rename(&self.destination, &self.staged)?;
+            } else if has_backup {
+                disk::rename(&self.destination, &self.intruder())?;
+            }
+        }
+        if has_backup {
+            fs_err::create_dir_all(self.destination.parent().unwrap_or(&self.destination))?;
+            disk::rename(&self.backup, &self.destination)?;
+        }
+        Ok(())
+    }
+}
+
 pub(super) fn fingerprint(path: &Path) -> Result<Option<Digest>> {
     Ok(match Found::at(path)? {
         Found::Nothing => None,
@@ -87,8 +116,7 @@ impl Journal {
 
     /// Comes before anything is staged, so that even a half-written stage is found and removed.
     pub(super) fn begin(&self, data: &Path) -> Result<()> {
-        let draft = data.join("journal.draft");
-        disk::remove(&draft)?;
+        let draft = data.join(DRAFT);
         disk::create_file(&draft, &serde_json::to_vec(self).map_err(stored::unwritable)?)?;
         disk::sync(&draft)?;
         Ok(disk::rename(&draft, &Phase::Staging.path(data))?)
@@ -121,14 +149,7 @@ impl Journal {
         for swap in
             self.swaps.iter().rev().filter(|swap| swap.staged.parent().is_some_and(disk::exists))
         {
-            if swap.new.is_some() && !disk::exists(&swap.staged) && disk::exists(&swap.destination)
-            {
-                disk::rename(&swap.destination, &swap.staged)?;
-            }
-            if disk::exists(&swap.backup) && !disk::exists(&swap.destination) {
-                fs_err::create_dir_all(swap.destination.parent().unwrap_or(&swap.destination))?;
-                disk::rename(&swap.backup, &swap.destination)?;
-            }
+            swap.undo()?;
         }
         for folder in self.new_folders.iter().rev() {
             // It fails, rightly, if anything has been put there since.
@@ -142,9 +163,11 @@ impl Journal {
     fn clear(&self, phase: Phase, remarks: &mut Vec<Diagnostic>) -> Result<()> {
         for (index, swap) in self.swaps.iter().enumerate().filter(|_| phase != Phase::Staging) {
             let old = swap.old.filter(|_| phase == Phase::Done);
-            for (kind, path, expected) in
-                [("new", &swap.staged, swap.new), ("old", &swap.backup, old)]
-            {
+            for (kind, path, expected) in [
+                ("new", &swap.staged, swap.new),
+                ("old", &swap.backup, old),
+                ("late", &swap.intruder(), swap.old),
+            ] {
                 let Some(stage) = path.parent().filter(|_| disk::exists(path)) else {
                     continue;
                 };
@@ -175,6 +198,7 @@ impl Journal {
 /// Brings a commit to its end: the new state if it passed the commit point, and else the old one.
 /// Returns the phase that it ended in, if there was a commit.
 pub(super) fn settle(data: &Path, remarks: &mut Vec<Diagnostic>) -> Result<Option<Phase>> {
+    disk::remove(&data.join(DRAFT))?;
     for mut phase in [Phase::Staging, Phase::Swapping, Phase::Undone, Phase::Done] {
         let Some(journal) = stored::read_json::<Journal>(&phase.path(data), VERSION)? else {
             continue;

@@ -221,8 +221,9 @@ fn write_tree(
         .chain(listed())
         .flat_map(parents)
         .chain(listed())
+        .chain([""])
         .collect();
-    for folder in [""].into_iter().chain(folders) {
+    for folder in folders {
         let path = root.join(folder);
         disk::create_folder(&path)?;
         platform::set_mode(&path, tree.folders.get(folder).copied().unwrap_or(FOLDER_MODE))?;
