@@ -274,6 +274,8 @@ impl Change {
     pub(crate) fn is_idle(&self) -> bool {
         self.before == self.after
             && self.history_before.parked == self.history_after.parked
+            && (self.action != Action::Pin
+                || self.history_before.active == self.history_after.active)
             && self.forgotten_versions().next().is_none()
             && self.new_key.is_none()
             && self.destinations.iter().all(|destination| destination.effect() == Effect::Keep)

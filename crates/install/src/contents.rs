@@ -46,10 +46,13 @@ impl Contents {
         read_verified(&self.object_path(digest), digest).is_some()
     }
 
+    /// Whether one of the skill's own folders has a copy.
+    pub(crate) fn is_in_folders(&self, digest: Digest) -> bool {
+        self.on_disk.contains_key(&digest)
+    }
+
     pub(crate) fn has(&self, digest: Digest) -> bool {
-        self.in_memory.contains_key(&digest)
-            || self.on_disk.contains_key(&digest)
-            || self.is_stored(digest)
+        self.in_memory.contains_key(&digest) || self.is_in_folders(digest) || self.is_stored(digest)
     }
 
     /// The bytes that have `digest`. What comes from the disk is hashed again.

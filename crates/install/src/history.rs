@@ -7,9 +7,13 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 use skillfetch_format::{Digest, Finding, Origin, Result, SkillName, named_enum};
 
-use crate::{Record, Scope, Target, stored};
+use crate::contents::Contents;
+use crate::difference::differences;
+use crate::tree::Tree;
+use crate::{Difference, Record, Scope, Target, stored};
 
 const VERSION: u32 = 1;
+pub(crate) const USER_FILE: &str = "user.json";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct History {
@@ -26,6 +30,9 @@ pub(crate) struct SkillHistory {
     last_number: u32,
     pub(crate) active: Option<u32>,
     pub(crate) versions: Vec<Version>,
+    /// The targets whose folder of this name is ours. The lock cannot vouch for that.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) placed: BTreeSet<Target>,
     /// While the skill is disabled, the tree that each target gets back.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) parked: BTreeMap<Target, Digest>,
@@ -117,6 +124,11 @@ impl History {
         Ok(all)
     }
 
+    /// Whether `file` is the history of a project that is gone. The user's outlives a moved home.
+    pub(crate) fn is_abandoned(&self, file: &Path) -> bool {
+        !file.ends_with(USER_FILE) && self.root.try_exists().is_ok_and(|exists| !exists)
+    }
+
     pub(crate) fn to_bytes(&self) -> Result<Vec<u8>> {
         serde_json::to_vec(self).map_err(stored::unwritable)
     }
@@ -139,6 +151,25 @@ impl SkillHistory {
                 version.kind,
             )
         })
+    }
+
+    /// Compares `tree` with `locked` or, if the lock has moved on through version control and the
+    /// folder has not, with the published version that was placed last.
+    pub(crate) fn compare<'a>(
+        &'a self,
+        locked: &'a Record,
+        tree: &Tree,
+        contents: &Contents,
+    ) -> (&'a Record, Vec<Difference>) {
+        let from_lock = differences(locked, tree, contents);
+        let is_last_placed = |version: &&Version| {
+            Some(version.number) == self.active && version.kind == VersionKind::Installed
+        };
+        (self.versions.iter().find(is_last_placed))
+            .filter(|version| !version.record.has_same_files(locked))
+            .map(|version| (&version.record, differences(&version.record, tree, contents)))
+            .filter(|(_, from_placed)| from_placed.len() < from_lock.len())
+            .unwrap_or((locked, from_lock))
     }
 
     /// Adds a version, unless this very state is one already.

@@ -20,6 +20,8 @@ named_enum! {
         Intact = "ok",
         /// Agents cannot see it.
         Disabled = "disabled",
+        /// The lock has moved on through version control, and `sync` has yet to follow.
+        Unsynced = "unsynced",
         /// A locked file was changed or deleted.
         Edited = "edited",
         /// A whole folder is gone.
@@ -50,10 +52,15 @@ pub struct Installed {
     scope: ScopeKind,
     record: Record,
     version: Option<u32>,
+    state: SkillState,
     folders: Vec<Folder>,
     /// The files that an agent sees, or would see if the skill were enabled.
     shown: Tree,
     contents: Contents,
+}
+
+fn is_edit(difference: &Difference) -> bool {
+    !matches!(difference.kind, DifferenceKind::Added | DifferenceKind::Mode)
 }
 
 impl Installed {
@@ -61,6 +68,8 @@ impl Installed {
         let mut contents = Contents::new(&state.scope);
         let mut trees = Vec::new();
         let mut folders = Vec::new();
+        let mut worst = SkillState::Intact;
+        let history = state.history.of(name);
         for (target, location) in state.scope.distinct(record.targets())? {
             let path = location.join(name.as_str());
             let (found, error) = match Found::at(&path) {
@@ -78,9 +87,20 @@ impl Installed {
                     .map(|path| Difference { path: path.clone(), kind: DifferenceKind::Added })
                     .collect(),
             };
-            let parked =
-                state.history.skills.get(name).and_then(|history| history.parked.get(&target));
-            trees.extend(match parked {
+            worst = worst.max(match &found {
+                Found::Folder(_) if !record.is_enabled() && history.placed.contains(&target) => {
+                    SkillState::Unsynced
+                }
+                _ if !record.is_enabled() => SkillState::Disabled,
+                Found::Nothing => SkillState::Missing,
+                Found::Other => SkillState::Edited,
+                Found::Folder(tree) => match history.compare(record, tree, &contents) {
+                    (_, differences) if differences.iter().any(is_edit) => SkillState::Edited,
+                    (base, _) if base != record => SkillState::Unsynced,
+                    _ => SkillState::Intact,
+                },
+            });
+            trees.extend(match history.parked.get(&target) {
                 Some(parked) if !record.is_enabled() => contents.read_tree(*parked).ok(),
                 _ => found.tree().cloned(),
             });
@@ -107,6 +127,7 @@ impl Installed {
             scope: state.scope.kind(),
             record: record.clone(),
             version: state.active_version(name),
+            state: worst,
             folders,
             shown,
             contents,
@@ -140,18 +161,7 @@ impl Installed {
 
     /// How its folders stand. Added files and execute bits do not count as edits.
     pub fn state(&self) -> SkillState {
-        let is_edit = |difference: &Difference| {
-            !matches!(difference.kind, DifferenceKind::Added | DifferenceKind::Mode)
-        };
-        let of_folder = |folder: &Folder| match () {
-            () if !self.record.is_enabled() => SkillState::Disabled,
-            () if !folder.is_present => SkillState::Missing,
-            () if folder.error.is_some() || folder.differences.iter().any(is_edit) => {
-                SkillState::Edited
-            }
-            () => SkillState::Intact,
-        };
-        self.folders.iter().map(of_folder).max().unwrap_or(SkillState::Missing)
+        self.state
     }
 
     /// The present content of one of its files, edits included.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use skillfetch_format::{Error, ErrorKind, Result, SkillName, decode_text};
 
+use crate::tree::Tree;
 use crate::{Record, Scope, ScopeKind, stored};
 
 pub(crate) const FILE_NAME: &str = "skillfetch.lock";
@@ -56,6 +57,7 @@ impl Lock {
             let fault = match () {
                 () if !is_plain => "a URL that is not plain http or https",
                 () if record.targets.is_empty() => "no target",
+                () if Tree::of(record).has_file_as_folder() => "a file that is also a folder",
                 () => continue,
             };
             return Err(Error::new(ErrorKind::InvalidState, format!("`{name}` has {fault}")));

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use skillfetch_format::{Digest, Error, ErrorKind, Result, is_git_folder, named_enum};
 
 use crate::target::real_path;
-use crate::{Agent, Environment, Target, lock};
+use crate::{Agent, Environment, Target, history, lock};
 
 named_enum! {
     /// Whose skills these are.
@@ -88,10 +88,12 @@ impl Scope {
 
     pub(crate) fn history_path(&self) -> PathBuf {
         let name = match self.kind {
-            ScopeKind::Project => Digest::of(self.root.as_os_str().as_encoded_bytes()).to_string(),
-            ScopeKind::User => "user".to_owned(),
+            ScopeKind::Project => {
+                format!("{}.json", Digest::of(self.root.as_os_str().as_encoded_bytes()))
+            }
+            ScopeKind::User => history::USER_FILE.to_owned(),
         };
-        self.data_dir().join("history").join(format!("{name}.json"))
+        self.data_dir().join("history").join(name)
     }
 
     /// The folder that `agent` reads in this scope.

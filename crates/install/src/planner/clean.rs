@@ -12,6 +12,9 @@ impl Planner {
     /// `enable`; without `only`, also the history of deleted projects. The user's own saved states
     /// exist nowhere else, so they go only with [`Overwrite::SaveFirst`].
     pub fn clean(&mut self, only: Option<&SkillName>, overwrite: Overwrite) -> Result<()> {
+        if let Some(name) = only.filter(|name| self.state.versions(name).is_empty()) {
+            self.state.record(name)?;
+        }
         let is_spared = |version: &Version| {
             overwrite == Overwrite::Never && version.kind() != VersionKind::Installed
         };
@@ -39,7 +42,7 @@ impl Planner {
         }
         if only.is_none() {
             for (file, history) in History::load_all(&self.state.scope)? {
-                if history.root.try_exists().is_ok_and(|exists| !exists) {
+                if history.is_abandoned(&file) {
                     match history
                         .skills
                         .values()

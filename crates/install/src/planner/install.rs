@@ -166,6 +166,28 @@ impl Planner {
         Ok(record.files().values().all(|digest| contents.has(*digest)))
     }
 
+    /// Names the folders that this machine placed and the lock has since lost. They are left,
+    /// because the lock may only be that of another branch.
+    pub fn remark_on_leftovers(&mut self) {
+        let (scope, lock) = (&self.state.scope, &self.state.lock);
+        for (name, history) in &self.state.history.skills {
+            let locked = lock.skills.get(name).into_iter().flat_map(Record::targets);
+            let locked = scope.distinct(locked).unwrap_or_default();
+            let is_leftover = |target: &&Target| {
+                scope.resolve(target).is_ok_and(|folder| {
+                    folder.join(name.as_str()).exists()
+                        && locked.iter().all(|(_, other)| *other != folder)
+                })
+            };
+            self.plan.remarks.extend(history.placed.iter().filter(is_leftover).map(|target| {
+                let message = format!(
+                    "{target}/{name} is no longer in the lock; agents see it until you delete it"
+                );
+                Diagnostic::warning(Code::LocalFiles, message)
+            }));
+        }
+    }
+
     /// Makes the folders of `name` hold its locked files, taken from this machine or `download`.
     /// The lock does not change.
     pub fn sync(

@@ -11,7 +11,8 @@ use crate::contents::Contents;
 use crate::difference::differences;
 use crate::tree::{FOLDER_MODE, Found, Node, Tree};
 use crate::{
-    Action, Change, Destination, Difference, DifferenceKind, Record, Scope, Target, VersionKind,
+    Action, Change, Destination, Difference, DifferenceKind, Effect, Record, Scope, Target,
+    VersionKind,
 };
 
 /// What the folders that remain should hold.
@@ -125,14 +126,12 @@ struct Current {
 
 impl Transition<'_> {
     /// A clone that came with its skills has no history yet; give it the state that it leaves.
+    /// Only the folders count: what is stored for another project was not approved for this one.
     fn save_locked_version(&mut self) {
         let change = &mut self.change;
         if let Some(before) = change.before.clone()
             && change.history_after.version_of(&before).is_none()
-            && before.files().values().all(|digest| change.contents.has(*digest))
-            // Enabling asks nothing, so it must not turn bytes stored for another project into ours.
-            && change.action != Action::Enable
-            && (change.action != Action::Pin && change.action != Action::Unpin || before.is_enabled())
+            && before.files().values().all(|digest| change.contents.is_in_folders(*digest))
         {
             let kind =
                 if before.is_edited() { VersionKind::Edited } else { VersionKind::Installed };
@@ -151,7 +150,11 @@ impl Transition<'_> {
         let parked = parked.map(|digest| self.change.contents.read_tree(*digest)).transpose()?;
         let was_enabled = self.change.before.as_ref().is_some_and(Record::is_enabled);
         let on_disk = (destination.found.tree())
-            .filter(|tree| was_locked && (was_enabled || parked.is_none()) && self.is_ours(tree))
+            .filter(|tree| {
+                was_locked
+                    && (was_enabled || parked.is_none())
+                    && self.is_ours(&destination.target, tree)
+            })
             .cloned();
         let is_foreign = destination.found != Found::Nothing && on_disk.is_none();
         // Disabling saved a parked state as a version, so one that a folder has overtaken may go.
@@ -164,10 +167,17 @@ impl Transition<'_> {
         };
         let is_enabled = self.change.after.as_ref().is_some_and(Record::is_enabled);
         let wanted_on_disk = wanted.clone().filter(|_| is_enabled);
+        let is_placed = wanted_on_disk.is_some();
         if is_foreign {
             self.meet_foreign(destination, wanted_on_disk, was_locked)?;
         } else {
             destination.wanted = wanted_on_disk.map_or(Found::Nothing, Found::Folder);
+        }
+        let placed = &mut self.change.history_after.placed;
+        if is_placed {
+            placed.insert(destination.target.clone());
+        } else {
+            placed.remove(&destination.target);
         }
         if let Some(current) = current {
             let survives = |difference: &Difference| {
@@ -178,7 +188,12 @@ impl Transition<'_> {
             let is_lost = |difference: &Difference| {
                 difference.kind != DifferenceKind::Missing && !survives(difference)
             };
-            if current.differences.iter().any(is_lost) {
+            // A teammate's edit cannot be downloaded again.
+            let is_only_copy = current.base.is_edited()
+                && destination.effect() != Effect::Keep
+                && self.change.history_after.version_of(&current.base).is_none()
+                && self.change.action != Action::Sync;
+            if is_only_copy || current.differences.iter().any(is_lost) {
                 let record = current.base.edited_to(&current.tree);
                 destination.saved_as =
                     Some(self.change.save(VersionKind::Edited, &record, current.tree, self.now));
@@ -193,8 +208,8 @@ impl Transition<'_> {
     }
 
     /// The lock alone does not make a folder ours, since anyone may have written the lock. Either
-    /// this machine installed the skill, or the folder's SKILL.md is the locked one.
-    fn is_ours(&self, tree: &Tree) -> bool {
+    /// this machine placed it, or its SKILL.md is the locked one.
+    fn is_ours(&self, target: &Target, tree: &Tree) -> bool {
         let Some(before) = &self.change.before else {
             return false;
         };
@@ -202,36 +217,15 @@ impl Transition<'_> {
             difference.path == "SKILL.md"
                 && !matches!(difference.kind, DifferenceKind::LineEndings | DifferenceKind::Mode)
         };
-        self.change.history_before.active.is_some()
+        self.change.history_before.placed.contains(target)
             || tree.file("SKILL.md").is_some()
                 && !differences(before, tree, &self.change.contents).iter().any(is_unlike)
     }
 
-    /// Compares `tree` with the lock or, if the lock has moved on through version control, with
-    /// the published version that it still is.
     fn compare(&self, tree: Tree) -> Option<Current> {
-        let before = self.change.before.as_ref()?;
-        let published = self
-            .change
-            .history_before
-            .versions
-            .iter()
-            .filter(|version| version.kind() == VersionKind::Installed);
-        let is_whole = |record: &&Record| {
-            record.files().iter().all(|(path, digest)| tree.file(path.as_str()) == Some(*digest))
-        };
-        let active = self.change.history_before.active;
-        let last_placed = published
-            .filter(|version| Some(version.number()) == active)
-            .map(crate::Version::record);
-        // The version that we placed last comes first: its files are ours to drop, not added ones.
-        let base = last_placed
-            .chain([before])
-            .filter(is_whole)
-            .max_by_key(|record| record.files().len())
-            .unwrap_or(before)
-            .clone();
-        Some(Current { differences: differences(&base, &tree, &self.change.contents), tree, base })
+        let Change { before, history_before, contents, .. } = &self.change;
+        let (base, differences) = history_before.compare(before.as_ref()?, &tree, contents);
+        Some(Current { tree, base: base.clone(), differences })
     }
 
     /// What a target gets that has nothing of the skill.
@@ -292,18 +286,33 @@ impl Transition<'_> {
         was_locked: bool,
     ) -> Result<()> {
         let shown = format!("{}/{}", destination.target, self.change.name);
-        let (Some(wanted), Some(after)) = (wanted, self.change.after.clone()) else {
-            let message = format!("{shown} was not written by skillfetch, and is left as it is");
-            self.change.remarks.push(Diagnostic::warning(Code::LocalFiles, message));
-            return Ok(());
-        };
         let conflict = |fault: &str, hint: &str| {
             let other_name =
                 if was_locked { "" } else { "choose another name with --as NAME; or " };
             Err(Error::new(ErrorKind::Conflict, format!("{shown} {fault}"))
                 .with_hint(format!("{other_name}{hint}")))
         };
+        if self.change.action == Action::Disable {
+            return conflict(
+                "is not known to be skillfetch's, and agents would still see it",
+                "move it away",
+            );
+        }
+        let (Some(wanted), Some(after)) = (wanted, self.change.after.clone()) else {
+            let message = format!("{shown} was not written by skillfetch, and is left as it is");
+            self.change.remarks.push(Diagnostic::warning(Code::LocalFiles, message));
+            return Ok(());
+        };
+        // Ours from before the lock dropped it, and untouched since.
+        let is_leftover = |tree: &Tree| {
+            let history = &self.change.history_before;
+            history.placed.contains(&destination.target)
+                && history.versions.iter().any(|version| {
+                    version.kind() == VersionKind::Installed && version.tree == tree.digest()
+                })
+        };
         match (destination.found.tree(), &self.content) {
+            (Some(tree), _) if tree.nodes.is_empty() || is_leftover(tree) => {}
             (Some(tree), Content::Exactly(_, Overwrite::SaveFirst)) => {
                 destination.saved_as = Some(self.change.save(
                     VersionKind::Replaced,
@@ -312,7 +321,6 @@ impl Transition<'_> {
                     self.now,
                 ));
             }
-            (Some(tree), _) if tree.nodes.is_empty() && tree.folders.is_empty() => {}
             (Some(_), Content::Exactly(..)) => {
                 return conflict(
                     "exists, and skillfetch did not write it",
@@ -355,7 +363,7 @@ fn carry_over<'a>(new: &Tree, current: &'a Current, overwrite: Overwrite) -> (Tr
     }
     // Innermost first, so that a folder sees the empty ones inside it.
     for (path, mode) in current.tree.folders.iter().rev() {
-        let is_filled = tree.has_below(path);
+        let is_filled = path.is_empty() || tree.has_below(path);
         if is_filled && *mode != FOLDER_MODE
             || !is_filled && !current.tree.has_below(path) && !tree.is_taken(path)
         {
