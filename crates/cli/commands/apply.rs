@@ -1,7 +1,8 @@
 //! The end that all changing commands share: review, confirm, commit, report.
 
 use skillfetch_lib::{
-    Approver, Client, Decision, Diagnostic, Error, ErrorKind, Failure, Plan, Proposal,
+    Approver, Client, Decision, Diagnostic, Error, ErrorKind, Failure, Plan, Proposal, Result,
+    ScopeKind,
 };
 
 use crate::args::ConfirmArgs;
@@ -81,7 +82,7 @@ impl Apply<'_> {
         }
         printer.diagnostics(outcome.remarks());
         if !plan.is_empty() {
-            let mut what = count(plan.changes().len(), "skill");
+            let mut what = extent(plan);
             if outcome.freed_bytes() > 0 {
                 what = format!(
                     "{what}, freeing {}",
@@ -115,12 +116,27 @@ impl Approver for Apply<'_> {
             return Decision::Approve;
         }
         printer.tell(review);
-        let what = match plan.changes() {
-            [change] => change.name().to_string(),
-            changes => count(changes.len(), "skill"),
+        let what = match (plan.changes(), plan.abandoned_projects().next()) {
+            ([change], None) => change.name().to_string(),
+            _ => extent(plan),
         };
         prompter.confirm(&format!("{} {what}?", self.wording.verb), Some(plan))
     }
+}
+
+/// How much `plan` concerns, as in "2 skills".
+fn extent(plan: &Plan) -> String {
+    let counts =
+        [(plan.changes().len(), "skill"), (plan.abandoned_projects().count(), "deleted project")];
+    let named = counts.into_iter().filter(|(number, _)| *number > 0);
+    named.map(|(number, noun)| count(number, noun)).collect::<Vec<_>>().join(" and ")
+}
+
+/// Puts an interrupted command right and says so, before a call that would do it silently.
+pub(super) async fn recover(client: &Client, scope: ScopeKind, context: &Context) -> Result<()> {
+    let remarks = client.with_state(scope, |state| Ok(state.remarks().to_vec())).await?;
+    context.printer.diagnostics(&remarks);
+    Ok(())
 }
 
 pub(super) fn needs_yes() -> Error {

@@ -3,6 +3,7 @@
 use serde_json::json;
 use skillfetch_lib::{Failure, Options, Result, UpdateCheck, UpdateStatus};
 
+use super::apply::recover;
 use crate::args::OutdatedArgs;
 use crate::context::Context;
 use crate::line::{BOLD, CYAN, Line, RED, YELLOW, count, truncate};
@@ -13,6 +14,7 @@ use crate::report::Report;
 pub(super) async fn run(args: OutdatedArgs, context: &Context) -> Result<Report> {
     let (printer, scope) = (&context.printer, args.skills.scope.kind());
     let client = context.client(&args.network, None)?;
+    recover(&client, scope, context).await?;
     let checks = client
         .check_updates(
             args.skills.names,
@@ -21,8 +23,10 @@ pub(super) async fn run(args: OutdatedArgs, context: &Context) -> Result<Report>
         )
         .await?;
 
+    // A pin is how the user goes on with a withdrawn skill.
     let failures: Vec<Failure> = checks
         .iter()
+        .filter(|check| !(check.status() == UpdateStatus::Withdrawn && check.record().is_pinned()))
         .filter_map(|check| Some(Failure::new(check.name(), check.error()?.clone())))
         .collect();
     for failure in &failures {
@@ -30,7 +34,8 @@ pub(super) async fn run(args: OutdatedArgs, context: &Context) -> Result<Report>
     }
     let rows: Vec<[Line; 5]> =
         checks.iter().filter(|check| check.status() != UpdateStatus::Current).map(row).collect();
-    let is_any_outdated = checks.iter().any(|check| check.status() == UpdateStatus::Outdated);
+    let outdated = || checks.iter().filter(|check| check.status() == UpdateStatus::Outdated);
+    let is_any_outdated = outdated().next().is_some();
     if rows.is_empty() {
         printer.out([status(
             "Checked",
@@ -40,11 +45,13 @@ pub(super) async fn run(args: OutdatedArgs, context: &Context) -> Result<Report>
         printer.out(render::table(["NAME", "ORIGIN", "INSTALLED", "LATEST", "STATUS"], rows));
     }
     if is_any_outdated {
+        let has_pinned = outdated().any(|check| check.record().is_pinned());
+        let caveat = if has_pinned { "; it passes over a pinned skill until `unpin`" } else { "" };
         printer.info([labelled(
             CYAN,
             "hint",
             format_args!(
-                "`skillfetch update{}` shows the changes before it installs them",
+                "`skillfetch update{}` shows the changes before it installs them{caveat}",
                 scope.flag()
             ),
         )]);

@@ -20,7 +20,12 @@ pub(super) async fn run(args: &SyncArgs, context: &Context) -> Result<Report> {
     if lacks_consent(args.confirm, context) {
         let out_of_step: Vec<&Installed> = skills
             .iter()
-            .filter(|skill| !matches!(skill.state(), SkillState::Intact | SkillState::Disabled))
+            .filter(|skill| match skill.state() {
+                SkillState::Intact => false,
+                // `enable` needs its files on this machine.
+                SkillState::Disabled => skill.version_number().is_none(),
+                _ => true,
+            })
             .collect();
         if !out_of_step.is_empty() {
             let describe = |skill: &Installed| {

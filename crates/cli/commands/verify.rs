@@ -1,7 +1,7 @@
 //! `skillfetch verify`.
 
 use serde_json::{Value, json};
-use skillfetch_lib::{DifferenceKind, Folder, Installed, Result};
+use skillfetch_lib::{DifferenceKind, Folder, Installed, Result, SkillState};
 
 use crate::args::NamesArgs;
 use crate::context::Context;
@@ -59,7 +59,11 @@ pub(super) async fn run(args: NamesArgs, context: &Context) -> Result<Report> {
         if kinds().any(|kind| kind == DifferenceKind::LineEndings) {
             printer.info([labelled(CYAN, "hint", "git may be converting line endings; mark the skills' folders `-text` in .gitattributes")]);
         }
-        if kinds().any(|kind| kind != DifferenceKind::Added) {
+        if skills.iter().any(|skill| skill.state() == SkillState::Unsynced) {
+            let hint =
+                format!("the lock has moved on; `skillfetch sync{}` follows it", scope.flag());
+            printer.info([labelled(CYAN, "hint", hint)]);
+        } else if kinds().any(|kind| kind != DifferenceKind::Added) {
             let hint = format!(
                 "`skillfetch sync{}` restores missing files; with --force it saves and replaces edited ones",
                 scope.flag()

@@ -23,7 +23,7 @@ impl Client {
     ) -> Result<Proposal> {
         let scope = self.scope(options.scope)?;
         let required = self.required_proof(options);
-        let (mut ready, lacking, mut failures) = self
+        let (mut ready, lacking, mut failures, recovered) = self
             .with_planner(scope.clone(), move |planner| {
                 let (mut ready, mut lacking, mut failures) = (Vec::new(), Vec::new(), Vec::new());
                 for skill in Locked::select(planner.state(), Vec::new())? {
@@ -36,7 +36,7 @@ impl Client {
                         Err(error) => failures.push(Failure::new(skill.name, error)),
                     }
                 }
-                Ok((ready, lacking, failures))
+                Ok((ready, lacking, failures, planner.finish().remarks().to_vec()))
             })
             .await?;
 
@@ -70,7 +70,11 @@ impl Client {
 
         ready.sort_by(|first, second| first.0.cmp(&second.0));
         let overwrite = options.overwrite;
-        self.with_planner(scope, move |planner| {
+        self.with_planner(scope, move |mut planner| {
+            for remark in recovered {
+                planner.remark(remark);
+            }
+            planner.remark_on_leftovers();
             let mut draft = Draft::new(planner, failures);
             for (name, download) in ready {
                 let (bundle, held) = download.map(Download::into_parts).unzip();
