@@ -63,6 +63,11 @@ impl Environment {
         (!value.is_empty()).then_some(value)
     }
 
+    /// Every variable.
+    pub fn variables(&self) -> impl Iterator<Item = (&OsString, &OsString)> {
+        self.variables.iter()
+    }
+
     /// The folder that relative paths start from.
     pub fn current_dir(&self) -> &Path {
         &self.current_dir

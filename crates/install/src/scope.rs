@@ -140,7 +140,7 @@ impl Scope {
 
     /// Where `target` really is. A project's lock may come from anyone, so its targets must stay
     /// inside the project and out of `.git`, also by way of links.
-    pub(crate) fn resolve(&self, target: &Target) -> Result<PathBuf> {
+    pub fn resolve(&self, target: &Target) -> Result<PathBuf> {
         let refuse = |fault: &str| {
             Err(Error::new(ErrorKind::InvalidState, format!("the folder `{target}` {fault}")).with_hint(
                 "correct the link or the lock; to install outside the project, use --dir with the real path, or -g",

@@ -7,6 +7,7 @@
 //! [`Consent`] and [`Approver`], and progress comes as [`Event`]s.
 
 mod builder;
+pub mod catalog;
 mod client;
 mod config;
 mod consent;

@@ -1,0 +1,157 @@
+//! Deciding which of the skills on disk a model is shown.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::catalog::Surroundings;
+use crate::machine::Machine;
+use crate::{Catalog, Hidden, Reason, Skill, Usage, scan};
+
+const SHARED_FOLDER: &str = ".agents/skills";
+const DEFAULT_RESOURCE_BYTES: u64 = 1 << 20;
+
+/// Sets up a [`Catalog`]. Of two skills with one name, that of the earlier folder is shown.
+#[derive(Debug)]
+pub struct CatalogBuilder {
+    /// Each folder, with the one entry of it that is meant, unless all are.
+    folders: Vec<(PathBuf, Option<OsString>)>,
+    /// The skills' own folders that a lock knows, and whether each is enabled.
+    locked: BTreeMap<PathBuf, bool>,
+    surroundings: Surroundings,
+}
+
+impl CatalogBuilder {
+    pub(crate) fn new() -> Self {
+        let surroundings = Surroundings {
+            machine: Machine::default(),
+            usage: None,
+            resource_bytes: DEFAULT_RESOURCE_BYTES,
+        };
+        Self { folders: Vec::new(), locked: BTreeMap::new(), surroundings }
+    }
+
+    /// Scans the `.agents/skills` of the project at `root`, before every other folder.
+    pub fn project(mut self, root: impl AsRef<Path>) -> Self {
+        self.folders.insert(0, (root.as_ref().join(SHARED_FOLDER), None));
+        self
+    }
+
+    /// Scans the `.agents/skills` of the user's `home`.
+    pub fn user(self, home: impl AsRef<Path>) -> Self {
+        self.folder(home.as_ref().join(SHARED_FOLDER))
+    }
+
+    /// Scans a folder of skills. One that does not exist holds none.
+    pub fn folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.folders.push((folder.into(), None));
+        self
+    }
+
+    /// Reads the one skill whose own folder is `folder`, and none of its neighbours.
+    pub fn skill(mut self, folder: impl AsRef<Path>) -> Self {
+        let folder = folder.as_ref();
+        self.folders.extend(
+            folder
+                .parent()
+                .zip(folder.file_name())
+                .map(|(parent, name)| (parent.to_owned(), Some(name.to_owned()))),
+        );
+        self
+    }
+
+    /// The environment that requirements are checked against, `PATH` included, and that scripts
+    /// draw from. The default is an empty one, in which no requirement is met.
+    pub fn variables(
+        mut self,
+        variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
+    ) -> Self {
+        self.surroundings.machine =
+            Machine::new(variables.into_iter().map(|(name, value)| (name.into(), value.into())));
+        self
+    }
+
+    /// Says what a lock records of the skill whose own folder is `folder`: it goes by that
+    /// folder's name, and is hidden unless it is `enabled`.
+    pub fn locked(mut self, folder: impl Into<PathBuf>, enabled: bool) -> Self {
+        self.locked.insert(folder.into(), enabled);
+        self
+    }
+
+    /// Counts each load in `usage`. The default is not to count.
+    pub fn usage(mut self, usage: Usage) -> Self {
+        self.surroundings.usage = Some(usage);
+        self
+    }
+
+    /// The largest file that [`Catalog::read_resource`] gives. The default is 1 MiB.
+    pub fn resource_bytes(mut self, limit: u64) -> Self {
+        self.surroundings.resource_bytes = limit;
+        self
+    }
+
+    /// Scans the folders. This blocks, and never fails: what cannot be read is [`Hidden`].
+    pub fn build(self) -> Catalog {
+        let mut hidden = Vec::new();
+        let mut winners: BTreeMap<String, Skill> = BTreeMap::new();
+        let mut scanned = Vec::new();
+        for (folder, only) in &self.folders {
+            let folder = folder.canonicalize().unwrap_or_else(|_| folder.clone());
+            if scanned.contains(&(folder.clone(), only)) {
+                continue;
+            }
+            let mut skills = scan::folder(&folder, only.as_deref(), &mut hidden);
+            skills.retain(|skill| self.locked.get(skill.entry_path()) != Some(&false));
+            self.settle_names(&mut skills);
+            for skill in skills {
+                match winners.get(skill.name()) {
+                    None => drop(winners.insert(skill.name().to_owned(), skill)),
+                    Some(winner) if winner.is_same_file(&skill) => {}
+                    Some(winner) => hidden.push(Hidden::of(
+                        &skill,
+                        Reason::Shadowed { by: winner.location().to_owned() },
+                    )),
+                }
+            }
+            let disabled = self.locked.iter().filter(|(path, enabled)| {
+                !**enabled
+                    && path.parent() == Some(&folder)
+                    && only.as_deref().is_none_or(|only| path.ends_with(only))
+            });
+            hidden.extend(disabled.map(|(path, _)| Hidden::at(path, path, Reason::Disabled)));
+            scanned.push((folder, only));
+        }
+        let mut shown = Vec::new();
+        let mut known_programs = HashMap::new();
+        for skill in winners.into_values() {
+            let (programs, variables) =
+                self.surroundings.machine.lacking(skill.skill_md(), &mut known_programs);
+            if skill.skill_md().disables_model_invocation() {
+                hidden.push(Hidden::of(&skill, Reason::UserOnly));
+            } else if programs.is_empty() && variables.is_empty() {
+                shown.push(skill);
+            } else {
+                hidden.push(Hidden::of(&skill, Reason::Lacks { programs, variables }));
+            }
+        }
+        Catalog {
+            skills: shown.into(),
+            hidden: hidden.into(),
+            surroundings: Arc::new(self.surroundings),
+        }
+    }
+
+    /// Skills of one folder that claim one name go by their own folders', as do locked ones.
+    fn settle_names(&self, skills: &mut [Skill]) {
+        let mut claims: HashMap<String, usize> = HashMap::new();
+        for skill in &*skills {
+            *claims.entry(skill.name().to_owned()).or_default() += 1;
+        }
+        for skill in skills {
+            if claims[skill.name()] > 1 || self.locked.contains_key(skill.entry_path()) {
+                skill.use_entry_name();
+            }
+        }
+    }
+}

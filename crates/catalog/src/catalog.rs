@@ -1,0 +1,58 @@
+//! The snapshot that an agent works with.
+
+use std::sync::Arc;
+
+use skillfetch_format::{Error, ErrorKind, Result};
+
+use crate::machine::Machine;
+use crate::skill::entry_name;
+use crate::{CatalogBuilder, Hidden, Skill, Usage};
+
+/// The skills that a model may use, as they were when they were scanned. It is cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Catalog {
+    pub(crate) skills: Arc<[Skill]>,
+    pub(crate) hidden: Arc<[Hidden]>,
+    pub(crate) surroundings: Arc<Surroundings>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Surroundings {
+    pub(crate) machine: Machine,
+    pub(crate) usage: Option<Usage>,
+    pub(crate) resource_bytes: u64,
+}
+
+impl Catalog {
+    /// Starts setting up a catalog, with no folders yet.
+    pub fn builder() -> CatalogBuilder {
+        CatalogBuilder::new()
+    }
+
+    /// The skills that the model is shown: by name, or after [`select`](Self::select) by rank.
+    pub fn skills(&self) -> &[Skill] {
+        &self.skills
+    }
+
+    /// The skills that it is not shown, each with the reason.
+    pub fn hidden(&self) -> &[Hidden] {
+        &self.hidden
+    }
+
+    /// The shown skill `name`. For a hidden one, the error gives the reason.
+    pub fn get(&self, name: &str) -> Result<&Skill> {
+        let by_name = self.skills.iter().find(|skill| skill.name() == name);
+        by_name
+            .or_else(|| self.skills.iter().find(|skill| entry_name(skill.entry_path()) == name))
+            .ok_or_else(|| {
+                let message = match self.hidden.iter().find(|hidden| hidden.name == name) {
+                    Some(hidden) => {
+                        format!("the skill `{name}` is not available: {}", hidden.reason)
+                    }
+                    None => format!("there is no skill `{name}`"),
+                };
+                Error::new(ErrorKind::UnknownSkill, message)
+                    .with_hint("the catalog lists the skills that are available")
+            })
+    }
+}

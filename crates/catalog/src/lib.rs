@@ -1,0 +1,41 @@
+//! Installed Agent Skills as an agent sees them, whoever installed them. No HTTP stack is needed.
+//!
+//! Skills are disclosed step by step. A [`Catalog`] gives the names and descriptions for the system
+//! prompt, and the tools with which the model loads one skill's instructions and then its files.
+//!
+//! ```no_run
+//! use skillfetch_catalog::Catalog;
+//!
+//! let catalog = Catalog::builder().project(".").variables(std::env::vars_os()).build();
+//! let system_prompt = catalog.to_xml();
+//! let tools = catalog.tools();
+//! // Later, when the model calls `load_skill`:
+//! let instructions = catalog.load("orders", None)?.to_string();
+//! # Ok::<(), skillfetch_catalog::Error>(())
+//! ```
+
+mod builder;
+mod catalog;
+mod hidden;
+mod load;
+mod machine;
+mod platform;
+mod resource;
+mod scan;
+mod script;
+mod select;
+mod skill;
+mod tools;
+mod usage;
+mod xml;
+
+pub use builder::CatalogBuilder;
+pub use catalog::Catalog;
+pub use hidden::{Hidden, Reason};
+pub use load::Loaded;
+pub use resource::Resource;
+pub use script::{ScriptApprover, ScriptOutput, ScriptRequest, Scripts};
+pub use skill::Skill;
+pub use skillfetch_format::{Error, ErrorKind, Result, SkillMd};
+pub use tools::ToolDefinition;
+pub use usage::Usage;

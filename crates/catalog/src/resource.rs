@@ -1,0 +1,94 @@
+//! `read_skill_resource`: the files in a skill's own folder, and no others.
+
+use std::path::{Component, Path, PathBuf};
+
+use skillfetch_format::{ByteSize, Error, ErrorKind, Limit, Limits, Result};
+
+use crate::scan::read_at_most;
+use crate::{Catalog, Skill};
+
+/// The content of a bundled file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Resource(Vec<u8>);
+
+impl Resource {
+    /// The content, exactly.
+    pub fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    /// The content, if it is UTF-8 text.
+    pub fn text(&self) -> Option<&str> {
+        str::from_utf8(&self.0).ok().filter(|text| !text.contains('\0'))
+    }
+}
+
+impl Catalog {
+    /// Reads the file `resource` of the skill `name`. A path or a link that leads out of the
+    /// skill's folder is refused, as is a file over the [limit](crate::CatalogBuilder::resource_bytes).
+    pub fn read_resource(&self, name: &str, resource: &str) -> Result<Resource> {
+        let limit = self.surroundings.resource_bytes;
+        let bytes = read_at_most(&confine(self.get(name)?, resource)?, limit)
+            .map_err(|error| error.context(resource))?;
+        if bytes.len() as u64 > limit {
+            return Err(Error::new(
+                ErrorKind::Limit,
+                format!("{resource} is larger than the limit of {}", ByteSize(limit)),
+            ));
+        }
+        Ok(Resource(bytes))
+    }
+}
+
+/// Users keep their keys in a `.env` beside a skill, and those are not the skill's to show.
+fn is_private(name: &std::ffi::OsStr) -> bool {
+    let name = name.to_string_lossy().to_ascii_lowercase();
+    let is_template =
+        [".example", ".sample", ".template"].iter().any(|ending| name.ends_with(ending));
+    name == ".git" || name == ".env" || name.starts_with(".env.") && !is_template
+}
+
+/// Where `resource` really is. One error serves whatever is not the skill's, so that it tells
+/// nothing of what exists elsewhere.
+pub(crate) fn confine(skill: &Skill, resource: &str) -> Result<PathBuf> {
+    let find = || {
+        let root = skill.folder()?.canonicalize().ok()?;
+        let is_plain = Path::new(resource)
+            .components()
+            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+        let real = is_plain.then(|| root.join(resource))?.canonicalize().ok()?;
+        (!real.strip_prefix(&root).ok()?.iter().any(is_private) && real.is_file()).then_some(real)
+    };
+    find().ok_or_else(|| {
+        Error::new(
+            ErrorKind::NotFound,
+            format!("the skill `{}` has no file `{resource}`", skill.name()),
+        )
+        .with_hint("loading the skill lists its files")
+    })
+}
+
+pub(crate) fn list(skill: &Skill) -> Vec<String> {
+    let most = usize::try_from(Limits::default().get(Limit::Files)).unwrap_or(usize::MAX);
+    let mut files = Vec::new();
+    let mut open: Vec<(PathBuf, String)> =
+        skill.folder().map(|folder| (folder.to_owned(), String::new())).into_iter().collect();
+    while let Some((folder, prefix)) = open.pop().filter(|_| files.len() < most) {
+        for entry in fs_err::read_dir(folder).into_iter().flatten().flatten() {
+            let (Ok(kind), Ok(name)) = (entry.file_type(), entry.file_name().into_string()) else {
+                continue;
+            };
+            let path = format!("{prefix}{name}");
+            if is_private(name.as_ref()) || entry.path() == skill.location() {
+                continue;
+            }
+            if kind.is_dir() {
+                open.push((entry.path(), format!("{path}/")));
+            } else if kind.is_file() || confine(skill, &path).is_ok() {
+                files.push(path);
+            }
+        }
+    }
+    files.sort();
+    files
+}

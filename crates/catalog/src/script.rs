@@ -1,0 +1,273 @@
+//! `run_skill_script`. This is no sandbox: a script has all the rights of the user.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
+
+use serde_json::json;
+use skillfetch_format::{Digest, Error, ErrorKind, Result, visible};
+use tokio::io::{AsyncRead, AsyncReadExt as _};
+use tokio::process::Command;
+
+use crate::platform::{self, ProcessGroup};
+use crate::resource::confine;
+use crate::{Catalog, ToolDefinition};
+
+/// What programs need to run at all. Everything else stays behind unless the skill declares it.
+const BASIC_VARIABLES: [&str; 7] =
+    ["PATH", "HOME", "LANG", "TMPDIR", "SYSTEMROOT", "TEMP", "USERPROFILE"];
+
+/// For scripts without the execute bit, as all are that come as linked files.
+const INTERPRETERS: [(&str, &[&str]); 6] = [
+    ("py", &["python3", "python"]),
+    ("sh", &["bash", "sh"]),
+    ("js", &["node"]),
+    ("mjs", &["node"]),
+    ("rb", &["ruby"]),
+    ("ps1", &["pwsh"]),
+];
+
+/// Whoever decides whether a script runs; usually a person. There is no default one.
+pub trait ScriptApprover {
+    /// Shows `request`, and tells whether it may run.
+    fn approve(&mut self, request: &ScriptRequest) -> impl Future<Output = bool> + Send;
+}
+
+/// A run that waits for approval. It displays as a description that is safe to print.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ScriptRequest {
+    /// The skill's name.
+    pub skill: String,
+    /// The script.
+    pub script: PathBuf,
+    /// The script's hash. If it has another after the approval, it does not run.
+    pub sha256: Digest,
+    /// The program that runs it, unless it is executable.
+    pub interpreter: Option<PathBuf>,
+    /// Its arguments. No shell reads them.
+    pub arguments: Vec<String>,
+    /// The variables that the skill declares, and is given.
+    pub variables: Vec<String>,
+}
+
+impl fmt::Display for ScriptRequest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut lines = vec![
+            format!("The skill `{}` would run, with your rights:", self.skill),
+            format!("script: {}", self.script.display()),
+        ];
+        lines.extend(
+            self.interpreter.iter().map(|program| format!("through: {}", program.display())),
+        );
+        lines.extend(self.arguments.iter().map(|argument| format!("argument: {argument}")));
+        lines.extend(self.variables.iter().map(|name| format!("with your variable: {name}")));
+        f.write_str(&lines.iter().map(|line| visible(line)).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+/// How a script ended. It displays as the text for the model.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ScriptOutput {
+    /// Its exit code, unless it was killed.
+    pub exit_code: Option<i32>,
+    /// Whether the time limit ended it.
+    pub timed_out: bool,
+    /// The start of its standard output.
+    pub stdout: Vec<u8>,
+    /// The start of its standard error.
+    pub stderr: Vec<u8>,
+    /// Whether either stream went over the limit.
+    pub is_cut: bool,
+}
+
+impl fmt::Display for ScriptOutput {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.exit_code {
+            _ if self.timed_out => writeln!(f, "The script was ended at its time limit.")?,
+            Some(code) => writeln!(f, "The script exited with {code}.")?,
+            None => writeln!(f, "The script was killed.")?,
+        }
+        for (name, bytes) in [("stdout", &self.stdout), ("stderr", &self.stderr)] {
+            if !bytes.is_empty() {
+                writeln!(f, "\n{name}:\n{}", String::from_utf8_lossy(bytes).trim_end())?;
+            }
+        }
+        if self.is_cut { writeln!(f, "\nThe output was cut at its limit.") } else { Ok(()) }
+    }
+}
+
+/// Runs the scripts of a catalog's skills, each after its approval.
+///
+/// This is no sandbox. A script can read, write and reach whatever the user can.
+#[derive(Debug)]
+pub struct Scripts<A> {
+    catalog: Catalog,
+    approver: A,
+    time_limit: Duration,
+    output_bytes: usize,
+}
+
+impl Catalog {
+    /// Turns scripts on. Without this call there is neither the tool nor a way to run one.
+    pub fn with_scripts<A: ScriptApprover>(&self, approver: A) -> Scripts<A> {
+        Scripts {
+            catalog: self.clone(),
+            approver,
+            time_limit: Duration::from_mins(1),
+            output_bytes: 64 * 1024,
+        }
+    }
+}
+
+impl<A: ScriptApprover> Scripts<A> {
+    /// When a script and all that it started are ended. The default is a minute.
+    pub fn time_limit(self, time_limit: Duration) -> Self {
+        Self { time_limit, ..self }
+    }
+
+    /// How much of each output stream is kept. The default is 64 KiB.
+    pub fn output_bytes(self, output_bytes: usize) -> Self {
+        Self { output_bytes, ..self }
+    }
+
+    /// `run_skill_script`, for [`run`](Self::run), unless there are no skills.
+    pub fn tool(&self) -> Option<ToolDefinition> {
+        self.catalog.tool(
+            "run_skill_script",
+            "Runs a script that a skill bundles, in the skill's folder, once the user has approved it.",
+            [
+                ("script", json!({"type": "string", "description": "The script's path inside the skill."})),
+                ("args", json!({"type": "array", "items": {"type": "string"}, "description": "Its arguments; no shell reads them."})),
+            ],
+            &["script"],
+        )
+    }
+
+    /// Asks the approver, and runs `script` of the skill `name` in the skill's folder. A no is an
+    /// error of the kind [`ErrorKind::Declined`]. It needs a Tokio runtime.
+    pub async fn run(
+        &mut self,
+        name: &str,
+        script: &str,
+        arguments: &[String],
+    ) -> Result<ScriptOutput> {
+        let (skill, machine) = (self.catalog.get(name)?, &self.catalog.surroundings.machine);
+        let path = confine(skill, script)?;
+        let request = ScriptRequest {
+            skill: skill.name().to_owned(),
+            sha256: hash(&path)?,
+            interpreter: self.interpreter(&path).map_err(|error| error.context(script))?,
+            script: path,
+            arguments: arguments.to_vec(),
+            variables: skill.skill_md().requirements().environment,
+        };
+        if !self.approver.approve(&request).await {
+            return Err(Error::new(
+                ErrorKind::Declined,
+                format!("{script} was not approved, and did not run"),
+            ));
+        }
+        if hash(&request.script)? != request.sha256 {
+            return Err(Error::new(
+                ErrorKind::Conflict,
+                format!("{script} changed after it was approved, and did not run"),
+            ));
+        }
+        let names = BASIC_VARIABLES.into_iter().chain(request.variables.iter().map(String::as_str));
+        let variables: Vec<(&str, OsString)> =
+            names.filter_map(|name| Some((name, machine.variable(name)?.to_owned()))).collect();
+        let mut command = Command::new(request.interpreter.as_ref().unwrap_or(&request.script));
+        command
+            .args(request.interpreter.as_ref().map(|_| &request.script))
+            .args(arguments)
+            .env_clear()
+            .envs(variables);
+        command.current_dir(skill.folder().unwrap_or(Path::new(".")));
+        supervise(&mut command, self.time_limit, self.output_bytes)
+            .await
+            .map_err(|cause| Error::from(cause).context(script))
+    }
+
+    fn interpreter(&self, script: &Path) -> Result<Option<PathBuf>> {
+        let extension = script.extension().unwrap_or_default();
+        // Windows runs a batch file through its shell, which would read the arguments.
+        if platform::is_executable(script) && (cfg!(unix) || extension.eq_ignore_ascii_case("exe"))
+        {
+            return Ok(None);
+        }
+        let (_, programs) =
+            (INTERPRETERS.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known)))
+                .ok_or_else(|| {
+                    Error::new(
+                        ErrorKind::InvalidContent,
+                        "it is neither executable nor a script of a known kind",
+                    )
+                })?;
+        let found =
+            programs.iter().find_map(|name| self.catalog.surroundings.machine.program(name));
+        found.map(Some).ok_or_else(|| {
+            Error::new(
+                ErrorKind::NotFound,
+                format!("it needs {}, which is not on the path", programs[0]),
+            )
+        })
+    }
+}
+
+fn hash(path: &Path) -> Result<Digest> {
+    Ok(Digest::of_reader(std::io::BufReader::new(fs_err::File::open(path)?))?)
+}
+
+async fn supervise(
+    command: &mut Command,
+    time_limit: Duration,
+    output_bytes: usize,
+) -> std::io::Result<ScriptOutput> {
+    let (mut child, group) = ProcessGroup::spawn(
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()),
+    )?;
+    let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
+    let mut output = ScriptOutput::default();
+    let wait = async {
+        output.exit_code = child.wait().await?.code();
+        // What it left in the background would hold the pipes open.
+        drop(group);
+        Ok(())
+    };
+    // One byte more than the limit shows that something was cut.
+    let kept = output_bytes.saturating_add(1);
+    let all = async {
+        tokio::try_join!(
+            wait,
+            drain(stdout, &mut output.stdout, kept),
+            drain(stderr, &mut output.stderr, kept)
+        )
+    };
+    match tokio::time::timeout(time_limit, all).await {
+        Ok(outcome) => drop(outcome?),
+        Err(_) => output.timed_out = true,
+    }
+    for stream in [&mut output.stdout, &mut output.stderr] {
+        output.is_cut |= stream.len() > output_bytes;
+        stream.truncate(output_bytes);
+    }
+    Ok(output)
+}
+
+/// Keeps the first `limit` bytes, and reads on so that the script is not blocked.
+async fn drain(
+    stream: Option<impl AsyncRead + Unpin>,
+    kept: &mut Vec<u8>,
+    limit: usize,
+) -> std::io::Result<()> {
+    let Some(mut stream) = stream else { return Ok(()) };
+    let mut chunk = vec![0; 8192];
+    while let count @ 1.. = stream.read(&mut chunk).await? {
+        kept.extend_from_slice(&chunk[..count.min(limit - kept.len())]);
+    }
+    Ok(())
+}

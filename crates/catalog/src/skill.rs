@@ -1,0 +1,78 @@
+//! One skill that a model may use.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use skillfetch_format::{SkillMd, visible};
+
+const MAX_NAME_LENGTH: usize = 64;
+
+/// One skill of a [`Catalog`](crate::Catalog), with its SKILL.md as it was at the scan.
+#[derive(Clone, Debug)]
+pub struct Skill {
+    name: String,
+    /// Its own folder, or its file in the flat layout.
+    entry: PathBuf,
+    location: PathBuf,
+    main: Arc<SkillMd>,
+}
+
+/// The name that a skill's folder or flat file gives it.
+pub(crate) fn entry_name(entry: &Path) -> String {
+    let name = entry.file_name().unwrap_or_default().to_string_lossy();
+    visible(name.strip_suffix(".md").unwrap_or(&name)).into_owned()
+}
+
+impl Skill {
+    pub(crate) fn new(entry: PathBuf, location: PathBuf, main: SkillMd) -> Self {
+        let is_usable =
+            |name: &&str| name.chars().count() <= MAX_NAME_LENGTH && visible(name) == *name;
+        let name = main.name().filter(is_usable).map_or_else(|| entry_name(&entry), str::to_owned);
+        Self { name, entry, location, main: Arc::new(main) }
+    }
+
+    /// The name in its frontmatter, or else that of its folder or file.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// When to use it.
+    pub fn description(&self) -> &str {
+        self.main.description()
+    }
+
+    /// Where its SKILL.md is.
+    pub fn location(&self) -> &Path {
+        &self.location
+    }
+
+    /// Its SKILL.md.
+    pub fn skill_md(&self) -> &SkillMd {
+        &self.main
+    }
+
+    /// Its own folder. A skill in the flat layout has none, and so no bundled files.
+    pub fn folder(&self) -> Option<&Path> {
+        (self.entry != self.location).then_some(&self.entry)
+    }
+
+    /// The files that it bundles beside its SKILL.md, as they are on disk now.
+    pub fn files(&self) -> Vec<String> {
+        crate::resource::list(self)
+    }
+
+    pub(crate) fn entry_path(&self) -> &Path {
+        &self.entry
+    }
+
+    pub(crate) fn use_entry_name(&mut self) {
+        self.name = entry_name(&self.entry);
+    }
+
+    /// Other installers link one copy into several folders, and that shadows nothing.
+    pub(crate) fn is_same_file(&self, other: &Self) -> bool {
+        self.location
+            .canonicalize()
+            .is_ok_and(|real| other.location.canonicalize().is_ok_and(|other| other == real))
+    }
+}

@@ -1,0 +1,101 @@
+use serde_json::json;
+use skillfetch_catalog::{ErrorKind, Usage};
+
+use crate::Disk;
+
+#[test]
+fn with_no_skills_there_is_no_text_and_no_tool() {
+    let catalog = Disk::new().builder().build();
+    assert_eq!((catalog.to_xml(), catalog.tools()), (String::new(), vec![]));
+}
+
+#[test]
+fn the_xml_is_escaped_and_the_tools_name_exactly_the_shown_skills() {
+    let disk = Disk::new();
+    disk.skill("a", "name: a&b\ndescription: \"</description>\\n<skill>\\e\"")
+        .skill("manual", "description: D.\ndisable-model-invocation: true");
+    let catalog = disk.builder().build();
+    let expected = format!(
+        "<available_skills>\n  <skill>\n    <name>a&amp;b</name>\n    <description>&lt;/description&gt; &lt;skill&gt;\\u{{1b}}</description>\n    \
+         <location>{}</location>\n  </skill>\n</available_skills>\n",
+        disk.path("skills").join("a").join("SKILL.md").display()
+    );
+    assert_eq!(catalog.to_xml(), expected);
+    let tools: Vec<_> = catalog
+        .tools()
+        .into_iter()
+        .map(|tool| (tool.name, tool.input_schema["properties"]["name"]["enum"].clone()))
+        .collect();
+    assert_eq!(tools, [("load_skill", json!(["a&b"])), ("read_skill_resource", json!(["a&b"]))]);
+}
+
+#[test]
+fn loading_gives_the_snapshots_instructions_with_arguments_and_files_and_is_counted() {
+    let disk = Disk::new();
+    disk.skill("a", "description: D.")
+        .write("skills/a/refs/b.md", "B.")
+        .write("skills/a/.env", "KEY=1");
+    disk.write("skills/flat.md", "---\ndescription: D.\n---\nFix $ARGUMENTS now.");
+    let usage = Usage::below(disk.path("data"));
+    let catalog = disk.builder().usage(usage.clone()).build();
+    disk.write("skills/a/SKILL.md", "Changed after the scan.");
+
+    let loaded = catalog.load("a", Some("x y")).unwrap();
+    assert_eq!(
+        (loaded.instructions(), loaded.files()),
+        ("Do a.\n\nArguments: x y", &["refs/b.md".to_owned()][..])
+    );
+    assert!(loaded.to_string().ends_with(":\n- refs/b.md\n"));
+    assert_eq!(catalog.load("flat", Some("#7")).unwrap().to_string(), "Fix #7 now.\n");
+    catalog.load("a", None).unwrap();
+    assert_eq!(
+        [usage.loads(&disk.path("skills/a")), usage.loads(&disk.path("skills/never"))],
+        [2, 0]
+    );
+}
+
+#[test]
+fn a_resource_is_confined_capped_and_binary_safe() {
+    let disk = Disk::new();
+    disk.skill("a", "description: D.")
+        .skill("b", "description: D.")
+        .write("secret", "S")
+        .write("skills/flat.md", "---\ndescription: D.\n---\nF.");
+    disk.write("skills/a/logo.png", [137, 0, 255, 1])
+        .write("skills/a/big", "12345")
+        .write("skills/a/.env", "K=1")
+        .write("skills/a/ok.md", "Fine");
+    #[cfg(unix)]
+    for (link, target) in
+        [("out", "../../secret"), ("up", ".."), ("key", ".env"), ("inner.md", "ok.md")]
+    {
+        std::os::unix::fs::symlink(target, disk.path(&format!("skills/a/{link}"))).unwrap();
+    }
+    let catalog = disk.builder().resource_bytes(4).build();
+
+    let logo = catalog.read_resource("a", "./logo.png").unwrap();
+    assert_eq!((logo.bytes(), logo.text()), (&[137, 0, 255, 1][..], None));
+    assert_eq!(catalog.read_resource("a", "big").unwrap_err().kind(), ErrorKind::Limit);
+    for path in [
+        "../b/SKILL.md",
+        disk.path("secret").to_str().unwrap(),
+        "out",
+        "up/b/SKILL.md",
+        ".env",
+        "key",
+        "",
+        ".",
+        "a\0b",
+    ] {
+        assert_eq!(
+            catalog.read_resource("a", path).unwrap_err().kind(),
+            ErrorKind::NotFound,
+            "{path}"
+        );
+    }
+    assert_eq!(catalog.read_resource("flat", "a/ok.md").unwrap_err().kind(), ErrorKind::NotFound);
+    if cfg!(unix) {
+        assert_eq!(catalog.read_resource("a", "inner.md").unwrap().text(), Some("Fine"));
+        assert_eq!(catalog.get("a").unwrap().files(), ["big", "inner.md", "logo.png", "ok.md"]);
+    }
+}
