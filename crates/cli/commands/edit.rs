@@ -24,6 +24,7 @@ pub(super) async fn run(args: EditArgs, context: &Context) -> Result<Report> {
     )
     .await?
     .remove(0);
+    skill.check_editable()?;
     let original = skill.read(&path).filter(|_| skill.record().files().contains_key(&path)).ok_or_else(|| {
         Error::new(ErrorKind::UnknownSkill, format!("`{}` has no file {path}", skill.name()))
             .with_hint("`skillfetch show` lists its files, and `skillfetch sync` restores missing ones")

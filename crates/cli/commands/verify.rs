@@ -47,7 +47,10 @@ pub(super) async fn run(args: NamesArgs, context: &Context) -> Result<Report> {
         printer.tell([labelled(
             RED,
             "error",
-            format_args!("{differing} of {} differ from the lock", count(skills.len(), "skill")),
+            format_args!(
+                "the disk differs from the lock in {differing} of {}",
+                count(skills.len(), "skill")
+            ),
         )]);
         let kinds = || {
             skills

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use bytes::Bytes;
 use skillfetch_format::{
-    Error, FilePath, Limits, Result, SkillMd, SkillName, decode_text, estimate_tokens, named_enum,
+    Error, ErrorKind, FilePath, Limits, Result, SkillMd, SkillName, decode_text, estimate_tokens,
+    named_enum,
 };
 
 use crate::contents::Contents;
@@ -162,6 +163,18 @@ impl Installed {
     /// How its folders stand. Added files and execute bits do not count as edits.
     pub fn state(&self) -> SkillState {
         self.state
+    }
+
+    /// Fails unless an edit would start from the locked files, as they are or were in this scope.
+    /// An edit is installed with no review, so it must not bring in others.
+    pub fn check_editable(&self) -> Result<()> {
+        let is_absent = matches!(self.state, SkillState::Missing | SkillState::Disabled);
+        if self.state == SkillState::Unsynced || is_absent && self.version.is_none() {
+            let message = format!("the locked files of `{}` are not installed", self.name);
+            return Err(Error::new(ErrorKind::InvalidState, message)
+                .with_hint(format!("run `skillfetch sync{}` first", self.scope.flag())));
+        }
+        Ok(())
     }
 
     /// The present content of one of its files, edits included.

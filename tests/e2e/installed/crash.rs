@@ -8,6 +8,7 @@ use skillfetch_testkit::{Home, Output, Site};
 use super::{CLAUDE, DATA, Files, SHARED, installed, publish_second, published};
 
 const STOPPED: i32 = 99;
+const MAX_STEPS: u32 = 500;
 
 /// What a commit must change whole or not at all.
 #[derive(Debug, PartialEq)]
@@ -90,7 +91,7 @@ impl Trial {
 
     /// Stops the command at the first step at which the disk is as `is_reached` wants it.
     fn stop_when(&self, is_reached: impl Fn(&Home) -> bool) {
-        let mut steps = (1..).take_while(|step| self.stop_at(*step));
+        let mut steps = (1..MAX_STEPS).take_while(|step| self.stop_at(*step));
         assert!(steps.any(|_| is_reached(&self.home)), "no step leaves the disk like that");
     }
 
@@ -108,7 +109,7 @@ impl Trial {
     }
 
     fn survives_every_fault(&self) {
-        let stops: Vec<bool> = (1..)
+        let stops: Vec<bool> = (1..MAX_STEPS)
             .take_while(|step| self.stop_at(*step))
             .map(|step| self.ends_new(&format!("stop:{step}")))
             .collect();
@@ -174,12 +175,13 @@ fn remove_survives_every_fault() {
 #[test]
 fn a_recovery_can_itself_be_stopped_at_every_step() {
     let trial = forced_update();
-    let commit_point = (1..).find(|step| trial.stop_at(*step) && trial.ends_new("stop")).unwrap();
+    let commit_point =
+        (1..MAX_STEPS).find(|step| trial.stop_at(*step) && trial.ends_new("stop")).unwrap();
     // The most to undo, and the most to finish.
     for (crash, is_new) in [(commit_point - 1, false), (commit_point, true)] {
         assert!(trial.stop_at(crash));
         let crashed = trial.home.tree("/");
-        for step in 1.. {
+        for step in 1..MAX_STEPS {
             trial.restore(&crashed);
             let fault = format!("stop:{step}");
             let code = trial.run_with_fault("list", &fault).code;
@@ -196,7 +198,7 @@ fn a_recovery_can_itself_be_stopped_at_every_step() {
 fn a_file_written_between_crash_and_recovery_is_kept_and_the_skill_is_whole() {
     let trial = forced_update();
     let (home, mut rescues) = (&trial.home, 0);
-    for step in (1..).take_while(|step| trial.stop_at(*step)) {
+    for step in (1..MAX_STEPS).take_while(|step| trial.stop_at(*step)) {
         home.write(&format!("{SHARED}/late.md"), "written after the crash");
         let output = home.run("list").exits(0);
 
@@ -232,5 +234,21 @@ fn whichever_command_recovers_says_where_it_put_a_late_edit() {
     ] {
         trial.restore(&crashed);
         trial.home.run(command).says("was interrupted").says("-rescued-");
+    }
+}
+
+#[test]
+fn a_large_skill_is_never_seen_in_part() {
+    let (home, site) = published();
+    let paths: Vec<String> = (0..100).map(|number| format!("pages/{number}.md")).collect();
+    let files: Vec<(&str, &str)> = paths.iter().map(|path| (&**path, &**path)).collect();
+    site.publish(&[("tides", super::tides("Body.", &files))]);
+    let command = format!("{} --all --yes", site.origin());
+    let trial = Trial::new(home, site, &command);
+
+    for step in (1..MAX_STEPS).step_by(70).take_while(|step| trial.stop_at(*step)) {
+        // Even before any recovery.
+        assert!([0, 101].contains(&trial.home.files(SHARED).len()), "stop:{step}");
+        trial.ends_new(&format!("stop:{step}"));
     }
 }

@@ -95,3 +95,24 @@ fn a_teammates_edit_is_saved_even_from_a_folder_that_lacks_a_file() {
     clone.run("pin tides 1").exits(0);
     assert!(clone.read(&format!("{SHARED}/SKILL.md")).ends_with("My line.\n"));
 }
+
+#[test]
+fn an_edit_does_not_stand_in_for_a_sync() {
+    let (mut home, _site) = installed();
+    set_editor(&mut home, APPEND);
+    home.write("/second/skillfetch.lock", home.read(super::LOCK));
+    run_without_effect(home.enter("/second"), "edit tides").exits(1).says("skillfetch sync");
+}
+
+#[test]
+fn a_disabled_skill_can_be_edited_and_stays_disabled() {
+    let (mut home, _site) = installed();
+    set_editor(&mut home, APPEND);
+    home.run("disable tides").exits(0);
+    home.run("edit tides").exits(0);
+    assert!(!home.exists(SHARED));
+
+    home.run("enable tides").exits(0);
+    assert!(home.read(&format!("{SHARED}/SKILL.md")).ends_with("My line.\n"));
+    home.run("verify").exits(0);
+}

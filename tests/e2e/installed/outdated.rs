@@ -110,7 +110,8 @@ fn a_pinned_skill_is_still_compared() {
 fn offline_it_requests_nothing() {
     let (home, site) = installed();
     publish_second(&site);
-    run_without_effect(&home, "outdated --offline");
-    run_without_effect(&home, "update --offline --yes");
+    for command in ["outdated --offline", "update --offline --yes"] {
+        run_without_effect(&home, command).never_says("Second edition.");
+    }
     assert!(site.take_paths().is_empty());
 }

@@ -133,6 +133,7 @@ impl Planner {
             SkillMd::parse(&edited, &Limits::default()).map_err(|error| error.context(path))?;
         }
         let installed = self.state.inspect(name)?;
+        installed.check_editable()?;
         if installed.read(path).as_deref() != Some(original) {
             return Err(Error::new(
                 ErrorKind::Conflict,
