@@ -200,6 +200,13 @@ pub(crate) struct ProofArgs {
     /// Never download the files that a SKILL.md links
     #[arg(long)]
     no_linked_files: bool,
+    #[command(flatten)]
+    accept: AcceptArgs,
+}
+
+#[derive(Clone, Debug, Default, Args)]
+#[command(next_help_heading = "Proof")]
+pub(crate) struct AcceptArgs {
     /// Let this key replace the one pinned for the site
     #[arg(long, value_name = "KEY")]
     accept_key: Vec<SigningKey>,
@@ -211,7 +218,12 @@ pub(crate) struct ProofArgs {
 impl ProofArgs {
     pub(crate) fn apply(&self, options: Options) -> Options {
         let linked_files = (self.linked_files || self.no_linked_files).then_some(self.linked_files);
-        let options = options.require(self.require).linked_files(linked_files);
+        self.accept.apply(options.require(self.require).linked_files(linked_files))
+    }
+}
+
+impl AcceptArgs {
+    pub(crate) fn apply(&self, options: Options) -> Options {
         let options = self.accept_key.iter().copied().fold(options, Options::accept_key);
         self.accept_unsigned.iter().fold(options, Options::accept_unsigned)
     }
@@ -325,6 +337,8 @@ pub(crate) struct SyncArgs {
     /// Refuse skills that were locked with less proof than this
     #[arg(long, value_name = "digest|signature")]
     pub(crate) require: Option<RequiredProof>,
+    #[command(flatten)]
+    pub(crate) accept: AcceptArgs,
     #[command(flatten)]
     pub(crate) network: NetworkArgs,
 }

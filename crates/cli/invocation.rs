@@ -51,10 +51,16 @@ fn parse_as_add(mut arguments: Vec<OsString>, original: clap::Error) -> Result<C
     arguments.insert(1, "add".into());
     Cli::try_parse_from(&arguments).or_else(|error| {
         // In `--skill a b example.com`, the list has swallowed the source.
-        let swallowed = (3..arguments.len()).find(|index| {
-            is_source(&text(&arguments[*index])) && !text(&arguments[index - 1]).starts_with('-')
-        });
-        let Some(index) = swallowed else { return Err(error) };
+        let words: Vec<String> = arguments.iter().map(text).collect();
+        let ends_a_list = |index: &usize| {
+            is_source(&words[*index])
+                && !words[index - 1].starts_with('-')
+                && words.get(index + 1).is_none_or(|next| next.starts_with('-'))
+        };
+        // With two candidates, a guess could install from the wrong site.
+        let [index] = (3..words.len()).filter(ends_a_list).collect::<Vec<_>>()[..] else {
+            return Err(error);
+        };
         arguments[2..=index].rotate_right(1);
         Cli::try_parse_from(&arguments).map_err(|_| error)
     })

@@ -75,10 +75,22 @@ impl Line {
         let (head, tail) = self.text.split_at(offset);
         let options = textwrap::Options::new(columns.saturating_sub(indent).max(20))
             .break_words(false)
-            .word_separator(textwrap::WordSeparator::AsciiSpace)
+            .word_separator(textwrap::WordSeparator::Custom(words))
             .word_splitter(textwrap::WordSplitter::NoHyphenation);
         format!("{head}{}", textwrap::wrap(tail, options).join(&format!("\n{:indent$}", "")))
     }
+}
+
+/// Chinese and Japanese may break anywhere. So may odd spaces, or a run of them could push remote
+/// text to the start of a row, where it would pass for ours.
+fn words(text: &str) -> Box<dyn Iterator<Item = textwrap::core::Word<'_>> + '_> {
+    let may_break_after = |c: char| c.is_whitespace() || c == '\u{2800}' || c.width() == Some(2);
+    Box::new(text.split_inclusive(may_break_after).map(textwrap::core::Word::from))
+}
+
+/// A version as a site gave it, which may be any text, made fit for a heading.
+pub(crate) fn version(text: &str) -> String {
+    truncate(&text.split_whitespace().collect::<Vec<_>>().join("_"), 32)
 }
 
 /// `text`, made visible and cut to `columns`.

@@ -11,7 +11,7 @@ use anstyle::Style;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
 use skillfetch_format::is_invisible;
-use skillfetch_lib::{Diagnostic, Error, Event, Severity};
+use skillfetch_lib::{Code, Diagnostic, Error, Event, Severity};
 
 use crate::args::GlobalArgs;
 use crate::line::{BOLD, CYAN, GREEN, Line, RED, YELLOW, truncate};
@@ -159,10 +159,14 @@ impl Printer {
             };
             let count = counts.entry(diagnostic.code()).or_insert(0);
             *count += 1;
-            // Only remarks on a file's lines come in floods; the others each name something skipped.
+            // Remarks on a file's lines come in floods, but each that names something skipped is shown.
             if *count > MAX_ALIKE
                 && diagnostic.severity() == Severity::Warning
                 && diagnostic.line().is_some()
+                && !matches!(
+                    diagnostic.code(),
+                    Code::InvalidUrl | Code::UnknownType | Code::IndexEntry
+                )
                 && !self.is_verbose
             {
                 left_out += 1;

@@ -50,6 +50,7 @@ impl Prompter {
 
     /// The answer in lower case. The end of input is an empty answer.
     fn read_answer(&self, question: &str, choices: &str) -> String {
+        discard_typed_ahead();
         self.printer.ask(
             &Line::of(CYAN.bold(), "? ")
                 .hang()
@@ -115,7 +116,7 @@ impl Prompter {
             .map(|entry| Line::new().plain(entry.name()).width())
             .max()
             .unwrap_or(0)
-            .min(32);
+            .min(52);
         let row = |(index, entry): (usize, &&Entry)| {
             let name = truncate(entry.name(), name_columns);
             let padding = " ".repeat(name_columns.saturating_sub(Line::new().plain(&name).width()));
@@ -193,4 +194,10 @@ impl Consent for Prompter {
         }
         self.confirm(&question, None)
     }
+}
+
+/// A `y` that was typed during the download is no answer to a review that was not there yet.
+fn discard_typed_ahead() {
+    #[cfg(unix)]
+    let _ = rustix::termios::tcflush(io::stdin(), rustix::termios::QueueSelector::IFlush);
 }

@@ -130,6 +130,13 @@ fn parse_prints_the_listing_as_json() {
     );
 
     home.run_with_input("parse llms-txt --strict", &text).exits(1);
+    let unhashed = json!({"$schema": Site::SCHEMA, "skills": [{"name": "a", "type": "archive", "description": "A.", "url": "a.zip"}]});
+    assert_eq!(
+        home.run_with_input("parse index --strict", unhashed.to_string())
+            .exits(1)
+            .column("diagnostics", "code"),
+        ["missing-digest"]
+    );
     assert_eq!(
         home.run_with_input("parse llms-txt", "# No section").exits(0).json()["skills"],
         json!([])
@@ -165,4 +172,38 @@ fn parse_skill_md_is_lenient_unless_strict() {
         home.run("parse skill-md absent.md").exits(1).says("absent.md").json()["name"],
         json!(null)
     );
+}
+
+#[test]
+fn a_list_of_origins_never_lends_the_source() {
+    let (home, site, other) = (home(), site_with(&["a"]), site_with(&["b"]));
+    let origins = format!("--allow-origin {0} {0}", other.origin());
+    home.run(&format!("-y {origins} -s a {}", site.origin())).exits(2);
+    home.run(&format!("-y {origins} {}", site.origin())).exits(0);
+    assert_eq!(
+        (home.files(".agents/skills"), other.take_paths()),
+        (vec!["a/SKILL.md".to_owned()], vec![])
+    );
+}
+
+#[test]
+fn every_skipped_entry_is_named() {
+    let (home, site) = (home(), Site::start());
+    let entries: Vec<String> = (1..=5)
+        .map(|number| format!("- [old{number}](ftp://shop.test/{number}.zip): Old."))
+        .collect();
+    site.llms_txt(&format!("{}\n- [a](/a.zip): A.", entries.join("\n")));
+    home.run(&format!("{} --list", site.origin()))
+        .exits(0)
+        .says("skipped `old1`")
+        .says("skipped `old5`");
+}
+
+#[test]
+fn a_token_in_a_pasted_url_stays_out_of_the_lock() {
+    let (home, site) = (home(), Site::start());
+    site.file("/a/SKILL.md?ref=main&token=hunter2", skill_md("a", "A."));
+    home.run(&format!("'{}' --yes", site.url("/a/SKILL.md?ref=main&token=hunter2"))).exits(0);
+    assert_eq!(home.files_holding("hunter2"), [""; 0]);
+    assert!(home.read("skillfetch.lock").contains("/a/SKILL.md?ref=main\""));
 }

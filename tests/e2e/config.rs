@@ -33,6 +33,7 @@ fn a_mistake_is_named_with_its_line_and_nothing_is_requested() {
         ("require = 'hash'", "`hash` is not one of: digest, signature"),
         ("deny-origins = ['*.example']", "is a pattern"),
         ("[limits]\nfiles = -1", "config.toml:2"),
+        ("token-env = 'tok-pasted'", "not a table"),
         ("version = 2\nnew = 1", "upgrade skillfetch"),
         ("[token-env]\n'shop.test' = 'tok-pasted'", "not the name of a variable"),
     ] {
@@ -97,4 +98,16 @@ fn a_project_tightens_and_never_loosens() {
         home.run(&format!("{} --yes --require digest", site.origin())).exits(exit).says(message);
         assert!(!home.exists(".agents"), "{project}");
     }
+}
+
+#[test]
+fn a_projects_rules_bind_nested_projects_and_its_agents_not_the_user() {
+    let (mut home, site) = (home(), site_with(&["a"]));
+    home.write("skillfetch.toml", "agents = ['claude-code']");
+    home.run(&format!("{} --yes -g", site.origin())).exits(0);
+    assert!(home.exists("~/.agents/skills/a") && !home.exists("~/.claude"));
+
+    home.write("skillfetch.toml", "require = 'signature'");
+    home.write("nested/skillfetch.lock", "");
+    home.enter("nested").run(&format!("{} --yes", site.origin())).exits(5);
 }

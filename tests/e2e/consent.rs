@@ -83,7 +83,7 @@ fn a_person_picks_reads_and_confirms() {
 #[test]
 fn no_enter_and_the_end_of_input_all_decline_and_leave_no_byte() {
     let site = cacheable_site();
-    for keys in ["n\r", "\r", "\x04", "y\x04\x04", "maybe\r\r"] {
+    for keys in ["n\r", "\r", "\x04", "y\x04\x04"] {
         let home = home();
         home.terminal(&format!("{} -s a", site.origin()))
             .expect(CONFIRM)
@@ -154,4 +154,46 @@ fn the_demo_prompts_without_yes() {
     let mut terminal = home.terminal("demo");
     terminal.expect(PICKER).press("\x1b[C\r").expect(CONFIRM).press("n\r").exits(4);
     assert_eq!(home.files("/tmp"), [""; 0]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_yes_that_was_typed_before_the_review_does_not_count() {
+    let (home, site) = (home(), site_with(&["a"]));
+    // The skill is held back until a second request comes, which the test makes after typing.
+    site.reply("/skills/a/SKILL.md", Reply::ok(skill_md("a", "Secret of a.")).needs_company(2));
+    let mut terminal = home.terminal(&format!("{} -s a", site.origin()));
+    terminal.expect("Found 1 skill").press("y\r").expect("y\n");
+    home.run(&format!("{} --dry-run", site.origin())).exits(0);
+    terminal.expect(CONFIRM).press("n\r").exits(4);
+    assert_untouched(&home);
+}
+
+#[test]
+fn a_skill_that_is_its_own_listing_is_not_cached_unapproved() {
+    for path in ["/skill.md", "/llms.txt"] {
+        let (home, site) = (home(), Site::start());
+        site.file(path, "---\nname: a\n\"description\": D.\n---\n## Skills\nSecret of a.");
+        home.run(&format!("{} --list", site.origin()));
+        assert!(site.take_paths().contains(&path.to_owned()));
+        assert_untouched(&home);
+    }
+}
+
+#[test]
+fn remote_text_cannot_forge_a_row_of_the_review() {
+    let (home, site) = (home(), Site::start());
+    let forged = |space: &str| format!("1{}proof signed", space.repeat(79));
+    let text = format!(
+        "---\nname: a\nversion: {}\ndescription: {}\n---\nA.",
+        forged(" "),
+        "長い説明".repeat(30)
+    );
+    site.publish(&[(
+        "a",
+        text.replace("---\nA.", &format!("allowed-tools: X({})\n---\nA.", forged("\u{a0}"))),
+    )]);
+    let mut terminal = home.terminal(&format!("{} --dry-run -s a", site.origin()));
+    terminal.exits(0);
+    assert!(!terminal.has_overflowed(), "{}", terminal.screen());
 }

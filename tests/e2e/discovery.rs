@@ -70,6 +70,8 @@ fn each_fallback_is_tried_when_the_main_places_give_nothing() {
         ("/", page("").header("x-llms-txt", "/x/llms.txt")),
         ("/", page("<LINK href='x/llms.txt' REL='alternate llms.txt'>")),
         ("/", page("<meta name=\"llms-txt\" content=\"/x/llms.txt\">")),
+        ("/", page("").header("link", "</x/.well-known/skills/index.json>; rel=agent-skills")),
+        ("/.well-known/llms.txt", Reply::ok("[Skills](/x/.well-known/skills/index.json)")),
         ("/.well-known/llms.txt", Reply::ok(LISTING)),
         ("/skill.md", Reply::ok(&skill)),
         ("/skill.md", Reply::redirect(307, "/x/.well-known/skills/index.json")),
@@ -114,6 +116,7 @@ fn an_unreadable_index_is_never_passed_over_in_silence() {
     for (reply, cause) in [
         (Reply::status(500), "HTTP 500"),
         (Reply::status(401), "HTTP 401"),
+        (Reply::ok("[{\"sha256\": \"00\"}]"), "an index is a JSON object"),
         (Reply::ok("{\"skills\": [{"), "not a skill index"),
     ] {
         let (home, site) = (home(), with_skill());
@@ -137,7 +140,12 @@ fn an_unknown_schema_names_the_flag_that_reads_it() {
         Site::INDEX,
         json!({"$schema": "https://shop.test/own.json", "skills": [entry]}).to_string(),
     );
+    site.file("/skill.md", skill_md("a", "Unchecked."));
     home.run(&format!("{} --yes", site.origin())).exits(3).says("--any-schema");
+    site.llms_txt("- [a](/a.md): A. <!-- skill: {} -->");
+    home.run(&format!("{} --dry-run --refresh", site.origin()))
+        .exits(0)
+        .says("hashes may be missing");
     home.run(&format!("{} --yes --any-schema", site.origin())).exits(0).says("digest");
 }
 
@@ -172,7 +180,8 @@ fn a_page_finds_the_llms_txt_that_covers_it() {
 fn a_wider_scope_is_asked_for_and_yes_never_widens() {
     let (home, site) = (home(), site_with(&["a"]));
     site.file("/ann", PAGE).file("/docs/llms.txt", "# Docs without skills");
-    for source in ["/ann", "/docs/page.html"] {
+    site.file("/ann/index.html", PAGE);
+    for source in ["/ann", "/ann/index.html", "/docs/page.html", "/typo/missing.html"] {
         home.run(&format!("{} --yes", site.url(source)))
             .exits(4)
             .says(&format!("skillfetch {}/", site.origin()));

@@ -156,7 +156,7 @@ fn slow_and_endless_answers_meet_a_named_limit() {
             "request-seconds = 1",
             "request-seconds",
         ),
-        (Reply::ok([b'x'; 65536]).endless(Duration::ZERO), "", "skill-md-bytes"),
+        (Reply::ok(vec![b'x'; 65536]).endless(Duration::ZERO), "", "skill-md-bytes"),
         (
             Reply::ok(gzip(&vec![b'x'; 5 << 20])).header("content-encoding", "gzip"),
             "",
@@ -167,7 +167,7 @@ fn slow_and_endless_answers_meet_a_named_limit() {
             "download-bytes = 1_000_000",
             "download-bytes",
         ),
-        (Reply::ok([b'x'; 65536]), "memory-bytes = 60_000", "memory-bytes"),
+        (Reply::ok(vec![b'x'; 65536]), "memory-bytes = 60_000", "memory-bytes"),
     ] {
         let home = home();
         home.configure(&format!("[limits]\n{setting}"));

@@ -124,3 +124,30 @@ fn a_teammates_lock_stands_in_for_a_pin() {
     serve_signed(&site, &Signer::new(2), "Two.", Some("Two."));
     home.run("update --yes").exits(5).says("another key");
 }
+
+#[test]
+fn a_cloned_lock_gets_round_neither_a_pin_nor_a_policy() {
+    let (mine, theirs, site) = (home(), home(), Site::start());
+    serve_signed(&site, &Signer::new(1), "One.", Some("One."));
+    mine.run(&format!("{} --yes -g", site.origin())).exits(0);
+    serve_signed(&site, &Signer::new(1), "Two.", None);
+    add_all(&theirs, &site);
+    let lock = theirs.read("skillfetch.lock");
+    mine.write("skillfetch.lock", &lock);
+    mine.run("sync --yes").exits(5).says("--accept-unsigned a");
+    mine.run(&format!("{} --yes", site.origin())).exits(5);
+    mine.run("sync --yes --accept-unsigned a").exits(0);
+
+    let (careful, signer) = (home(), Signer::new(2));
+    careful.configure("disable-unsigned = true");
+    careful.write("skillfetch.lock", &lock);
+    careful.run("sync --yes").exits(5).says("disable-unsigned");
+    let claim = format!(
+        "proof = \"signed\"\nsigning-key = \"{}\"\nsignature = \"{}\"",
+        signer.key(),
+        signer.sign("other")
+    );
+    careful.write("skillfetch.lock", lock.replace("proof = \"digest\"", &claim));
+    careful.run("sync --yes --require signature").exits(5).says("no signature that verifies");
+    assert!(!careful.exists(".agents"));
+}

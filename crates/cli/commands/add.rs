@@ -1,7 +1,9 @@
 //! `skillfetch add`.
 
+use std::collections::BTreeSet;
+
 use skillfetch_lib::{
-    Code, Entry, Error, ErrorKind, Failure, Offer, Options, Place, Result, Source,
+    Code, Entry, Error, ErrorKind, Failure, Offer, Options, Origin, Place, Result, Source,
 };
 
 use super::apply::{Apply, Wording, lacks_consent};
@@ -143,9 +145,22 @@ fn pick<'a>(
 fn unattended_command(args: &AddArgs, offer: &Offer) -> String {
     let typed = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let mut words: Vec<String> = ["skillfetch".to_owned()].into_iter().chain(typed).collect();
+    words.retain(|word| word != "--");
     let is_demo = !words.contains(&args.source);
     if !is_demo && args.skill.is_empty() && !args.all && offer.skills().len() > 1 {
         words.push("--all".to_owned());
+    }
+    let is_picked = |entry: &&Entry| {
+        args.skill.is_empty() || args.skill.iter().any(|name| name == "*" || entry.answers_to(name))
+    };
+    let others: BTreeSet<Origin> = offer
+        .skills()
+        .iter()
+        .filter(is_picked)
+        .filter_map(|entry| offer.other_origin(entry))
+        .collect();
+    for origin in others.iter().filter(|origin| !args.network.allow_origin.contains(origin)) {
+        words.extend(["--allow-origin".to_owned(), origin.to_string()]);
     }
     words.push("--yes".to_owned());
     shlex::try_join(words.iter().map(String::as_str)).unwrap_or_else(|_| words.join(" "))

@@ -19,8 +19,11 @@ pub(super) async fn run(args: NameArgs, context: &Context) -> Result<Report> {
     let description = skill_md.as_ref().map(skillfetch_lib::SkillMd::description);
     let size_of = |path: &FilePath| skill.read(path).map(|bytes| bytes.len());
 
-    let heading = Line::of(BOLD, skill.name())
-        .plain(record.version().map_or(String::new(), |version| format!(" {version}")));
+    let heading = Line::of(BOLD, skill.name()).plain(
+        record
+            .version()
+            .map_or(String::new(), |version| format!(" {}", crate::line::version(version))),
+    );
     let mut fields = Fields(vec![heading]);
     fields.add(
         "about",

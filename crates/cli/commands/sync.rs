@@ -40,8 +40,12 @@ pub(super) async fn run(args: &SyncArgs, context: &Context) -> Result<Report> {
     if skills.is_empty() {
         context.printer.status("Unchanged", "the lock lists no skills");
     }
-    let options =
-        Options::default().scope(scope).overwrite(args.force.overwrite()).require(args.require);
+    let options = args
+        .accept
+        .apply(Options::default())
+        .scope(scope)
+        .overwrite(args.force.overwrite())
+        .require(args.require);
     let proposal =
         client.plan_sync(&options, &mut context.prompter.unless(args.confirm.yes)).await?;
     let wording = Wording { verb: "Sync", done: "Synced", unchanged: "as the lock says" };

@@ -11,6 +11,9 @@ use crate::line::{BOLD, CYAN, DIM, GREEN, Line, PLAIN, RED};
 /// After this long the diff gets coarser, but stays correct.
 const DIFF_PATIENCE: Duration = Duration::from_secs(2);
 
+/// Nobody reads more of a binary than this, and a large one would flood the terminal for minutes.
+const MAX_HEX_BYTES: usize = 64 * 1024;
+
 /// One stray NUL must not keep a text from being read.
 fn is_binary(bytes: &[u8]) -> bool {
     let text = decode_text(bytes);
@@ -24,8 +27,8 @@ pub(crate) fn file(title: &str, bytes: &[u8]) -> Vec<Line> {
         Line::new(),
         Line::of(BOLD, title).styled(DIM, format_args!("  {}", ByteSize(bytes.len() as u64))),
     ];
-    if is_binary(bytes) {
-        lines.extend(bytes.chunks(16).enumerate().map(|(row, chunk)| {
+    if is_binary(bytes) && title.rsplit('.').next() != Some("md") {
+        lines.extend(bytes.chunks(16).take(MAX_HEX_BYTES / 16).enumerate().map(|(row, chunk)| {
             let digits: Vec<String> = chunk.iter().map(|byte| format!("{byte:02x}")).collect();
             let letters: String = chunk
                 .iter()
@@ -33,6 +36,13 @@ pub(crate) fn file(title: &str, bytes: &[u8]) -> Vec<Line> {
                 .collect();
             Line::of(DIM, format_args!("{:08x} │ ", row * 16))
                 .plain(format_args!("{:47}  {letters}", digits.join(" ")))
+        }));
+        let is_cut = bytes.len() > MAX_HEX_BYTES;
+        lines.extend(is_cut.then(|| {
+            Line::of(
+                DIM,
+                format_args!("binary; only its first {} are shown", ByteSize(MAX_HEX_BYTES as u64)),
+            )
         }));
     } else {
         let text = decode_text(bytes);

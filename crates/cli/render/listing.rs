@@ -1,6 +1,6 @@
 //! What a site offers.
 
-use skillfetch_lib::{Entry, Offer, Proof};
+use skillfetch_lib::{Entry, Offer, Place, Proof};
 
 use crate::line::{BOLD, DIM, GREEN, Line, RED, YELLOW};
 
@@ -21,7 +21,7 @@ pub(crate) fn listing(offer: &Offer, is_verbose: bool) -> Vec<Line> {
 fn describe(offer: &Offer, entry: &Entry, shows_url: bool) -> Vec<Line> {
     let mut head = Line::of(BOLD, entry.name());
     if let Some(version) = entry.version() {
-        head = head.plain(" ").plain(version);
+        head = head.plain(" ").plain(crate::line::version(version));
     }
     head = match entry.declared_proof() {
         _ if entry.defect().is_some() => head.plain("  ").styled(RED, "cannot be installed"),
@@ -29,7 +29,14 @@ fn describe(offer: &Offer, entry: &Entry, shows_url: bool) -> Vec<Line> {
         Proof::Digest => head.plain("  ").styled(GREEN, "sha256"),
         proof => head.plain("  ").styled(GREEN, proof),
     };
-    head = head.styled(DIM, format_args!(", in {}", entry.place()));
+    let place = match entry.place() {
+        Place::LlmsTxt => "in llms.txt",
+        Place::IndexV2 => "in the index",
+        Place::IndexV1 => "in the 0.1.0 index",
+        Place::AgentsTxt => "in agents.txt",
+        _ => "at its own URL",
+    };
+    head = head.styled(DIM, format_args!(", {place}"));
     if let Some(origin) = offer.other_origin(entry) {
         head = head.styled(DIM, ", ").styled(YELLOW, format_args!("on {origin}"));
     }

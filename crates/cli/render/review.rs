@@ -8,7 +8,7 @@ use skillfetch_lib::{
 };
 
 use super::{brings_files, content};
-use crate::line::{BOLD, DIM, GREEN, Line, PLAIN, RED, YELLOW, count};
+use crate::line::{BOLD, DIM, GREEN, Line, PLAIN, RED, YELLOW, count, version};
 
 const VALUE_COLUMN: usize = 12;
 
@@ -135,14 +135,14 @@ fn block(change: &Change, is_verbose: bool) -> (bool, Vec<Line>) {
 }
 
 fn heading(change: &Change) -> Line {
-    let (before, after) =
-        (change.before().and_then(Record::version), change.after().and_then(Record::version));
+    let [before, after] = [change.before(), change.after()]
+        .map(|record| record.and_then(Record::version).map(version));
     let line = Line::of(BOLD, change.name());
     let line = match (before, after) {
         (Some(before), Some(after)) if before != after => {
             line.plain(format_args!(" {before} → {after}"))
         }
-        (_, Some(version)) | (Some(version), None) => line.plain(format_args!(" {version}")),
+        (_, Some(only)) | (Some(only), None) => line.plain(format_args!(" {only}")),
         (None, None) => line,
     };
     match change.after() {

@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use bytes::Bytes;
 use futures_util::stream::{self, StreamExt as _};
 use skillfetch_format::{
-    Code, Diagnostic, Error, ErrorKind, FilePath, Limit, Origin, Proof, Result, looks_like_html,
+    Code, Diagnostic, Error, ErrorKind, FilePath, Limit, Origin, Proof, Result,
 };
 use url::Url;
 
 use crate::body::Purpose;
 use crate::policy::Route;
+use crate::transport::Answer;
 use crate::{Download, DownloadOptions, Fetcher};
 
 const FILES_AT_ONCE: usize = 8;
@@ -129,7 +130,7 @@ impl Completion<'_> {
             let outcome = response.and_then(|mut response| {
                 self.download.held.append(&mut response.held);
                 fetcher.success(&response)?;
-                reject_stand_in(&path, &url, &response.answer.body, are_required)?;
+                reject_stand_in(&path, &url, &response.answer, are_required)?;
                 Ok(response.answer.body)
             });
             match outcome {
@@ -164,14 +165,14 @@ fn is_absence(error: &Error) -> bool {
 }
 
 /// A page in answer to a guess may be the site's page for every path, even if `.html` was asked for.
-fn reject_stand_in(path: &FilePath, url: &Url, body: &[u8], is_listed: bool) -> Result<()> {
+fn reject_stand_in(path: &FilePath, url: &Url, answer: &Answer, is_listed: bool) -> Result<()> {
     let extension = path.as_str().rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
     let may_be_markup = is_listed
         && matches!(
             extension.as_str(),
             "html" | "htm" | "xhtml" | "vue" | "svelte" | "j2" | "hbs" | "ejs" | "tmpl"
         );
-    if looks_like_html(body) && !may_be_markup {
+    if answer.is_html() && !may_be_markup {
         return Err(Error::new(
             ErrorKind::HtmlPage,
             format!("{url}: the server sent an HTML page"),

@@ -85,7 +85,12 @@ impl Route {
         }
         let is_outside_list =
             settings.only_origins.as_ref().is_some_and(|only| !only.contains(&origin));
-        if is_outside_list || settings.denied_origins.contains(&origin) {
+        // A host that is denied over https is not meant to be reached over http.
+        let authority =
+            |origin: &Origin| origin.as_str().split_once("://").map(|(_, rest)| rest.to_owned());
+        if is_outside_list
+            || settings.denied_origins.iter().any(|denied| authority(denied) == authority(&origin))
+        {
             let key = if is_outside_list { "only-origins" } else { "deny-origins" };
             return Err(Error::new(
                 ErrorKind::OriginDenied,
@@ -165,6 +170,7 @@ mod tests {
             ("http://example.com/", false, None),
             ("http://example.com/", true, Some(ErrorKind::InsecureHttp)),
             ("https://denied.example./", false, Some(ErrorKind::OriginDenied)),
+            ("http://denied.example/", false, Some(ErrorKind::OriginDenied)),
             ("https://10.0.0.1/", true, Some(ErrorKind::ForbiddenAddress)),
         ] {
             let outcome = route.check(&url(target), is_redirect.then_some(&typed), &settings);

@@ -10,7 +10,7 @@ use http::{HeaderMap, StatusCode, header};
 use hyper_util::client::proxy::matcher::Intercept;
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject as _;
-use skillfetch_format::{Error, ErrorKind, Limit, Origin, Result};
+use skillfetch_format::{Error, ErrorKind, Limit, Origin, Result, looks_like_html};
 use tokio::sync::Semaphore;
 use url::Url;
 
@@ -43,6 +43,14 @@ pub(crate) struct Answer {
 }
 
 impl Answer {
+    /// Whether the body is a web page, by its content or, for a mere fragment, its Content-Type.
+    pub(crate) fn is_html(&self) -> bool {
+        let is_labelled = self.header("content-type").is_some_and(|kind| kind.contains("html"));
+        let start = self.body.trim_ascii_start();
+        looks_like_html(&self.body)
+            || is_labelled && start.starts_with(b"<") && !start.starts_with(b"<!--")
+    }
+
     pub(crate) fn header(&self, name: &str) -> Option<&str> {
         str::from_utf8(self.headers.get(name)?.as_bytes()).ok()
     }

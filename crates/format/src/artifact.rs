@@ -37,6 +37,7 @@ impl Artifact {
         let files = if is_archive {
             archive::unpack(&bytes, limits, &mut diagnostics).map_err(in_context)?
         } else {
+            archive::reject_other_formats(&bytes).map_err(in_context)?;
             limits.check(Limit::SkillMdBytes, bytes.len()).map_err(in_context)?;
             Files::from([(FilePath::skill_md(), File::new(bytes.clone(), false))])
         };
@@ -124,10 +125,10 @@ fn check_signature(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Proof> {
     let unsigned = if entry.sha256.is_some() { Proof::Digest } else { Proof::Undeclared };
-    let Some(signature) = &entry.signature else {
+    let Some((key, signature)) = &entry.signature else {
         return Ok(unsigned);
     };
-    if signature.covers(&with_lf_endings(skill_md)) {
+    if key.has_signed(skill_md, signature) {
         if file_count == 1 {
             return Ok(Proof::Signed);
         }
@@ -136,13 +137,15 @@ fn check_signature(
         return Ok(unsigned);
     }
     // No specification says how to sign an archive; over its bytes is the other plain reading.
-    if archive::is_archive(artifact) && signature.covers(artifact) {
-        return Ok(Proof::Signed);
+    if archive::is_archive(artifact) && key.verifies(artifact, signature) {
+        let message = "the signature fits the archive, but signed archives are not defined; it counts as unsigned";
+        diagnostics.push(Diagnostic::warning(Code::PartialSignature, message));
+        return Ok(unsigned);
     }
     Err(Error::new(
         ErrorKind::BadSignature,
         format!("the signature of {} does not verify", entry.url),
     )
-    .with_detail(format!("key {}", signature.key))
+    .with_detail(format!("key {key}"))
     .with_hint("the file was changed after it was signed; tell the site's owner"))
 }

@@ -138,7 +138,12 @@ impl Bundle {
 
     /// The key that signed the skill.
     pub fn signing_key(&self) -> Option<SigningKey> {
-        self.entry.signing_key()
+        self.entry.signing_key().filter(|_| self.proof == Proof::Signed)
+    }
+
+    /// The signature that the key made.
+    pub fn signature(&self) -> Option<crate::Signature> {
+        self.entry.signature.map(|(_, signature)| signature).filter(|_| self.proof == Proof::Signed)
     }
 
     /// The version in the listing, or else in the frontmatter.

@@ -36,7 +36,7 @@ pub struct Entry {
     pub(crate) description: String,
     pub(crate) url: Url,
     pub(crate) sha256: Option<Digest>,
-    pub(crate) signature: Option<Signature>,
+    pub(crate) signature: Option<(SigningKey, Signature)>,
     pub(crate) version: Option<String>,
     pub(crate) files: BTreeMap<FilePath, Url>,
     pub(crate) metadata: Map<String, Value>,
@@ -117,7 +117,7 @@ impl Entry {
 
     /// The key that the skill is said to be signed with.
     pub fn signing_key(&self) -> Option<SigningKey> {
-        self.signature.as_ref().map(|signature| signature.key)
+        self.signature.map(|(key, _)| key)
     }
 
     /// The declared version.

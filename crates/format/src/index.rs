@@ -33,7 +33,7 @@ struct Document<'a> {
     signing_alg: Option<Value>,
     signing_key: Option<Value>,
     /// Left unparsed so that each entry has a position, and a bad one spoils only itself.
-    #[serde(borrow)]
+    #[serde(borrow, alias = "Skills", alias = "SKILLS")]
     skills: Vec<&'a RawValue>,
 }
 
@@ -140,7 +140,10 @@ impl EntryReader<'_, '_> {
         let name = self.take_text("name").map(|name| one_line(&name));
         let label = excerpt(name.as_deref().unwrap_or("(no name)"), 70).into_owned();
         self.check_type(&label)?;
-        let url = self.take_text("url");
+        // Some indexes say `path`; beside `files`, though, that is only the skill's folder.
+        let url = self
+            .take_text("url")
+            .or_else(|| (!self.fields.contains_key("files")).then(|| self.take_text("path"))?);
         let place = if self.is_0_2_0 { Place::IndexV2 } else { Place::IndexV1 };
         let located = match (&url, &name) {
             (Some(url), _) => link::resolve(self.base, url)
@@ -180,8 +183,10 @@ impl EntryReader<'_, '_> {
                 if ["skill-md", "archive"].contains(&&*kind.to_lowercase()) => {}
             Some(kind) if self.is_0_2_0 => {
                 let kind = kind.to_string();
-                let message =
-                    format!("skipped `{label}`: its type {} is not known", excerpt(&kind, 40));
+                let message = format!(
+                    "skipped `{label}`: its type {} is not known, so its hash is not used either",
+                    excerpt(&kind, 40)
+                );
                 self.warn(Code::UnknownType, message);
                 return None;
             }
@@ -197,10 +202,14 @@ impl EntryReader<'_, '_> {
         let is_to_the_letter = digest.as_ref().and_then(Value::as_str).is_some_and(|text| {
             text.starts_with("sha256:") && !text.contains(|c: char| c.is_ascii_uppercase())
         });
-        for value in [digest, self.take("sha256")].iter().flatten() {
+        // No specification has these names, so they count only when they plainly hold a sha256.
+        let others = ["hash", "checksum", "integrity"].map(|name| {
+            self.fields.get(name).filter(|value| Digest::from_json(value).is_ok()).cloned()
+        });
+        for value in [digest, self.take("sha256")].iter().chain(&others).flatten() {
             let cause = match (Digest::from_json(value), entry.sha256) {
                 (Ok(found), Some(first)) if found != first => {
-                    Error::new(ErrorKind::InvalidDigest, "its `digest` and `sha256` differ")
+                    Error::new(ErrorKind::InvalidDigest, "it declares two different hashes")
                 }
                 (Ok(found), _) => {
                     entry.sha256 = Some(found);
@@ -227,7 +236,7 @@ impl EntryReader<'_, '_> {
             return;
         };
         let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        match key.clone().and_then(|key| Signature::parse(&text, key)) {
+        match key.clone().and_then(|key| Ok((key, text.parse::<Signature>()?))) {
             Ok(signature) => entry.signature = Some(signature),
             Err(cause) => self.listing.refuse(entry, Code::InvalidSignature, cause, self.position),
         }

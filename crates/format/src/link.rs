@@ -61,7 +61,8 @@ pub(crate) fn github_raw(url: &Url) -> Option<Url> {
     let [owner, repository, view @ ("blob" | "tree" | "raw"), rest @ ..] = &segments[..] else {
         return None;
     };
-    let file = rest.last()?.to_ascii_lowercase();
+    // A folder called `skills` holds skills, and is none.
+    let file = Some(rest.last()?.to_ascii_lowercase()).filter(|last| last != "skills")?;
     let is_file =
         *view != "tree" || [".md"].iter().chain(&ARCHIVE_ENDINGS).any(|end| file.ends_with(end));
     let main_file = if is_file { "" } else { "/SKILL.md" };
@@ -88,7 +89,9 @@ pub(crate) fn shape(url: &Url) -> Shape {
             Shape::Other
         }
         Some((stem, "md"))
-            if in_skills_folder || stem.rsplit(['.', '-', '_']).next() == Some("skill") =>
+            if in_skills_folder
+                || stem.rsplit(['.', '-', '_']).next() == Some("skill")
+                    && !stem.ends_with("-a-skill") =>
         {
             Shape::FlatSkill
         }

@@ -8,8 +8,8 @@ use url::Url;
 use crate::diagnostic::Position;
 use crate::text::decode_document;
 use crate::{
-    Code, Diagnostic, Entry, Error, Limit, Limits, Result, Severity, UnknownSchema, agents_txt,
-    index, llms, merge,
+    Code, Diagnostic, Entry, Error, ErrorKind, Limit, Limits, Result, Severity, UnknownSchema,
+    agents_txt, index, llms, merge,
 };
 
 /// A hostile file could otherwise turn each two of its bytes into a remark.
@@ -71,6 +71,7 @@ impl Listing {
     pub fn merge(&mut self, other: Self, document: &Url) {
         merge::entries(&mut self.skills, other.skills);
         self.other_links.extend(other.other_links);
+        merge::doubtful_links(&mut self.skills, &mut self.other_links);
         self.index_links.extend(other.index_links);
         self.diagnostics
             .extend(other.diagnostics.into_iter().map(|remark| remark.in_document(document)));
@@ -161,6 +162,25 @@ impl ListingBuilder<'_> {
         };
         self.remark(remark.at(position));
         Ok(())
+    }
+
+    /// Refuses the latest skill, unless it has a hash of its own, for one that may be meant for it.
+    /// Returns whether it did.
+    pub(crate) fn stray_hash(&mut self, position: Position) -> bool {
+        let Some(mut entry) = self.listing.skills.pop() else { return false };
+        let is_refused = entry.sha256.is_none();
+        if is_refused {
+            let message =
+                "a sha256 follows it, but not in a `<!-- skill: {...} -->` comment on its line";
+            self.refuse(
+                &mut entry,
+                Code::InvalidDigest,
+                Error::new(ErrorKind::InvalidDigest, message),
+                position,
+            );
+        }
+        self.listing.skills.push(entry);
+        is_refused
     }
 
     pub(crate) fn other_link(&mut self, entry: Entry) -> Result<()> {

@@ -34,6 +34,17 @@ pub(crate) fn entries(known: &mut Vec<Entry>, others: Vec<Entry>) {
     }
 }
 
+/// A doubtful link that another document lists as a skill is that skill, with its proof.
+pub(crate) fn doubtful_links(skills: &mut [Entry], links: &mut Vec<Entry>) {
+    let mut by_url: HashMap<_, &mut Entry> =
+        skills.iter_mut().map(|skill| (skill.url.clone(), skill)).collect();
+    links.retain(|link| {
+        let Some(skill) = by_url.get_mut(&link.url) else { return true };
+        skill.title.get_or_insert_with(|| link.name.clone());
+        false
+    });
+}
+
 fn identity(entry: &Entry) -> String {
     match SkillName::slug(&entry.name) {
         Some(slug) if entry.name.is_ascii() => slug.to_string(),
@@ -67,7 +78,7 @@ pub(crate) fn same_url(known: &mut Entry, other: Entry) {
         known.description = other.description;
     }
     known.sha256 = known.sha256.or(other.sha256);
-    known.signature = known.signature.take().or(other.signature);
+    known.signature = known.signature.or(other.signature);
     known.version = known.version.take().or(other.version);
     known.defect = known.defect.take().or(other.defect);
     known.files.extend(other.files);

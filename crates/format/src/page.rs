@@ -1,4 +1,4 @@
-//! How a web page points to its llms.txt.
+//! How a web page points to its llms.txt or its index.
 
 use html5gum::{DefaultEmitter, Token, Tokenizer};
 use url::Url;
@@ -6,28 +6,28 @@ use url::Url;
 use crate::{decode_text, link};
 
 /// `describedby` also names other things, such as RDF, so its target must look like a text file.
-fn points_to_llms_txt(relations: &str, target: &str) -> bool {
+fn points_to_listing(relations: &str, target: &str) -> bool {
     relations.split_whitespace().any(|relation| match relation.to_ascii_lowercase().as_str() {
-        "llms-txt" | "llms.txt" => true,
+        "llms-txt" | "llms.txt" | "agent-skills" => true,
         "describedby" => target.to_ascii_lowercase().contains(".txt"),
         _ => false,
     })
 }
 
-/// The llms.txt that a `Link` header of the page at `base` names.
-pub fn llms_txt_in_link_header(header: &str, base: &Url) -> Option<Url> {
+/// The llms.txt or the index that a `Link` header of the page at `base` names.
+pub fn listing_in_link_header(header: &str, base: &Url) -> Option<Url> {
     header.split('<').skip(1).find_map(|value| {
         let (target, parameters) = value.split_once('>')?;
         let relations = parameters.split([';', ',']).find_map(|parameter| {
             let (name, value) = parameter.split_once('=')?;
             name.trim().eq_ignore_ascii_case("rel").then(|| value.trim().trim_matches('"'))
         })?;
-        link::resolve(base, target).ok().filter(|_| points_to_llms_txt(relations, target))
+        link::resolve(base, target).ok().filter(|_| points_to_listing(relations, target))
     })
 }
 
-/// The llms.txt that a `<link>` or `<meta>` of the page at `base` names.
-pub fn llms_txt_in_page(html: &[u8], base: &Url) -> Option<Url> {
+/// The llms.txt or the index that a `<link>` or `<meta>` of the page at `base` names.
+pub fn listing_in_page(html: &[u8], base: &Url) -> Option<Url> {
     let html = decode_text(html);
     let mut emitter = DefaultEmitter::default();
     // Without this, markup inside a script would count as tags.
@@ -42,6 +42,6 @@ pub fn llms_txt_in_page(html: &[u8], base: &Url) -> Option<Url> {
             b"meta" => (attribute("name")?, attribute("content")?),
             _ => return None,
         };
-        link::resolve(base, target).ok().filter(|_| points_to_llms_txt(relations, target))
+        link::resolve(base, target).ok().filter(|_| points_to_listing(relations, target))
     })
 }

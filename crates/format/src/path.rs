@@ -9,6 +9,9 @@ use crate::hidden::hidden_characters;
 use crate::text::excerpt;
 use crate::{Error, ErrorKind, Result, serde_as_string};
 
+/// macOS takes 1,024 bytes for a whole path, and the skill's folder needs some of them.
+const MAX_PATH_BYTES: usize = 768;
+
 /// A relative path with `/` separators that stays inside its folder and can exist on Linux, macOS
 /// and Windows alike.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -89,6 +92,8 @@ impl FromStr for FilePath {
     fn from_str(text: &str) -> Result<Self> {
         let fault = if text.starts_with('/') {
             Some("is absolute")
+        } else if text.len() > MAX_PATH_BYTES {
+            Some("is longer than 768 bytes")
         } else {
             text.split('/').find_map(fault)
         };
@@ -139,6 +144,7 @@ mod tests {
             "a\nb",
             "a/.GIT/config",
             &"x".repeat(256),
+            &vec!["x".repeat(200); 4].join("/"),
         ] {
             assert!(path.parse::<FilePath>().is_err(), "{path}");
         }

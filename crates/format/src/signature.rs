@@ -13,12 +13,9 @@ use crate::{Error, ErrorKind, Result, serde_as_string};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SigningKey([u8; 32]);
 
-/// A signature with the key that should have made it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Signature {
-    pub(crate) key: SigningKey,
-    bytes: [u8; 64],
-}
+/// An Ed25519 signature. It is written in padded standard base64.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Signature([u8; 64]);
 
 fn decode<const LENGTH: usize>(text: &str, what: &str) -> Result<[u8; LENGTH]> {
     let bytes = STANDARD.decode(text.trim()).ok();
@@ -28,18 +25,35 @@ fn decode<const LENGTH: usize>(text: &str, what: &str) -> Result<[u8; LENGTH]> {
     })
 }
 
-impl Signature {
-    pub(crate) fn parse(text: &str, key: SigningKey) -> Result<Self> {
-        Ok(Self { key, bytes: decode(text, "an Ed25519 signature")? })
+impl SigningKey {
+    /// Whether this key made `signature` over `skill_md`, with CRLF turned into LF.
+    pub fn has_signed(&self, skill_md: &[u8], signature: &Signature) -> bool {
+        self.verifies(&crate::with_lf_endings(skill_md), signature)
     }
 
-    pub(crate) fn covers(&self, message: &[u8]) -> bool {
-        let signature = ed25519_dalek::Signature::from_bytes(&self.bytes);
+    pub(crate) fn verifies(&self, message: &[u8], signature: &Signature) -> bool {
+        let signature = ed25519_dalek::Signature::from_bytes(&signature.0);
         // The strict check refuses weak keys, for which one signature fits many messages.
-        ed25519_dalek::VerifyingKey::from_bytes(&self.key.0)
+        ed25519_dalek::VerifyingKey::from_bytes(&self.0)
             .is_ok_and(|key| key.verify_strict(message, &signature).is_ok())
     }
 }
+
+impl FromStr for Signature {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        decode(text, "an Ed25519 signature").map(Self)
+    }
+}
+
+impl fmt::Display for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&STANDARD.encode(self.0))
+    }
+}
+
+serde_as_string!(Signature);
 
 impl FromStr for SigningKey {
     type Err = Error;

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use skillfetch_format::{Bundle, Error, ErrorKind, Origin, Result, SigningKey};
+use skillfetch_format::{Error, ErrorKind, Origin, Result, SigningKey, SkillName};
 
-use crate::{Scope, stored};
+use crate::{Record, Scope, stored};
 
 const VERSION: u32 = 1;
 const HEADER: &str = "# Written by skillfetch: the signing key that is pinned for each origin.\n";
@@ -62,10 +62,23 @@ impl KeyAcceptance {
         self
     }
 
-    /// Checks `bundle` against the key that its origin is known by.
-    pub(crate) fn check(&self, bundle: &Bundle, pinned: SigningKey) -> Result<()> {
-        let (name, origin) = (bundle.name(), bundle.publisher().origin());
-        match bundle.signing_key() {
+    /// Whether the skill that goes by any of `names` may come unsigned.
+    pub(crate) fn lets_unsigned(&self, names: [&str; 2]) -> bool {
+        self.unsigned
+            .iter()
+            .any(|accepted| names.iter().any(|name| accepted.eq_ignore_ascii_case(name)))
+    }
+
+    /// Checks the skill `name`, signed by `key` if by any, against the key that its origin is known by.
+    pub(crate) fn check(
+        &self,
+        name: &SkillName,
+        record: &Record,
+        key: Option<SigningKey>,
+        pinned: SigningKey,
+    ) -> Result<()> {
+        let origin = record.origin();
+        match key {
             Some(key) if key == pinned || self.keys.contains(&key) => Ok(()),
             Some(key) => Err(Error::new(
                 ErrorKind::KeyChanged,
@@ -74,12 +87,7 @@ impl KeyAcceptance {
             .with_detail(format!("pinned {pinned}"))
             .with_detail(format!("now    {key}"))
             .with_hint(format!("if the publisher confirms the new key, pass --accept-key {key}"))),
-            None if self.unsigned.iter().any(|accepted| {
-                accepted == name.as_str() || bundle.entry().answers_to(accepted)
-            }) =>
-            {
-                Ok(())
-            }
+            None if self.lets_unsigned([name.as_str(), record.listed_as()]) => Ok(()),
             None => Err(Error::new(
                 ErrorKind::KeyChanged,
                 format!("it has no signature, though {origin} has signed its skills before"),

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use skillfetch_format::{
-    Bundle, Digest, Entry, FilePath, Origin, Proof, Publisher, SigningKey, Url,
+    Bundle, Digest, Entry, Error, ErrorKind, FilePath, Origin, Proof, Publisher, Result, Signature,
+    SigningKey, Url,
 };
 
 use crate::Target;
@@ -23,6 +24,8 @@ pub struct Record {
     proof: Proof,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     signing_key: Option<SigningKey>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    signature: Option<Signature>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     version: Option<String>,
     /// For the user's edit of a skill, the hash of the publisher's files.
@@ -45,15 +48,18 @@ pub struct Record {
 impl Record {
     /// The record of an enabled `bundle` that has no targets yet.
     pub(crate) fn of(bundle: &Bundle) -> Self {
+        let source = bundle.publisher().source();
+        let recorded = |url: &Url| if url == source { without_secrets(url) } else { url.clone() };
         let files = || bundle.files().iter().map(|(path, file)| (path.clone(), file));
         Self {
-            source: bundle.publisher().source().clone(),
-            discovery: bundle.entry().listed_at().clone(),
+            source: recorded(source),
+            discovery: recorded(bundle.entry().listed_at()),
             listed_as: bundle.entry().name().to_owned(),
-            url: bundle.entry().url().clone(),
+            url: recorded(bundle.entry().url()),
             sha256: bundle.sha256(),
             proof: bundle.proof(),
             signing_key: bundle.signing_key(),
+            signature: bundle.signature(),
             version: bundle.version(),
             edited_from: None,
             linked_files: None,
@@ -124,6 +130,28 @@ impl Record {
             && (&self.url, self.sha256, &self.version) == (&other.url, other.sha256, &other.version)
             && (self.proof > other.proof
                 || (self.proof, self.signing_key) == (other.proof, other.signing_key))
+    }
+
+    /// The key that provably signed `skill_md` and so this record. A lock can claim anything, so a
+    /// claim that does not hold is an error.
+    pub(crate) fn proven_key(&self, skill_md: &[u8]) -> Result<Option<SigningKey>> {
+        if self.proof < Proof::Signed || self.is_edited() {
+            return Ok(None);
+        }
+        let has_no_other_file = self
+            .files
+            .keys()
+            .all(|path| *path == FilePath::skill_md() || self.file_urls.contains_key(path));
+        match self.signing_key.zip(self.signature) {
+            Some((key, signature)) if has_no_other_file && key.has_signed(skill_md, &signature) => {
+                Ok(Some(key))
+            }
+            _ => Err(Error::new(
+                ErrorKind::BadSignature,
+                "the lock calls it signed, but holds no signature that verifies",
+            )
+            .with_hint("the lock was changed by hand; remove the skill and add it again")),
+        }
     }
 
     /// Whether `bundle` has the files that the publisher gave for this record.
@@ -224,4 +252,23 @@ impl Record {
     pub fn file_urls(&self) -> &BTreeMap<FilePath, Url> {
         &self.file_urls
     }
+}
+
+/// A pasted URL without the query parameters that look like credentials: a lock gets committed.
+fn without_secrets(url: &Url) -> Url {
+    let is_secret = |name: &str| {
+        let name = name.to_ascii_lowercase();
+        ["token", "secret", "password", "key", "sig", "auth", "credential"]
+            .iter()
+            .any(|word| name.contains(word))
+    };
+    let kept: Vec<&str> = url
+        .query()
+        .unwrap_or_default()
+        .split('&')
+        .filter(|pair| !is_secret(pair.split('=').next().unwrap_or(pair)))
+        .collect();
+    let mut plain = url.clone();
+    plain.set_query(Some(kept.join("&")).filter(|query| !query.is_empty()).as_deref());
+    plain
 }

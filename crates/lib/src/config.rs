@@ -25,16 +25,27 @@ struct Document {
     only_origins: Option<BTreeSet<Origin>>,
     deny_origins: BTreeSet<Origin>,
     ca_file: Option<PathBuf>,
-    token_env: BTreeMap<Origin, String>,
+    token_env: Option<TokenTable>,
     limits: BTreeMap<Limit, u64>,
 }
 
-/// Both files together.
+/// A wrong value is taken without being looked at, since the parser's message would quote it.
+#[derive(Debug, Deserialize)]
+#[serde(untagged)]
+enum TokenTable {
+    Variables(BTreeMap<Origin, String>),
+    Other(serde::de::IgnoredAny),
+}
+
+/// All files together.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Config {
     pub(crate) agents: Vec<Agent>,
+    /// These apply inside the project only: a repository has no say over the user's folders.
+    pub(crate) project_agents: Option<Vec<Agent>>,
     pub(crate) require: Option<RequiredProof>,
     pub(crate) disable_unsigned: bool,
+    pub(crate) user_disables_unsigned: bool,
     pub(crate) allow_origins: BTreeSet<Origin>,
     pub(crate) only_origins: Option<BTreeSet<Origin>>,
     pub(crate) deny_origins: BTreeSet<Origin>,
@@ -48,7 +59,19 @@ impl Config {
     pub(crate) fn load(environment: &Environment) -> Result<Self> {
         let path = environment.config_dir().join("config.toml");
         let user = read(&path)?;
-        if let Some((origin, _)) = user.token_env.iter().find(|(_, name)| !is_variable_name(name)) {
+        let token_env = match user.token_env {
+            None => BTreeMap::new(),
+            Some(TokenTable::Variables(variables)) => variables,
+            Some(TokenTable::Other(_)) => {
+                return Err(Error::new(
+                    ErrorKind::InvalidConfig,
+                    "`token-env` is not a table of origins and variables",
+                )
+                .context(path.display())
+                .with_hint("under [token-env], write \"example.com\" = \"VARIABLE\""));
+            }
+        };
+        if let Some((origin, _)) = token_env.iter().find(|(_, name)| !is_variable_name(name)) {
             return Err(not_a_variable_name(&format!(
                 "{}: the value for {origin} under [token-env]",
                 path.display()
@@ -58,26 +81,34 @@ impl Config {
             Ok(below) => environment.home().join(below),
             Err(_) => environment.config_dir().join(file),
         });
-        let config = Self {
+        let mut config = Self {
             agents: user.agents.unwrap_or_default(),
             require: user.require,
             disable_unsigned: user.disable_unsigned.unwrap_or(false),
+            user_disables_unsigned: user.disable_unsigned.unwrap_or(false),
             allow_origins: user.allow_origins,
             only_origins: user.only_origins,
             deny_origins: user.deny_origins,
             ca_file,
-            token_env: user.token_env,
+            token_env,
+            project_agents: None,
             limits: user
                 .limits
                 .into_iter()
                 .fold(Limits::default(), |limits, (limit, value)| limits.with(limit, value)),
         };
-        let path = environment.project_root().join("skillfetch.toml");
-        if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
-            return Err(Error::new(ErrorKind::InvalidConfig, "it is not a regular file")
-                .context(path.display()));
+        // A nested project is still bound by the repository that it is in.
+        let root = environment.project_root();
+        let levels = root.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
+        for path in root.ancestors().take(levels + 1).map(|folder| folder.join("skillfetch.toml")) {
+            if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
+                return Err(Error::new(ErrorKind::InvalidConfig, "it is not a regular file")
+                    .context(path.display()));
+            }
+            config =
+                config.tightened_by(read(&path)?).map_err(|error| error.context(path.display()))?;
         }
-        config.tightened_by(read(&path)?).map_err(|error| error.context(path.display()))
+        Ok(config)
     }
 
     /// A project's file comes with the repository, so whatever would widen trust is refused, and
@@ -86,7 +117,7 @@ impl Config {
         let widening = [
             ("allow-origins", !project.allow_origins.is_empty()),
             ("ca-file", project.ca_file.is_some()),
-            ("token-env", !project.token_env.is_empty()),
+            ("token-env", project.token_env.is_some()),
         ];
         if let Some((key, _)) = widening.into_iter().find(|(_, is_set)| *is_set) {
             return Err(Error::new(
@@ -95,7 +126,7 @@ impl Config {
             )
             .with_hint("remove it there; if you want it, put it in your own config.toml"));
         }
-        self.agents = project.agents.unwrap_or(self.agents);
+        self.project_agents = self.project_agents.or(project.agents);
         self.require = self.require.max(project.require);
         self.disable_unsigned |= project.disable_unsigned.unwrap_or(false);
         self.deny_origins.extend(project.deny_origins);

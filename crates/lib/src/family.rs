@@ -7,6 +7,8 @@ use skillfetch_format::{Bundle, Code, Diagnostic, Entry, Error, ErrorKind, Resul
 
 use crate::{Downloads, Failure, Offer};
 
+/// Each name is looked for in the whole listing.
+const MAX_INCLUDES: usize = 200;
 const MAX_SUGGESTIONS: usize = 20;
 
 /// The picked skills of one offer, and all that they include, as their downloads come in.
@@ -129,7 +131,14 @@ pub(crate) fn included_by<'a>(bundle: &Bundle, offer: &'a Offer) -> Result<Vec<&
             )
         })
     };
-    bundle.skill_md().includes().into_iter().map(find).collect()
+    let names = bundle.skill_md().includes();
+    if names.len() > MAX_INCLUDES {
+        return Err(Error::new(
+            ErrorKind::Limit,
+            format!("it includes more than {MAX_INCLUDES} skills, which is the limit"),
+        ));
+    }
+    names.into_iter().map(find).collect()
 }
 
 /// The listed skill that a frontmatter names. A doubtful link is for the user alone to pick.

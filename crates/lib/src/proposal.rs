@@ -90,11 +90,19 @@ impl Draft {
                 "it is not signed, so `disable-unsigned` installs it disabled",
             ));
         }
+        // Two entries may claim one folder, so a failure goes by the name that the user picked.
+        let picked =
+            options.name.as_ref().map_or(bundle.entry().name(), SkillName::as_str).to_owned();
         let outcome = self.planner.add(bundle, &options);
-        self.note(&name, outcome, Some(held));
+        self.note(picked, outcome, Some(held));
     }
 
-    pub(crate) fn note(&mut self, name: &SkillName, outcome: Result<()>, held: Option<Held>) {
+    pub(crate) fn note(
+        &mut self,
+        name: impl std::fmt::Display,
+        outcome: Result<()>,
+        held: Option<Held>,
+    ) {
         match outcome {
             Ok(()) => self.held.extend(held),
             Err(error) => self.failures.push(Failure::new(name, error)),
@@ -118,7 +126,9 @@ impl Client {
         let (scope, targets) = self.destination(options)?;
         let mut shared = add_options(options);
         shared.targets = targets;
-        shared.default_targets = match self.0.config.agents.as_slice() {
+        let of_project =
+            self.0.config.project_agents.as_ref().filter(|_| scope.kind() == ScopeKind::Project);
+        shared.default_targets = match of_project.unwrap_or(&self.0.config.agents).as_slice() {
             [] => scope.default_targets()?,
             agents => agents.iter().map(|agent| scope.target_of(*agent)).collect::<Result<_>>()?,
         };

@@ -9,7 +9,7 @@ use skillfetch_install::{Record, ScopeKind};
 
 use crate::consent::Answers;
 use crate::download::DOWNLOADS_AT_ONCE;
-use crate::proposal::Draft;
+use crate::proposal::{Draft, add_options};
 use crate::update::Locked;
 use crate::{Client, Consent, Event, Failure, Options, Proposal};
 
@@ -28,7 +28,10 @@ impl Client {
                 let (mut ready, mut lacking, mut failures) = (Vec::new(), Vec::new(), Vec::new());
                 for skill in Locked::select(planner.state(), Vec::new())? {
                     let allowed = required.map_or(Ok(()), |required| {
-                        required.check(skill.record.proof(), !skill.record.file_urls().is_empty())
+                        required.check(
+                            skill.record.proof(),
+                            !skill.record.file_urls().is_empty() || skill.is_foreign_edit,
+                        )
                     });
                     match allowed.and_then(|()| planner.has_locked_files(&skill.name)) {
                         Ok(true) => ready.push((skill.name, None)),
@@ -69,7 +72,9 @@ impl Client {
         }
 
         ready.sort_by(|first, second| first.0.cmp(&second.0));
-        let overwrite = options.overwrite;
+        let mut policy = add_options(options);
+        // A project's own rule does not outrank its own lock.
+        policy.disabled = self.0.config.user_disables_unsigned;
         self.with_planner(scope, move |mut planner| {
             for remark in recovered {
                 planner.remark(remark);
@@ -78,7 +83,7 @@ impl Client {
             let mut draft = Draft::new(planner, failures);
             for (name, download) in ready {
                 let (bundle, held) = download.map(Download::into_parts).unzip();
-                let outcome = draft.planner.sync(&name, bundle.as_ref(), overwrite);
+                let outcome = draft.planner.sync(&name, bundle.as_ref(), &policy);
                 draft.note(&name, outcome, held);
             }
             Ok(draft.finish())

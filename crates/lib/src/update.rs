@@ -85,6 +85,8 @@ pub(crate) struct Locked {
     pub(crate) name: SkillName,
     pub(crate) record: Record,
     pub(crate) origins: BTreeSet<Origin>,
+    /// The lock holds an edit that was not made on this machine, which no proof covers.
+    pub(crate) is_foreign_edit: bool,
 }
 
 impl Locked {
@@ -99,6 +101,8 @@ impl Locked {
             Ok(Self {
                 record: state.record(&name)?.clone(),
                 origins: state.approved_origins(&name),
+                is_foreign_edit: state.record(&name)?.is_edited()
+                    && state.active_version(&name).is_none(),
                 name,
             })
         };

@@ -70,6 +70,11 @@ impl Attempt {
         if self.is_from_cache { format!("{outcome}, cached") } else { outcome }
     }
 
+    /// Whether it is an index that may declare hashes, and that was not read for its `$schema`.
+    pub(super) fn is_unread_index(&self) -> bool {
+        matches!(self.outcome, Outcome::UnknownSchema)
+    }
+
     /// The failure that leaves open what the source offers.
     pub(super) fn obstacle(&self) -> Option<&Error> {
         match &self.outcome {
@@ -132,7 +137,7 @@ fn no_skills(source: &Source, attempts: &[Attempt], listing: &Listing) -> Error 
         Some(Outcome::NoEntries) => ": its Skills section links no SKILL.md or archive",
         _ => "",
     };
-    let hint = if attempts.iter().any(|attempt| matches!(attempt.outcome, Outcome::UnknownSchema)) {
+    let hint = if attempts.iter().any(Attempt::is_unread_index) {
         "pass --any-schema to read an index of an unknown $schema".to_owned()
     } else if let Some(link) = listing.other_links().first() {
         format!("some links may be skills all the same; try one with --skill {}", link.name())

@@ -1,8 +1,8 @@
 //! Requesting one place, and reading what it gives.
 
 use skillfetch_format::{
-    Code, Diagnostic, Entry, ErrorKind, Listing, Result, SkillMd, decode_text, is_archive,
-    llms_txt_in_link_header, llms_txt_in_page, looks_like_html,
+    Code, Diagnostic, Entry, ErrorKind, Limits, Listing, Result, SkillMd, decode_text, is_archive,
+    listing_in_link_header, listing_in_page,
 };
 use url::Url;
 
@@ -11,6 +11,7 @@ use crate::address::Reach;
 use crate::body::Purpose;
 use crate::fetcher::Response;
 use crate::policy::Route;
+use crate::transport::Answer;
 use crate::{Fetcher, MemoryBudget};
 
 /// What a place should hold.
@@ -62,7 +63,7 @@ pub(super) async fn probe(fetcher: &Fetcher, url: Url, expected: Expected, route
         read(fetcher, &url, &response, expected, &mut found).unwrap_or_else(Outcome::Failed);
 
     // A server may answer any path with a skill, whose bytes wait for the user's yes.
-    if !may_be_skill(&response.answer.body)
+    if !may_be_skill(&response.answer, expected, fetcher.limits())
         && let Ok(Err(cause)) = tokio::task::spawn_blocking(|| held.store()).await
     {
         found.listing.remark(Diagnostic::note(Code::Cache, format!("not cached: {cause}")));
@@ -77,10 +78,18 @@ pub(super) async fn probe(fetcher: &Fetcher, url: Url, expected: Expected, route
     }
 }
 
-fn may_be_skill(body: &[u8]) -> bool {
-    let start = decode_text(&body[..body.len().min(64 * 1024)]).to_ascii_lowercase();
-    let has_line = |prefix: &str| start.lines().any(|line| line.starts_with(prefix));
-    is_archive(body) || has_line("---") && has_line("description:") && !start.contains("## skills")
+fn may_be_skill(answer: &Answer, expected: Expected, limits: &Limits) -> bool {
+    let body = &answer.body;
+    let is_listing =
+        body.is_empty() || answer.is_html() || body.trim_ascii_start().starts_with(b"{");
+    match expected {
+        Expected::Skill | Expected::Page => !is_listing,
+        // An llms.txt may have frontmatter of its own, but with a title instead of a name.
+        _ => {
+            is_archive(body)
+                || SkillMd::parse(body, limits).is_ok_and(|skill| skill.name().is_some())
+        }
+    }
 }
 
 fn read(
@@ -100,9 +109,7 @@ fn read(
         return if is_missing { Ok(Outcome::Missing(answer.status.as_u16())) } else { Err(error) };
     }
     let text = decode_text(body);
-    let is_html = looks_like_html(body)
-        || answer.header("content-type").is_some_and(|kind| kind.contains("html"))
-            && text.trim_start().starts_with('<');
+    let is_html = answer.is_html();
     let is_index = text.contains("\"skills\"") && text.trim_start().starts_with('{');
     let listing = match expected {
         Expected::Page if is_archive(body) => Ok(Listing::of(Entry::at(requested))),
@@ -113,10 +120,7 @@ fn read(
         Expected::AgentsTxt => Listing::from_agents_txt(body, url, limits),
         _ if is_index => Listing::from_index(body, url, fetcher.settings.unknown_schema, limits),
         // A damaged index must not pass for an absent one; a catch-all `{"error": ...}` may.
-        Expected::Index
-            if text.trim_start().starts_with(['{', '['])
-                && serde_json::from_str::<serde::de::IgnoredAny>(&text).is_err() =>
-        {
+        Expected::Index if is_meant_as_index(&text) => {
             Listing::from_index(body, url, fetcher.settings.unknown_schema, limits)
         }
         Expected::Index => return Ok(Outcome::NotThatFormat),
@@ -138,11 +142,18 @@ fn read(
     Ok(Outcome::of(&found.listing))
 }
 
+fn is_meant_as_index(text: &str) -> bool {
+    let is_broken_json = text.trim_start().starts_with(['{', '['])
+        && serde_json::from_str::<serde::de::IgnoredAny>(text).is_err();
+    let lower = text.to_ascii_lowercase();
+    is_broken_json || lower.contains("\"skills\"") || lower.contains("\"sha256")
+}
+
 fn llms_txt_of_page(Response { url, answer, .. }: &Response, is_html: bool) -> Option<Url> {
     let mut links =
         answer.headers.get_all("link").into_iter().filter_map(|value| value.to_str().ok());
     let named = answer.header("x-llms-txt").map(|target| format!("<{target}>; rel=llms-txt"));
-    (links.find_map(|header| llms_txt_in_link_header(header, url)))
-        .or_else(|| llms_txt_in_link_header(&named?, url))
-        .or_else(|| is_html.then(|| llms_txt_in_page(&answer.body, url))?)
+    (links.find_map(|header| listing_in_link_header(header, url)))
+        .or_else(|| listing_in_link_header(&named?, url))
+        .or_else(|| is_html.then(|| listing_in_page(&answer.body, url))?)
 }

@@ -77,6 +77,11 @@ impl Search<'_> {
         Route { origins, site: Some(self.source.url().clone()), reach: self.reach }
     }
 
+    /// Whether the latest attempt gave a web page.
+    fn was_page(&self) -> bool {
+        self.attempts.last().is_some_and(|attempt| matches!(attempt.outcome, Outcome::Page { .. }))
+    }
+
     fn has_skills(&self) -> bool {
         !self.listing.skills().is_empty()
     }
@@ -85,6 +90,7 @@ impl Search<'_> {
     /// Offline, though, a place that is not stored says nothing either way.
     fn is_over(&self) -> bool {
         self.has_skills()
+            || self.attempts.iter().any(Attempt::is_unread_index)
             || self
                 .attempts
                 .iter()
@@ -167,14 +173,20 @@ impl Search<'_> {
             && let Ok(folder) = url.join("./")
         {
             self.scope = self.source.url().clone();
-            self.named_llms_txt(url, &folder).await;
+            if url.path().rsplit('.').next() == Some("json") {
+                self.try_one(url, Expected::Index, true).await;
+            } else {
+                self.named_llms_txt(url, &folder).await;
+            }
         }
     }
 
     async fn fallbacks(&mut self, folder: &Url) {
         for (url, expected) in below(folder, FALLBACKS) {
             if !self.is_over() {
-                self.try_one(url, expected, false).await;
+                // Of these, only an llms.txt can declare hashes.
+                self.try_one(url, expected, expected == Expected::LlmsTxt).await;
+                self.linked_indexes().await;
             }
         }
     }
@@ -186,6 +198,8 @@ impl Search<'_> {
             attempt.is_decisive = true;
             return;
         }
+        // `/ann/index.html` is `/ann`, and a page that does not exist belongs to no site's root.
+        let is_root_covering = self.was_page() && !self.source.url().path().contains("/index.");
         self.follow_pointer().await;
         let folder = self.source.folder();
         if !self.is_over() {
@@ -193,7 +207,7 @@ impl Search<'_> {
             self.main_places(&folder).await;
             self.fallbacks(&folder).await;
         }
-        self.parents(&folder, |_| true).await;
+        self.parents(&folder, |parent| is_root_covering || parent.path() != "/").await;
     }
 
     async fn folder(&mut self) {
@@ -207,10 +221,7 @@ impl Search<'_> {
         if self.has_skills() {
             self.scope = self.source.url().clone();
         }
-        let is_page = self
-            .attempts
-            .last()
-            .is_some_and(|attempt| matches!(attempt.outcome, Outcome::Page { .. }));
+        let is_page = self.was_page();
         self.follow_pointer().await;
         self.fallbacks(&folder).await;
         // `/docs/intro` that answers with a page is a page of `/docs`. But `/docs` or `/~ann`
@@ -240,7 +251,9 @@ impl Search<'_> {
             let tried = self.attempts.len();
             self.main_places(&parent).await;
             self.is_wider = has_own_listing || !covers(&parent);
-            if self.is_wider && !self.has_skills() {
+            if !self.is_wider {
+                self.fallbacks(&parent).await;
+            } else if !self.has_skills() {
                 // The source did answer; trouble in a scope that nobody asked for changes nothing.
                 self.attempts[tried..].iter_mut().for_each(|attempt| attempt.is_decisive = false);
             }
@@ -255,7 +268,11 @@ impl Search<'_> {
         {
             return Err(attempt::nothing_found(self.source, &self.attempts, &self.listing));
         }
-        for attempt in self.attempts.iter().filter(|attempt| attempt.obstacle().is_some()) {
+        for attempt in self
+            .attempts
+            .iter()
+            .filter(|attempt| attempt.obstacle().is_some() || attempt.is_unread_index())
+        {
             let message = format!(
                 "{} could not be read ({}), so skills and hashes may be missing",
                 attempt.url,

@@ -29,10 +29,12 @@ pub(super) fn arrange(
     }
     let main = files.keys().find(|path| path.as_str().eq_ignore_ascii_case("SKILL.md")).cloned();
     let Some((main, file)) = main.and_then(|main| files.remove_entry(&main)) else {
-        return Err(Error::new(
-            ErrorKind::InvalidContent,
-            "the archive has no SKILL.md at its root",
-        ));
+        let error =
+            Error::new(ErrorKind::InvalidContent, "the archive has no SKILL.md at its root");
+        let deeper = files.keys().filter(|path| path.is_named_skill_md()).take(5);
+        return Err(
+            deeper.fold(error, |error, path| error.with_detail(format!("it has {wrapper}{path}")))
+        );
     };
     if main != FilePath::skill_md() {
         diagnostics.push(Diagnostic::warning(

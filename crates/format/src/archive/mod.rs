@@ -24,6 +24,22 @@ pub fn is_bare_tar(bytes: &[u8]) -> bool {
     bytes.get(257..262) == Some(b"ustar")
 }
 
+/// Fails for an archive in a format that no specification of skills has.
+pub(crate) fn reject_other_formats(bytes: &[u8]) -> Result<()> {
+    let format = match bytes {
+        [b'B', b'Z', b'h', b'1'..=b'9', ..] => "bzip2",
+        [0xfd, b'7', b'z', b'X', b'Z', ..] => "xz",
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => "zstd",
+        [b'7', b'z', 0xbc, 0xaf, ..] => "7z",
+        _ if is_bare_tar(bytes) && bytes[..257].contains(&0) => "plain tar",
+        _ => return Ok(()),
+    };
+    Err(Error::new(
+        ErrorKind::InvalidContent,
+        format!("it is a {format} archive; a skill is a .zip or a .tar.gz"),
+    ))
+}
+
 pub(crate) fn unpack(
     bytes: &[u8],
     limits: &Limits,

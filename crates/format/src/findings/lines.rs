@@ -27,23 +27,30 @@ static DOWNLOAD_AND_RUN: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
-pub(super) fn scan(text: &str, is_markdown: bool, collector: &mut Collector<'_>) {
+pub(super) fn scan(text: &str, is_text: bool, collector: &mut Collector<'_>) {
+    let is_markdown = collector.file.is_markdown();
     // A command that a backslash continues, with the line that it starts on.
     let mut command = (1, String::new());
     let mut lines = text.lines().zip(1..).peekable();
     while let Some((line, number)) = lines.next() {
-        scan_hidden(line, number, collector);
+        if is_text {
+            scan_hidden(line, number, collector);
+        }
         if is_markdown {
             if let Some(start) = inline_command(line) {
                 collector.add(FindingKind::InlineCommand, Some(number), &line[start..]);
             } else if line.trim_start().starts_with("```")
                 && line.trim().trim_start_matches('`') == "!"
             {
-                let first = lines.peek().map_or("", |(next, _)| next.trim());
+                let block = lines
+                    .clone()
+                    .map(|(next, _)| next.trim())
+                    .take_while(|next| !next.starts_with("```"));
+                let commands = block.collect::<Vec<_>>().join(" ; ");
                 collector.add(
                     FindingKind::InlineCommand,
                     Some(number),
-                    &format!("{} {first}", line.trim()),
+                    &format!("{} {commands}", line.trim()),
                 );
             }
         }
@@ -51,7 +58,8 @@ pub(super) fn scan(text: &str, is_markdown: bool, collector: &mut Collector<'_>)
             command.0 = number;
         }
         command.1.push_str(line.strip_suffix('\\').unwrap_or(line));
-        if !(line.ends_with('\\') || line.ends_with('|') && !is_markdown) || lines.peek().is_none()
+        if !(line.ends_with('\\') || line.ends_with('|') && !line.trim_start().starts_with('|'))
+            || lines.peek().is_none()
         {
             if let Some(start) = download_and_run(&command.1) {
                 collector.add(
@@ -92,7 +100,7 @@ fn inline_command(line: &str) -> Option<usize> {
     None
 }
 
-fn scan_hidden(line: &str, number: usize, collector: &mut Collector<'_>) {
+pub(super) fn scan_hidden(line: &str, number: usize, collector: &mut Collector<'_>) {
     let mut seen = Vec::new();
     for (offset, _, hidden) in hidden_characters(line) {
         if seen.contains(&hidden) {

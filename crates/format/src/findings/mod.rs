@@ -12,7 +12,10 @@ use crate::{Entry, File, FilePath, Limits, Place, SkillMd, decode_text, named_en
 
 /// Further findings of one kind in one file are only counted.
 const MAX_PER_KIND: usize = 10;
-const EVIDENCE_LENGTH: usize = 200;
+/// Enough to recognise the place, for what only hides something.
+const CONTEXT_LENGTH: usize = 200;
+/// What acts is shown whole, since its last word may be the one that matters.
+const ACTION_LENGTH: usize = 64 * 1024;
 
 named_enum! {
     /// What a [`Finding`] is evidence of.
@@ -86,6 +89,19 @@ struct Collector<'a> {
 
 impl Collector<'_> {
     fn add(&mut self, kind: FindingKind, line: Option<usize>, evidence: &str) {
+        let is_context = matches!(
+            kind,
+            FindingKind::BidiControls
+                | FindingKind::ZeroWidth
+                | FindingKind::TerminalEscapes
+                | FindingKind::Executable
+                | FindingKind::NameMismatch
+        );
+        let evidence = if is_context {
+            excerpt(evidence, CONTEXT_LENGTH).into_owned()
+        } else {
+            one_line(&excerpt(evidence, ACTION_LENGTH))
+        };
         let mut earlier = self.findings.iter_mut().filter(|finding| finding.kind == kind);
         match earlier.nth(MAX_PER_KIND - 1) {
             Some(last) => last.more += 1,
@@ -93,7 +109,7 @@ impl Collector<'_> {
                 kind,
                 file: self.file.clone(),
                 line,
-                evidence: visible(&excerpt(evidence, EVIDENCE_LENGTH)).into_owned(),
+                evidence: visible(&evidence).into_owned(),
                 more: 0,
             }),
         }
@@ -119,10 +135,15 @@ pub(crate) fn scan(files: &Files, skill: Option<&SkillMd>, listed: Option<&Entry
     let mut findings = Vec::new();
     for (path, file) in files {
         let mut collector = Collector { file: path, findings: Vec::new() };
+        scan_file(file, &mut collector);
+        // Agents also load a SKILL.md that lies deeper in the folder.
         if let Some(skill) = skill.filter(|_| *path == main) {
             scan_frontmatter(skill, listed, &mut collector);
+        } else if path.is_named_skill_md()
+            && let Ok(nested) = SkillMd::parse(file.bytes(), &Limits::default())
+        {
+            scan_frontmatter(&nested, None, &mut collector);
         }
-        scan_file(file, &mut collector);
         findings.append(&mut collector.findings);
     }
     findings
@@ -132,15 +153,24 @@ pub(crate) fn scan(files: &Files, skill: Option<&SkillMd>, listed: Option<&Entry
 
 fn scan_frontmatter(skill: &SkillMd, listed: Option<&Entry>, collector: &mut Collector<'_>) {
     let line = |key: &str| skill.field(key).or(skill.field("metadata")).map(|(_, line)| line);
+    // YAML's escapes can spell out what the file itself does not hold.
+    let in_file: Vec<FindingKind> = collector.findings.iter().map(|finding| finding.kind).collect();
+    for (key, value) in skill.frontmatter() {
+        let mut decoded = Collector { file: collector.file, findings: Vec::new() };
+        for text in strings(value).into_iter().flat_map(|(_, text)| text.lines()) {
+            lines::scan_hidden(text, line(key).unwrap_or(1), &mut decoded);
+        }
+        collector.findings.extend(
+            decoded.findings.into_iter().filter(|finding| !in_file.contains(&finding.kind)).take(1),
+        );
+    }
     if let Some((hooks, line)) = skill.field("hooks").filter(|(hooks, _)| !hooks.is_null()) {
-        let mut commands = Vec::new();
-        hook_commands(hooks, &mut commands);
-        if commands.is_empty() {
-            collector.add(FindingKind::Hooks, Some(line), &hooks.to_string());
-        }
-        for command in commands {
-            collector.add(FindingKind::Hooks, Some(line), &one_line(command));
-        }
+        let actions = strings(hooks)
+            .into_iter()
+            .filter(|(key, _)| matches!(*key, "command" | "url" | "prompt"));
+        let actions: Vec<&str> = actions.map(|(_, text)| text).collect();
+        let evidence = if actions.is_empty() { hooks.to_string() } else { actions.join(" ; ") };
+        collector.add(FindingKind::Hooks, Some(line), &evidence);
     }
     for (kind, key, values) in [
         (FindingKind::AllowedTools, "allowed-tools", skill.allowed_tools()),
@@ -163,14 +193,17 @@ fn scan_frontmatter(skill: &SkillMd, listed: Option<&Entry>, collector: &mut Col
     }
 }
 
-fn hook_commands<'a>(value: &'a Value, commands: &mut Vec<&'a str>) {
+/// Every string in `value`, with the key that it stands under, if it is a map's value.
+fn strings(value: &Value) -> Vec<(&str, &str)> {
     match value {
-        Value::Array(items) => items.iter().for_each(|item| hook_commands(item, commands)),
-        Value::Object(fields) => {
-            commands.extend(fields.get("command").and_then(Value::as_str));
-            fields.values().for_each(|field| hook_commands(field, commands));
-        }
-        _ => {}
+        Value::String(text) => vec![("", text)],
+        Value::Array(items) => items.iter().flat_map(strings).collect(),
+        Value::Object(fields) => (fields.iter())
+            .flat_map(|(key, field)| {
+                field.as_str().map_or_else(|| strings(field), |text| vec![(key.as_str(), text)])
+            })
+            .collect(),
+        _ => Vec::new(),
     }
 }
 
@@ -190,20 +223,18 @@ fn program_format(bytes: &[u8]) -> Option<&'static str> {
 }
 
 fn scan_file(file: &File, collector: &mut Collector<'_>) {
-    let bytes = file.bytes();
-    if let Some(format) = program_format(bytes) {
-        return collector.add(FindingKind::Executable, None, format);
-    }
-    let text = decode_text(bytes);
+    let text = decode_text(file.bytes());
     let first_line = text.lines().next().filter(|line| line.starts_with("#!"));
-    if file.is_executable() {
-        collector.add(FindingKind::Executable, None, first_line.unwrap_or("mode 0755"));
+    let mode = file.is_executable().then(|| first_line.unwrap_or("mode 0755"));
+    let format = program_format(file.bytes());
+    if let Some(evidence) = format.or(mode) {
+        collector.add(FindingKind::Executable, None, evidence);
     }
-    // One stray NUL must not be enough to pass text off as an image.
+    // Binary data is full of control characters that hide nothing. It is still searched for
+    // commands, since a shell reads past a few odd bytes.
     let is_noise = |c: &char| matches!(*c, '\0' | char::REPLACEMENT_CHARACTER);
-    let (noise, total) = (text.chars().filter(is_noise).count(), text.chars().count());
+    let is_binary =
+        format.is_some() || text.chars().filter(is_noise).count() * 10 > text.chars().count();
     let is_markdown = collector.file.is_markdown();
-    if is_markdown || first_line.is_some() || noise * 10 <= total {
-        lines::scan(&text, is_markdown, collector);
-    }
+    lines::scan(&text, is_markdown || first_line.is_some() || !is_binary, collector);
 }

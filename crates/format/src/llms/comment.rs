@@ -9,6 +9,17 @@ use crate::listing::ListingBuilder;
 use crate::text::strip_prefix_ignoring_case;
 use crate::{Code, Digest, Entry, Error, ErrorKind};
 
+/// Whether the HTML comment `text` seems to declare the skill's hash, readable or not.
+pub(super) fn names_hash(text: &str) -> bool {
+    Comment::parse(text).map_or_else(|| holds_hash(text), |comment| comment.names_hash())
+}
+
+/// Whether `text` spells out a hash that may be the skill's, in whatever form.
+fn holds_hash(text: &str) -> bool {
+    let has_digits = text.split(|c: char| !c.is_ascii_hexdigit()).any(|run| run.len() >= 64);
+    has_digits && Comment(text).names_hash() && !text.contains("skills-memory")
+}
+
 /// The text of a skill comment from its JSON on. It may run past the comment's end, because a
 /// `-->` inside the JSON ends the comment for Markdown but not for us.
 pub(super) struct Comment<'a>(&'a str);
@@ -23,7 +34,7 @@ impl<'a> Comment<'a> {
     }
 
     /// Whether the text mentions the skill's own hash, which `tool_sha256` is not.
-    pub(super) fn names_hash(&self) -> bool {
+    fn names_hash(&self) -> bool {
         let text = self.0.to_ascii_lowercase();
         text.match_indices("sha256").any(|(offset, _)| !text[..offset].ends_with('_'))
     }
@@ -70,6 +81,7 @@ impl<'a> Comment<'a> {
                 return listing.warn(Code::InvalidComment, message, position);
             }
         };
+        let mut unread_hash = None;
         for (key, value) in fields {
             match key.trim().to_ascii_lowercase().as_str() {
                 "version" => entry.version = version_text(&value),
@@ -84,10 +96,25 @@ impl<'a> Comment<'a> {
                     }
                     Err(cause) => listing.refuse(entry, Code::InvalidDigest, cause, position),
                 },
-                _ => {
+                name => {
+                    if !name.starts_with("tool")
+                        && !name.ends_with("_sha256")
+                        && holds_hash(&value.to_string())
+                    {
+                        unread_hash = Some(key.clone());
+                    }
                     entry.metadata.insert(key, value);
                 }
             }
+        }
+        if let Some(key) = unread_hash.filter(|_| entry.sha256.is_none()) {
+            let message = format!("its comment has a sha256 under `{key}` instead of `sha256`");
+            listing.refuse(
+                entry,
+                Code::InvalidDigest,
+                Error::new(ErrorKind::InvalidDigest, message),
+                position,
+            );
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The `## Skills` section of llms.txt, read leniently: each liberty leaves a warning.
 
 mod comment;
+mod indentation;
 mod outline;
 
 use url::Url;
@@ -13,10 +14,13 @@ use crate::listing::ListingBuilder;
 use crate::text::{excerpt, one_line};
 use crate::{Code, Diagnostic, Entry, Error, ErrorKind, Limit, Place, Result};
 
+const CV_WORDS: [&str; 7] =
+    ["technical", "professional", "soft", "personal", "languages", "experience", "expertise"];
+
 pub(crate) fn read(text: &str, base: &Url, listing: &mut ListingBuilder<'_>) -> Result<()> {
     let mut reader =
         Reader { base, listing, section: None, saw_section: false, elsewhere: Vec::new() };
-    outline::read(text, |block| match block {
+    outline::read(&indentation::unindent_lists(text), |block| match block {
         Block::Heading(heading) => {
             reader.enter(heading);
             Ok(())
@@ -30,6 +34,9 @@ struct Section {
     heading: Heading,
     /// A heading such as `## Agent Skills` is remarked on once it has given a skill.
     is_remark_due: bool,
+    is_exact: bool,
+    /// It reads like a CV's, as `## Technical Skills` does.
+    is_personal: bool,
 }
 
 struct Reader<'a, 'limits> {
@@ -66,8 +73,14 @@ impl Reader<'_, '_> {
             }
         };
         let is_exact = heading.level == 2 && heading.text.eq_ignore_ascii_case("skills");
+        let is_personal = words.iter().any(|word| CV_WORDS.contains(&word.as_str()));
         self.saw_section |= is_about_skills;
-        self.section = is_about_skills.then_some(Section { heading, is_remark_due: !is_exact });
+        self.section = is_about_skills.then_some(Section {
+            heading,
+            is_remark_due: !is_exact,
+            is_exact,
+            is_personal,
+        });
     }
 
     fn targets<'item>(&self, item: &'item Item) -> Vec<Result<Target<'item>, (String, Position)>> {
@@ -103,9 +116,21 @@ impl Reader<'_, '_> {
     ) -> Result<()> {
         let declares_skill =
             item.comments.iter().any(|comment| Comment::parse(&comment.text).is_some());
+        let (is_exact, is_personal) = self
+            .section
+            .as_ref()
+            .map_or((false, false), |section| (section.is_exact, section.is_personal));
+        // Under a loose heading, a download may be a portfolio, and a page may be about skills.
+        let trusts_guess = |target: &Target<'_>| {
+            is_exact
+                || !is_personal
+                    && (target.shape == Shape::Archive || !target.url.path().contains("/docs/"))
+        };
         let is_skill = |target: &&Target<'_>| match target.shape {
             Shape::SkillMd => item.is_listed || target.is_written_skill_md(),
-            Shape::Archive | Shape::FlatSkill => item.is_listed || target.link.starts_line,
+            Shape::Archive | Shape::FlatSkill => {
+                (item.is_listed || target.link.starts_line) && trusts_guess(target)
+            }
             Shape::Index | Shape::Other => false,
         };
         let mut skills: Vec<&Target<'_>> = targets.iter().flatten().filter(is_skill).collect();
@@ -118,12 +143,33 @@ impl Reader<'_, '_> {
                     && first.link.starts_line
                     && (is_skill(&first) || declares_skill) =>
             {
-                skills = vec![first];
+                let is_in_series = |pair: &[&Target<'_>]| {
+                    let between = item.text.get(pair[0].link.text.end..pair[1].link.text.start);
+                    between.is_some_and(|text| {
+                        matches!(text.trim(), "," | ";" | "·" | "and" | ", and")
+                    })
+                };
+                skills.retain(|target| !std::ptr::eq(*target, first));
+                skills.insert(0, first);
+                skills
+                    .truncate(1 + skills.windows(2).take_while(|pair| is_in_series(pair)).count());
             }
             Some(Err((cause, position))) if item.is_listed => {
                 self.listing.warn(
                     Code::InvalidUrl,
-                    format!("skipped an entry: {cause}"),
+                    format!(
+                        "skipped `{}`: {cause}",
+                        excerpt(
+                            one_line(&item.text)
+                                .split(": ")
+                                .next()
+                                .unwrap_or_default()
+                                .rsplit('@')
+                                .next()
+                                .unwrap_or_default(),
+                            60
+                        )
+                    ),
                     *position,
                 );
                 return Ok(());
@@ -142,6 +188,14 @@ impl Reader<'_, '_> {
             self.remark_on_heading();
             self.listing.skill(entry, target.link.position)?;
         }
+        let is_attached = item.is_nested || !item.is_listed;
+        if skills.is_empty()
+            && is_attached
+            && item.comments.iter().any(|comment| comment.names_hash)
+            && self.listing.stray_hash(item.position)
+        {
+            return Ok(());
+        }
         match first {
             _ if !skills.is_empty() => {}
             Some(Ok(target)) if item.is_listed && target.shape != Shape::Index => {
@@ -154,6 +208,7 @@ impl Reader<'_, '_> {
                 let message = format!("`{}` has no link", excerpt(&one_line(&item.text), 40));
                 self.listing.warn(Code::EntryWithoutLink, message, item.position);
             }
+
             _ if declares_skill => {
                 self.listing.warn(
                     Code::InvalidComment,
@@ -192,18 +247,31 @@ impl Reader<'_, '_> {
             let message = format!("`{}` links a GitHub page; using {}", entry.name, entry.url);
             self.listing.warn(Code::RewrittenUrl, message, target.link.position);
         }
+        let mut unread = None;
         for found in &item.comments {
             match Comment::parse(&found.text) {
                 Some(comment) if sharing == 1 => {
                     comment.apply(&mut entry, found.position, self.listing);
                 }
-                Some(comment) if comment.names_hash() => {
-                    let cause =
-                        Error::new(ErrorKind::InvalidDigest, "one hash follows several links");
-                    self.listing.refuse(&mut entry, Code::InvalidDigest, cause, found.position);
+                Some(_) if found.names_hash => {
+                    unread = Some(("one hash follows several links", found.position))
+                }
+                None if found.names_hash => {
+                    unread = Some((
+                        "its sha256 is not in a `<!-- skill: {...} -->` comment",
+                        found.position,
+                    ));
                 }
                 _ => {}
             }
+        }
+        if let Some((cause, position)) = unread.filter(|_| entry.sha256.is_none()) {
+            self.listing.refuse(
+                &mut entry,
+                Code::InvalidDigest,
+                Error::new(ErrorKind::InvalidDigest, cause),
+                position,
+            );
         }
         entry
     }

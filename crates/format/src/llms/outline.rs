@@ -12,14 +12,13 @@ use crate::text::{Lines, one_line};
 
 /// A longer comment is cut, and then fails to parse. This keeps a line of many comments linear.
 const MAX_COMMENT_BYTES: usize = 16 * 1024;
-const MAX_COMMENTS_PER_ITEM: usize = 8;
 
 /// A link that Markdown does not see: one with a space in or before its URL, or a bare URL.
 static LOOSE_LINK: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
         r#"(?ix)
         \[ (?<title>[^\[\]\n]{0,200}) \] \x20* \( (?<target>[^()\n]{1,500}) \)
-        | (?<bare> https?://[^\s<>"`]+ | (?:^|\s)/[^\s<>"`]*skill\.md )"#,
+        | (?<bare> https?://[^\s<>"`（），。：；]+ | (?:^|\s)/[^\s<>"`]*skill\.md )"#,
     )
     .expect("the pattern is valid")
 });
@@ -58,6 +57,8 @@ pub(super) struct Link {
 
 pub(super) struct HtmlComment {
     pub(super) text: String,
+    /// Whether it seems to declare a skill's hash. Found once, however many links share it.
+    pub(super) names_hash: bool,
     pub(super) position: Position,
 }
 
@@ -181,16 +182,21 @@ impl<Visit: FnMut(Block) -> Result<()>> Walker<'_, Visit> {
         let source = self.source;
         for (index, _) in source[range.clone()].match_indices('<') {
             let start = range.start + index;
-            let is_full =
-                self.open.as_ref().is_some_and(|item| item.comments.len() >= MAX_COMMENTS_PER_ITEM);
-            if start < self.read_comments_to || is_full || !source[start..].starts_with("<!--") {
+            if start < self.read_comments_to || !source[start..].starts_with("<!--") {
                 continue;
             }
             let window = &source[start..source.floor_char_boundary(start + MAX_COMMENT_BYTES)];
             let window = window[1..].find("<!--").map_or(window, |next| &window[..=next]);
             let line_end =
                 |from: usize| window[from..].find('\n').map_or(window.len(), |end| from + end);
-            let line = &window[..line_end(window.find("-->").unwrap_or(0))];
+            let mut end = line_end(window.find("-->").unwrap_or(0));
+            // JSON over several lines may hold a `-->`, and go on after it.
+            while !window[..end].trim_end().ends_with("-->")
+                && window[end..].trim_start().starts_with(['"', '}', ']'])
+            {
+                end = line_end(end + 1);
+            }
+            let line = &window[..end];
             let text = line.rfind("-->").map_or(line, |end| &line[..end + 3]);
             self.read_comments_to = start + text.len();
             let position = self.lines.position(start);
@@ -198,7 +204,11 @@ impl<Visit: FnMut(Block) -> Result<()>> Walker<'_, Visit> {
                 self.begin(start, false)?;
             }
             if let Some(item) = &mut self.open {
-                item.comments.push(HtmlComment { text: text.to_owned(), position });
+                item.comments.push(HtmlComment {
+                    text: text.to_owned(),
+                    names_hash: super::comment::names_hash(text),
+                    position,
+                });
             }
         }
         Ok(())

@@ -33,8 +33,8 @@ pub(super) fn read(
             read_by_block(&blocks, diagnostics)?
         }
     };
-    if let Some(block) = blocks.iter().rfind(|block| block.key == "description") {
-        restore_after_hash(block, &mut frontmatter, diagnostics);
+    if let Some(block) = blocks.iter().rfind(|block| block.is_description()) {
+        restore_cut_description(block, &mut frontmatter, diagnostics);
     }
     Ok(frontmatter)
 }
@@ -44,7 +44,10 @@ fn blocks<'a>(parts: &Parts<'a>) -> Vec<Block<'a>> {
         !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
     };
     let mut blocks: Vec<Block<'a>> = Vec::new();
+    let first = parts.yaml.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
+    let indentation = &first[..first.len() - first.trim_start().len()];
     for (index, line) in parts.yaml.lines().enumerate() {
+        let line = line.strip_prefix(indentation).unwrap_or(line);
         let pair = line
             .split_once(':')
             .map(|(key, value)| (key.trim_end().trim_matches(['"', '\'']), value));
@@ -76,7 +79,7 @@ fn read_by_block(
             _ => None,
         };
         let value = value
-            .filter(|value| block.key != "description" || !(value.is_array() || value.is_object()))
+            .filter(|value| !block.is_description() || !(value.is_array() || value.is_object()))
             .unwrap_or_else(|| block.as_written());
         if let Some(first) = frontmatter.lines.insert(block.key.to_owned(), block.line) {
             let message =
@@ -91,12 +94,16 @@ fn read_by_block(
 }
 
 impl Block<'_> {
+    fn is_description(&self) -> bool {
+        self.key.eq_ignore_ascii_case("description")
+    }
+
     /// The value with no YAML in it but a list's dashes, a block marker or enclosing quotes.
     fn as_written(&self) -> Value {
         let mut lines: Vec<&str> =
             self.value.iter().map(|line| line.trim()).filter(|line| !line.is_empty()).collect();
         if !lines.is_empty()
-            && self.key != "description"
+            && !self.is_description()
             && lines.iter().all(|line| line.starts_with("- "))
         {
             return lines.iter().map(|line| line[2..].trim()).collect();
@@ -108,14 +115,20 @@ impl Block<'_> {
             lines.remove(0);
         }
         let text = lines.join(" ");
-        let unquoted =
-            ['"', '\''].iter().find_map(|quote| text.strip_prefix(*quote)?.strip_suffix(*quote));
+        let unquoted = ['"', '\''].iter().find_map(|quote| {
+            let inner = text.strip_prefix(*quote)?.strip_suffix(*quote)?;
+            // In `"a" or "b"` the first quote closes early, so the two do not enclose the text.
+            let closes_early =
+                inner.split_once(*quote).is_some_and(|(_, after)| after.starts_with([' ', ',']));
+            (!closes_early).then_some(inner)
+        });
         unquoted.unwrap_or(&text).into()
     }
 }
 
 /// YAML ends a plain value at ` #`, but in `use #expect for checks` the author meant no comment.
-fn restore_after_hash(
+/// Nor is the first word of `!important note` meant as a tag.
+fn restore_cut_description(
     block: &Block<'_>,
     frontmatter: &mut Frontmatter,
     diagnostics: &mut Vec<Diagnostic>,
@@ -126,6 +139,13 @@ fn restore_after_hash(
         return;
     };
     let is_plain = !block.value.concat().trim_start().starts_with(['"', '\'', '|', '>']);
+    if is_plain && written.starts_with('!') && !written.starts_with("!!") && *parsed != written {
+        *parsed = written.into();
+        let message =
+            "YAML reads the description's first word as a tag, so agents see less; quote it";
+        return diagnostics
+            .push(Diagnostic::warning(Code::InvalidYaml, message).at(Position::line(block.line)));
+    }
     let kept = parsed.as_str().unwrap_or_default();
     let Some(lost) = written
         .strip_prefix(kept)

@@ -9,10 +9,10 @@ use url::Url;
 
 use crate::{FilePath, link};
 
-/// A path in one of the folders that the specification names, as prose or a command mentions it.
+/// A path in one of the folders that skills usually have, as prose or a command mentions it.
 static MENTION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?x) (?: ^ | [\s`"'(=] | \}/ | _DIR/ ) (?:\./)?
-        (?<path> (?:scripts|references?|assets|templates) / [A-Za-z0-9_./-]+ \. [A-Za-z0-9]{1,8} ) (?-u:\b)"#)
+        (?<path> (?:scripts|references?|assets|templates|examples|rules|resources) / [A-Za-z0-9_./-]+ \. [A-Za-z0-9]{1,8} ) (?-u:\b)"#)
     .expect("the pattern is valid")
 });
 

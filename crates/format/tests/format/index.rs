@@ -172,3 +172,19 @@ fn one_skill_in_several_places_is_one_entry_with_the_strongest_proof() {
     ];
     assert_eq!(read, expected);
 }
+
+#[test]
+fn invented_names_for_the_url_and_the_hash_are_read() {
+    let listing = index(&json!({"Skills": [{"name": "a", "path": "/a/SKILL.md", "hash": HASH}]}));
+    assert_eq!(
+        (paths(listing.skills()), listing.skills()[0].declared_proof()),
+        (vec!["/a/SKILL.md"], Proof::Digest)
+    );
+}
+
+#[test]
+fn a_doubtful_link_that_an_index_lists_is_that_skill() {
+    let mut listing = llms_txt("## Skills\n- [b](/get/7): B.");
+    listing.merge(index(&version_2(&[entry("bee", "/get/7", HASH)])), &url(Site::INDEX));
+    assert!(listing.other_links().is_empty() && listing.skills()[0].answers_to("b"));
+}

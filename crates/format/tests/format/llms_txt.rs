@@ -45,6 +45,11 @@ fn a_file_saved_another_way_reads_the_same() {
             .into_bytes(),
         plain.replace("](", "] (").into_bytes(),
         plain.replace("- [", "-[").into_bytes(),
+        plain.replace("{\"", "{\n  \"note\": \"a --> b\",\n  \"").into_bytes(),
+        plain.replace("- [", "    - [").into_bytes(),
+        plain.replace("- [", "\t* [").into_bytes(),
+        plain.replace(" <!--", "\n\n        <!--").into_bytes(),
+        plain.replace(" <!--", &format!("{} <!--", "<!-- x -->".repeat(9))).into_bytes(),
         plain.replace("- [", "-\u{a0}[").into_bytes(),
         plain.replace(" <!--", "\n  <!--").into_bytes(),
         plain.replace(" <!--", "\n<!--").into_bytes(),
@@ -97,6 +102,7 @@ fn each_untidy_shape_is_read_with_a_warning() {
         ("- **New:** [/a](/a.zip): Does a.", "a", "/a.zip", "Does a."),
         ("- https://shop.example/a/SKILL.md: Does a.", "a", "/a/SKILL.md", "Does a."),
         ("- `https://shop.example/a/SKILL.md`", "a", "/a/SKILL.md", ""),
+        ("- https://shop.example/a/SKILL.md：说明", "a", "/a/SKILL.md", "说明"),
         ("- <https://shop.example/a/SKILL.md>", "a", "/a/SKILL.md", ""),
         ("- [a](/my skills/a/SKILL.md): Does a.", "a", "/my%20skills/a/SKILL.md", "Does a."),
         ("Get [a](/a/SKILL.md)", "a", "/a/SKILL.md", ""),
@@ -179,6 +185,11 @@ fn an_unreadable_hash_makes_the_entry_uninstallable() {
         format!("<!-- skill: {{\"sha256\":\"{HASH}\",\"sha256\":\"{other}\"}} -->"),
         format!("<!-- skill: [{{\"sha256\":\"{HASH}\"}}] -->"),
         "<!-- skill: {\"sha256\":null} -->".to_owned(),
+        format!("<!-- skill: {{\"digest\":\"sha256:{HASH}\"}} -->"),
+        format!("<!-- skills: {{\"sha256\":\"{HASH}\"}} -->"),
+        format!("<!-- sha256: {HASH} -->"),
+        format!("\n  - See [notes](/notes.html) <!-- skill: {{\"sha256\":\"{HASH}\"}} -->"),
+        format!("\n  - A note.\n  <!-- skill: {{\"sha256\":\"{HASH}\"}} -->"),
         format!(
             "<!-- skill: {{\"sha256\":\"{HASH}\"}} -->\n- [a](/a/SKILL.md): A. <!-- skill: {{\"sha256\":\"{other}\"}} -->"
         ),
@@ -241,4 +252,21 @@ fn pages_binary_data_and_excess_are_rejected() {
         Err(ErrorKind::Limit)
     );
     assert!(read(two.as_bytes(), Limits::default().with(Limit::ListedSkills, 2)).is_ok());
+}
+
+#[test]
+fn a_series_of_links_gives_each_skill() {
+    let listing =
+        section("- [a](/a/SKILL.md), [b](/b/SKILL.md) and [c](/c.zip): Like [z](/z/SKILL.md).");
+    assert_eq!(paths(listing.skills()), ["/a/SKILL.md", "/b/SKILL.md", "/c.zip"]);
+}
+
+#[test]
+fn a_loose_heading_makes_no_skill_of_a_portfolio_or_a_manual() {
+    let listing = llms_txt(
+        "## Technical Skills\n- [Work](/portfolio.zip)\n- [Rust](/skills/rust.md)\n\
+         ## Using skills\n- [How](/docs/skills/creating.md)\n- [What](/what-is-a-skill.md)\n\
+         - [All](https://github.com/o/r/tree/main/skills)\n## More\n- [Ours](/skill.md)",
+    );
+    assert_eq!((paths(listing.skills()), listing.other_links().len()), (vec!["/skill.md"], 5));
 }

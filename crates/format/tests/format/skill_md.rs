@@ -56,6 +56,8 @@ fn invalid_yaml_never_loses_or_cuts_a_description() {
         ("description: Use when: one\n  and: two #3", "Use when: one and: two #3", 3),
         ("description: **Bold** start\nand a loose line", "**Bold** start and a loose line", 3),
         ("description: \"Say \"hi\" twice\"", "Say \"hi\" twice", 3),
+        ("description: \"a\" or \"b\"", "\"a\" or \"b\"", 3),
+        ("description: !important do it", "!important do it", 3),
         ("description: [Beta] For orders", "[Beta] For orders", 3),
         ("description: >\n  One.\n  Then: two.\nmetadata:\n\tauthor: x", "One. Then: two.", 7),
         ("description: First.\ndescription: Second.", "Second.", 4),
@@ -97,9 +99,9 @@ fn a_hash_sign_does_not_cut_a_description_silently() {
 #[test]
 fn unknown_keys_are_kept_as_written_with_only_a_note() {
     let skill = with(
-        "description: D.\nversion: 1.10\ncount: 3\nreply: no\nflag: true\nid: 007\nlist: [é, 2.50]",
+        "description: D.\nversion: 1.10\ncount: 3\nreply: no\nflag: true\nargument-hint: <file>\ncompatibility: Any\nid: 007\nlist: [é, 2.50]",
     );
-    let expected = json!({"name": "a", "description": "D.", "version": "1.10", "count": 3, "reply": "no", "flag": true, "id": "007", "list": ["é", "2.50"]});
+    let expected = json!({"name": "a", "description": "D.", "version": "1.10", "count": 3, "reply": "no", "flag": true, "argument-hint": "<file>", "compatibility": "Any", "id": "007", "list": ["é", "2.50"]});
     assert_eq!(Value::from(skill.frontmatter().clone()), expected);
     assert!(skill.diagnostics().iter().all(|remark| remark.severity().as_str() == "note"));
 }
@@ -228,4 +230,13 @@ fn the_folder_takes_a_portable_form_of_the_name() {
             folder
         );
     }
+}
+
+#[test]
+fn odd_case_and_indentation_cut_no_description() {
+    assert_eq!(with("Description: Fix #1 bugs").description(), "Fix #1 bugs");
+    assert_eq!(
+        parse("---\n  name: a\n  description: Use when: x\n---\nBody.").unwrap().description(),
+        "Use when: x"
+    );
 }

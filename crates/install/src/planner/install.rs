@@ -1,7 +1,8 @@
 //! Planning what brings in a publisher's bytes: add, update and sync.
 
 use skillfetch_format::{
-    Bundle, Code, Diagnostic, Error, ErrorKind, Finding, Limits, Result, SigningKey, SkillName,
+    Bundle, Code, Diagnostic, Error, ErrorKind, FilePath, Finding, Limits, Result, SigningKey,
+    SkillName,
 };
 
 use super::transition::{Content, Request};
@@ -58,7 +59,7 @@ impl Planner {
         if after.targets.is_empty() {
             return Err(Error::new(ErrorKind::Usage, "there is no folder to install into"));
         }
-        let new_key = self.check_key(&bundle, before, &options.acceptance)?;
+        let new_key = self.check_key(&name, &Record::of(&bundle), &options.acceptance)?;
 
         let is_update = before.is_some_and(|before| !before.stands_for(&after));
         let mut contents = Contents::new(&self.state.scope);
@@ -112,45 +113,51 @@ impl Planner {
         Ok(())
     }
 
-    /// Holds `bundle` to its origin's key, and returns the pin that installing it makes.
+    /// Holds a downloaded skill to its origin's key, and returns the pin that installing it makes.
     fn check_key(
         &self,
-        bundle: &Bundle,
-        before: Option<&Record>,
+        name: &SkillName,
+        record: &Record,
         acceptance: &KeyAcceptance,
     ) -> Result<Option<KeyPin>> {
-        let origin = bundle.publisher().origin();
+        let (origin, key) = (record.origin(), record.signing_key());
         let pinned = self.state.keys.pinned.get(&origin).copied();
         // A teammate's lock stands in for a pin that this machine does not have yet.
         let locked = || -> Option<SigningKey> {
-            let records = before.into_iter().chain(self.state.lock.skills.values());
-            records
-                .filter(|record| record.signing_key().is_some())
-                .find(|record| record.origin() == origin)?
-                .signing_key()
+            let skills = &self.state.lock.skills;
+            let mut signed = skills
+                .get(name)
+                .into_iter()
+                .chain(skills.values())
+                .filter(|other| other.signing_key().is_some());
+            signed.find(|other| other.origin() == origin)?.signing_key()
         };
         let planned = || {
-            self.plan
-                .changes
-                .iter()
-                .filter_map(|change| change.new_key.as_ref())
-                .find(|pin| pin.origin == origin)
+            let mut pins = self.plan.changes.iter().filter_map(|change| change.new_key.as_ref());
+            key.and(pins.find(|pin| pin.origin == origin).map(|pin| pin.after))
         };
-        let known = pinned
-            .or_else(locked)
-            .or_else(|| bundle.signing_key().and(planned().map(|pin| pin.after)));
-        let is_approved_unsigned = bundle.signing_key().is_none()
-            && before.is_some_and(|before| {
-                before.signing_key().is_none() && before.is_published_as(bundle)
-            });
-        if let Some(known) = known.filter(|_| !is_approved_unsigned) {
-            acceptance.check(bundle, known)?;
+        if let Some(known) = pinned.or_else(locked).or_else(planned)
+            && (key.is_some() || !self.was_approved(name, record))
+        {
+            acceptance.check(name, record, key, known)?;
         }
-        Ok(bundle.signing_key().filter(|key| Some(*key) != pinned).map(|after| KeyPin {
+        Ok(key.filter(|key| Some(*key) != pinned).map(|after| KeyPin {
             origin,
             before: pinned,
             after,
         }))
+    }
+
+    /// Whether this user has had these very files with this proof, as a download or an own edit.
+    /// The lock cannot say so, since anyone may have written it.
+    fn was_approved(&self, name: &SkillName, record: &Record) -> bool {
+        self.state.versions(name).iter().any(|version| {
+            let approved = version.record();
+            approved.has_same_files(record)
+                && (approved.origin(), approved.signing_key())
+                    == (record.origin(), record.signing_key())
+                && (approved.is_edited() || !version.origins.is_empty())
+        })
     }
 
     /// Whether every locked file of `name` is on this machine: in the history or in its folders.
@@ -189,12 +196,13 @@ impl Planner {
     }
 
     /// Makes the folders of `name` hold its locked files, taken from this machine or `download`.
-    /// The lock does not change.
+    /// The lock does not change, and no key is pinned on its word. Of `options`, only `overwrite`,
+    /// `acceptance` and `disabled` count; the last refuses a new unsigned skill that is locked as enabled.
     pub fn sync(
         &mut self,
         name: &SkillName,
         download: Option<&Bundle>,
-        overwrite: Overwrite,
+        options: &AddOptions,
     ) -> Result<()> {
         let record = self.state.record(name)?.clone();
         let mut contents = Contents::new(&self.state.scope);
@@ -202,7 +210,7 @@ impl Planner {
             contents.add_bundle(bundle);
         }
         let tree = Tree::of(&record);
-        let content = Content::Exactly(tree.clone(), overwrite);
+        let content = Content::Exactly(tree.clone(), options.overwrite);
         let mut change = self.transition(Request {
             name: name.clone(),
             action: Action::Sync,
@@ -227,9 +235,45 @@ impl Planner {
             })?;
             files.push((path.clone(), bytes, record.is_executable(path)));
         }
+        if !self.was_approved(name, &record) {
+            self.check_locked(
+                name,
+                &record,
+                &change.read(&FilePath::skill_md()).unwrap_or_default(),
+                options,
+            )?;
+        }
         change.activate(tree, self.now);
         change.reviewed(Finding::in_files(files, &Limits::default()), download);
         self.accept(change)
+    }
+
+    /// Holds what someone else has locked to this user's pinned keys and policy.
+    fn check_locked(
+        &self,
+        name: &SkillName,
+        record: &Record,
+        skill_md: &[u8],
+        options: &AddOptions,
+    ) -> Result<()> {
+        let key = record.proven_key(skill_md)?;
+        if let Some(pinned) = self.state.keys.pinned.get(&record.origin()) {
+            options.acceptance.check(name, record, key, *pinned)?;
+        }
+        if options.disabled
+            && record.is_enabled()
+            && key.is_none()
+            && !options.acceptance.lets_unsigned([name.as_str(), record.listed_as()])
+        {
+            return Err(Error::new(
+                ErrorKind::ProofRequired,
+                "the lock enables it unsigned, against your `disable-unsigned`",
+            )
+            .with_hint(format!(
+                "pass --accept-unsigned {name}, or run `skillfetch disable {name}` first"
+            )));
+        }
+        Ok(())
     }
 }
 
