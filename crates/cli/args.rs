@@ -91,6 +91,8 @@ pub(crate) enum Command {
     Enable(NameArgs),
     /// Take a skill out of the agents' sight, losing nothing
     Disable(NameArgs),
+    /// Serve skills to an agent over MCP, on standard input and output
+    Mcp(McpArgs),
     /// Print a file as skillfetch reads it, as JSON
     Parse(ParseArgs),
     /// Show or empty the HTTP cache
@@ -152,6 +154,16 @@ pub(crate) struct ConfirmArgs {
     /// Show the plan and write nothing
     #[arg(long)]
     pub(crate) dry_run: bool,
+}
+
+#[derive(Clone, Copy, Debug, Args)]
+pub(crate) struct McpArgs {
+    /// Let the agent name loopback and private hosts
+    #[arg(long)]
+    pub(crate) allow_private: bool,
+    /// Let the agent ask to run skills' scripts; you approve each run, and there is no sandbox
+    #[arg(long)]
+    pub(crate) allow_scripts: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, Args)]

@@ -11,6 +11,7 @@ mod corpus;
 mod discovery;
 mod installed;
 mod linked;
+mod mcp;
 mod network;
 mod origins;
 mod proof;

@@ -6,6 +6,7 @@ mod cache;
 mod edit;
 mod history;
 mod list;
+mod mcp;
 mod outdated;
 mod parse;
 mod remove;
@@ -38,6 +39,7 @@ pub(crate) async fn run(command: Command, context: &Context) -> Result<Report> {
         Command::Edit(args) => edit::run(args, context).await,
         Command::Enable(args) => switch::set_enabled(args, true, context).await,
         Command::Disable(args) => switch::set_enabled(args, false, context).await,
+        Command::Mcp(args) => Box::pin(mcp::run(args, context)).await,
         Command::Parse(args) => parse::run(&args, context),
         Command::Cache(command) => cache::run(&command, context),
         Command::Demo(args) => Box::pin(crate::demo::run(&args, context)).await,

@@ -1,0 +1,57 @@
+//! What a tool tells the model.
+
+use rmcp::model::{CallToolResult, ContentBlock};
+use skillfetch_lib::{Error, ErrorKind};
+
+use crate::text::{line, lines, prose};
+
+const DETAILS: usize = 10;
+const MESSAGE_CHARACTERS: usize = 1000;
+
+pub(crate) struct Reply {
+    pub(crate) result: CallToolResult,
+    /// Whether the lists of tools and resources may have changed.
+    pub(crate) has_installed: bool,
+}
+
+impl Reply {
+    pub(super) fn text(text: impl Into<String>) -> Self {
+        CallToolResult::success(vec![ContentBlock::text(text)]).into()
+    }
+
+    pub(super) fn failure(text: impl Into<String>) -> Self {
+        CallToolResult::error(vec![ContentBlock::text(text)]).into()
+    }
+}
+
+impl From<CallToolResult> for Reply {
+    fn from(result: CallToolResult) -> Self {
+        Self { result, has_installed: false }
+    }
+}
+
+impl From<Error> for Reply {
+    fn from(error: Error) -> Self {
+        Self::failure(explain(&error))
+    }
+}
+
+/// The cause and the next step. The library's hints are for a terminal, so some are replaced.
+pub(super) fn explain(error: &Error) -> String {
+    let next_step = match error.kind() {
+        ErrorKind::Declined | ErrorKind::OriginNotGranted | ErrorKind::WiderScope => {
+            Some("the user has not approved this; try again only if they ask for it".to_owned())
+        }
+        ErrorKind::ForbiddenAddress => Some(
+            "a source may be private only if the user starts this server with --allow-private, \
+             and a public site may never lead to a private address"
+                .to_owned(),
+        ),
+        _ => error.hint().map(line),
+    };
+    let cause = format!("{}: {}", error.kind(), prose(&error.to_string(), MESSAGE_CHARACTERS));
+    let mut text = vec![cause];
+    text.extend(lines(error.details(), DETAILS));
+    text.extend(next_step.map(|step| format!("Next: {step}")));
+    text.join("\n")
+}

@@ -1,0 +1,233 @@
+//! JSON-RPC written by hand, so these need nothing but Rust.
+
+use serde_json::{Value, json};
+use skillfetch_testkit::{Home, Site, sha256, skill_md};
+
+use super::{Pipe, assert_fails, assert_has, assert_succeeds, no, yes};
+use crate::{add_all, home, site_with};
+
+const INVALID_PARAMS: i32 = -32602;
+
+/// A client of the current protocol, which can ask.
+struct Session {
+    pipe: Pipe,
+    last_id: u32,
+}
+
+impl Session {
+    fn start(home: &Home, flags: &str) -> Self {
+        Self { pipe: Pipe::open(home.command(&format!("mcp {flags}"))), last_id: 0 }
+    }
+
+    fn request(&mut self, method: &str, mut params: Value) -> Value {
+        params["_meta"] = json!({
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+            "io.modelcontextprotocol/clientCapabilities": {"elicitation": {}},
+        });
+        self.last_id += 1;
+        let id = self.last_id;
+        self.pipe.exchange(&json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}))
+    }
+
+    fn call(&mut self, call: &Value) -> Value {
+        self.request("tools/call", call.clone())["result"].take()
+    }
+
+    /// Repeats `call` with an answer to the question that `asked` holds.
+    fn answer(&mut self, call: &Value, asked: &Value, answer: &Value) -> Value {
+        let mut retry = call.clone();
+        retry["requestState"] = asked["requestState"].clone();
+        retry["inputResponses"] = json!({"consent": answer});
+        self.request("tools/call", retry)
+    }
+}
+
+fn discover(source: &str) -> Value {
+    json!({"name": "discover_skills", "arguments": {"source": source}})
+}
+
+fn install(site: &Site, name: &str) -> Value {
+    json!({"name": "install_skill", "arguments": {"source": site.origin(), "name": name}})
+}
+
+fn question(asked: &Value) -> &Value {
+    &asked["inputRequests"]["consent"]["params"]["message"]
+}
+
+#[test]
+fn the_end_of_input_ends_the_server_quietly() {
+    let output = home().run("mcp").exits(0);
+    assert_eq!(output.stdout + &output.stderr, "");
+}
+
+#[test]
+fn a_private_host_is_refused_without_the_flag() {
+    let (home, site) = (home(), site_with(&["orders"]));
+    let mut session = Session::start(&home, "");
+    for call in [discover(&site.origin()), install(&site, "orders")] {
+        assert_fails(&session.call(&call), &["forbidden-address", "--allow-private"]);
+    }
+    assert_eq!(site.take_paths(), [""; 0]);
+}
+
+#[test]
+fn only_a_ticked_answer_to_this_very_question_is_consent() {
+    let (home, site) = (home(), site_with(&["orders", "refunds"]));
+    let mut session = Session::start(&home, "--allow-private");
+    let call = install(&site, "orders");
+
+    let mut with_argument = call.clone();
+    with_argument["arguments"]["approve"] = json!(true);
+    assert_fails(&session.call(&with_argument), &["unknown field"]);
+
+    let mut unasked = call.clone();
+    unasked["inputResponses"] = json!({"consent": yes()});
+    assert_eq!(session.call(&unasked)["resultType"], "input_required");
+
+    let forged = json!({"requestState": "0".repeat(32)});
+    assert_eq!(session.answer(&call, &forged, &yes())["error"]["code"], INVALID_PARAMS);
+
+    let asked = session.call(&call);
+    let other_call = install(&site, "refunds");
+    assert_eq!(session.answer(&other_call, &asked, &yes())["error"]["code"], INVALID_PARAMS);
+
+    for answer in [
+        json!({"action": "accept"}),
+        json!({"action": "accept", "content": {"approve": false}}),
+        json!({"action": "accept", "content": {"approve": "true"}}),
+        json!({"action": "cancel", "content": {"approve": true}}),
+        json!(true),
+    ] {
+        let asked = session.call(&call);
+        assert_fails(&session.answer(&call, &asked, &answer)["result"], &["declined"]);
+        assert_eq!(session.answer(&call, &asked, &yes())["error"]["code"], INVALID_PARAMS);
+    }
+    assert_eq!(home.files_holding("Secret of"), [""; 0]);
+
+    let asked = session.call(&call);
+    assert_succeeds(&session.answer(&call, &asked, &yes())["result"], &["Installed orders"]);
+    assert_succeeds(&session.call(&call), &["already installed"]);
+}
+
+#[test]
+fn a_yes_after_a_cancellation_installs_nothing() {
+    let (home, site) = (home(), site_with(&["orders"]));
+    let mut pipe = Pipe::open(home.command("mcp --allow-private"));
+    pipe.exchange(&json!({"jsonrpc": "2.0", "id": "hello", "method": "initialize", "params": {
+        "protocolVersion": "2025-06-18",
+        "capabilities": {"elicitation": {}},
+        "clientInfo": {"name": "test", "version": "1"},
+    }}));
+    let params = install(&site, "orders");
+    let asked = pipe.exchange(
+        &json!({"jsonrpc": "2.0", "id": "call", "method": "tools/call", "params": params}),
+    );
+    assert_eq!(asked["method"], "elicitation/create");
+    let params = json!({"requestId": "call"});
+    let cancel = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": params});
+    // In one write, so that the server finds both waiting.
+    pipe.send(&format!(
+        "{cancel}\n{}",
+        json!({"jsonrpc": "2.0", "id": asked["id"], "result": yes()})
+    ));
+    // A new call is asked again, which it would not be if the skill had been installed.
+    let params = install(&site, "orders");
+    let again = json!({"jsonrpc": "2.0", "id": "again", "method": "tools/call", "params": params});
+    assert_eq!(pipe.exchange(&again)["method"], "elicitation/create");
+    drop(pipe);
+    assert_eq!(home.files_holding("Secret of"), [""; 0]);
+}
+
+#[test]
+fn a_wider_scope_is_asked_for() {
+    let (home, site) = (home(), site_with(&["orders"]));
+    let mut session = Session::start(&home, "--allow-private");
+    let call = discover(&site.url("/someone"));
+    let asked = session.call(&call);
+    assert_has(question(&asked), &["wider scope"]);
+    assert_fails(&session.answer(&call, &asked, &no())["result"], &["wider-scope"]);
+    let asked = session.call(&call);
+    assert_succeeds(&session.answer(&call, &asked, &yes())["result"], &["orders"]);
+}
+
+#[test]
+fn remote_text_is_capped_and_hides_nothing() {
+    let (home, site) = (home(), Site::start());
+    let description = format!("\u{202e}{}", "long ".repeat(180));
+    site.file("/o/SKILL.md", format!("---\nname: orders\ndescription: {description}\n---\nText."));
+    site.llms_txt(&format!("- [orders](/o/SKILL.md): {description}"));
+    let mut session = Session::start(&home, "--allow-private");
+    let found = session.call(&discover(&site.origin()));
+    let asked = session.call(&install(&site, "orders"));
+    let listed = &found["structuredContent"]["skills"][0]["untrusted_description"];
+    for text in [listed, question(&asked)] {
+        assert_has(text, &[r"\u{202e}", "[cut: "]);
+    }
+}
+
+#[test]
+fn an_update_says_what_it_changes() {
+    let (home, site) = (home(), site_with(&["orders"]));
+    add_all(&home, &site);
+    site.publish(&[("orders", skill_md("orders", "Newer."))]);
+    let asked = Session::start(&home, "--allow-private --refresh").call(&install(&site, "orders"));
+    assert_has(question(&asked), &["changed: SKILL.md", "(replaced)"]);
+}
+
+#[test]
+fn an_installed_skill_that_the_catalog_hides_is_not_promised() {
+    let (home, site) = (home(), Site::start());
+    let text =
+        "---\nname: orders\ndescription: Orders.\ndisable-model-invocation: true\n---\nText.";
+    site.publish(&[("orders", text)]);
+    let mut session = Session::start(&home, "--allow-private");
+    let call = install(&site, "orders");
+    let asked = session.call(&call);
+    let result = &session.answer(&call, &asked, &yes())["result"];
+    assert_succeeds(result, &["Installed orders", "not available"]);
+}
+
+#[test]
+fn a_wrong_hash_is_refused_without_a_question() {
+    let (home, site) = (home(), site_with(&["orders"]));
+    site.file("/skills/orders/SKILL.md", skill_md("orders", "Tampered."));
+    let result = Session::start(&home, "--allow-private").call(&install(&site, "orders"));
+    assert_fails(&result, &["digest-mismatch", "`orders` was not installed"]);
+}
+
+#[test]
+fn the_extension_serves_conforming_skills_and_names_the_others() {
+    let home = home();
+    let text = skill_md("orders", "Text.");
+    home.write(".agents/skills/orders/SKILL.md", &text);
+    home.write(".agents/skills/under_score/SKILL.md", skill_md("under_score", "Text."));
+    home.write(".agents/skills/huge/SKILL.md", skill_md("huge", "Text."));
+    for number in 0..512 {
+        home.write(&format!(".agents/skills/huge/{number}.txt"), "");
+    }
+    home.write("secret.txt", "Outside.");
+    let mut session = Session::start(&home, "");
+
+    let listed = session.request("skills/list", json!({}))["result"].take();
+    let uri = "skill://orders/SKILL.md";
+    let entry = json!({
+        "uri": uri,
+        "frontmatter": {"name": "orders", "description": "Use for orders."},
+        "resources": [{"uri": uri, "digest": format!("sha256:{}", sha256(&text)), "size": text.len()}],
+    });
+    assert_eq!(listed["skills"], json!([entry]));
+    assert_has(&listed["_meta"]["skillfetch/omitted"]["huge"], &["512"]);
+    assert_has(&listed["_meta"]["skillfetch/omitted"]["under_score"], &["name"]);
+    assert_eq!(session.request("skills/get", json!({"uri": uri}))["result"]["skill"], entry);
+    assert_eq!(session.request("resources/list", json!({}))["result"]["resources"][1]["uri"], uri);
+
+    for (method, uri) in [
+        ("skills/get", "skill://missing/SKILL.md"),
+        ("skills/get", "skill://orders/nested/SKILL.md"),
+        ("resources/read", "skill://orders/../../../secret.txt"),
+        ("resources/read", "skill://orders/%2E%2E%2F%2E%2E%2F%2E%2E%2Fsecret.txt"),
+        ("resources/read", "skill://orders"),
+    ] {
+        assert_eq!(session.request(method, json!({"uri": uri}))["error"]["code"], INVALID_PARAMS);
+    }
+}
