@@ -12,6 +12,8 @@ use crate::text::{line, lines, prose};
 const SKILLS: usize = 10;
 const ITEMS: usize = 25;
 const DESCRIPTION_CHARACTERS: usize = 500;
+/// Too short to wrap into something that looks like the next field.
+const VERSION_CHARACTERS: usize = 32;
 
 pub(crate) fn review(plan: &Plan) -> String {
     let changes = plan.changes();
@@ -78,7 +80,7 @@ impl Page {
 
     fn provenance(&mut self, change: &Change, record: &Record) {
         if let Some(version) = record.version() {
-            self.field("Version", version);
+            self.field("Version", prose(version, VERSION_CHARACTERS));
         }
         self.field("Origin", record.origin());
         self.field("URL", record.url());
