@@ -93,6 +93,10 @@ pub(crate) enum Command {
     Disable(NameArgs),
     /// Serve skills to an agent over MCP, on standard input and output
     Mcp(McpArgs),
+    /// Print the installed skills for an agent's system prompt
+    Catalog(CatalogArgs),
+    /// Print a skill's instructions, as an agent loads them
+    Load(LoadArgs),
     /// Print a file as skillfetch reads it, as JSON
     Parse(ParseArgs),
     /// Show or empty the HTTP cache
@@ -122,8 +126,14 @@ impl Command {
             Self::Add(args) if args.list => {
                 json!({"skills": [], "other_links": [], "diagnostics": []})
             }
-            Self::List(_) | Self::Outdated(_) | Self::Verify(_) => json!({"skills": []}),
-            Self::Show(_) | Self::History(_) | Self::Cache(_) | Self::Completions { .. } => {
+            Self::List(_) | Self::Catalog(_) | Self::Outdated(_) | Self::Verify(_) => {
+                json!({"skills": []})
+            }
+            Self::Show(_)
+            | Self::Load(_)
+            | Self::History(_)
+            | Self::Cache(_)
+            | Self::Completions { .. } => {
                 json!({})
             }
             _ => {
@@ -392,6 +402,30 @@ pub(crate) struct EditArgs {
     pub(crate) file: FilePath,
     #[command(flatten)]
     pub(crate) force: ForceArgs,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct CatalogArgs {
+    /// List only the skills that bear on this prompt, best first
+    #[arg(long = "for", value_name = "TEXT")]
+    pub(crate) prompt: Option<String>,
+    /// With --for, the estimated tokens that the list may take
+    #[arg(long, value_name = "TOKENS", default_value_t = 2000, requires = "prompt")]
+    pub(crate) budget: usize,
+    /// Scan this folder of skills instead of the project's and the user's
+    #[arg(long)]
+    pub(crate) dir: Vec<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct LoadArgs {
+    /// A skill of the catalog
+    pub(crate) name: String,
+    /// What the skill should work on
+    pub(crate) arguments: Vec<String>,
+    /// Scan this folder of skills instead of the project's and the user's
+    #[arg(long)]
+    pub(crate) dir: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

@@ -1,6 +1,8 @@
 //! What every command is given.
 
-use skillfetch_lib::{CacheMode, Client, Environment, Error, ErrorKind, Origin, Result};
+use skillfetch_lib::{
+    CacheMode, Client, ClientBuilder, Environment, Error, ErrorKind, Event, Origin, Result,
+};
 
 use crate::args::{GlobalArgs, NetworkArgs};
 use crate::printer::Printer;
@@ -20,7 +22,15 @@ impl Context {
 
     /// A client for a command that makes no request.
     pub(crate) fn local_client(&self) -> Result<Client> {
-        Client::builder(self.environment.clone()).cache_mode(CacheMode::Offline).build()
+        self.builder().cache_mode(CacheMode::Offline).build()
+    }
+
+    fn builder(&self) -> ClientBuilder {
+        let printer = self.printer.clone();
+        Client::builder(self.environment.clone()).on_event(move |event| match event {
+            Event::Remark(remark) => printer.diagnostics([remark]),
+            _ => printer.progress(event),
+        })
     }
 
     /// A client for the network. `source` is the origin that a bare `--token-env` is meant for.
@@ -30,15 +40,14 @@ impl Context {
             GlobalArgs { refresh: true, .. } => CacheMode::Refresh,
             _ => CacheMode::Normal,
         };
-        let printer = self.printer.clone();
-        let mut builder = Client::builder(self.environment.clone())
+        let mut builder = self
+            .builder()
             .cache_mode(cache_mode)
             .allow_http(self.global.allow_http)
             // Here a person has typed the host.
             .allow_private(true)
             .allow_origins(network.allow_origin.iter().cloned())
-            .any_schema(network.any_schema)
-            .on_event(move |event| printer.progress(event));
+            .any_schema(network.any_schema);
         for file in &network.ca_file {
             builder = builder.ca_file(file);
         }

@@ -4,11 +4,13 @@
 
 mod add;
 mod cache;
+mod catalog;
 mod command_line;
 mod config;
 mod consent;
 mod corpus;
 mod discovery;
+mod docs;
 mod installed;
 mod linked;
 mod mcp;

@@ -25,12 +25,7 @@ pub(crate) async fn run(args: &AddArgs, context: &Context) -> Result<Report> {
         .overwrite(args.force.overwrite());
     if !args.list {
         // A lock that cannot be used is better found before the user has picked and waited.
-        let remarks = client
-            .with_state(client.destination(&options)?.0.kind(), |state| {
-                Ok(state.remarks().to_vec())
-            })
-            .await?;
-        printer.diagnostics(&remarks);
+        client.with_state(client.destination(&options)?.0.kind(), |_| Ok(())).await?;
     }
 
     let mut consent = context.prompter.unless(args.confirm.yes);

@@ -1,8 +1,7 @@
 //! The end that all changing commands share: review, confirm, commit, report.
 
 use skillfetch_lib::{
-    Approver, Client, Decision, Diagnostic, Error, ErrorKind, Failure, Plan, Proposal, Result,
-    ScopeKind,
+    Approver, Client, Decision, Diagnostic, Error, ErrorKind, Failure, Plan, Proposal,
 };
 
 use crate::args::ConfirmArgs;
@@ -130,13 +129,6 @@ fn extent(plan: &Plan) -> String {
         [(plan.changes().len(), "skill"), (plan.abandoned_projects().count(), "deleted project")];
     let named = counts.into_iter().filter(|(number, _)| *number > 0);
     named.map(|(number, noun)| count(number, noun)).collect::<Vec<_>>().join(" and ")
-}
-
-/// Puts an interrupted command right and says so, before a call that would do it silently.
-pub(super) async fn recover(client: &Client, scope: ScopeKind, context: &Context) -> Result<()> {
-    let remarks = client.with_state(scope, |state| Ok(state.remarks().to_vec())).await?;
-    context.printer.diagnostics(&remarks);
-    Ok(())
 }
 
 pub(super) fn needs_yes() -> Error {

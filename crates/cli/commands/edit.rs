@@ -16,14 +16,10 @@ use crate::report::Report;
 
 pub(super) async fn run(args: EditArgs, context: &Context) -> Result<Report> {
     let EditArgs { skill: target, file: path, force } = args;
-    let skill = super::inspect(
-        &context.local_client()?,
-        target.scope.kind(),
-        vec![target.name.clone()],
-        context,
-    )
-    .await?
-    .remove(0);
+    let skill =
+        super::inspect(&context.local_client()?, target.scope.kind(), vec![target.name.clone()])
+            .await?
+            .remove(0);
     skill.check_editable()?;
     let original = skill.read(&path).filter(|_| skill.record().files().contains_key(&path)).ok_or_else(|| {
         Error::new(ErrorKind::UnknownSkill, format!("`{}` has no file {path}", skill.name()))

@@ -3,7 +3,7 @@
 use serde_json::json;
 use skillfetch_lib::{Options, Result, SkillName, Version};
 
-use super::apply::{Apply, Wording, recover};
+use super::apply::{Apply, Wording};
 use crate::args::{HistoryArgs, ScopeArgs, overwrite};
 use crate::context::Context;
 use crate::line::{GREEN, Line, truncate};
@@ -34,7 +34,6 @@ pub(super) async fn run(args: HistoryArgs, context: &Context) -> Result<Report> 
 
 async fn list(name: SkillName, scope: ScopeArgs, context: &Context) -> Result<Report> {
     let client = context.local_client()?;
-    recover(&client, scope.kind(), context).await?;
     let scope = super::scope_of(&client, &name, scope).await?;
     let wanted = name.clone();
     let (versions, active, is_pinned) = client

@@ -14,9 +14,9 @@ pub(super) async fn run(scope: ScopeArgs, context: &Context) -> Result<Report> {
     let client = context.local_client()?;
     let mut skills = Vec::new();
     if !scope.global {
-        skills = super::inspect(&client, ScopeKind::Project, Vec::new(), context).await?;
+        skills = super::inspect(&client, ScopeKind::Project, Vec::new()).await?;
     }
-    let users = super::inspect(&client, ScopeKind::User, Vec::new(), context).await?;
+    let users = super::inspect(&client, ScopeKind::User, Vec::new()).await?;
     let shadowed = |skill: &Installed| {
         let is_seen = |skill: &Installed| skill.record().is_enabled();
         users.iter().find(|user| {
@@ -26,6 +26,10 @@ pub(super) async fn run(scope: ScopeArgs, context: &Context) -> Result<Report> {
                 && skill.scope() == ScopeKind::Project
         })
     };
+    let usage = client.usage();
+    let loads = |skill: &Installed| {
+        skill.folders().iter().map(|folder| usage.loads(&folder.path)).sum::<u64>()
+    };
     let all = || skills.iter().chain(&users);
 
     if all().next().is_none() {
@@ -34,8 +38,10 @@ pub(super) async fn run(scope: ScopeArgs, context: &Context) -> Result<Report> {
             .info([Line::new()
                 .plain("No skills are installed. Add some with `skillfetch example.com`.")]);
     } else {
-        let headings = ["NAME", "SCOPE", "ORIGIN", "VERSION", "PROOF", "STATE", "TOKENS"];
-        context.printer.out(render::table(headings, all().map(row).collect()));
+        let headings = ["NAME", "SCOPE", "ORIGIN", "VERSION", "PROOF", "STATE", "TOKENS", "LOADS"];
+        context
+            .printer
+            .out(render::table(headings, all().map(|skill| row(skill, loads(skill))).collect()));
     }
     context.printer.out(all().filter_map(shadowed).map(|user| {
         labelled(
@@ -50,6 +56,7 @@ pub(super) async fn run(scope: ScopeArgs, context: &Context) -> Result<Report> {
     }));
     let describe = |skill: &Installed| {
         let mut json = render::json::installed(skill);
+        json["loads"] = loads(skill).into();
         json["shadows"] = json!(
             shadowed(skill)
                 .map(|user| json!({"name": user.name(), "origin": user.record().origin()}))
@@ -59,7 +66,7 @@ pub(super) async fn run(scope: ScopeArgs, context: &Context) -> Result<Report> {
     Ok(Report::new(json!({"skills": all().map(describe).collect::<Vec<_>>()})))
 }
 
-fn row(skill: &Installed) -> [Line; 7] {
+fn row(skill: &Installed, loads: u64) -> [Line; 8] {
     let record = skill.record();
     let state = match (skill.state(), record.is_pinned()) {
         (SkillState::Intact, false) => Line::new().plain("ok"),
@@ -80,5 +87,10 @@ fn row(skill: &Installed) -> [Line; 7] {
             "{:>6}",
             skill.tokens().map_or("-".to_owned(), |tokens| tokens.to_string())
         )),
+        if loads == 0 {
+            Line::of(DIM, "never")
+        } else {
+            Line::new().plain(format_args!("{loads:>5}"))
+        },
     ]
 }

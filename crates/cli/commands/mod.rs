@@ -3,6 +3,7 @@
 pub(crate) mod add;
 mod apply;
 mod cache;
+mod catalog;
 mod edit;
 mod history;
 mod list;
@@ -40,6 +41,8 @@ pub(crate) async fn run(command: Command, context: &Context) -> Result<Report> {
         Command::Enable(args) => switch::set_enabled(args, true, context).await,
         Command::Disable(args) => switch::set_enabled(args, false, context).await,
         Command::Mcp(args) => Box::pin(mcp::run(args, context)).await,
+        Command::Catalog(args) => catalog::run(args, context).await,
+        Command::Load(args) => catalog::load(args, context).await,
         Command::Parse(args) => parse::run(&args, context),
         Command::Cache(command) => cache::run(&command, context),
         Command::Demo(args) => Box::pin(crate::demo::run(&args, context)).await,
@@ -60,21 +63,15 @@ async fn inspect(
     client: &Client,
     scope: ScopeKind,
     mut names: Vec<SkillName>,
-    context: &Context,
 ) -> Result<Vec<Installed>> {
-    let (skills, remarks) = client
+    client
         .with_state(scope, move |state| {
             if names.is_empty() {
                 names.extend(state.records().map(|(name, _)| name.clone()));
             }
-            Ok((
-                names.iter().map(|name| state.inspect(name)).collect::<Result<Vec<_>>>(),
-                state.remarks().to_vec(),
-            ))
+            names.iter().map(|name| state.inspect(name)).collect()
         })
-        .await?;
-    context.printer.diagnostics(&remarks);
-    skills
+        .await
 }
 
 /// The scope in which a command that only reads finds `name`: the project's before the user's.

@@ -3,7 +3,6 @@
 use serde_json::json;
 use skillfetch_lib::{Failure, Options, Result, UpdateCheck, UpdateStatus};
 
-use super::apply::recover;
 use crate::args::OutdatedArgs;
 use crate::context::Context;
 use crate::line::{BOLD, CYAN, Line, RED, YELLOW, count, truncate};
@@ -14,7 +13,6 @@ use crate::report::Report;
 pub(super) async fn run(args: OutdatedArgs, context: &Context) -> Result<Report> {
     let (printer, scope) = (&context.printer, args.skills.scope.kind());
     let client = context.client(&args.network, None)?;
-    recover(&client, scope, context).await?;
     let checks = client
         .check_updates(
             args.skills.names,

@@ -2,7 +2,7 @@
 
 use skillfetch_lib::{Error, ErrorKind, Options, Planner, Result, SkillName};
 
-use super::apply::{Apply, Wording, recover};
+use super::apply::{Apply, Wording};
 use crate::args::RemoveArgs;
 use crate::context::Context;
 use crate::report::Report;
@@ -14,7 +14,6 @@ pub(super) async fn run(args: RemoveArgs, context: &Context) -> Result<Report> {
     )?;
     let mut names = args.names;
     if let Some(origin) = args.from.clone().filter(|_| names.is_empty()) {
-        recover(&client, scope.kind(), context).await?;
         names = client
             .with_state(scope.kind(), move |state| {
                 let of_origin = state.records().filter(|(_, record)| record.origin() == origin);

@@ -3,7 +3,6 @@
 use serde_json::json;
 use skillfetch_lib::{FilePath, Result};
 
-use super::apply::recover;
 use crate::args::NameArgs;
 use crate::context::Context;
 use crate::line::{BOLD, Line, YELLOW};
@@ -12,9 +11,8 @@ use crate::report::Report;
 
 pub(super) async fn run(args: NameArgs, context: &Context) -> Result<Report> {
     let client = context.local_client()?;
-    recover(&client, args.scope.kind(), context).await?;
     let scope = super::scope_of(&client, &args.name, args.scope).await?;
-    let skill = super::inspect(&client, scope, vec![args.name], context).await?.remove(0);
+    let skill = super::inspect(&client, scope, vec![args.name]).await?.remove(0);
     let (record, skill_md) = (skill.record(), skill.skill_md());
     let description = skill_md.as_ref().map(skillfetch_lib::SkillMd::description);
     let size_of = |path: &FilePath| skill.read(path).map(|bytes| bytes.len());

@@ -11,7 +11,7 @@ pub(super) async fn run(args: &SyncArgs, context: &Context) -> Result<Report> {
     let scope = args.scope.kind();
     let mut client = context.client(&args.network, None)?;
     let lock = client.scope(scope)?.lock_path();
-    let skills: Vec<Installed> = super::inspect(&client, scope, Vec::new(), context).await?;
+    let skills: Vec<Installed> = super::inspect(&client, scope, Vec::new()).await?;
     if !lock.exists() {
         return Err(Error::new(ErrorKind::InvalidState, format!("there is no {}", lock.display()))
             .with_hint("run this in a project that has a lock, or add a skill with `skillfetch example.com`"));

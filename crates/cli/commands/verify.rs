@@ -11,7 +11,7 @@ use crate::report::Report;
 
 pub(super) async fn run(args: NamesArgs, context: &Context) -> Result<Report> {
     let (printer, scope) = (&context.printer, args.scope.kind());
-    let skills = super::inspect(&context.local_client()?, scope, args.names, context).await?;
+    let skills = super::inspect(&context.local_client()?, scope, args.names).await?;
     let is_intact = |skill: &Installed| {
         skill.folders().iter().all(|folder| folder.differences.is_empty() && folder.error.is_none())
     };

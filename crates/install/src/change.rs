@@ -35,7 +35,9 @@ named_enum! {
         Enable = "enable",
         /// It is taken out of the agents' sight.
         Disable = "disable",
-        /// Versions that nothing uses are forgotten.
+        /// It is used from memory, and nothing of it is written.
+ Use = "use",
+ /// Versions that nothing uses are forgotten.
         Clean = "clean",
     }
 }

@@ -6,11 +6,11 @@ pub use skillfetch_catalog::{
     Catalog, CatalogBuilder, Hidden, Loaded, Reason, Resource, ScriptApprover, ScriptOutput,
     ScriptRequest, Scripts, Skill, ToolDefinition, Usage,
 };
-use skillfetch_format::Result;
-use skillfetch_install::{Scope, ScopeKind, State};
+use skillfetch_format::{Code, Diagnostic, Error, Result, SkillName};
+use skillfetch_install::{Agent, Record, Scope, ScopeKind, State};
 
-use crate::Client;
 use crate::client::blocking;
+use crate::{Client, Event};
 
 impl Client {
     /// The skills in the project's and the user's `.agents/skills`, and in the other folders that
@@ -31,7 +31,24 @@ impl Client {
                 if folders.is_empty() {
                     builder = builder.folder(scope.root().join(".agents/skills"));
                 }
-                builder = with_lock(builder, &scope, folders.is_empty())?;
+                // A lock that cannot be read must not take every skill away from the agent.
+                let locked = client.open(&scope).and_then(|state| locked_skills(&state, &scope));
+                let warn = |error: &Error| {
+                    client.emit(Event::Remark(&Diagnostic::warning(
+                        Code::LocalFiles,
+                        error.to_string(),
+                    )));
+                };
+                for skill in locked.inspect_err(warn).unwrap_or_default() {
+                    for folder in &skill.folders {
+                        builder = builder.locked(folder, skill.is_enabled);
+                    }
+                    if let Some(folder) =
+                        skill.folders.first().filter(|_| folders.is_empty() && !skill.is_shared)
+                    {
+                        builder = builder.skill(folder);
+                    }
+                }
             }
             Ok(folders
                 .iter()
@@ -49,25 +66,23 @@ impl Client {
     }
 }
 
-/// Tells `builder` what the scope's lock records, and if `adds_folders`, where skills are that
-/// `.agents/skills` lacks.
-fn with_lock(
-    mut builder: CatalogBuilder,
-    scope: &Scope,
-    adds_folders: bool,
-) -> Result<CatalogBuilder> {
-    let shared = scope.resolve(&scope.target_of(skillfetch_install::Agent::UNIVERSAL)?).ok();
-    for (name, record) in State::open(scope)?.records() {
+struct LockedSkill {
+    folders: Vec<PathBuf>,
+    is_enabled: bool,
+    /// Whether one of its folders is in `.agents/skills`, where the scan finds it anyway.
+    is_shared: bool,
+}
+
+fn locked_skills(state: &State, scope: &Scope) -> Result<Vec<LockedSkill>> {
+    let shared = scope.resolve(&scope.target_of(Agent::UNIVERSAL)?).ok();
+    let describe = |(name, record): (&SkillName, &Record)| {
         let targets =
             record.targets().map(|target| scope.resolve(target)).collect::<Result<Vec<_>>>()?;
-        for target in &targets {
-            builder = builder.locked(target.join(name.as_str()), record.is_enabled());
-        }
-        if let Some(first) = targets.first().filter(|_| {
-            adds_folders && !targets.iter().any(|target| Some(target) == shared.as_ref())
-        }) {
-            builder = builder.skill(first.join(name.as_str()));
-        }
-    }
-    Ok(builder)
+        Ok(LockedSkill {
+            folders: targets.iter().map(|target| target.join(name.as_str())).collect(),
+            is_enabled: record.is_enabled(),
+            is_shared: shared.as_ref().is_some_and(|shared| targets.contains(shared)),
+        })
+    };
+    state.records().map(describe).collect()
 }

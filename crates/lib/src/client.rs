@@ -59,8 +59,8 @@ impl Client {
         kind: ScopeKind,
         read: impl FnOnce(&State) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let scope = self.scope(kind)?;
-        blocking(move || read(&State::open(&scope)?)).await
+        let (client, scope) = (self.clone(), self.scope(kind)?);
+        blocking(move || read(&client.open(&scope)?)).await
     }
 
     pub(crate) async fn with_planner<T: Send + 'static>(
@@ -68,8 +68,15 @@ impl Client {
         scope: Scope,
         plan: impl FnOnce(Planner) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let now = (self.0.clock)();
-        blocking(move || plan(State::open(&scope)?.plan().at_time(now))).await
+        let (client, now) = (self.clone(), (self.0.clock)());
+        blocking(move || plan(client.open(&scope)?.plan().at_time(now))).await
+    }
+
+    /// Opens a scope, and reports what that had to put right. This blocks.
+    pub(crate) fn open(&self, scope: &Scope) -> Result<State> {
+        let state = State::open(scope)?;
+        state.remarks().iter().for_each(|remark| self.emit(Event::Remark(remark)));
+        Ok(state)
     }
 
     pub(crate) fn emit(&self, event: Event<'_>) {

@@ -1,7 +1,7 @@
 //! Progress.
 
 use skillfetch_fetch::Source;
-use skillfetch_format::Entry;
+use skillfetch_format::{Diagnostic, Entry};
 
 /// What a [`Client`](crate::Client) is doing.
 #[derive(Clone, Copy, Debug)]
@@ -13,4 +13,6 @@ pub enum Event<'a> {
     DownloadStarted(&'a Entry),
     /// A download has ended, well or not.
     DownloadEnded(&'a Entry),
+    /// Something on disk that the user should hear of, such as an interrupted command that was undone.
+    Remark(&'a Diagnostic),
 }

@@ -5,6 +5,47 @@
 //! [`discover`](Client::discover), [`download`](Client::download), [`plan`](Client::plan) and
 //! [`install`](Client::install). The library never prints, prompts or exits: questions go to your
 //! [`Consent`] and [`Approver`], and progress comes as [`Event`]s.
+//!
+//! # No install without an approver
+//!
+//! ```no_run
+//! # use skillfetch_lib::{Approver, Client, Proposal};
+//! # async fn run(client: Client, proposal: Proposal, mut person: impl Approver) {
+//! let outcome = client.install(proposal, &mut person).await;
+//! # }
+//! ```
+//!
+//! There is no default approver, and nothing else stands in for one:
+//!
+//! ```compile_fail,E0277
+//! # use skillfetch_lib::{Client, Proposal};
+//! # async fn run(client: Client, proposal: Proposal) {
+//! let outcome = client.install(proposal, &mut true).await;
+//! # }
+//! ```
+//!
+//! A plan cannot be committed as it is:
+//!
+//! ```compile_fail,E0599
+//! # fn run(plan: skillfetch_lib::Plan) {
+//! plan.commit();
+//! # }
+//! ```
+//!
+//! The approved plan, which can, is neither made by hand nor copied:
+//!
+//! ```compile_fail,E0423
+//! # fn run(plan: skillfetch_lib::Plan) {
+//! # use skillfetch_install::ApprovedPlan;
+//! ApprovedPlan(plan).commit();
+//! # }
+//! ```
+//!
+//! ```compile_fail,E0599
+//! # fn run(approved: skillfetch_install::ApprovedPlan) {
+//! approved.clone().commit();
+//! # }
+//! ```
 
 mod builder;
 pub mod catalog;
@@ -15,6 +56,7 @@ mod download;
 mod event;
 mod failure;
 mod family;
+mod memory;
 mod offer;
 mod options;
 mod proposal;
@@ -27,6 +69,7 @@ pub use consent::{Consent, Question, RefuseFurtherConsent};
 pub use download::Downloads;
 pub use event::Event;
 pub use failure::Failure;
+pub use memory::InMemory;
 pub use offer::Offer;
 pub use options::{Options, RequiredProof};
 pub use proposal::{Outcome, Proposal};
@@ -42,3 +85,9 @@ pub use skillfetch_install::{
     Record, Scope, ScopeKind, SkillState, State, Target, Version, VersionKind,
 };
 pub use update::{UpdateCheck, UpdateStatus};
+
+/// Compiles the Rust in the README and the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

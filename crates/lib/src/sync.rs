@@ -23,7 +23,7 @@ impl Client {
     ) -> Result<Proposal> {
         let scope = self.scope(options.scope)?;
         let required = self.required_proof(options);
-        let (mut ready, lacking, mut failures, recovered) = self
+        let (mut ready, lacking, mut failures) = self
             .with_planner(scope.clone(), move |planner| {
                 let (mut ready, mut lacking, mut failures) = (Vec::new(), Vec::new(), Vec::new());
                 for skill in Locked::select(planner.state(), Vec::new())? {
@@ -39,7 +39,7 @@ impl Client {
                         Err(error) => failures.push(Failure::new(skill.name, error)),
                     }
                 }
-                Ok((ready, lacking, failures, planner.finish().remarks().to_vec()))
+                Ok((ready, lacking, failures))
             })
             .await?;
 
@@ -76,9 +76,6 @@ impl Client {
         // A project's own rule does not outrank its own lock.
         policy.disabled = self.0.config.user_disables_unsigned;
         self.with_planner(scope, move |mut planner| {
-            for remark in recovered {
-                planner.remark(remark);
-            }
             planner.remark_on_leftovers();
             let mut draft = Draft::new(planner, failures);
             for (name, download) in ready {

@@ -138,16 +138,12 @@ impl Client {
         options: &Options,
         consent: &mut impl Consent,
     ) -> Result<Proposal> {
-        let select = |state: &State| Ok((Locked::select(state, names)?, state.remarks().to_vec()));
-        let (locked, recovered) = self.with_state(options.scope, select).await?;
+        let locked = self.with_state(options.scope, |state| Locked::select(state, names)).await?;
         let (pinned, locked): (Vec<_>, Vec<_>) =
             locked.into_iter().partition(|locked| locked.record.is_pinned());
         let checks = self.compare(locked, Goal::Download, options, consent).await;
         let (shared, disable_unsigned) = (add_options(options), self.0.config.disable_unsigned);
         self.with_planner(self.scope(options.scope)?, move |mut planner| {
-            for remark in recovered {
-                planner.remark(remark);
-            }
             for Locked { name, .. } in pinned {
                 planner.remark(Diagnostic::warning(
                     Code::LocalFiles,

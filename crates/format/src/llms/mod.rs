@@ -1,11 +1,13 @@
 //! The `## Skills` section of llms.txt, read leniently: each liberty leaves a warning.
 
+mod choice;
 mod comment;
 mod indentation;
 mod outline;
 
 use url::Url;
 
+use self::choice::{Target, Wording};
 use self::comment::Comment;
 use self::outline::{Block, Heading, Item, Link};
 use crate::diagnostic::Position;
@@ -13,9 +15,6 @@ use crate::link::{self, Shape};
 use crate::listing::ListingBuilder;
 use crate::text::{excerpt, one_line};
 use crate::{Code, Diagnostic, Entry, Error, ErrorKind, Limit, Place, Result};
-
-const CV_WORDS: [&str; 7] =
-    ["technical", "professional", "soft", "personal", "languages", "experience", "expertise"];
 
 pub(crate) fn read(text: &str, base: &Url, listing: &mut ListingBuilder<'_>) -> Result<()> {
     let mut reader =
@@ -34,9 +33,7 @@ struct Section {
     heading: Heading,
     /// A heading such as `## Agent Skills` is remarked on once it has given a skill.
     is_remark_due: bool,
-    is_exact: bool,
-    /// It reads like a CV's, as `## Technical Skills` does.
-    is_personal: bool,
+    wording: Wording,
 }
 
 struct Reader<'a, 'limits> {
@@ -46,14 +43,6 @@ struct Reader<'a, 'limits> {
     saw_section: bool,
     /// Items under other headings that link a SKILL.md. They count if no section gives a skill.
     elsewhere: Vec<Item>,
-}
-
-/// A link of an item, resolved.
-struct Target<'a> {
-    link: &'a Link,
-    url: Url,
-    shape: Shape,
-    is_rewritten: bool,
 }
 
 impl Reader<'_, '_> {
@@ -73,14 +62,10 @@ impl Reader<'_, '_> {
             }
         };
         let is_exact = heading.level == 2 && heading.text.eq_ignore_ascii_case("skills");
-        let is_personal = words.iter().any(|word| CV_WORDS.contains(&word.as_str()));
+        let wording = if is_exact { Wording::Exact } else { Wording::of_loose_heading(&words) };
         self.saw_section |= is_about_skills;
-        self.section = is_about_skills.then_some(Section {
-            heading,
-            is_remark_due: !is_exact,
-            is_exact,
-            is_personal,
-        });
+        self.section =
+            is_about_skills.then_some(Section { heading, is_remark_due: !is_exact, wording });
     }
 
     fn targets<'item>(&self, item: &'item Item) -> Vec<Result<Target<'item>, (String, Position)>> {
@@ -114,68 +99,27 @@ impl Reader<'_, '_> {
         item: &Item,
         targets: &[Result<Target<'_>, (String, Position)>],
     ) -> Result<()> {
-        let declares_skill =
-            item.comments.iter().any(|comment| Comment::parse(&comment.text).is_some());
-        let (is_exact, is_personal) = self
-            .section
-            .as_ref()
-            .map_or((false, false), |section| (section.is_exact, section.is_personal));
-        // Under a loose heading, a download may be a portfolio, and a page may be about skills.
-        let trusts_guess = |target: &Target<'_>| {
-            is_exact
-                || !is_personal
-                    && (target.shape == Shape::Archive || !target.url.path().contains("/docs/"))
-        };
-        let is_skill = |target: &&Target<'_>| match target.shape {
-            Shape::SkillMd => item.is_listed || target.is_written_skill_md(),
-            Shape::Archive | Shape::FlatSkill => {
-                (item.is_listed || target.link.starts_line) && trusts_guess(target)
-            }
-            Shape::Index | Shape::Other => false,
-        };
-        let mut skills: Vec<&Target<'_>> = targets.iter().flatten().filter(is_skill).collect();
         let first = targets.first();
-        match first {
-            // The entry's own link leads it. A skill linked further on is only mentioned, and
-            // must not take over the entry's hash.
-            Some(Ok(first))
-                if item.is_listed
-                    && first.link.starts_line
-                    && (is_skill(&first) || declares_skill) =>
-            {
-                let is_in_series = |pair: &[&Target<'_>]| {
-                    let between = item.text.get(pair[0].link.text.end..pair[1].link.text.start);
-                    between.is_some_and(|text| {
-                        matches!(text.trim(), "," | ";" | "·" | "and" | ", and")
-                    })
-                };
-                skills.retain(|target| !std::ptr::eq(*target, first));
-                skills.insert(0, first);
-                skills
-                    .truncate(1 + skills.windows(2).take_while(|pair| is_in_series(pair)).count());
-            }
-            Some(Err((cause, position))) if item.is_listed => {
-                self.listing.warn(
-                    Code::InvalidUrl,
-                    format!(
-                        "skipped `{}`: {cause}",
-                        excerpt(
-                            one_line(&item.text)
-                                .split(": ")
-                                .next()
-                                .unwrap_or_default()
-                                .rsplit('@')
-                                .next()
-                                .unwrap_or_default(),
-                            60
-                        )
-                    ),
-                    *position,
-                );
-                return Ok(());
-            }
-            _ => {}
+        if let Some(Err((cause, position))) = first.filter(|_| item.is_listed) {
+            // What precedes an `@` may be a password.
+            let text = one_line(&item.text);
+            let title = text
+                .split(": ")
+                .next()
+                .and_then(|title| title.rsplit('@').next())
+                .unwrap_or_default();
+            self.listing.warn(
+                Code::InvalidUrl,
+                format!("skipped `{}`: {cause}", excerpt(title, 60)),
+                *position,
+            );
+            return Ok(());
         }
+        let skills = choice::skills(
+            item,
+            targets,
+            self.section.as_ref().map_or(Wording::Loose, |section| section.wording),
+        );
         for target in &skills {
             let entry = self.entry(item, target, skills.len());
             if let Some(problem) = syntax_problem(item, target) {
@@ -209,7 +153,7 @@ impl Reader<'_, '_> {
                 self.listing.warn(Code::EntryWithoutLink, message, item.position);
             }
 
-            _ if declares_skill => {
+            _ if choice::declares_skill(item) => {
                 self.listing.warn(
                     Code::InvalidComment,
                     "this skill comment follows no entry",
@@ -254,7 +198,7 @@ impl Reader<'_, '_> {
                     comment.apply(&mut entry, found.position, self.listing);
                 }
                 Some(_) if found.names_hash => {
-                    unread = Some(("one hash follows several links", found.position))
+                    unread = Some(("one hash follows several links", found.position));
                 }
                 None if found.names_hash => {
                     unread = Some((
@@ -301,13 +245,6 @@ impl Reader<'_, '_> {
             self.listing.remark(remark.at(Position::START));
         }
         Ok(())
-    }
-}
-
-impl Target<'_> {
-    /// Whether the author wrote SKILL.md, as opposed to our guessing it for a GitHub folder.
-    fn is_written_skill_md(&self) -> bool {
-        self.shape == Shape::SkillMd && self.link.target.to_ascii_lowercase().contains("skill.md")
     }
 }
 

@@ -6,7 +6,8 @@ use crate::{codes, verify, verify_within};
 
 const SKILL: &[u8] = b"---\nname: a\ndescription: D.\n---\nBody.\n";
 const MAIN: Member<'static> = File("SKILL.md", SKILL);
-const FORMATS: [fn(&[Member<'_>]) -> Vec<u8>; 2] = [tar_gz, zip];
+type Pack = fn(&[Member<'_>]) -> Vec<u8>;
+const FORMATS: [Pack; 2] = [tar_gz, zip];
 
 fn files(bundle: &Bundle) -> Vec<(&str, &[u8], bool)> {
     bundle
@@ -106,7 +107,9 @@ fn a_zip_that_other_tools_would_read_differently_is_refused() {
         (0..honest.len()).filter(|start| honest[*start..].starts_with(b"two.txt")).collect();
     for (renamed, name) in [(&places[..], b"one.txt"), (&places[..1], b"six.txt")] {
         let mut bytes = honest.clone();
-        renamed.iter().for_each(|start| bytes[*start..*start + 7].copy_from_slice(name));
+        for start in renamed {
+            bytes[*start..*start + 7].copy_from_slice(name);
+        }
         assert_eq!(verify(bytes).unwrap_err().kind(), ErrorKind::UnsafeArchive);
     }
 }

@@ -45,7 +45,8 @@ impl Committed {
     }
 }
 
-pub(crate) fn run(plan: Plan) -> Result<Committed> {
+pub(crate) fn run(mut plan: Plan) -> Result<Committed> {
+    plan.changes.retain(|change| change.action != Action::Use);
     if plan.is_empty() {
         return Ok(Committed { plan, remarks: Vec::new(), freed_bytes: 0 });
     }

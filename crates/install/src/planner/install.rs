@@ -9,7 +9,7 @@ use super::transition::{Content, Request};
 use super::{Overwrite, Planner};
 use crate::change::{KeyPin, origins_of};
 use crate::contents::Contents;
-use crate::history::fingerprint;
+use crate::history::{SkillHistory, fingerprint};
 use crate::tree::{Found, Tree};
 use crate::{Action, Change, KeyAcceptance, Record, Target};
 
@@ -84,6 +84,22 @@ impl Planner {
         }
         change.bundle = Some(bundle);
         self.accept(change)
+    }
+
+    /// Puts `bundle` up for approval without installing it. It is still held to its origin's key.
+    pub fn use_in_memory(&mut self, bundle: Bundle, acceptance: &KeyAcceptance) -> Result<()> {
+        let (name, record) = (bundle.name().clone(), Record::of(&bundle));
+        self.check_key(&name, &record, acceptance)?;
+        let mut contents = Contents::new(&self.state.scope);
+        contents.add_bundle(&bundle);
+        let change =
+            Change::new(name, Action::Use, None, Some(record), SkillHistory::default(), contents);
+        self.plan.changes.push(Change {
+            findings: bundle.findings(),
+            bundle: Some(bundle),
+            ..change
+        });
+        Ok(())
     }
 
     fn check_replaceable(

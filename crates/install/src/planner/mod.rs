@@ -36,12 +36,12 @@ pub struct Planner {
 }
 
 impl Planner {
-    pub(crate) fn new(mut state: State) -> Self {
+    pub(crate) fn new(state: State) -> Self {
         let plan = Plan {
             scope: state.scope.clone(),
             changes: Vec::new(),
             unchanged: Vec::new(),
-            remarks: std::mem::take(&mut state.remarks),
+            remarks: Vec::new(),
             abandoned: Vec::new(),
         };
         Self { state, plan, claims: None, now: SystemTime::now() }

@@ -1,0 +1,61 @@
+//! `skillfetch catalog` and `skillfetch load`.
+
+use serde_json::{Value, json};
+use skillfetch_lib::catalog::{Hidden, Reason, Skill};
+use skillfetch_lib::{Result, visible};
+
+use crate::args::{CatalogArgs, LoadArgs};
+use crate::context::Context;
+use crate::line::{BOLD, YELLOW};
+use crate::printer::labelled;
+use crate::report::Report;
+
+pub(super) async fn run(args: CatalogArgs, context: &Context) -> Result<Report> {
+    let mut catalog = context.local_client()?.catalog_of(args.dir).await?;
+    if let Some(prompt) = &args.prompt {
+        catalog = catalog.select(prompt, args.budget);
+    }
+    context.printer.info(catalog.hidden().iter().map(|hidden| {
+        let (style, label) = if matches!(hidden.reason, Reason::Invalid(_)) {
+            (YELLOW, "warning")
+        } else {
+            (BOLD, "note")
+        };
+        labelled(
+            style,
+            label,
+            format_args!("{} is left out: {}", hidden.location.display(), hidden.reason),
+        )
+    }));
+    print_for_model(&catalog.to_xml(), context);
+
+    let shown = |skill: &Skill| json!({"name": skill.name(), "description": skill.description(), "location": skill.location().to_string_lossy()});
+    let hidden = |hidden: &Hidden| json!({"name": hidden.name, "location": hidden.location.to_string_lossy(), "reason": hidden.reason.code(), "message": hidden.reason.to_string()});
+    Ok(Report::new(json!({
+        "skills": catalog.skills().iter().map(shown).collect::<Value>(),
+        "hidden": catalog.hidden().iter().map(hidden).collect::<Value>(),
+        "tools": catalog.tools(),
+    })))
+}
+
+pub(super) async fn load(args: LoadArgs, context: &Context) -> Result<Report> {
+    let catalog = context.local_client()?.catalog_of(args.dir).await?;
+    let loaded = catalog.load(&args.name, Some(&args.arguments.join(" ")))?;
+    print_for_model(&loaded.to_string(), context);
+    let skill = catalog.get(&args.name)?;
+    Ok(Report::new(json!({
+        "name": skill.name(),
+        "location": skill.location().to_string_lossy(),
+        "instructions": loaded.instructions(),
+        "files": loaded.files(),
+    })))
+}
+
+/// Unwrapped and with its tabs, but with nothing that a terminal would act on or hide.
+fn print_for_model(text: &str, context: &Context) {
+    if !context.global.json {
+        context.printer.out_raw(
+            &text.lines().map(|line| visible(line).into_owned() + "\n").collect::<String>(),
+        );
+    }
+}

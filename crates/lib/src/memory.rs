@@ -1,0 +1,57 @@
+//! Using approved skills without installing them.
+
+use skillfetch_format::{Bundle, Result};
+use skillfetch_install::{Approver, Change};
+
+use crate::proposal::Draft;
+use crate::{Client, Downloads, Failure, Options};
+
+/// Skills that were approved for use from memory. No byte of them is on disk.
+#[derive(Debug)]
+pub struct InMemory {
+    skills: Vec<Bundle>,
+    failures: Vec<Failure>,
+}
+
+impl InMemory {
+    /// The approved skills, each with its parsed SKILL.md and its files.
+    pub fn skills(&self) -> &[Bundle] {
+        &self.skills
+    }
+
+    /// The skills that were left out.
+    pub fn failures(&self) -> &[Failure] {
+        &self.failures
+    }
+}
+
+impl Client {
+    /// Shows `downloads` to `approver` as a plan with no destinations and, on a yes, hands the
+    /// skills over. Pinned keys are checked; nothing is written, not even to the cache.
+    pub async fn approve_in_memory(
+        &self,
+        downloads: Downloads,
+        options: &Options,
+        approver: &mut impl Approver,
+    ) -> Result<InMemory> {
+        let acceptance = options.acceptance.clone();
+        let proposal = self
+            .with_planner(self.scope(options.scope)?, move |planner| {
+                let mut draft = Draft::new(planner, downloads.failures);
+                for (download, _) in downloads.skills {
+                    let (bundle, _) = download.into_parts();
+                    let name = bundle.entry().name().to_owned();
+                    let outcome = draft.planner.use_in_memory(bundle, &acceptance);
+                    draft.note(name, outcome, None);
+                }
+                Ok(draft.finish())
+            })
+            .await?;
+        let mut skills = Vec::new();
+        if !proposal.plan.is_empty() {
+            let granted = proposal.plan.submit(approver).await?;
+            skills.extend(granted.plan().changes().iter().filter_map(Change::bundle).cloned());
+        }
+        Ok(InMemory { skills, failures: proposal.failures })
+    }
+}

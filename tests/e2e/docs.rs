@@ -1,0 +1,96 @@
+//! The docs against the program, and the library from outside the checkout.
+
+use std::path::Path;
+use std::process::Command;
+
+use skillfetch_lib::{Agent, Environment};
+
+use crate::home;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+fn page(path: &str) -> String {
+    fs_err::read_to_string(Path::new(ROOT).join(path)).unwrap()
+}
+
+#[test]
+fn every_command_and_flag_is_in_the_docs() {
+    let home = home();
+    let docs: String = fs_err::read_dir(Path::new(ROOT).join("docs"))
+        .unwrap()
+        .map(|entry| page(entry.unwrap().path().to_str().unwrap()))
+        .collect();
+    let help = home.run("--help").exits(0).stdout;
+    let commands = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
+    let commands: Vec<&str> = commands
+        .filter_map(|line| line.split_whitespace().next())
+        .filter(|name| *name != "help")
+        .collect();
+    assert!(commands.contains(&"add"));
+    for command in commands {
+        assert!(
+            docs.contains(&format!("`{command}"))
+                || docs.contains(&format!("skillfetch {command}")),
+            "{command}"
+        );
+        let help = home.run(&format!("{command} --help")).exits(0).stdout;
+        for flag in help
+            .split(|c: char| !c.is_ascii_lowercase() && c != '-')
+            .filter(|word| word.starts_with("--") && *word != "--help")
+        {
+            assert!(docs.contains(flag), "{command} {flag}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus in SKILLFETCH_CORPUS"]
+fn the_agents_read_the_folders_of_the_reference_table() {
+    let table = fs_err::read_to_string(skillfetch_testkit::corpus().join("../agents.tsv")).unwrap();
+    let rows: Vec<Vec<&str>> =
+        table.lines().skip(1).map(|line| line.split('\t').collect()).collect();
+    assert_eq!(rows.len(), Agent::all().len());
+    for row in rows {
+        let agent: Agent = row[0].parse().unwrap();
+        assert_eq!(
+            (agent.project_folder(), agent.user_folder(&Environment::new("/", "~")).as_path()),
+            (row[1], Path::new(row[2]))
+        );
+    }
+}
+
+/// The program is the README's, and the library comes from the last commit.
+#[test]
+#[ignore = "needs git and a committed checkout, and builds the library again"]
+fn a_project_outside_the_checkout_builds_against_a_git_url() {
+    let home = home();
+    let readme = page("README.md");
+    let program = readme
+        .split("```rust")
+        .nth(1)
+        .unwrap()
+        .split_once('\n')
+        .unwrap()
+        .1
+        .split("```")
+        .next()
+        .unwrap();
+    let url = skillfetch_lib::Url::from_directory_path(ROOT).unwrap();
+    home.write("src/lib.rs", format!("#![allow(dead_code)]\n{program}"));
+    home.write("Cargo.toml", format!("[package]\nname = \"outside\"\nedition = \"2024\"\n\n[dependencies]\nskillfetch-lib.git = \"{url}\"\n\n[profile.dev]\ndebug = false\n"));
+    // The same versions as ours, so that nothing new has to be downloaded.
+    home.write("Cargo.lock", page("Cargo.lock"));
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("outside");
+    let output = Command::new(env!("CARGO"))
+        .arg("build")
+        .arg("--target-dir")
+        .arg(target)
+        .current_dir(home.path(""))
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
