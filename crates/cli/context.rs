@@ -25,25 +25,27 @@ impl Context {
         self.builder().cache_mode(CacheMode::Offline).build()
     }
 
-    fn builder(&self) -> ClientBuilder {
-        let printer = self.printer.clone();
-        Client::builder(self.environment.clone()).on_event(move |event| match event {
-            Event::Remark(remark) => printer.diagnostics([remark]),
-            _ => printer.progress(event),
-        })
-    }
-
-    /// A client for the network. `source` is the origin that a bare `--token-env` is meant for.
-    pub(crate) fn client(&self, network: &NetworkArgs, source: Option<&Origin>) -> Result<Client> {
+    /// A client as the global flags describe it.
+    pub(crate) fn builder(&self) -> ClientBuilder {
         let cache_mode = match self.global {
             GlobalArgs { offline: true, .. } => CacheMode::Offline,
             GlobalArgs { refresh: true, .. } => CacheMode::Refresh,
             _ => CacheMode::Normal,
         };
-        let mut builder = self
-            .builder()
+        let printer = self.printer.clone();
+        Client::builder(self.environment.clone())
             .cache_mode(cache_mode)
             .allow_http(self.global.allow_http)
+            .on_event(move |event| match event {
+                Event::Remark(remark) => printer.diagnostics([remark]),
+                _ => printer.progress(event),
+            })
+    }
+
+    /// A client for the network. `source` is the origin that a bare `--token-env` is meant for.
+    pub(crate) fn client(&self, network: &NetworkArgs, source: Option<&Origin>) -> Result<Client> {
+        let mut builder = self
+            .builder()
             // Here a person has typed the host.
             .allow_private(true)
             .allow_origins(network.allow_origin.iter().cloned())

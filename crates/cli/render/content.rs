@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use similar::{ChangeTag, TextDiff};
-use skillfetch_format::{ByteSize, decode_text};
+use skillfetch_format::{ByteSize, decode_text, looks_binary};
 use skillfetch_lib::FileChange;
 
 use crate::line::{BOLD, CYAN, DIM, GREEN, Line, PLAIN, RED};
@@ -14,11 +14,8 @@ const DIFF_PATIENCE: Duration = Duration::from_secs(2);
 /// Nobody reads more of a binary than this, and a large one would flood the terminal for minutes.
 const MAX_HEX_BYTES: usize = 64 * 1024;
 
-/// One stray NUL must not keep a text from being read.
 fn is_binary(bytes: &[u8]) -> bool {
-    let text = decode_text(bytes);
-    text.chars().filter(|c| matches!(*c, '\0' | char::REPLACEMENT_CHARACTER)).count() * 10
-        > text.chars().count()
+    looks_binary(&decode_text(bytes))
 }
 
 /// Every line has a gutter, so that a file cannot pose as our own output.

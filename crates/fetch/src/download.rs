@@ -4,6 +4,7 @@ use skillfetch_format::{
     Artifact, Bundle, Diagnostic, Entry, Error, ErrorKind, Limit, Origin, Proof, Publisher, Result,
     is_archive,
 };
+use url::Url;
 
 use crate::address::{self, Reach};
 use crate::body::{Purpose, Reservation};
@@ -110,16 +111,27 @@ impl Fetcher {
     ) -> Result<Download> {
         let mut origins = options.grants.clone();
         origins.allow(publisher.origin());
-        // The lock's source stands for the typed host. Whether that host is public is not known
-        // without asking it, so any other origin is taken to have been named by a public one.
-        let is_own_origin = Origin::of(entry.url()) == publisher.origin();
-        let is_private_source =
-            address::literal(publisher.source()).is_some_and(|host| !address::is_public(host));
-        let reach =
-            if is_own_origin || is_private_source { self.first_reach() } else { Reach::PublicOnly };
+        // The lock's source stands for the typed host, so another origin is as free as that host allows.
+        let is_free = Origin::of(entry.url()) == publisher.origin()
+            || self.is_private_host(publisher.source()).await;
+        let reach = if is_free { self.first_reach() } else { Reach::PublicOnly };
         let site = (entry.url() == publisher.source()).then(|| entry.url().clone());
         let route = Route { origins, site, reach };
         self.download_by(&route, publisher, entry, options).await
+    }
+
+    /// Whether `url` is known to be on a private host. Behind a proxy or offline, a name is not.
+    async fn is_private_host(&self, url: &Url) -> bool {
+        let can_look_up = self.settings.cache_mode != CacheMode::Offline
+            && self.settings.proxies.for_url(url).is_ok_and(|proxy| proxy.is_none());
+        let addresses = match (address::literal(url), url.domain()) {
+            (Some(address), _) => vec![address],
+            (None, Some(name)) if can_look_up => {
+                self.settings.resolver.resolve(name).await.unwrap_or_default()
+            }
+            (None, _) => Vec::new(),
+        };
+        !addresses.is_empty() && !addresses.into_iter().any(address::is_public)
     }
 
     async fn download_by(

@@ -223,7 +223,7 @@ fn redirect_target(from: &Url, answer: &Answer) -> Result<Url> {
             ErrorKind::HttpStatus,
             format!("{from}: it redirects to no usable http or https URL"),
         )
-        .with_hint("only the site can correct this; tell its owner")
+        .of_the_site()
     })?;
     target.set_fragment(None);
     Ok(target)

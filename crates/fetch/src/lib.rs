@@ -9,6 +9,7 @@ mod body;
 mod cache;
 mod discovery;
 mod download;
+mod failure;
 mod fetcher;
 mod freshness;
 mod linked;
@@ -16,6 +17,7 @@ mod policy;
 mod proxy;
 mod settings;
 mod source;
+mod tls;
 mod transport;
 
 pub use address::{Lookup, Resolver};

@@ -177,7 +177,7 @@ fn reject_stand_in(path: &FilePath, url: &Url, answer: &Answer, is_listed: bool)
             ErrorKind::HtmlPage,
             format!("{url}: the server sent an HTML page"),
         )
-        .with_hint("only the site can correct this; tell its owner"));
+        .of_the_site());
     }
     Ok(())
 }

@@ -73,7 +73,7 @@ impl Route {
                     ErrorKind::InsecureHttp,
                     format!("{} is a downgrade to plain http", subject()),
                 )
-                .with_hint("only the site can correct this; tell its owner"));
+                .of_the_site());
             }
             if !settings.allow_http && !literal.is_some_and(|address| address.is_loopback()) {
                 return Err(Error::new(

@@ -1,22 +1,21 @@
-//! One request on the wire: connections, TLS, timeouts and retries. No redirects and no cache.
+//! One request on the wire: connections, timeouts and retries. No redirects and no cache.
 
 use std::collections::HashMap;
-use std::error::Error as StdError;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use bytes::Bytes;
 use http::{HeaderMap, StatusCode, header};
 use hyper_util::client::proxy::matcher::Intercept;
-use rustls::pki_types::CertificateDer;
-use rustls::pki_types::pem::PemObject as _;
 use skillfetch_format::{Error, ErrorKind, Limit, Origin, Result, looks_like_html};
 use tokio::sync::Semaphore;
 use url::Url;
 
-use crate::address::{self, GuardedResolver, LookupFailure, Reach};
+use crate::address::{self, GuardedResolver, Reach};
 use crate::body::{Purpose, Sink};
-use crate::{MemoryBudget, Settings, policy, proxy};
+use crate::failure::{explain, explain_body, root_cause};
+use crate::tls::{trusting_nobody, trusting_the_system};
+use crate::{MemoryBudget, Settings, proxy};
 
 const USER_AGENT: &str = concat!("skillfetch/", env!("CARGO_PKG_VERSION"));
 const MAX_OPEN_REQUESTS: usize = 16;
@@ -171,9 +170,7 @@ impl Transport {
         let tls = if kind.uses_tls {
             self.trust.get_or_init(|| trusting_the_system(settings)).clone()?
         } else {
-            tls_builder()?
-                .with_root_certificates(rustls::RootCertStore::empty())
-                .with_no_client_auth()
+            trusting_nobody()?
         };
         let unusable = |cause: reqwest::Error| {
             Error::new(
@@ -212,117 +209,4 @@ pub(crate) fn retry_after(answer: &Answer, settings: &Settings) -> Option<Durati
         Ok(seconds) => Some(Duration::from_secs(seconds)),
         Err(_) => httpdate::parse_http_date(value).ok()?.duration_since((settings.clock)()).ok(),
     }
-}
-
-fn tls_builder() -> Result<rustls::ConfigBuilder<rustls::ClientConfig, rustls::WantsVerifier>> {
-    rustls::ClientConfig::builder_with_provider(Arc::new(
-        rustls::crypto::aws_lc_rs::default_provider(),
-    ))
-    .with_safe_default_protocol_versions()
-    .map_err(|cause| Error::new(ErrorKind::Tls, cause.to_string()))
-}
-
-fn trusting_the_system(settings: &Settings) -> Result<rustls::ClientConfig> {
-    let mut extra = Vec::new();
-    for path in &settings.ca_files {
-        let certificates =
-            CertificateDer::pem_slice_iter(&fs_err::read(path)?).collect::<Result<Vec<_>, _>>();
-        extra.extend(certificates.ok().filter(|found| !found.is_empty()).ok_or_else(|| {
-            Error::new(
-                ErrorKind::InvalidConfig,
-                format!("{} holds no PEM certificate", path.display()),
-            )
-            .with_hint("a CA file starts with -----BEGIN CERTIFICATE-----")
-        })?);
-    }
-    let builder = tls_builder()?;
-    let verifier = rustls_platform_verifier::Verifier::new_with_extra_roots(
-        extra,
-        Arc::clone(builder.crypto_provider()),
-    )
-    .map_err(|cause| {
-        Error::new(ErrorKind::Tls, format!("TLS cannot be set up: {cause}"))
-            .with_hint("install your system's CA certificates, or pass --ca-file FILE")
-    })?;
-    // rustls calls any verifier but its own "dangerous"; this one is the operating system's.
-    let mut config = builder
-        .dangerous()
-        .with_custom_certificate_verifier(Arc::new(verifier))
-        .with_no_client_auth();
-    config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
-    Ok(config)
-}
-
-/// The chain of causes. An `io::Error` skips the error that it wraps, so that is unwrapped here.
-fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn StdError + 'static)> {
-    std::iter::successors(Some(error as &(dyn StdError + 'static)), |error| {
-        match error.downcast_ref::<std::io::Error>().and_then(std::io::Error::get_ref) {
-            Some(inner) => Some(inner as &(dyn StdError + 'static)),
-            None => (*error).source(),
-        }
-    })
-}
-
-fn root_cause(error: &reqwest::Error) -> String {
-    causes(error).last().map(ToString::to_string).unwrap_or_default()
-}
-
-fn explain(
-    error: &reqwest::Error,
-    url: &Url,
-    proxy: Option<&Intercept>,
-    settings: &Settings,
-) -> Error {
-    let host = url.host_str().unwrap_or_default();
-    let peer = proxy.map_or(host.to_owned(), |proxy| {
-        format!("the proxy {}", proxy.uri().host().unwrap_or_default())
-    });
-    if let Some(failure) = causes(error).find_map(|cause| cause.downcast_ref::<LookupFailure>()) {
-        return match failure {
-            LookupFailure::NotPublic(address) => policy::forbidden_address(host, *address),
-            LookupFailure::Failed(cause) => {
-                Error::new(ErrorKind::Dns, format!("the DNS lookup of {peer} failed: {cause}"))
-                    .with_hint("check the spelling and your connection")
-            }
-        };
-    }
-    if let Some(failure) = causes(error).find_map(|cause| cause.downcast_ref::<rustls::Error>()) {
-        let (cause, hint) = match failure {
-            rustls::Error::InvalidCertificate(
-                // The second is what a trusted authority of the same name as the real one gives.
-                rustls::CertificateError::UnknownIssuer | rustls::CertificateError::BadSignature,
-            ) => (
-                "the certificate is from an authority that this system does not trust".to_owned(),
-                "if it is your organisation's, pass its certificate with --ca-file FILE",
-            ),
-            rustls::Error::InvalidMessage(_) => (
-                "the server does not speak TLS on this port".to_owned(),
-                "for a local server, start the URL with http://",
-            ),
-            _ => (
-                failure.to_string(),
-                "check the host's name and this machine's clock, or tell the site's owner",
-            ),
-        };
-        return Error::new(ErrorKind::Tls, format!("TLS failed: {cause}")).with_hint(hint);
-    }
-    if error.is_timeout() {
-        return settings.limits.exceeded(if error.is_connect() {
-            Limit::ConnectSeconds
-        } else {
-            Limit::SilenceSeconds
-        });
-    }
-    Error::new(
-        ErrorKind::Connection,
-        format!("the connection to {peer} failed: {}", root_cause(error)),
-    )
-    .with_hint("check the address and your connection, or use --offline for what is cached")
-}
-
-fn explain_body(error: &reqwest::Error, settings: &Settings) -> Error {
-    if error.is_timeout() {
-        return settings.limits.exceeded(Limit::SilenceSeconds);
-    }
-    Error::new(ErrorKind::Truncated, "the body was cut off before its end").with_hint("try again")
 }

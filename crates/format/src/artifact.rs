@@ -30,9 +30,7 @@ impl Artifact {
         let is_archive = archive::is_archive(&self.bytes);
         let mut diagnostics = Vec::new();
         let bytes = check_digest(self.bytes, entry, is_archive, &mut diagnostics)?;
-        let in_context = |error: Error| {
-            error.context(&entry.url).or_hint("only the site can correct this; tell its owner")
-        };
+        let in_context = |error: Error| error.context(&entry.url).of_the_site();
 
         let files = if is_archive {
             archive::unpack(&bytes, limits, &mut diagnostics).map_err(in_context)?

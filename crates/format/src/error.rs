@@ -155,6 +155,11 @@ impl Error {
         if self.0.hint.is_some() { self } else { self.with_hint(hint) }
     }
 
+    /// Says that the fault is the site's, unless there is a more specific next step.
+    pub fn of_the_site(self) -> Self {
+        self.or_hint("only the site can correct this; tell its owner")
+    }
+
     /// Names the origin that the error is about.
     pub fn with_origin(mut self, origin: Origin) -> Self {
         self.0.origin = Some(origin);

@@ -57,5 +57,5 @@ pub use page::{listing_in_link_header, listing_in_page};
 pub use path::{FilePath, is_git_folder};
 pub use signature::{Signature, SigningKey};
 pub use skill_md::{Complexity, Requirements, SkillMd, Tier, TimeToLearn};
-pub use text::{decode_text, looks_like_html, with_lf_endings};
+pub use text::{decode_text, looks_binary, looks_like_html, with_lf_endings};
 pub use url::Url;

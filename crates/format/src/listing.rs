@@ -206,9 +206,7 @@ impl ListingBuilder<'_> {
         let message = format!("`{}` cannot be installed: {cause}", entry.name);
         self.remark(Diagnostic::error(code, message).at(position));
         entry.defect.get_or_insert_with(|| {
-            cause
-                .context(format_args!("{}:{}", entry.listed_at, position.line))
-                .or_hint("only the site can correct this; tell its owner")
+            cause.context(format_args!("{}:{}", entry.listed_at, position.line)).of_the_site()
         });
     }
 

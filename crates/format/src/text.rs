@@ -41,6 +41,12 @@ pub(crate) fn decode_document<'a>(
     Ok(text)
 }
 
+/// Whether decoded `text` is really binary data. One stray NUL does not make it so.
+pub fn looks_binary(text: &str) -> bool {
+    let is_noise = |c: &char| matches!(*c, '\0' | char::REPLACEMENT_CHARACTER);
+    text.chars().filter(is_noise).count() * 10 > text.chars().count()
+}
+
 /// Whether `bytes` are a web page. Many servers answer any path with one, under any Content-Type.
 pub fn looks_like_html(bytes: &[u8]) -> bool {
     starts_like_html(&decode_text(&bytes[..bytes.len().min(8192)]))

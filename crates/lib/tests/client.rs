@@ -133,3 +133,33 @@ async fn an_approved_skill_can_be_used_from_memory() {
         (vec![Action::Use; 2], vec![], vec![])
     );
 }
+
+struct Intranet;
+
+impl skillfetch_lib::Resolver for Intranet {
+    fn resolve(&self, _: &str) -> skillfetch_lib::Lookup {
+        Box::pin(async { Ok(vec![std::net::Ipv4Addr::LOCALHOST.into()]) })
+    }
+}
+
+#[tokio::test]
+async fn a_private_site_with_a_second_origin_can_be_synced() {
+    let ((home, files, builder), site) = (setting(), Site::start());
+    site.llms_txt(&format!("- [a]({}): A.", files.url("/skills/a/SKILL.md")));
+    let builder = builder.resolver(Intranet).allow_private(true).allow_http(true);
+    let (client, options) = (
+        builder.allow_origins([files.origin().parse().unwrap()]).build().unwrap(),
+        Options::default(),
+    );
+    let downloads = download(&client, &format!("http://inside.test:{}", site.port())).await;
+    client
+        .install(client.plan(downloads, &options).await.unwrap(), &mut ApproveWithoutAsking)
+        .await
+        .unwrap();
+    home.delete(".agents");
+    home.delete("~/");
+
+    let sync = client.plan_sync(&options, &mut RefuseFurtherConsent).await.unwrap();
+    client.install(sync, &mut ApproveWithoutAsking).await.unwrap();
+    assert!(home.exists(".agents/skills/a/SKILL.md"));
+}

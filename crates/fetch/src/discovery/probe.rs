@@ -136,9 +136,7 @@ fn read(
             }
         },
     };
-    found.listing = listing.map_err(|error| {
-        error.context(url).or_hint("only the site can correct this; tell its owner")
-    })?;
+    found.listing = listing.map_err(|error| error.context(url).of_the_site())?;
     Ok(Outcome::of(&found.listing))
 }
 

@@ -8,7 +8,9 @@ use serde_json::Value;
 
 use crate::bundle::Files;
 use crate::text::{excerpt, one_line};
-use crate::{Entry, File, FilePath, Limits, Place, SkillMd, decode_text, named_enum, visible};
+use crate::{
+    Entry, File, FilePath, Limits, Place, SkillMd, decode_text, looks_binary, named_enum, visible,
+};
 
 /// Further findings of one kind in one file are only counted.
 const MAX_PER_KIND: usize = 10;
@@ -232,9 +234,8 @@ fn scan_file(file: &File, collector: &mut Collector<'_>) {
     }
     // Binary data is full of control characters that hide nothing. It is still searched for
     // commands, since a shell reads past a few odd bytes.
-    let is_noise = |c: &char| matches!(*c, '\0' | char::REPLACEMENT_CHARACTER);
-    let is_binary =
-        format.is_some() || text.chars().filter(is_noise).count() * 10 > text.chars().count();
+
+    let is_binary = format.is_some() || looks_binary(&text);
     let is_markdown = collector.file.is_markdown();
     lines::scan(&text, is_markdown || first_line.is_some() || !is_binary, collector);
 }

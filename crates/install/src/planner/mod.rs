@@ -5,6 +5,7 @@ mod clean;
 mod install;
 mod manage;
 mod transition;
+mod trust;
 
 use std::time::SystemTime;
 
