@@ -43,3 +43,16 @@ fn loads_are_counted_for_list() {
     assert_eq!(home.run("list --json").column("skills", "loads"), [2, 0]);
     home.run("list").says("never");
 }
+
+#[test]
+fn nothing_is_left_out_or_displaced_in_silence() {
+    let (home, site) = (home(), site_with(&["mine"]));
+    home.write("~/.agents/skills/mine/SKILL.md", skill_md("mine", "By hand."));
+    home.write("~/.agents/skills/mine/notes.md", "");
+    home.run(&format!("{} --dry-run", site.origin()))
+        .exits(0)
+        .says("mine/SKILL.md has the same name");
+    home.run("catalog --for mine --budget 10").exits(0).says("--budget leaves out 1 skill");
+    home.run("catalog --dir typo").exits(1).says("typo");
+    home.run("load mine --dir ../home/.agents/skills/mine").exits(0).says("- notes.md");
+}

@@ -6,7 +6,7 @@ use skillfetch_format::{Error, ErrorKind, Result};
 
 use crate::machine::Machine;
 use crate::skill::entry_name;
-use crate::{CatalogBuilder, Hidden, Skill, Usage};
+use crate::{CatalogBuilder, Hidden, Reason, Skill, Usage};
 
 /// The skills that a model may use, as they were when they were scanned. It is cheap to clone.
 #[derive(Clone, Debug)]
@@ -41,18 +41,25 @@ impl Catalog {
 
     /// The shown skill `name`. For a hidden one, the error gives the reason.
     pub fn get(&self, name: &str) -> Result<&Skill> {
+        let hidden = self.hidden.iter().find(|hidden| hidden.name == name);
         let by_name = self.skills.iter().find(|skill| skill.name() == name);
-        by_name
-            .or_else(|| self.skills.iter().find(|skill| entry_name(skill.entry_path()) == name))
-            .ok_or_else(|| {
-                let message = match self.hidden.iter().find(|hidden| hidden.name == name) {
-                    Some(hidden) => {
-                        format!("the skill `{name}` is not available: {}", hidden.reason)
-                    }
-                    None => format!("there is no skill `{name}`"),
-                };
-                Error::new(ErrorKind::UnknownSkill, message)
-                    .with_hint("the catalog lists the skills that are available")
-            })
+        let by_folder = || {
+            self.skills
+                .iter()
+                .find(|skill| entry_name(skill.entry_path()) == name)
+                .filter(|_| hidden.is_none())
+        };
+        by_name.or_else(by_folder).ok_or_else(|| {
+            let message = match hidden.map(|hidden| &hidden.reason) {
+                // A model reads this, and the parser's message would quote the file.
+                Some(Reason::Invalid(_)) => {
+                    format!("the skill `{name}` is not available: its file is no valid skill")
+                }
+                Some(reason) => format!("the skill `{name}` is not available: {reason}"),
+                None => format!("there is no skill `{name}`"),
+            };
+            Error::new(ErrorKind::UnknownSkill, message)
+                .with_hint("the catalog lists the skills that are available")
+        })
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use skillfetch_format::{Result, visible};
+use skillfetch_format::{Limit, Limits, Result, visible};
 
 use crate::Catalog;
 
@@ -24,6 +24,11 @@ impl Catalog {
     pub fn load(&self, name: &str, arguments: Option<&str>) -> Result<Loaded> {
         let skill = self.get(name)?;
         let body = skill.skill_md().body().trim();
+        let growth =
+            body.matches("$ARGUMENTS").count().saturating_mul(arguments.map_or(0, str::len));
+        Limits::default()
+            .check(Limit::SkillMdBytes, growth)
+            .map_err(|error| error.context("with these arguments"))?;
         let instructions = match arguments.filter(|arguments| !arguments.is_empty()) {
             Some(arguments) if body.contains("$ARGUMENTS") => body.replace("$ARGUMENTS", arguments),
             Some(arguments) => format!("{body}\n\nArguments: {arguments}"),

@@ -45,7 +45,7 @@ fn is_private(name: &std::ffi::OsStr) -> bool {
     let name = name.to_string_lossy().to_ascii_lowercase();
     let is_template =
         [".example", ".sample", ".template"].iter().any(|ending| name.ends_with(ending));
-    name == ".git" || name == ".env" || name.starts_with(".env.") && !is_template
+    matches!(name.as_str(), ".git" | ".env" | ".envrc") || name.starts_with(".env.") && !is_template
 }
 
 /// Where `resource` really is. One error serves whatever is not the skill's, so that it tells

@@ -1,5 +1,6 @@
 //! Finding the skills in one folder, in the nested and the flat layout.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::io::{self, Read as _};
 use std::path::{Path, PathBuf};
@@ -11,60 +12,102 @@ use crate::{Hidden, Reason, Skill};
 /// How many levels of grouping, as in `skills/vendor/NAME`, are looked through.
 const MAX_GROUP_DEPTH: usize = 2;
 
-/// The skills in `folder`, or in its entry `only`.
+struct Scan<'a> {
+    skills: Vec<Skill>,
+    hidden: &'a mut Vec<Hidden>,
+    /// Where the folders seen so far really are, since links can lead to one many times.
+    seen: HashSet<PathBuf>,
+}
+
+/// The skills in the canonical `folder`, or in its entry `only`. A skill's own folder gives that skill.
 pub(crate) fn folder(folder: &Path, only: Option<&OsStr>, hidden: &mut Vec<Hidden>) -> Vec<Skill> {
-    let mut skills = Vec::new();
-    let paths = match only {
-        Some(name) => [folder.join(name)].into_iter().filter(|path| path.exists()).collect(),
-        None => entries(folder, hidden),
-    };
-    visit(paths, 0, &mut skills, hidden);
-    skills
-}
-
-fn entries(folder: &Path, hidden: &mut Vec<Hidden>) -> Vec<PathBuf> {
-    let mut paths = Vec::new();
-    match fs_err::read_dir(folder) {
-        Ok(entries) => paths.extend(entries.flatten().map(|entry| entry.path())),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-        Err(error) => hidden.push(Hidden::at(folder, folder, Reason::Invalid(error.into()))),
-    }
-    paths.sort();
-    paths
-}
-
-fn visit(paths: Vec<PathBuf>, depth: usize, skills: &mut Vec<Skill>, hidden: &mut Vec<Hidden>) {
-    for path in paths {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-        if name.starts_with('.') || matches!(name.as_str(), "node_modules" | "readme.md") {
-            continue;
+    let mut scan = Scan { skills: Vec::new(), hidden, seen: HashSet::new() };
+    match only {
+        Some(name) if folder.join(name).exists() => scan.entry(folder.join(name), 0),
+        Some(_) => {}
+        None if main_file(folder).is_some() && !folder.ends_with("skills") => {
+            scan.entry(folder.to_owned(), 0)
         }
-        let nested = ["SKILL.md", "skill.md"]
-            .iter()
-            .map(|file| path.join(file))
-            .find(|file| file.symlink_metadata().is_ok());
+        None => {
+            scan.seen.insert(folder.to_owned());
+            scan.entries(folder, 0);
+        }
+    }
+    scan.skills
+}
+
+fn main_file(folder: &Path) -> Option<PathBuf> {
+    ["SKILL.md", "skill.md"]
+        .iter()
+        .map(|file| folder.join(file))
+        .find(|file| file.symlink_metadata().is_ok())
+}
+
+impl Scan<'_> {
+    fn entries(&mut self, folder: &Path, depth: usize) {
+        let mut paths = Vec::new();
+        match fs_err::read_dir(folder) {
+            Ok(entries) => paths.extend(entries.flatten().map(|entry| {
+                (entry.file_type().is_ok_and(|kind| kind.is_symlink()), entry.path())
+            })),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            Err(error) => {
+                self.hidden.push(Hidden::at(folder, folder, Reason::Invalid(error.into())))
+            }
+        }
+        // Links come last, so that a skill is known by its real folder where that is here too.
+        paths.sort();
+        for (is_link, path) in paths {
+            let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+            let real = (is_link || depth > 0)
+                .then(|| path.canonicalize().ok())
+                .flatten()
+                .unwrap_or_else(|| path.clone());
+            if !name.starts_with('.')
+                && !matches!(name.as_str(), "node_modules" | "readme.md")
+                && self.seen.insert(real)
+            {
+                self.entry(path, depth);
+            }
+        }
+    }
+
+    fn entry(&mut self, path: PathBuf, depth: usize) {
         let is_markdown =
             path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"));
-        let location = match nested {
+        let location = match main_file(&path) {
             Some(location) => location,
-            None if path.is_dir() => {
-                if depth < MAX_GROUP_DEPTH {
-                    visit(entries(&path, hidden), depth + 1, skills, hidden);
-                }
-                continue;
+            None if path.is_dir() && depth < MAX_GROUP_DEPTH => {
+                return self.entries(&path, depth + 1);
             }
             // A link that leads nowhere was probably a skill once, so it is reported.
             None if depth == 0 && (is_markdown || !path.exists()) => path.clone(),
-            None => continue,
+            None => return,
         };
         match read(&location) {
-            Ok(skill_md) => skills.push(Skill::new(path, location, skill_md)),
-            Err(error) => hidden.push(Hidden::at(&path, &location, Reason::Invalid(error))),
+            Ok(skill_md) => self.skills.push(Skill::new(path, location, skill_md)),
+            Err(error) => self.hidden.push(Hidden::at(&path, &location, Reason::Invalid(error))),
         }
     }
 }
 
 fn read(location: &Path) -> Result<SkillMd> {
+    // Dotfile managers link each file to its namesake. Any other link could be a cloned
+    // repository's way of showing the model a file of the user's.
+    if location.is_symlink() {
+        let real = fs_err::canonicalize(location)?;
+        let is_beside = location
+            .parent()
+            .and_then(|folder| folder.canonicalize().ok())
+            .is_some_and(|folder| real.starts_with(folder));
+        let is_namesake = real.file_name() == location.file_name() || real.ends_with("SKILL.md");
+        if !is_beside && !is_namesake {
+            return Err(Error::new(
+                ErrorKind::InvalidContent,
+                "it is a link to a file of another name, outside its folder",
+            ));
+        }
+    }
     let limits = Limits::default();
     let skill = SkillMd::parse(&read_at_most(location, limits.get(Limit::SkillMdBytes))?, &limits)?;
     if skill.body().trim().is_empty() {

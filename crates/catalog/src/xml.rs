@@ -22,9 +22,18 @@ pub(crate) fn element(skill: &Skill) -> String {
     format!(
         "  <skill>\n    <name>{}</name>\n    <description>{}</description>\n    <location>{}</location>\n  </skill>\n",
         escape(skill.name()),
-        escape(&skill.description().split_whitespace().collect::<Vec<_>>().join(" ")),
+        escape(&description(skill)),
         escape(&skill.location().to_string_lossy()),
     )
+}
+
+/// On one line, and no longer than the specification allows: it goes into every prompt.
+fn description(skill: &Skill) -> String {
+    const MAX_LENGTH: usize = 1024;
+    let text = skill.description().split_whitespace().collect::<Vec<_>>().join(" ");
+    text.char_indices()
+        .nth(MAX_LENGTH)
+        .map_or_else(|| text.clone(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 /// `visible` has dealt with the control characters, which XML cannot hold even as references.

@@ -1,19 +1,32 @@
 //! `skillfetch catalog` and `skillfetch load`.
 
+use std::path::PathBuf;
+
 use serde_json::{Value, json};
-use skillfetch_lib::catalog::{Hidden, Reason, Skill};
+use skillfetch_lib::catalog::{Catalog, Hidden, Reason, Skill};
 use skillfetch_lib::{Result, visible};
 
 use crate::args::{CatalogArgs, LoadArgs};
 use crate::context::Context;
-use crate::line::{BOLD, YELLOW};
+use crate::line::{BOLD, YELLOW, count};
 use crate::printer::labelled;
 use crate::report::Report;
 
 pub(super) async fn run(args: CatalogArgs, context: &Context) -> Result<Report> {
-    let mut catalog = context.local_client()?.catalog_of(args.dir).await?;
+    let mut catalog = scan(args.dir, context).await?;
     if let Some(prompt) = &args.prompt {
+        let matching = catalog.select(prompt, usize::MAX).skills().len();
         catalog = catalog.select(prompt, args.budget);
+        if let over @ 1.. = matching - catalog.skills().len() {
+            context.printer.info([labelled(
+                BOLD,
+                "note",
+                format_args!(
+                    "--budget leaves out {} that would fit the prompt",
+                    count(over, "skill")
+                ),
+            )]);
+        }
     }
     context.printer.info(catalog.hidden().iter().map(|hidden| {
         let (style, label) = if matches!(hidden.reason, Reason::Invalid(_)) {
@@ -39,7 +52,7 @@ pub(super) async fn run(args: CatalogArgs, context: &Context) -> Result<Report> 
 }
 
 pub(super) async fn load(args: LoadArgs, context: &Context) -> Result<Report> {
-    let catalog = context.local_client()?.catalog_of(args.dir).await?;
+    let catalog = scan(args.dir, context).await?;
     let loaded = catalog.load(&args.name, Some(&args.arguments.join(" ")))?;
     print_for_model(&loaded.to_string(), context);
     let skill = catalog.get(&args.name)?;
@@ -49,6 +62,14 @@ pub(super) async fn load(args: LoadArgs, context: &Context) -> Result<Report> {
         "instructions": loaded.instructions(),
         "files": loaded.files(),
     })))
+}
+
+async fn scan(folders: Vec<PathBuf>, context: &Context) -> Result<Catalog> {
+    // To the library a missing folder is an empty one, but one that was typed is a mistake.
+    for folder in &folders {
+        fs_err::read_dir(folder)?;
+    }
+    context.local_client()?.catalog_of(folders).await
 }
 
 /// Unwrapped and with its tabs, but with nothing that a terminal would act on or hide.

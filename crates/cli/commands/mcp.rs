@@ -14,6 +14,28 @@ pub(crate) async fn run(args: McpArgs, context: &Context) -> Result<Report> {
     }
     // Unlike in the other commands, a model chooses the host here.
     let client = context.builder().allow_private(args.allow_private).build()?;
-    Server::new(client).allow_scripts(args.allow_scripts).serve_stdio().await?;
+    // Ending by a return, rather than by the signal, ends the scripts that are still running.
+    tokio::select! {
+        outcome = Server::new(client).allow_scripts(args.allow_scripts).serve_stdio() => outcome?,
+        outcome = asked_to_stop() => outcome?,
+    }
     Ok(Report::new(serde_json::json!({})))
+}
+
+#[cfg(unix)]
+async fn asked_to_stop() -> std::io::Result<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let (mut terminate, mut hang_up) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::hangup())?);
+    tokio::select! {
+        _ = terminate.recv() => Ok(()),
+        _ = hang_up.recv() => Ok(()),
+        outcome = tokio::signal::ctrl_c() => outcome,
+    }
+}
+
+#[cfg(not(unix))]
+async fn asked_to_stop() -> std::io::Result<()> {
+    tokio::signal::ctrl_c().await
 }

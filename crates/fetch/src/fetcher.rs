@@ -1,6 +1,7 @@
 //! Following one URL through its redirects, by way of the checks and the cache.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use http::{HeaderMap, HeaderValue, StatusCode, header};
 use skillfetch_format::{Error, ErrorKind, Limit, Limits, Origin, Result};
@@ -18,6 +19,8 @@ use crate::{CacheMode, Held, MemoryBudget, Settings, freshness};
 pub struct Fetcher {
     pub(crate) settings: Arc<Settings>,
     transport: Arc<Transport>,
+    /// While revalidating, the listings that have answered, since several sources may share one.
+    revalidated: Option<Arc<Mutex<HashMap<Url, Answer>>>>,
     /// Archives are unpacked one at a time, so that each sees what the others left of the memory.
     pub(crate) unpacking: Arc<tokio::sync::Mutex<()>>,
 }
@@ -38,11 +41,13 @@ impl Fetcher {
         Self {
             settings: Arc::new(settings),
             transport: Arc::new(Transport::new()),
+            revalidated: None,
             unpacking: Arc::default(),
         }
     }
 
-    /// The same fetcher, trusting the cache less. An offline one stays offline.
+    /// The same fetcher, trusting the cache less. An offline one stays offline. One that is to
+    /// revalidate asks for each listing once, so make a new one for each run.
     pub fn with_cache_mode(&self, mode: CacheMode) -> Self {
         let cache_mode = match self.settings.cache_mode {
             CacheMode::Normal | CacheMode::Revalidate => mode,
@@ -50,6 +55,7 @@ impl Fetcher {
         };
         Self {
             settings: Arc::new(Settings { cache_mode, ..Settings::clone(&self.settings) }),
+            revalidated: (mode == CacheMode::Revalidate).then(Arc::default),
             ..self.clone()
         }
     }
@@ -84,7 +90,7 @@ impl Fetcher {
                 budget,
             };
             let (answer, is_from_cache) =
-                self.hop(request, &mut held).await.map_err(|error| error.context(&current))?;
+                self.hop_once(request, &mut held).await.map_err(|error| error.context(&current))?;
             if !answer.is_from_private_host {
                 route.reach = Reach::PublicOnly;
             }
@@ -101,6 +107,28 @@ impl Fetcher {
             previous = Some(std::mem::replace(&mut current, next));
         }
         Err(self.limits().exceeded(Limit::Redirects).context(url))
+    }
+
+    /// Like [`hop`](Self::hop), but a listing that this run has revalidated is not asked for again.
+    async fn hop_once(
+        &self,
+        request: transport::Request<'_>,
+        held: &mut Held,
+    ) -> Result<(Answer, bool)> {
+        let Some(known) = self.revalidated.as_ref().filter(|_| request.purpose == Purpose::Listing)
+        else {
+            return self.hop(request, held).await;
+        };
+        let (url, known) = (request.url, || known.lock().unwrap_or_else(PoisonError::into_inner));
+        let earlier = known().get(url).cloned();
+        if let Some(answer) = earlier
+            .filter(|answer| request.reach == Reach::Anywhere || !answer.is_from_private_host)
+        {
+            return Ok((answer, false));
+        }
+        let outcome = self.hop(request, held).await?;
+        known().insert(url.clone(), outcome.0.clone());
+        Ok(outcome)
     }
 
     /// One hop, and whether the cache answered it alone.

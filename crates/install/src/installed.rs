@@ -89,7 +89,11 @@ impl Installed {
                     .collect(),
             };
             worst = worst.max(match &found {
-                Found::Folder(_) if !record.is_enabled() && history.placed.contains(&target) => {
+                Found::Folder(tree)
+                    if !record.is_enabled()
+                        && (history.placed.contains(&target)
+                            || tree.file("SKILL.md") == Tree::of(record).file("SKILL.md")) =>
+                {
                     SkillState::Unsynced
                 }
                 _ if !record.is_enabled() => SkillState::Disabled,

@@ -133,11 +133,22 @@ impl Client {
             agents => agents.iter().map(|agent| scope.target_of(*agent)).collect::<Result<_>>()?,
         };
         let (name, disable_unsigned) = (options.name.clone(), self.0.config.disable_unsigned);
+        let present = self.catalog().await?;
         self.with_planner(scope, move |planner| {
             let mut draft = Draft::new(planner, downloads.failures);
-            for (download, is_picked) in downloads.skills {
+            for (mut download, is_picked) in downloads.skills {
                 let mut options = shared.clone();
                 options.name = name.clone().filter(|_| is_picked);
+                let name = options.name.as_ref().unwrap_or(download.bundle().name());
+                if let Ok(namesake) = present.get(name.as_str())
+                    && draft.planner.state().record(name).is_err()
+                {
+                    let message = format!(
+                        "{} has the same name, and agents will see only one of the two",
+                        namesake.location().display()
+                    );
+                    download.remark(Diagnostic::warning(Code::LocalFiles, message));
+                }
                 draft.add(download, options, disable_unsigned);
             }
             Ok(draft.finish())

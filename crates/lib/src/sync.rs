@@ -150,8 +150,9 @@ fn point_to_update(error: Error, skill: &Locked, scope: ScopeKind) -> Error {
         return error;
     }
     error.context("the site no longer serves the locked bytes").with_hint(format!(
-        "`skillfetch update{} {}` shows what it serves now",
+        "`skillfetch update{} {}` shows what it serves now{}",
         scope.flag(),
-        skill.name
+        skill.name,
+        if skill.record.is_pinned() { ", once you `unpin` it" } else { "" }
     ))
 }

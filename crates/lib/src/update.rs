@@ -72,9 +72,12 @@ impl UpdateCheck {
         if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NoSkills) {
             return Self { error: Some(error), ..Self::new(locked, UpdateStatus::Failed, None) };
         }
-        let error = error
-            .context("withdrawn")
-            .with_hint("the installed copy is kept; `pin` it to go on with that, or `remove` it");
+        // A site that has no skills left is, for this skill, no different from one that has others.
+        let gone = Error::new(ErrorKind::NotFound, format!("withdrawn: {error}"));
+        let error =
+            error.details().iter().fold(gone, Error::with_detail).with_hint(
+                "the installed copy is kept; `pin` it to go on with that, or `remove` it",
+            );
         Self { error: Some(error), ..Self::new(locked, UpdateStatus::Withdrawn, None) }
     }
 }
@@ -138,19 +141,24 @@ impl Client {
         options: &Options,
         consent: &mut impl Consent,
     ) -> Result<Proposal> {
+        let are_named = !names.is_empty();
         let locked = self.with_state(options.scope, |state| Locked::select(state, names)).await?;
         let (pinned, locked): (Vec<_>, Vec<_>) =
             locked.into_iter().partition(|locked| locked.record.is_pinned());
         let checks = self.compare(locked, Goal::Download, options, consent).await;
         let (shared, disable_unsigned) = (add_options(options), self.0.config.disable_unsigned);
-        self.with_planner(self.scope(options.scope)?, move |mut planner| {
-            for Locked { name, .. } in pinned {
-                planner.remark(Diagnostic::warning(
-                    Code::LocalFiles,
-                    format!("`{name}` is pinned, and is passed over until `unpin`"),
-                ));
-            }
+        self.with_planner(self.scope(options.scope)?, move |planner| {
             let mut draft = Draft::new(planner, Vec::new());
+            for Locked { name, .. } in pinned {
+                let message = format!("`{name}` is pinned, and is passed over until `unpin`");
+                if are_named {
+                    draft
+                        .failures
+                        .push(Failure::new(name, Error::new(ErrorKind::Conflict, message)));
+                } else {
+                    draft.planner.remark(Diagnostic::warning(Code::LocalFiles, message));
+                }
+            }
             for UpdateCheck { locked: Locked { name, record, .. }, error, download, .. } in checks {
                 match (error, download) {
                     (Some(error), _) => draft.failures.push(Failure::new(name, error)),
@@ -251,7 +259,8 @@ async fn compare_with(
             Some(true) if goal == Goal::Compare || !(has_moved || wants_other_files) => {
                 UpdateStatus::Current
             }
-            Some(false) if goal == Goal::Compare => UpdateStatus::Outdated,
+            // An edit keeps its hash when the same files are packed anew, so only they can tell.
+            Some(false) if goal == Goal::Compare && !record.is_edited() => UpdateStatus::Outdated,
             _ => {
                 wanted.push((entry, options.linked_files.or(record.linked_files())));
                 waiting.push(skill);

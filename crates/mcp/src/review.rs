@@ -11,7 +11,8 @@ use crate::text::{line, lines, prose};
 
 const SKILLS: usize = 10;
 const ITEMS: usize = 25;
-const DESCRIPTION_CHARACTERS: usize = 500;
+/// As much as the catalog will put into every prompt.
+const DESCRIPTION_CHARACTERS: usize = 1024;
 /// Too short to wrap into something that looks like the next field.
 const VERSION_CHARACTERS: usize = 32;
 

@@ -1,6 +1,7 @@
 //! Living with installed skills.
 
 mod concurrency;
+mod corners;
 #[cfg(debug_assertions)]
 mod crash;
 mod disable;

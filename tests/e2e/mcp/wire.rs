@@ -19,14 +19,19 @@ impl Session {
         Self { pipe: Pipe::open(home.command(&format!("mcp {flags}"))), last_id: 0 }
     }
 
-    fn request(&mut self, method: &str, mut params: Value) -> Value {
+    fn request(&mut self, method: &str, params: Value) -> Value {
+        self.send(method, params);
+        self.pipe.receive()
+    }
+
+    fn send(&mut self, method: &str, mut params: Value) {
         params["_meta"] = json!({
             "io.modelcontextprotocol/protocolVersion": "2026-07-28",
             "io.modelcontextprotocol/clientCapabilities": {"elicitation": {}},
         });
         self.last_id += 1;
         let id = self.last_id;
-        self.pipe.exchange(&json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}))
+        self.pipe.send(&json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}));
     }
 
     fn call(&mut self, call: &Value) -> Value {
@@ -153,7 +158,7 @@ fn a_wider_scope_is_asked_for() {
 #[test]
 fn remote_text_is_capped_and_hides_nothing() {
     let (home, site) = (home(), Site::start());
-    let description = format!("\u{202e}{}", "long ".repeat(180));
+    let description = format!("\u{202e}{}", "long ".repeat(400));
     site.file("/o/SKILL.md", format!("---\nname: orders\ndescription: {description}\n---\nText."));
     site.llms_txt(&format!("- [orders](/o/SKILL.md): {description}"));
     let mut session = Session::start(&home, "--allow-private");
@@ -230,4 +235,27 @@ fn the_extension_serves_conforming_skills_and_names_the_others() {
     ] {
         assert_eq!(session.request(method, json!({"uri": uri}))["error"]["code"], INVALID_PARAMS);
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn terminating_the_server_ends_its_scripts() {
+    let mut home = home();
+    home.set("PATH", "/usr/bin:/bin");
+    home.write(".agents/skills/a/SKILL.md", skill_md("a", "A."));
+    // The script itself terminates the server. The pipe ends when its last holder does.
+    home.write(
+        ".agents/skills/a/run.sh",
+        "exec > pipe; echo started; kill $PPID; sleep 20; echo survived",
+    );
+    let pipe = home.path(".agents/skills/a/pipe");
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+
+    let mut session = Session::start(&home, "--allow-scripts");
+    let mut call =
+        json!({"name": "run_skill_script", "arguments": {"name": "a", "script": "run.sh"}});
+    call["requestState"] = session.call(&call)["requestState"].take();
+    call["inputResponses"] = json!({"consent": yes()});
+    session.send("tools/call", call);
+    assert_eq!(fs_err::read_to_string(pipe).unwrap(), "started\n");
 }

@@ -99,3 +99,15 @@ fn a_resource_is_confined_capped_and_binary_safe() {
         assert_eq!(catalog.get("a").unwrap().files(), ["big", "inner.md", "logo.png", "ok.md"]);
     }
 }
+
+#[test]
+fn neither_a_description_nor_arguments_can_grow_without_bound() {
+    let disk = Disk::new();
+    disk.write(
+        "skills/a.md",
+        format!("---\ndescription: {}\n---\n{}", "é".repeat(5000), "$ARGUMENTS".repeat(1000)),
+    );
+    let catalog = disk.builder().build();
+    assert!(catalog.to_xml().contains(&format!(">{}…<", "é".repeat(1024))));
+    assert_eq!(catalog.load("a", Some(&"x".repeat(5000))).unwrap_err().kind(), ErrorKind::Limit);
+}

@@ -120,3 +120,45 @@ fn a_prompt_ranks_skills_within_a_budget() {
         serde_json::json!(["invoices", "ledger"])
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn links_neither_double_a_skill_nor_show_the_model_other_files() {
+    let disk = Disk::new();
+    disk.skill("a", "name: real\ndescription: D.")
+        .write("token", "KEY=hunter2")
+        .write("skills/b/x", "")
+        .write("skills/c/x", "");
+    for path in ["notes/diary.md", "dotfiles/c/SKILL.md"] {
+        disk.write(path, "---\ndescription: D.\n---\nBody.");
+    }
+    let links = [
+        ("self", "."),
+        ("again", "a"),
+        ("q.md", "../token"),
+        ("b/SKILL.md", "../../notes/diary.md"),
+        ("c/SKILL.md", "../../dotfiles/c/SKILL.md"),
+    ];
+    for (link, target) in links {
+        std::os::unix::fs::symlink(target, disk.path(&format!("skills/{link}"))).unwrap();
+    }
+    let catalog = disk.write("skills/plain.md", "KEY=hunter2").builder().build();
+    assert_eq!(names(&catalog), ["c", "real"]);
+    assert_eq!(reasons(&catalog), ["b invalid", "plain invalid", "q invalid"]);
+    assert!(!catalog.load("plain", None).unwrap_err().to_string().contains("hunter2"));
+}
+
+#[test]
+fn a_hidden_name_never_loads_another_skill() {
+    let disk = Disk::new();
+    disk.skill("x", "name: deploy\ndescription: D.\ndisable-model-invocation: true")
+        .skill("deploy", "name: other\ndescription: D.");
+    assert!(
+        disk.builder()
+            .build()
+            .load("deploy", None)
+            .unwrap_err()
+            .to_string()
+            .contains("disable-model-invocation")
+    );
+}

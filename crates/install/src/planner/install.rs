@@ -81,6 +81,11 @@ impl Planner {
             );
             change.remarks.push(Diagnostic::note(Code::NameMismatch, message));
         }
+        if !options.disabled && change.after().is_some_and(|after| !after.is_enabled()) {
+            let (name, flag) = (&change.name, self.state.scope.kind().flag());
+            let message = format!("`{name}` stays disabled until `skillfetch enable{flag} {name}`");
+            change.remarks.push(Diagnostic::warning(Code::LocalFiles, message));
+        }
         change.bundle = Some(bundle);
         self.accept(change)
     }

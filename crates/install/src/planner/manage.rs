@@ -1,13 +1,15 @@
 //! Planning what moves only bytes that are already approved: remove, pin, edit, enable, disable.
 
 use bytes::Bytes;
-use skillfetch_format::{Error, ErrorKind, FilePath, Limits, Result, SkillMd, SkillName};
+use skillfetch_format::{
+    Code, Diagnostic, Error, ErrorKind, FilePath, Limits, Result, SkillMd, SkillName,
+};
 
 use super::transition::{Content, Request};
 use super::{Overwrite, Planner};
 use crate::contents::Contents;
 use crate::tree::{Node, Tree};
-use crate::{Action, Change, Record, Target};
+use crate::{Action, Change, Record, SkillState, Target};
 
 impl Planner {
     fn change(
@@ -79,6 +81,14 @@ impl Planner {
 
     /// Makes updates pass over `name`, or ends that.
     pub fn set_pinned(&mut self, name: &SkillName, pinned: bool) -> Result<()> {
+        if pinned
+            && let state @ (SkillState::Edited | SkillState::Unsynced) =
+                self.state.inspect(name)?.state()
+        {
+            let message =
+                format!("`{name}` is {state}: the pin holds the locked files, not those on disk");
+            self.remark(Diagnostic::warning(Code::LocalFiles, message));
+        }
         self.amend(name, if pinned { Action::Pin } else { Action::Unpin }, |record| {
             record.pinned = pinned;
         })

@@ -148,17 +148,12 @@ impl Transition<'_> {
         let parked =
             self.change.history_before.parked.get(&destination.target).filter(|_| was_locked);
         let parked = parked.map(|digest| self.change.contents.read_tree(*digest)).transpose()?;
-        let was_enabled = self.change.before.as_ref().is_some_and(Record::is_enabled);
-        let on_disk = (destination.found.tree())
-            .filter(|tree| {
-                was_locked
-                    && (was_enabled || parked.is_none())
-                    && self.is_ours(&destination.target, tree)
-            })
-            .cloned();
+        let is_ours = |tree: &&Tree| was_locked && self.is_ours(&destination.target, tree);
+        let on_disk = destination.found.tree().filter(is_ours).cloned();
         let is_foreign = destination.found != Found::Nothing && on_disk.is_none();
-        // Disabling saved a parked state as a version, so one that a folder has overtaken may go.
-        let current = on_disk.or(parked).and_then(|tree| self.compare(tree));
+        let [on_disk, parked] =
+            [on_disk, parked].map(|tree| tree.and_then(|tree| self.compare(tree)));
+        let current = self.choose(on_disk, parked, destination);
 
         let wanted = match (&current, stays) {
             (_, false) => None,
@@ -205,6 +200,31 @@ impl Transition<'_> {
             self.change.kept_trees.push(tree);
         }
         Ok(())
+    }
+
+    /// Version control can bring a folder back while the skill is parked. The state that does not
+    /// go on is saved first, if it holds anything of the user's.
+    fn choose(
+        &mut self,
+        on_disk: Option<Current>,
+        parked: Option<Current>,
+        destination: &mut Destination,
+    ) -> Option<Current> {
+        let (on_disk, parked) = match (on_disk, parked) {
+            (Some(on_disk), Some(parked)) => (on_disk, parked),
+            (on_disk, parked) => return on_disk.or(parked),
+        };
+        let was_enabled = self.change.before.as_ref().is_some_and(Record::is_enabled);
+        if on_disk.differences.is_empty() && (!was_enabled || self.change.action == Action::Enable)
+        {
+            return Some(parked);
+        }
+        if !parked.differences.is_empty() {
+            let record = parked.base.edited_to(&parked.tree);
+            destination.saved_as =
+                Some(self.change.save(VersionKind::Edited, &record, parked.tree, self.now));
+        }
+        Some(on_disk)
     }
 
     /// The lock alone does not make a folder ours, since anyone may have written the lock. Either
@@ -286,9 +306,10 @@ impl Transition<'_> {
         was_locked: bool,
     ) -> Result<()> {
         let shown = format!("{}/{}", destination.target, self.change.name);
+        let can_rename = !was_locked && self.change.action == Action::Install;
         let conflict = |fault: &str, hint: &str| {
             let other_name =
-                if was_locked { "" } else { "choose another name with --as NAME; or " };
+                if can_rename { "choose another name with --as NAME; or " } else { "" };
             Err(Error::new(ErrorKind::Conflict, format!("{shown} {fault}"))
                 .with_hint(format!("{other_name}{hint}")))
         };

@@ -65,7 +65,8 @@ fn report(outcome: &Outcome, catalog: &Result<Catalog>) -> Reply {
     let installed = plan.changes().iter().map(Change::name);
     let mut text: Vec<String> =
         installed.map(|name| format!("Installed {name}. {}", next_step(name))).collect();
-    text.extend(plan.unchanged().iter().map(|name| format!("{name} is already installed.")));
+    let unchanged = plan.unchanged().iter();
+    text.extend(unchanged.map(|name| format!("{name} is already installed. {}", next_step(name))));
     text.extend(lines(outcome.remarks(), REMARKS));
     let failures = outcome.failures();
     let reply = if failures.is_empty() {
