@@ -26,7 +26,7 @@ pub(crate) fn folder(folder: &Path, only: Option<&OsStr>, hidden: &mut Vec<Hidde
         Some(name) if folder.join(name).exists() => scan.entry(folder.join(name), 0),
         Some(_) => {}
         None if main_file(folder).is_some() && !folder.ends_with("skills") => {
-            scan.entry(folder.to_owned(), 0)
+            scan.entry(folder.to_owned(), 0);
         }
         None => {
             scan.seen.insert(folder.to_owned());
@@ -52,7 +52,7 @@ impl Scan<'_> {
             })),
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
             Err(error) => {
-                self.hidden.push(Hidden::at(folder, folder, Reason::Invalid(error.into())))
+                self.hidden.push(Hidden::at(folder, folder, Reason::Invalid(error.into())));
             }
         }
         // Links come last, so that a skill is known by its real folder where that is here too.
