@@ -70,6 +70,11 @@ impl Printer {
         columns(terminal_size::terminal_size_of(io::stderr()))
     }
 
+    /// The full width of the terminal that results go to, if they go to one.
+    pub(crate) fn result_width() -> Option<usize> {
+        terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into())
+    }
+
     /// A result, unless JSON takes its place.
     pub(crate) fn out(&self, lines: impl IntoIterator<Item = Line>) {
         if !self.is_json {

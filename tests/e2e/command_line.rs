@@ -207,3 +207,13 @@ fn a_token_in_a_pasted_url_stays_out_of_the_lock() {
     assert_eq!(home.files_holding("hunter2"), [""; 0]);
     assert!(home.read("skillfetch.lock").contains("/a/SKILL.md?ref=main\""));
 }
+
+#[test]
+fn a_table_that_is_too_wide_for_the_terminal_becomes_paragraphs() {
+    let (home, site) = (home(), site_with(&["a-skill-with-quite-a-long-name"]));
+    crate::add_all(&home, &site);
+    let mut terminal = home.terminal("list");
+    terminal.exits(0).expect("scope project, origin http").expect("loads never");
+    assert!(!terminal.has_overflowed(), "{}", terminal.screen());
+    home.run("list").says("NAME SCOPE");
+}

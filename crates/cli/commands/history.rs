@@ -73,7 +73,7 @@ async fn list(name: SkillName, scope: ScopeArgs, context: &Context) -> Result<Re
     } else {
         context.printer.out(render::table(
             ["N", "SAVED (UTC)", "KIND", "VERSION", "SHA256", ""],
-            versions.iter().map(row).collect(),
+            &versions.iter().map(row).collect::<Vec<_>>(),
         ));
     }
     let describe = |version: &Version| {

@@ -39,9 +39,10 @@ pub(super) async fn run(scope: ScopeArgs, context: &Context) -> Result<Report> {
                 .plain("No skills are installed. Add some with `skillfetch example.com`.")]);
     } else {
         let headings = ["NAME", "SCOPE", "ORIGIN", "VERSION", "PROOF", "STATE", "TOKENS", "LOADS"];
-        context
-            .printer
-            .out(render::table(headings, all().map(|skill| row(skill, loads(skill))).collect()));
+        context.printer.out(render::table(
+            headings,
+            &all().map(|skill| row(skill, loads(skill))).collect::<Vec<_>>(),
+        ));
     }
     context.printer.out(all().filter_map(shadowed).map(|user| {
         labelled(
@@ -83,14 +84,7 @@ fn row(skill: &Installed, loads: u64) -> [Line; 8] {
         Line::new().plain(truncate(record.version().unwrap_or("-"), 16)),
         Line::of(if record.proof() == Proof::Undeclared { DIM } else { PLAIN }, record.proof()),
         state,
-        Line::new().plain(format_args!(
-            "{:>6}",
-            skill.tokens().map_or("-".to_owned(), |tokens| tokens.to_string())
-        )),
-        if loads == 0 {
-            Line::of(DIM, "never")
-        } else {
-            Line::new().plain(format_args!("{loads:>5}"))
-        },
+        Line::new().plain(skill.tokens().map_or("-".to_owned(), |tokens| tokens.to_string())),
+        if loads == 0 { Line::of(DIM, "never") } else { Line::new().plain(loads) },
     ]
 }

@@ -40,7 +40,7 @@ pub(super) async fn run(args: OutdatedArgs, context: &Context) -> Result<Report>
             format_args!("{}; nothing is newer", count(checks.len(), "skill")),
         )]);
     } else {
-        printer.out(render::table(["NAME", "ORIGIN", "INSTALLED", "LATEST", "STATUS"], rows));
+        printer.out(render::table(["NAME", "ORIGIN", "INSTALLED", "LATEST", "STATUS"], &rows));
     }
     if is_any_outdated {
         let has_pinned = outdated().any(|check| check.record().is_pinned());
