@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory as _, Parser as _};
+use skillfetch_format::one_line;
 use skillfetch_lib::{Error, ErrorKind};
 
 use crate::args::{Cli, GlobalArgs};
@@ -26,8 +27,7 @@ pub(crate) fn parse(arguments: Vec<OsString>) -> Result<Cli, ExitCode> {
     if wants_json {
         let text = error.to_string();
         let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-        let error =
-            Error::new(ErrorKind::Usage, cause.split_whitespace().collect::<Vec<_>>().join(" "));
+        let error = Error::new(ErrorKind::Usage, one_line(cause));
         Printer::new(&GlobalArgs::default(), true)
             .json(&Report::new(serde_json::json!({})).failed(error).to_json());
     }

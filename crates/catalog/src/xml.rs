@@ -1,8 +1,11 @@
 //! The catalog as text for a system prompt.
 
-use skillfetch_format::visible;
+use skillfetch_format::{excerpt, one_line, visible};
 
 use crate::{Catalog, Skill};
+
+/// No longer than the specification allows: a description goes into every prompt.
+const MAX_DESCRIPTION_LENGTH: usize = 1024;
 
 pub(crate) const OPENING: &str = "<available_skills>\n";
 pub(crate) const CLOSING: &str = "</available_skills>\n";
@@ -22,18 +25,9 @@ pub(crate) fn element(skill: &Skill) -> String {
     format!(
         "  <skill>\n    <name>{}</name>\n    <description>{}</description>\n    <location>{}</location>\n  </skill>\n",
         escape(skill.name()),
-        escape(&description(skill)),
+        escape(&excerpt(&one_line(skill.description()), MAX_DESCRIPTION_LENGTH)),
         escape(&skill.location().to_string_lossy()),
     )
-}
-
-/// On one line, and no longer than the specification allows: it goes into every prompt.
-fn description(skill: &Skill) -> String {
-    const MAX_LENGTH: usize = 1024;
-    let text = skill.description().split_whitespace().collect::<Vec<_>>().join(" ");
-    text.char_indices()
-        .nth(MAX_LENGTH)
-        .map_or_else(|| text.clone(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 /// `visible` has dealt with the control characters, which XML cannot hold even as references.

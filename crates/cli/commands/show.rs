@@ -1,6 +1,7 @@
 //! `skillfetch show`.
 
 use serde_json::json;
+use skillfetch_format::one_line;
 use skillfetch_lib::{FilePath, Result};
 
 use crate::args::NameArgs;
@@ -23,11 +24,7 @@ pub(super) async fn run(args: NameArgs, context: &Context) -> Result<Report> {
             .map_or(String::new(), |version| format!(" {}", crate::line::version(version))),
     );
     let mut fields = Fields(vec![heading]);
-    fields.add(
-        "about",
-        description
-            .map(|text| Line::new().plain(text.split_whitespace().collect::<Vec<_>>().join(" "))),
-    );
+    fields.add("about", description.map(|text| Line::new().plain(one_line(text))));
     fields.text("scope", skill.scope());
     fields.text(
         "state",

@@ -1,7 +1,7 @@
 //! The review of a plan, and the summary of one that was carried out.
 
 use anstyle::Style;
-use skillfetch_format::{ByteSize, Limits, decode_text, estimate_tokens};
+use skillfetch_format::{ByteSize, Limits, decode_text, estimate_tokens, one_line};
 use skillfetch_lib::{
     Action, Change, Destination, DifferenceKind, Effect, FilePath, Finding, Origin, Plan, Proof,
     Record, Severity, SkillMd,
@@ -96,7 +96,7 @@ fn block(change: &Change, is_verbose: bool) -> (bool, Vec<Line>) {
     let needs_attention =
         change.action() == Action::Update && attention(change, record, &mut fields);
     if let Some(skill) = &parsed {
-        fields.text("about", skill.description().split_whitespace().collect::<Vec<_>>().join(" "));
+        fields.text("about", one_line(skill.description()));
     }
     provenance(change, record, &mut fields);
     fields.add("files", file_rows(record, |path| change.read(path).map(|bytes| bytes.len())));

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use http::{HeaderMap, HeaderValue, StatusCode, header};
-use skillfetch_format::{Error, ErrorKind, Limit, Limits, Origin, Result};
+use skillfetch_format::{Error, ErrorKind, Limit, Limits, Origin, Result, is_plain_web_url};
 use url::Url;
 
 use crate::address::Reach;
@@ -241,12 +241,8 @@ impl Fetcher {
 
 fn redirect_target(from: &Url, answer: &Answer) -> Result<Url> {
     let target = answer.header("location").and_then(|location| from.join(location).ok());
-    let is_usable = |url: &Url| {
-        matches!(url.scheme(), "http" | "https")
-            && url.username().is_empty()
-            && url.password().is_none()
-    };
-    let mut target = target.filter(is_usable).ok_or_else(|| {
+
+    let mut target = target.filter(is_plain_web_url).ok_or_else(|| {
         Error::new(
             ErrorKind::HttpStatus,
             format!("{from}: it redirects to no usable http or https URL"),

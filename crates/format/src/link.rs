@@ -6,6 +6,7 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_enco
 use url::Url;
 
 use crate::FilePath;
+use crate::origin::has_credentials;
 use crate::text::excerpt;
 
 const ARCHIVE_ENDINGS: [&str; 4] = [".tar.gz", ".tgz", ".zip", ".skill"];
@@ -32,7 +33,7 @@ pub(crate) fn resolve(base: &Url, link: &str) -> Result<Url, String> {
     if !matches!(url.scheme(), "http" | "https") {
         return Err(format!("`{}:` URLs are not supported", url.scheme()));
     }
-    if !url.username().is_empty() || url.password().is_some() {
+    if has_credentials(&url) {
         return Err(format!("the URL of `{shown}` holds a user name or password"));
     }
     url.set_fragment(None);

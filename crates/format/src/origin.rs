@@ -44,7 +44,7 @@ impl Origin {
         if !matches!(url.scheme(), "http" | "https") {
             return Err(usage(format!("`{}:` URLs are not supported", url.scheme())));
         }
-        if !url.username().is_empty() || url.password().is_some() {
+        if has_credentials(&url) {
             return Err(usage(format!("the URL of `{shown}` holds a user name or password"))
                 .with_hint("leave them out, and pass a token with --token-env VARIABLE"));
         }
@@ -58,6 +58,15 @@ impl Origin {
         url.set_fragment(None);
         Ok(url)
     }
+}
+
+pub(crate) fn has_credentials(url: &Url) -> bool {
+    !url.username().is_empty() || url.password().is_some()
+}
+
+/// Whether `url` is http or https, with no user name or password: the only kind that is requested.
+pub fn is_plain_web_url(url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https") && !has_credentials(url)
 }
 
 impl FromStr for Origin {

@@ -85,12 +85,12 @@ pub fn with_lf_endings(bytes: &[u8]) -> Cow<'_, [u8]> {
 }
 
 /// `text` on one line, with single spaces.
-pub(crate) fn one_line(text: &str) -> String {
+pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// At most `limit` characters of `text`, for quoting in a message.
-pub(crate) fn excerpt(text: &str, limit: usize) -> Cow<'_, str> {
+pub fn excerpt(text: &str, limit: usize) -> Cow<'_, str> {
     match text.char_indices().nth(limit) {
         Some((end, _)) => Cow::Owned(format!("{}…", &text[..end])),
         None => Cow::Borrowed(text),

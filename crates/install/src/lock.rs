@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use skillfetch_format::{Error, ErrorKind, Result, SkillName, decode_text};
+use skillfetch_format::{Error, ErrorKind, Result, SkillName, decode_text, is_plain_web_url};
 
 use crate::tree::Tree;
 use crate::{Record, Scope, ScopeKind, stored};
@@ -49,11 +49,7 @@ impl Lock {
 
     fn check(&self, scope: &Scope) -> Result<()> {
         for (name, record) in &self.skills {
-            let is_plain = record.urls().all(|url| {
-                matches!(url.scheme(), "http" | "https")
-                    && url.username().is_empty()
-                    && url.password().is_none()
-            });
+            let is_plain = record.urls().all(is_plain_web_url);
             let fault = match () {
                 () if !is_plain => "a URL that is not plain http or https",
                 () if record.targets.is_empty() => "no target",

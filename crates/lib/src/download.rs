@@ -6,7 +6,6 @@ use skillfetch_format::{Bundle, Entry, Result};
 
 use crate::consent::Answers;
 use crate::family::Family;
-pub(crate) use crate::family::included_by;
 use crate::options::linked_files;
 use crate::{Client, Consent, Event, Failure, Offer, Options, RequiredProof};
 

@@ -9,7 +9,8 @@ use skillfetch_format::{
 use skillfetch_install::{Record, State};
 
 use crate::consent::Answers;
-use crate::download::{Batch, included_by};
+use crate::download::Batch;
+use crate::family::included_by;
 use crate::proposal::{Draft, add_options, distinct};
 use crate::{Client, Consent, Failure, Offer, Options, Proposal};
 
