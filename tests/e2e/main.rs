@@ -7,8 +7,10 @@ mod cache;
 mod catalog;
 mod command_line;
 mod config;
+mod conformance;
 mod consent;
 mod corpus;
+mod crawl;
 mod discovery;
 mod docs;
 mod installed;
@@ -17,6 +19,8 @@ mod mcp;
 mod network;
 mod origins;
 mod proof;
+mod publisher;
+mod robustness;
 
 use skillfetch_testkit::{Home, Site, skill_md};
 

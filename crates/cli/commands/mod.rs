@@ -4,12 +4,15 @@ pub(crate) mod add;
 mod apply;
 mod cache;
 mod catalog;
+mod conformance;
+mod crawl;
 mod edit;
 mod history;
 mod list;
 mod mcp;
 mod outdated;
 mod parse;
+mod publisher;
 mod remove;
 mod show;
 mod switch;
@@ -43,6 +46,9 @@ pub(crate) async fn run(command: Command, context: &Context) -> Result<Report> {
         Command::Mcp(args) => Box::pin(mcp::run(args, context)).await,
         Command::Catalog(args) => catalog::run(args, context).await,
         Command::Load(args) => catalog::load(args, context).await,
+        Command::Crawl(command) => Box::pin(crawl::run(command, context)).await,
+        Command::Publisher(command) => Box::pin(publisher::run(command, context)).await,
+        Command::Conformance(command) => Box::pin(conformance::run(command, context)).await,
         Command::Parse(args) => parse::run(&args, context),
         Command::Cache(command) => cache::run(&command, context),
         Command::Demo(args) => Box::pin(crate::demo::run(&args, context)).await,

@@ -1,5 +1,9 @@
 //! The commands and their flags. The comments here are the help text.
 
+pub(crate) mod conformance;
+pub(crate) mod crawl;
+pub(crate) mod publisher;
+
 use std::path::PathBuf;
 
 use clap::builder::styling::{AnsiColor, Styles};
@@ -97,6 +101,12 @@ pub(crate) enum Command {
     Catalog(CatalogArgs),
     /// Print a skill's instructions, as an agent loads them
     Load(LoadArgs),
+    #[command(flatten)]
+    Crawl(crawl::CrawlCommand),
+    #[command(flatten)]
+    Publisher(publisher::PublisherCommand),
+    #[command(flatten)]
+    Conformance(conformance::ConformanceCommand),
     /// Print a file as skillfetch reads it, as JSON
     Parse(ParseArgs),
     /// Show or empty the HTTP cache
@@ -123,6 +133,9 @@ impl Command {
                 json!({"name": null, "description": null, "frontmatter": null, "diagnostics": []})
             }
             Self::Parse(_) => json!({"skills": [], "other_links": [], "diagnostics": []}),
+            Self::Crawl(command) => command.empty_json(),
+            Self::Publisher(command) => command.empty_json(),
+            Self::Conformance(command) => command.empty_json(),
             Self::Add(args) if args.list => {
                 json!({"skills": [], "other_links": [], "diagnostics": []})
             }

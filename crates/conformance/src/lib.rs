@@ -1,0 +1,1 @@
+//! A conformance suite for clients that install Agent Skills from websites.

@@ -1,0 +1,1 @@
+//! A batch crawl of domains for the Agent Skills that they publish.

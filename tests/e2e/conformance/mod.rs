@@ -1,0 +1,1 @@
+//! The conformance suite, against this binary and against wrong clients.

@@ -1,0 +1,1 @@
+//! The crawl, on a generated web.

@@ -1,0 +1,1 @@
+//! `check`, `publish` and `init`.

@@ -1,0 +1,1 @@
+//! Limits and hostile text, through the binary.
