@@ -128,7 +128,8 @@ impl Printer {
         self.write_stderr(&line.render(Self::columns()));
     }
 
-    fn write_stderr(&self, text: &str) {
+    /// Text of our own making, exactly as it is.
+    pub(crate) fn write_stderr(&self, text: &str) {
         self.clear_progress();
         // There is nowhere left to report a failure to.
         drop(AutoStream::new(io::stderr().lock(), self.color).write_all(text.as_bytes()));

@@ -1,5 +1,7 @@
 //! Verifying a download: the one way to a [`Bundle`].
 
+use std::collections::BTreeMap;
+
 use bytes::Bytes;
 use url::Url;
 
@@ -22,6 +24,20 @@ impl Artifact {
         Self { bytes, served_from }
     }
 
+    /// The files in `bytes`, with nothing verified: for examining a skill, not for installing it.
+    pub fn unpack(
+        bytes: &Bytes,
+        limits: &Limits,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Result<BTreeMap<FilePath, File>> {
+        if archive::is_archive(bytes) {
+            return archive::unpack(bytes, limits, diagnostics);
+        }
+        archive::reject_other_formats(bytes)?;
+        limits.check(Limit::SkillMdBytes, bytes.len())?;
+        Ok(Files::from([(FilePath::skill_md(), File::new(bytes.clone(), false))]))
+    }
+
     /// Checks the hash and the signature that `entry` declares, and only then unpacks and parses.
     pub fn verify(self, entry: &Entry, publisher: &Publisher, limits: &Limits) -> Result<Bundle> {
         if let Some(defect) = entry.defect() {
@@ -32,13 +48,7 @@ impl Artifact {
         let bytes = check_digest(self.bytes, entry, is_archive, &mut diagnostics)?;
         let in_context = |error: Error| error.context(&entry.url).of_the_site();
 
-        let files = if is_archive {
-            archive::unpack(&bytes, limits, &mut diagnostics).map_err(in_context)?
-        } else {
-            archive::reject_other_formats(&bytes).map_err(in_context)?;
-            limits.check(Limit::SkillMdBytes, bytes.len()).map_err(in_context)?;
-            Files::from([(FilePath::skill_md(), File::new(bytes.clone(), false))])
-        };
+        let files = Self::unpack(&bytes, limits, &mut diagnostics).map_err(in_context)?;
         let main = files.get(&FilePath::skill_md()).map(File::bytes).cloned().unwrap_or_default();
         let proof = check_signature(entry, &bytes, &main, files.len(), &mut diagnostics)?;
         let skill_md = SkillMd::parse(&main, limits).map_err(|error| {

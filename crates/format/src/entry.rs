@@ -120,6 +120,16 @@ impl Entry {
         self.signature.map(|(key, _)| key)
     }
 
+    /// The declared signature.
+    pub fn signature(&self) -> Option<Signature> {
+        self.signature.map(|(_, signature)| signature)
+    }
+
+    /// The line of the listing on which the entry starts, from 1.
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
     /// The declared version.
     pub fn version(&self) -> Option<&str> {
         self.version.as_deref()

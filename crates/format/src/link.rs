@@ -41,13 +41,13 @@ pub(crate) fn resolve(base: &Url, link: &str) -> Result<Url, String> {
 }
 
 /// The URL of `path` below the folder of `base`.
-pub(crate) fn beside(base: &Url, path: &FilePath) -> Option<Url> {
+pub fn beside(base: &Url, path: &FilePath) -> Option<Url> {
     const LITERAL: &AsciiSet = &CONTROLS.add(b'%').add(b'#').add(b'?').add(b' ');
     base.join(&format!("./{}", utf8_percent_encode(path.as_str(), LITERAL))).ok()
 }
 
 /// The path of `url` below the folder of `base`, decoded, if it lies there.
-pub(crate) fn path_below(base: &Url, url: &Url) -> Option<String> {
+pub fn path_below(base: &Url, url: &Url) -> Option<String> {
     let folder = base.join("./").ok().filter(|folder| folder.origin() == url.origin())?;
     let rest = url.path().strip_prefix(folder.path())?;
     Some(percent_decode_str(rest).decode_utf8().ok()?.into_owned())

@@ -48,6 +48,12 @@ impl Client {
         self.0.fetcher.limits()
     }
 
+    /// The fetcher as configured and the origins granted in advance, for skillfetch's own crates.
+    #[doc(hidden)]
+    pub fn network(&self) -> (&Fetcher, &Grants) {
+        (&self.0.fetcher, &self.0.grants)
+    }
+
     /// The project that the current folder is in, or the user.
     pub fn scope(&self, kind: ScopeKind) -> Result<Scope> {
         Scope::new(kind, self.environment())

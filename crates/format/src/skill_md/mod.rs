@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use serde_json::{Map, Value};
 
 pub use self::fields::{Complexity, Requirements, Tier, TimeToLearn};
-pub(crate) use self::references::references;
+pub use self::references::references;
 use crate::diagnostic::Position;
 use crate::text::{decode_document, excerpt, one_line};
 use crate::{Code, Diagnostic, Error, ErrorKind, Limit, Limits, Result, Severity};

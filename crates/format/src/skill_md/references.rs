@@ -17,7 +17,7 @@ static MENTION: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// The files below the folder of `main` that the Markdown at `document` links or mentions.
-pub(crate) fn references(markdown: &str, document: &Url, main: &Url) -> BTreeSet<FilePath> {
+pub fn references(markdown: &str, document: &Url, main: &Url) -> BTreeSet<FilePath> {
     let links = Parser::new(markdown).filter_map(|event| match event {
         Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
             link::resolve(document, &dest_url).ok().filter(|url| {
