@@ -6,6 +6,7 @@ mod context;
 mod demo;
 mod invocation;
 mod line;
+mod platform;
 mod printer;
 mod prompt;
 mod render;

@@ -10,6 +10,7 @@ use inquire::{MultiSelect, Select};
 use skillfetch_lib::{Consent, Decision, Entry, Offer, Plan, Question};
 
 use crate::line::{BOLD, CYAN, DIM, Line, truncate};
+use crate::platform::discard_typed_ahead;
 use crate::printer::Printer;
 use crate::render;
 
@@ -194,10 +195,4 @@ impl Consent for Prompter {
         }
         self.confirm(&question, None)
     }
-}
-
-/// A `y` that was typed during the download is no answer to a review that was not there yet.
-fn discard_typed_ahead() {
-    #[cfg(unix)]
-    let _ = rustix::termios::tcflush(io::stdin(), rustix::termios::QueueSelector::IFlush);
 }

@@ -217,3 +217,12 @@ fn a_table_that_is_too_wide_for_the_terminal_becomes_paragraphs() {
     assert!(!terminal.has_overflowed(), "{}", terminal.screen());
     home.run("list").says("NAME SCOPE");
 }
+
+#[test]
+fn each_command_gets_a_man_page() {
+    let home = home();
+    home.run("man-pages man1").exits(0);
+    assert!(home.read("man1/skillfetch.1").contains(r"skillfetch\-add(1)"));
+    assert!(home.read("man1/skillfetch-add.1").contains(r"\-\-allow\-origin"));
+    assert!(home.exists("man1/skillfetch-cache-clean.1"));
+}

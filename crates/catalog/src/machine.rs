@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
-use skillfetch_format::SkillMd;
+use skillfetch_format::{SkillMd, variable_key};
 
 use crate::platform;
 
@@ -16,13 +16,13 @@ impl Machine {
         Self(
             variables
                 .filter(|(_, value)| !value.is_empty())
-                .map(|(name, value)| (platform::variable_key(name), value))
+                .map(|(name, value)| (variable_key(name), value))
                 .collect(),
         )
     }
 
     pub(crate) fn variable(&self, name: &str) -> Option<&OsStr> {
-        self.0.get(&platform::variable_key(name.into())).map(OsString::as_os_str)
+        self.0.get(&variable_key(name.into())).map(OsString::as_os_str)
     }
 
     /// Where the program `name` is. Relative parts of `PATH` are passed over: in a skill's folder

@@ -1,17 +1,11 @@
 //! Everything that differs between operating systems.
 
-use std::ffi::OsString;
 use std::path::Path;
 
 use tokio::process::{Child, Command};
 
 pub(crate) const PROGRAM_ENDINGS: &[&str] =
     if cfg!(windows) { &[".exe", ".cmd", ".bat", ""] } else { &[""] };
-
-/// Windows takes `Path` and `PATH` for the same variable.
-pub(crate) fn variable_key(name: OsString) -> OsString {
-    if cfg!(windows) { name.to_ascii_uppercase() } else { name }
-}
 
 pub(crate) fn is_executable(path: &Path) -> bool {
     #[cfg(unix)]
@@ -23,6 +17,12 @@ pub(crate) fn is_executable(path: &Path) -> bool {
         && path.extension().is_some_and(|extension| {
             ["exe", "cmd", "bat"].iter().any(|known| extension.eq_ignore_ascii_case(known))
         });
+}
+
+/// Windows runs a batch file through its shell, which would read the arguments.
+pub(crate) fn runs_without_shell(path: &Path) -> bool {
+    let is_exe = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("exe"));
+    is_executable(path) && (cfg!(unix) || is_exe)
 }
 
 /// A process and all that it starts. Dropping this ends them, so a cancelled run leaves none.

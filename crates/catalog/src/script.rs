@@ -194,9 +194,7 @@ impl<A: ScriptApprover> Scripts<A> {
 
     fn interpreter(&self, script: &Path) -> Result<Option<PathBuf>> {
         let extension = script.extension().unwrap_or_default();
-        // Windows runs a batch file through its shell, which would read the arguments.
-        if platform::is_executable(script) && (cfg!(unix) || extension.eq_ignore_ascii_case("exe"))
-        {
+        if platform::runs_without_shell(script) {
             return Ok(None);
         }
         let (_, programs) =

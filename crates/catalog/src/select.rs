@@ -16,10 +16,16 @@ const COMMON_WORDS: &str = "a about an and any are as ask asks at be by can do f
     need needs of on or please project skill that the this to use used user want wants what when with you your";
 
 impl Catalog {
-    /// The skills that bear on `prompt`, best first, as many as fit into `token_budget` estimated
-    /// tokens of [`to_xml`](Self::to_xml). A word counts most in a skill's name, then in its `tags`,
-    /// `domains` and `triggers`, then in its description, and more the fewer skills have it.
+    /// The skills that bear on `prompt`, best first, as many as fit into `token_budget`:
+    /// [`rank`](Self::rank), then [`fit`](Self::fit).
     pub fn select(&self, prompt: &str, token_budget: usize) -> Self {
+        self.rank(prompt).fit(token_budget)
+    }
+
+    /// The skills that bear on `prompt`, best first. A word counts most in a skill's name, then in
+    /// its `tags`, `domains` and `triggers`, then in its description, and more the fewer skills
+    /// have it.
+    pub fn rank(&self, prompt: &str) -> Self {
         let asked: HashSet<String> = words(prompt).chain(file_types(prompt)).collect();
         let matches: Vec<HashMap<String, f64>> =
             self.skills.iter().map(|skill| weights(skill, &asked)).collect();
@@ -44,10 +50,18 @@ impl Catalog {
             .filter(|(score, _)| *score > 0.0)
             .collect();
         ranked.sort_by(|first, second| second.0.total_cmp(&first.0));
+        Self {
+            skills: ranked.into_iter().map(|(_, skill)| skill.clone()).collect(),
+            ..self.clone()
+        }
+    }
 
+    /// The skills that fit, in their order, into `token_budget` estimated tokens of
+    /// [`to_xml`](Self::to_xml).
+    pub fn fit(&self, token_budget: usize) -> Self {
         let mut room = token_budget
             .saturating_sub(estimate_tokens(xml::OPENING) + estimate_tokens(xml::CLOSING));
-        let fitting = ranked.into_iter().filter_map(|(_, skill)| {
+        let fitting = self.skills.iter().filter_map(|skill| {
             room = room.checked_sub(estimate_tokens(&xml::element(skill)))?;
             Some(skill.clone())
         });

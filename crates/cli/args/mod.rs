@@ -119,6 +119,12 @@ pub(crate) enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
+    /// Write a man page for each command, for packagers
+    #[command(hide = true)]
+    ManPages {
+        /// The folder to write them into
+        dir: PathBuf,
+    },
 }
 
 impl Command {
@@ -146,7 +152,8 @@ impl Command {
             | Self::Load(_)
             | Self::History(_)
             | Self::Cache(_)
-            | Self::Completions { .. } => {
+            | Self::Completions { .. }
+            | Self::ManPages { .. } => {
                 json!({})
             }
             _ => {

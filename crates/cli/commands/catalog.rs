@@ -15,9 +15,9 @@ use crate::report::Report;
 pub(super) async fn run(args: CatalogArgs, context: &Context) -> Result<Report> {
     let mut catalog = scan(args.dir, context).await?;
     if let Some(prompt) = &args.prompt {
-        let matching = catalog.select(prompt, usize::MAX).skills().len();
-        catalog = catalog.select(prompt, args.budget);
-        if let over @ 1.. = matching - catalog.skills().len() {
+        let ranked = catalog.rank(prompt);
+        catalog = ranked.fit(args.budget);
+        if let over @ 1.. = ranked.skills().len() - catalog.skills().len() {
             context.printer.info([labelled(
                 BOLD,
                 "note",

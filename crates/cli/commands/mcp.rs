@@ -5,6 +5,7 @@ use skillfetch_mcp::Server;
 
 use crate::args::McpArgs;
 use crate::context::Context;
+use crate::platform::asked_to_stop;
 use crate::report::Report;
 
 pub(crate) async fn run(args: McpArgs, context: &Context) -> Result<Report> {
@@ -20,22 +21,4 @@ pub(crate) async fn run(args: McpArgs, context: &Context) -> Result<Report> {
         outcome = asked_to_stop() => outcome?,
     }
     Ok(Report::new(serde_json::json!({})))
-}
-
-#[cfg(unix)]
-async fn asked_to_stop() -> std::io::Result<()> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let (mut terminate, mut hang_up) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::hangup())?);
-    tokio::select! {
-        _ = terminate.recv() => Ok(()),
-        _ = hang_up.recv() => Ok(()),
-        outcome = tokio::signal::ctrl_c() => outcome,
-    }
-}
-
-#[cfg(not(unix))]
-async fn asked_to_stop() -> std::io::Result<()> {
-    tokio::signal::ctrl_c().await
 }

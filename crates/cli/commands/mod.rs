@@ -7,6 +7,7 @@ mod catalog;
 mod conformance;
 mod crawl;
 mod edit;
+mod generate;
 mod history;
 mod list;
 mod mcp;
@@ -20,10 +21,9 @@ mod sync;
 mod update;
 mod verify;
 
-use clap::CommandFactory as _;
 use skillfetch_lib::{Client, Installed, Result, ScopeKind, SkillName};
 
-use crate::args::{Cli, Command, ScopeArgs};
+use crate::args::{Command, ScopeArgs};
 use crate::context::Context;
 use crate::report::Report;
 
@@ -52,15 +52,8 @@ pub(crate) async fn run(command: Command, context: &Context) -> Result<Report> {
         Command::Parse(args) => parse::run(&args, context),
         Command::Cache(command) => cache::run(&command, context),
         Command::Demo(args) => Box::pin(crate::demo::run(&args, context)).await,
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "skillfetch", &mut script);
-            let script = String::from_utf8_lossy(&script);
-            if !context.global.json {
-                context.printer.out_raw(&script);
-            }
-            Ok(Report::new(serde_json::json!({"script": script})))
-        }
+        Command::Completions { shell } => Ok(generate::completions(shell, context)),
+        Command::ManPages { dir } => generate::man_pages(&dir),
     }
 }
 

@@ -93,8 +93,7 @@ fn block(change: &Change, is_verbose: bool) -> (bool, Vec<Line>) {
         .bundle()
         .map(|bundle| bundle.skill_md().clone())
         .or_else(|| SkillMd::parse(&main, &Limits::default()).ok());
-    let needs_attention =
-        change.action() == Action::Update && attention(change, record, &mut fields);
+    let needs_attention = change.action() == Action::Update && attention(change, &mut fields);
     if let Some(skill) = &parsed {
         fields.text("about", one_line(skill.description()));
     }
@@ -152,22 +151,10 @@ fn heading(change: &Change) -> Line {
 }
 
 /// What an update changes about trust. Returns whether there is any such thing.
-fn attention(change: &Change, after: &Record, fields: &mut Fields) -> bool {
+fn attention(change: &Change, fields: &mut Fields) -> bool {
     let start = fields.0.len();
-    if let Some(before) = change.before() {
-        if after.proof() < before.proof() {
-            let text = format!("the proof falls from {} to {}", before.proof(), after.proof());
-            fields.add_styled(RED.bold(), "weaker", [Line::new().plain(text)]);
-        } else if after.proof() > Proof::Undeclared
-            && after.file_urls().keys().any(|path| !before.file_urls().contains_key(path))
-        {
-            fields.add_styled(
-                RED.bold(),
-                "weaker",
-                [Line::new().plain("it gains files that its proof does not cover")],
-            );
-        }
-    }
+    let weakenings = change.weakenings().into_iter().map(|weakening| Line::new().plain(weakening));
+    fields.add_styled(RED.bold(), "weaker", weakenings);
     let origins = change
         .new_origins()
         .into_iter()
@@ -260,7 +247,7 @@ pub(crate) fn file_rows(
         if record.is_executable(path) {
             line = line.plain("  ").styled(YELLOW, "executable");
         }
-        if record.proof() > Proof::Undeclared && record.file_urls().contains_key(path) {
+        if record.is_uncovered(path) {
             line = line.plain("  ").styled(YELLOW, "not covered");
         }
         line

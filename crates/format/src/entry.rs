@@ -11,6 +11,9 @@ use crate::signature::Signature;
 use crate::text::one_line;
 use crate::{Digest, Error, FilePath, Proof, SigningKey, SkillMd, SkillName, named_enum};
 
+/// A longer name in a listing is cut, since every remark on the entry quotes it.
+pub(crate) const MAX_LISTED_NAME_LENGTH: usize = 255;
+
 named_enum! {
     /// The kind of document that an [`Entry`] came from.
     #[non_exhaustive]

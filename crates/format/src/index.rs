@@ -5,10 +5,10 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use crate::diagnostic::Position;
-use crate::entry::version_text;
+use crate::entry::{MAX_LISTED_NAME_LENGTH, version_text};
 use crate::listing::ListingBuilder;
 use crate::signature::Signature;
-use crate::text::{Lines, excerpt, one_line};
+use crate::text::{Lines, excerpt, json_fault, one_line};
 use crate::{
     Code, Diagnostic, Digest, Entry, Error, ErrorKind, FilePath, Limit, Place, Result, SigningKey,
     link,
@@ -65,9 +65,13 @@ pub(crate) fn read(
     let key = signing_key(&document);
     for raw in &document.skills {
         let position = lines.position(raw.get().as_ptr().addr() - text.as_ptr().addr());
-        let Ok(fields) = serde_json::from_str(raw.get()) else {
-            listing.warn(Code::IndexEntry, "skipped an entry that is not a JSON object", position);
-            continue;
+        let fields = match serde_json::from_str(raw.get()) {
+            Ok(fields) => fields,
+            Err(error) => {
+                let message = format!("skipped an entry: {}", json_fault(&error));
+                listing.warn(Code::IndexEntry, message, position);
+                continue;
+            }
         };
         let mut reader = EntryReader { fields, base, is_0_2_0, position, listing };
         if let Some(entry) = reader.read(&key) {
@@ -89,10 +93,8 @@ fn parse(text: &str) -> Result<Document<'_>> {
         ));
     }
     serde_json::from_str(text).map_err(|error| {
-        let message = error.to_string();
-        let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
         let position = Position { line: error.line().max(1), column: error.column().max(1) };
-        reject(format!("not a skill index: {}", excerpt(cause, 200)), position)
+        reject(format!("not a skill index: {}", json_fault(&error)), position)
     })
 }
 
@@ -137,7 +139,8 @@ impl EntryReader<'_, '_> {
     }
 
     fn read(&mut self, key: &Result<SigningKey>) -> Option<Entry> {
-        let name = self.take_text("name").map(|name| one_line(&name));
+        let name =
+            self.take_text("name").map(|name| one_line(&excerpt(&name, MAX_LISTED_NAME_LENGTH)));
         let label = excerpt(name.as_deref().unwrap_or("(no name)"), 70).into_owned();
         self.check_type(&label)?;
         // Some indexes say `path`; beside `files`, though, that is only the skill's folder.

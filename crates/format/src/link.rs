@@ -10,6 +10,8 @@ use crate::origin::has_credentials;
 use crate::text::excerpt;
 
 const ARCHIVE_ENDINGS: [&str; 4] = [".tar.gz", ".tgz", ".zip", ".skill"];
+/// Servers refuse longer ones, and every remark on an entry may quote its URL.
+const MAX_URL_BYTES: usize = 8192;
 
 /// What a URL seems to lead to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +39,9 @@ pub(crate) fn resolve(base: &Url, link: &str) -> Result<Url, String> {
         return Err(format!("the URL of `{shown}` holds a user name or password"));
     }
     url.set_fragment(None);
+    if url.as_str().len() > MAX_URL_BYTES {
+        return Err(format!("`{shown}` is over the limit of {MAX_URL_BYTES} bytes for a URL"));
+    }
     Ok(url)
 }
 

@@ -97,6 +97,12 @@ pub fn excerpt(text: &str, limit: usize) -> Cow<'_, str> {
     }
 }
 
+/// What the JSON parser objects to, without its position.
+pub(crate) fn json_fault(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    excerpt(message.rsplit_once(" at line ").map_or(&message, |(cause, _)| cause), 200).into_owned()
+}
+
 /// Finds the position of byte offsets in a text.
 pub(crate) struct Lines<'a> {
     text: &'a str,

@@ -1,11 +1,12 @@
 //! What a plan does to one skill.
 
 use std::collections::BTreeSet;
+use std::fmt;
 use std::path::PathBuf;
 
 use bytes::Bytes;
 use skillfetch_format::{
-    Bundle, Diagnostic, Digest, FilePath, Finding, Origin, SigningKey, SkillName, named_enum,
+    Bundle, Diagnostic, Digest, FilePath, Finding, Origin, Proof, SigningKey, SkillName, named_enum,
 };
 
 use crate::contents::Contents;
@@ -36,8 +37,8 @@ named_enum! {
         /// It is taken out of the agents' sight.
         Disable = "disable",
         /// It is used from memory, and nothing of it is written.
- Use = "use",
- /// Versions that nothing uses are forgotten.
+        Use = "use",
+        /// Versions that nothing uses are forgotten.
         Clean = "clean",
     }
 }
@@ -112,6 +113,32 @@ pub struct FileChange {
     pub old: Option<Bytes>,
     /// Its new content, unless it goes.
     pub new: Option<Bytes>,
+}
+
+/// A way in which an update is less proven than what it replaces. It displays as a sentence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Weakening {
+    /// The proof is of a lesser kind.
+    ProofFalls {
+        /// That of the locked skill.
+        from: Proof,
+        /// That of its successor.
+        to: Proof,
+    },
+    /// It has [uncovered](Record::is_uncovered) files that the locked skill lacks.
+    GainsUncoveredFiles,
+}
+
+impl fmt::Display for Weakening {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::ProofFalls { from, to } => write!(f, "the proof falls from {from} to {to}"),
+            Self::GainsUncoveredFiles => {
+                f.write_str("it gains files that its proof does not cover")
+            }
+        }
+    }
 }
 
 /// What a plan does to one skill.
@@ -206,6 +233,19 @@ impl Change {
     pub fn is_new(&self, finding: &Finding) -> bool {
         self.locked_version()
             .is_none_or(|version| !version.findings.contains(&fingerprint(finding)))
+    }
+
+    /// The ways in which the skill will be less proven than the locked one.
+    pub fn weakenings(&self) -> Vec<Weakening> {
+        let (Some(before), Some(after)) = (&self.before, &self.after) else {
+            return Vec::new();
+        };
+        let (from, to) = (before.proof(), after.proof());
+        let gains_uncovered = (after.file_urls().keys())
+            .any(|path| after.is_uncovered(path) && !before.file_urls().contains_key(path));
+        ((to < from).then_some(Weakening::ProofFalls { from, to }).into_iter())
+            .chain(gains_uncovered.then_some(Weakening::GainsUncoveredFiles))
+            .collect()
     }
 
     /// The origins that serve the skill now and did not serve the locked version.

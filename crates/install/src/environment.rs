@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use skillfetch_format::{Error, ErrorKind, Result};
+use skillfetch_format::{Error, ErrorKind, Result, variable_key};
 
 use crate::platform;
 
@@ -50,16 +50,15 @@ impl Environment {
         mut self,
         variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
     ) -> Self {
-        let pairs = variables
-            .into_iter()
-            .map(|(name, value)| (platform::variable_key(name.into()), value.into()));
+        let pairs =
+            variables.into_iter().map(|(name, value)| (variable_key(name.into()), value.into()));
         Arc::make_mut(&mut self.variables).extend(pairs);
         self
     }
 
     /// The value of a variable, unless it is unset or empty.
     pub fn variable(&self, name: &str) -> Option<&OsStr> {
-        let value = self.variables.get(&platform::variable_key(name.into()))?;
+        let value = self.variables.get(&variable_key(name.into()))?;
         (!value.is_empty()).then_some(value)
     }
 

@@ -187,7 +187,7 @@ impl SkillHistory {
                 && (kind != VersionKind::Installed || version.kind == kind)
         };
         let index = self.versions.iter().position(is_same).unwrap_or_else(|| {
-            self.last_number += 1;
+            self.last_number = self.last_number.saturating_add(1);
             self.versions.push(Version {
                 number: self.last_number,
                 kind,

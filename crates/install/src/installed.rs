@@ -71,7 +71,7 @@ impl Installed {
         let mut folders = Vec::new();
         let mut worst = SkillState::Intact;
         let history = state.history.of(name);
-        for (target, location) in state.scope.distinct(record.targets())? {
+        for (target, location) in state.locations.distinct(record.targets())? {
             let path = location.join(name.as_str());
             let (found, error) = match Found::at(&path) {
                 Ok(found) => (found, None),

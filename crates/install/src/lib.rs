@@ -14,6 +14,7 @@ mod environment;
 mod history;
 mod installed;
 mod keys;
+mod locations;
 mod lock;
 mod plan;
 mod planner;
@@ -27,7 +28,7 @@ mod tree;
 
 pub use agents::Agent;
 pub use approval::{ApproveWithoutAsking, ApprovedPlan, Approver, Decision};
-pub use change::{Action, Change, Destination, Effect, FileChange};
+pub use change::{Action, Change, Destination, Effect, FileChange, Weakening};
 pub use commit::Committed;
 pub use difference::{Difference, DifferenceKind};
 pub use environment::Environment;

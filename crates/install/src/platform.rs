@@ -1,6 +1,5 @@
 //! Everything that differs between operating systems.
 
-use std::ffi::OsString;
 use std::fs::Metadata;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -33,11 +32,6 @@ pub(crate) fn user_folder(environment: &Environment, kind: UserFolder) -> PathBu
         (UserFolder::Data, false) => ".local/share",
     };
     home.join(base).join("skillfetch")
-}
-
-/// Windows takes `Path` and `PATH` for the same variable.
-pub(crate) fn variable_key(name: OsString) -> OsString {
-    if cfg!(windows) { name.to_ascii_uppercase() } else { name }
 }
 
 #[cfg(unix)]
@@ -80,23 +74,50 @@ pub(crate) fn symlink(target: &str, link: &Path) -> io::Result<()> {
 }
 
 /// Makes a file's content, or a folder's list of names, survive a power cut.
+#[cfg(unix)]
 pub(crate) fn sync_path(path: &Path) -> io::Result<()> {
-    if cfg!(windows) {
-        // Windows flushes only what is open for writing, and cannot open a folder that way.
-        return if path.is_dir() {
-            Ok(())
-        } else {
-            fs_err::OpenOptions::new().write(true).open(path)?.sync_all()
-        };
-    }
     match fs_err::File::open(path)?.sync_all() {
-        Err(error)
-            if matches!(error.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported) =>
-        {
-            Ok(())
-        }
-        outcome => outcome,
+        // On macOS this also empties the drive's cache, which network filesystems refuse.
+        Err(_) if cfg!(target_vendor = "apple") => flush_path(path),
+        outcome => unless_unsupported(outcome),
     }
+}
+
+/// Windows flushes only what is open for writing, and cannot open a folder that way.
+#[cfg(not(unix))]
+pub(crate) fn sync_path(path: &Path) -> io::Result<()> {
+    if path.is_dir() {
+        Ok(())
+    } else {
+        fs_err::OpenOptions::new().write(true).open(path)?.sync_all()
+    }
+}
+
+/// Syncs `paths`, each of which is on the filesystem of one of `filesystems`.
+pub(crate) fn sync_paths(paths: &[PathBuf], filesystems: &[PathBuf]) -> io::Result<()> {
+    #[cfg(unix)]
+    if cfg!(target_vendor = "apple") {
+        // Emptying a drive's cache is slow, and once serves all that was handed to the drive.
+        paths.iter().try_for_each(|path| flush_path(path))?;
+        return filesystems.iter().try_for_each(|folder| sync_path(folder));
+    }
+    #[cfg(not(unix))]
+    let _ = filesystems;
+    paths.iter().try_for_each(|path| sync_path(path))
+}
+
+/// A plain `fsync`, which on macOS reaches the drive but may stay in its cache.
+#[cfg(unix)]
+fn flush_path(path: &Path) -> io::Result<()> {
+    unless_unsupported(rustix::fs::fsync(fs_err::File::open(path)?.file()).map_err(Into::into))
+}
+
+#[cfg(unix)]
+fn unless_unsupported(outcome: io::Result<()>) -> io::Result<()> {
+    outcome.or_else(|error| match error.kind() {
+        io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported => Ok(()),
+        _ => Err(error),
+    })
 }
 
 /// Syncs the whole filesystem of `folder` in one call, where there is such a call.

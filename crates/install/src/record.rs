@@ -248,6 +248,11 @@ impl Record {
         self.executable.contains(path)
     }
 
+    /// Whether the skill has a proof that does not extend to `path`.
+    pub fn is_uncovered(&self, path: &FilePath) -> bool {
+        self.proof > Proof::Undeclared && self.file_urls.contains_key(path)
+    }
+
     /// The URLs of the files that were downloaded on their own, which no proof covers.
     pub fn file_urls(&self) -> &BTreeMap<FilePath, Url> {
         &self.file_urls

@@ -169,21 +169,6 @@ impl Scope {
             Ok(_) => Ok(real),
         }
     }
-
-    /// `targets` with where each really is, without those that lead to the folder of an earlier one.
-    pub(crate) fn distinct<'a>(
-        &self,
-        targets: impl IntoIterator<Item = &'a Target>,
-    ) -> Result<Vec<(Target, PathBuf)>> {
-        let mut distinct: Vec<(Target, PathBuf)> = Vec::new();
-        for target in targets {
-            let folder = self.resolve(target)?;
-            if distinct.iter().all(|(_, known)| *known != folder) {
-                distinct.push((target.clone(), folder));
-            }
-        }
-        Ok(distinct)
-    }
 }
 
 fn with_forward_slashes(path: &str) -> String {

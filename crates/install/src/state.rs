@@ -7,6 +7,7 @@ use skillfetch_format::{Diagnostic, Error, ErrorKind, Origin, Result, SkillName}
 use crate::commit::{self, Guard};
 use crate::history::History;
 use crate::keys::Keys;
+use crate::locations::Locations;
 use crate::lock::Lock;
 use crate::{Installed, Planner, Record, Scope, ScopeKind, Version};
 
@@ -14,6 +15,7 @@ use crate::{Installed, Planner, Record, Scope, ScopeKind, Version};
 #[derive(Debug)]
 pub struct State {
     pub(crate) scope: Scope,
+    pub(crate) locations: Locations,
     pub(crate) lock: Lock,
     pub(crate) history: History,
     pub(crate) keys: Keys,
@@ -33,6 +35,7 @@ impl State {
             if guard.excludes_commits() { commit::recover(&scope.data_dir())? } else { Vec::new() };
         Ok(Self {
             scope: scope.clone(),
+            locations: Locations::new(scope),
             lock: Lock::load(scope)?,
             history: History::load(scope)?,
             keys: Keys::load(scope)?,

@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use skillfetch_format::{Error, ErrorKind, Result, decode_text};
+use toml::de::{DeTable, ValueDeserializer};
 
 #[derive(Deserialize)]
 struct Versioned {
@@ -54,8 +55,11 @@ pub fn parse_toml<T: DeserializeOwned>(
         let offset = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
         at_line(text[..offset].matches('\n').count() + 1, &error.message().replace('\n', "; "))
     };
-    check_version(&toml::from_str(&text).map_err(invalid)?, supported, path, kind)?;
-    toml::from_str(&text).map_err(invalid)
+    let table = DeTable::parse(&text).map_err(invalid)?;
+    let version = table.get_ref().get("version").cloned().map(ValueDeserializer::from);
+    let version = version.map(u32::deserialize).transpose().map_err(invalid)?;
+    check_version(&Versioned { version }, supported, path, kind)?;
+    T::deserialize(toml::Deserializer::from(table)).map_err(invalid)
 }
 
 /// Reads a JSON file of the data folder, unless there is none.

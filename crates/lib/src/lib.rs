@@ -57,9 +57,12 @@ mod event;
 mod failure;
 mod family;
 mod memory;
+mod namesakes;
 mod offer;
 mod options;
 mod proposal;
+mod required_proof;
+mod successors;
 mod sync;
 mod update;
 
@@ -71,8 +74,9 @@ pub use event::Event;
 pub use failure::Failure;
 pub use memory::InMemory;
 pub use offer::Offer;
-pub use options::{Options, RequiredProof};
+pub use options::Options;
 pub use proposal::{Outcome, Proposal};
+pub use required_proof::RequiredProof;
 pub use skillfetch_fetch::{Attempt, CACHE_FOLDER, CacheMode, Lookup, Resolver, Source};
 pub use skillfetch_format::{
     Bundle, Code, Diagnostic, Digest, Entry, Error, ErrorKind, File, FilePath, Finding,
@@ -82,12 +86,6 @@ pub use skillfetch_format::{
 pub use skillfetch_install::{
     Action, Agent, ApproveWithoutAsking, Approver, Change, Decision, Destination, Difference,
     DifferenceKind, Effect, Environment, FileChange, Folder, Installed, Overwrite, Plan, Planner,
-    Record, Scope, ScopeKind, SkillState, State, Target, Version, VersionKind,
+    Record, Scope, ScopeKind, SkillState, State, Target, Version, VersionKind, Weakening,
 };
 pub use update::{UpdateCheck, UpdateStatus};
-
-/// Compiles the Rust in the README and the manual.
-#[cfg(doctest)]
-#[doc = include_str!("../../../README.md")]
-#[doc = include_str!("../../../docs/library.md")]
-struct Manual;

@@ -7,6 +7,7 @@ use skillfetch_install::{
 };
 
 use crate::client::blocking;
+use crate::namesakes::Namesakes;
 use crate::{Client, Downloads, Failure, Options};
 
 /// A plan that waits for approval, and the skills that could not be part of it.
@@ -133,21 +134,20 @@ impl Client {
             agents => agents.iter().map(|agent| scope.target_of(*agent)).collect::<Result<_>>()?,
         };
         let (name, disable_unsigned) = (options.name.clone(), self.0.config.disable_unsigned);
-        let present = self.catalog().await?;
-        self.with_planner(scope, move |planner| {
+        let environment = self.environment().clone();
+        self.with_planner(scope.clone(), move |planner| {
+            let targets =
+                if shared.targets.is_empty() { &shared.default_targets } else { &shared.targets };
+            let namesakes = Namesakes::beside(&scope, targets, &environment);
             let mut draft = Draft::new(planner, downloads.failures);
             for (mut download, is_picked) in downloads.skills {
                 let mut options = shared.clone();
                 options.name = name.clone().filter(|_| is_picked);
                 let name = options.name.as_ref().unwrap_or(download.bundle().name());
-                if let Ok(namesake) = present.get(name.as_str())
+                if let Some(remark) = namesakes.remark_on(name)
                     && draft.planner.state().record(name).is_err()
                 {
-                    let message = format!(
-                        "{} has the same name, and agents will see only one of the two",
-                        namesake.location().display()
-                    );
-                    download.remark(Diagnostic::warning(Code::LocalFiles, message));
+                    download.remark(remark);
                 }
                 draft.add(download, options, disable_unsigned);
             }

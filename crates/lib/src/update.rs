@@ -4,14 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use skillfetch_fetch::{CacheMode, Download, DownloadOptions, Source};
 use skillfetch_format::{
-    Code, Diagnostic, Entry, Error, ErrorKind, Origin, Result, SkillName, Url, named_enum,
+    Code, Diagnostic, Error, ErrorKind, Origin, Result, SkillName, Url, named_enum,
 };
-use skillfetch_install::{Record, State};
+use skillfetch_install::{Record, ScopeKind, SkillState, State};
 
 use crate::consent::Answers;
 use crate::download::Batch;
 use crate::family::included_by;
 use crate::proposal::{Draft, add_options, distinct};
+use crate::successors::Successors;
 use crate::{Client, Consent, Failure, Offer, Options, Proposal};
 
 named_enum! {
@@ -148,8 +149,15 @@ impl Client {
             locked.into_iter().partition(|locked| locked.record.is_pinned());
         let checks = self.compare(locked, Goal::Download, options, consent).await;
         let (shared, disable_unsigned) = (add_options(options), self.0.config.disable_unsigned);
-        self.with_planner(self.scope(options.scope)?, move |planner| {
+        let scope = options.scope;
+        self.with_planner(self.scope(scope)?, move |planner| {
             let mut draft = Draft::new(planner, Vec::new());
+            let left_alone = (checks.iter().filter(|check| check.download.is_none()))
+                .map(UpdateCheck::name)
+                .chain(pinned.iter().map(|locked| &locked.name));
+            if let Some(remark) = point_to_sync(left_alone, draft.planner.state(), scope) {
+                draft.planner.remark(remark);
+            }
             for Locked { name, .. } in pinned {
                 let message = format!("`{name}` is pinned, and is passed over until `unpin`");
                 if are_named {
@@ -231,6 +239,25 @@ impl Client {
     }
 }
 
+/// An update compares the lock with the sites, so "up to date" says nothing of the disk.
+fn point_to_sync<'a>(
+    names: impl Iterator<Item = &'a SkillName>,
+    state: &State,
+    scope: ScopeKind,
+) -> Option<Diagnostic> {
+    let mut unsynced = names.filter(|name| {
+        (state.inspect(name))
+            .is_ok_and(|skill| matches!(skill.state(), SkillState::Missing | SkillState::Unsynced))
+    });
+    let which = match (unsynced.next()?, unsynced.count()) {
+        (name, 0) => format!("`{name}` is"),
+        (name, more) => format!("`{name}` and {more} more are"),
+    };
+    let message =
+        format!("{which} not on disk as the lock says; run `skillfetch sync{}`", scope.flag());
+    Some(Diagnostic::warning(Code::LocalFiles, message))
+}
+
 async fn compare_with(
     mut batch: Batch<'_>,
     skills: Vec<Locked>,
@@ -241,8 +268,9 @@ async fn compare_with(
     let offer = batch.offer;
     let mut checks = Vec::new();
     let (mut waiting, mut wanted) = (Vec::new(), Vec::new());
+    let successors = Successors::of(offer);
     for skill in skills {
-        let entry = match successor(&skill.record, offer) {
+        let entry = match successors.find(&skill.record) {
             Ok(entry) => entry,
             Err(error) => {
                 checks.push(UpdateCheck::failed(skill, error));
@@ -277,30 +305,6 @@ async fn compare_with(
         });
     }
     checks
-}
-
-/// The entry that the locked skill has in the listing now.
-fn successor<'a>(record: &Record, offer: &'a Offer) -> Result<&'a Entry> {
-    // An update never widens the scope.
-    let entries = || {
-        offer
-            .skills()
-            .iter()
-            .chain(offer.listing().other_links())
-            .filter(|_| !offer.discovery.is_wider())
-    };
-    let found = (entries().find(|entry| entry.url() == record.url()))
-        .or_else(|| entries().find(|entry| entry.name() == record.listed_as()));
-    let is_weaker = |entry: &Entry| entry.declared_proof() < record.proof();
-    match (found, offer.discovery.obstacle()) {
-        // The document that could not be read may hold the entry, or its hash.
-        (found, Some(obstacle)) if found.is_none_or(is_weaker) => Err(obstacle.clone()),
-        (Some(entry), _) => Ok(entry),
-        (None, _) => Err(Error::new(
-            ErrorKind::NotFound,
-            format!("{} no longer lists it", record.publisher().source()),
-        )),
-    }
 }
 
 fn judge(skill: Locked, mut download: Download, offer: &Offer) -> UpdateCheck {

@@ -60,7 +60,7 @@ impl Page {
         if let Some(record) = change.after() {
             self.provenance(change, record);
             if change.action() == Action::Update {
-                self.update(change, record);
+                self.update(change);
             }
             self.list("Files", files(change, record));
         }
@@ -106,10 +106,9 @@ impl Page {
         }
     }
 
-    fn update(&mut self, change: &Change, after: &Record) {
-        if let Some(before) = change.before().filter(|before| after.proof() < before.proof()) {
-            let (old, new) = (before.proof(), after.proof());
-            self.field("Weaker", format_args!("the proof falls from {old} to {new}"));
+    fn update(&mut self, change: &Change) {
+        for weakening in change.weakenings() {
+            self.field("Weaker", weakening);
         }
         self.list("Now comes from", change.new_origins());
         self.list(
@@ -136,12 +135,10 @@ fn files(change: &Change, record: &Record) -> Vec<String> {
     let mut paths: Vec<&FilePath> = record.files().keys().collect();
     paths.sort_by_key(|path| (**path != main, !record.is_executable(path)));
     let row = |path: &FilePath| {
-        let is_uncovered =
-            record.proof() > Proof::Undeclared && record.file_urls().contains_key(path);
         let facts = [
             change.read(path).map(|bytes| format!("{} bytes", bytes.len())),
             record.is_executable(path).then(|| "executable".to_owned()),
-            is_uncovered.then(|| "not covered by the proof".to_owned()),
+            record.is_uncovered(path).then(|| "not covered by the proof".to_owned()),
         ];
         format!("{path} ({})", facts.into_iter().flatten().collect::<Vec<_>>().join(", "))
     };

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use skillfetch_lib::visible;
+use skillfetch_format::{one_line, visible};
 
 /// Room for any origin, so that the end of a host name, which tells its owner, is never cut.
 const LINE_CHARACTERS: usize = 300;
@@ -14,7 +14,7 @@ pub(crate) fn line(text: impl Display) -> String {
 
 /// Like [`line()`], for prose, whose line breaks mean nothing.
 pub(crate) fn prose(text: &str, characters: usize) -> String {
-    capped(&text.split_whitespace().collect::<Vec<_>>().join(" "), characters)
+    capped(&one_line(text), characters)
 }
 
 fn capped(text: &str, characters: usize) -> String {

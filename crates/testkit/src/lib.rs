@@ -22,3 +22,10 @@ pub use home::{Home, Output};
 pub use server::{Reply, Request};
 pub use site::Site;
 pub use terminal::Terminal;
+
+/// Compiles the Rust in the README and the manual. It is here because a published package cannot
+/// include files from outside its folder.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

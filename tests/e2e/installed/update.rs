@@ -219,3 +219,16 @@ fn the_user_scope_has_the_same_lifecycle() {
     assert!(!home.exists(&folder));
     assert!(home.files("").is_empty());
 }
+
+#[test]
+fn an_update_in_an_unsynced_clone_points_to_sync() {
+    let (home, _site) = installed();
+    home.run("update").exits(0).never_says("sync");
+    let clone = clone_of(&home);
+    clone
+        .run("update")
+        .exits(0)
+        .says("`tides` is not on disk as the lock says; run `skillfetch sync`");
+    clone.run("sync --yes").exits(0);
+    clone.run("update").exits(0).says("up to date").never_says("sync");
+}

@@ -259,3 +259,19 @@ fn terminating_the_server_ends_its_scripts() {
     session.send("tools/call", call);
     assert_eq!(fs_err::read_to_string(pipe).unwrap(), "started\n");
 }
+
+#[test]
+fn both_reviews_warn_when_an_update_gains_uncovered_files() {
+    let (home, site) = (home(), site_with(&["a"]));
+    add_all(&home, &site);
+    let main = skill_md("a", "See more.");
+    site.file("/.well-known/skills/a/SKILL.md", &main)
+        .file("/.well-known/skills/a/more.md", "More.");
+    let entry = json!({"name": "a", "files": ["SKILL.md", "more.md"], "sha256": sha256(&main)});
+    site.llms_txt("").file(Site::OLD_INDEX, json!({"skills": [entry]}).to_string());
+
+    let warning = "it gains files that its proof does not cover";
+    home.run("update --dry-run --refresh").exits(0).says(warning);
+    let asked = Session::start(&home, "--allow-private --refresh").call(&install(&site, "a"));
+    assert_has(question(&asked), &[warning, "more.md (5 bytes, not covered by the proof)"]);
+}

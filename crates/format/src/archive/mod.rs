@@ -14,6 +14,9 @@ use crate::{Diagnostic, Error, ErrorKind, File, Limit, Limits, Result};
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 const ZIP_MAGIC: [&[u8]; 2] = [b"PK\x03\x04", b"PK\x05\x06"];
 
+/// Every link that leads to another walks that one's target again.
+const MAX_LINK_TARGET_BYTES: usize = 1024;
+
 /// Whether `bytes` start like an archive. The format goes by content, not by the URL.
 pub fn is_archive(bytes: &[u8]) -> bool {
     bytes.starts_with(GZIP_MAGIC) || ZIP_MAGIC.iter().any(|magic| bytes.starts_with(magic))
@@ -81,6 +84,11 @@ impl Members<'_> {
         self.seen += 1;
         if self.seen > self.most() {
             return Err(self.limits.exceeded(Limit::Files));
+        }
+        if let Member::Symlink(target) | Member::HardLink(target) = &member
+            && target.len() > MAX_LINK_TARGET_BYTES
+        {
+            return Err(unsafe_member(&name, "is a link whose target is longer than 1,024 bytes"));
         }
         self.found.push((name, member));
         Ok(())

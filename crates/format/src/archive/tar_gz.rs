@@ -39,6 +39,12 @@ fn failure(error: io::Error) -> Error {
     }
 }
 
+/// The tar crate expands only GNU's old form, and would give this one's map of holes as content.
+fn is_pax_sparse(entry: &mut tar::Entry<'_, impl Read>) -> bool {
+    let mut records = entry.pax_extensions().into_iter().flatten().flatten().flatten();
+    records.any(|record| record.key_bytes().starts_with(b"GNU.sparse."))
+}
+
 pub(super) fn read(bytes: &[u8], members: &mut Members<'_>) -> Result<()> {
     let allowance = Cell::new(MAX_HEADER_BYTES);
     let mut archive =
@@ -57,8 +63,15 @@ pub(super) fn read(bytes: &[u8], members: &mut Members<'_>) -> Result<()> {
             return Err(damaged(format_args!("`{name}` is cut short")));
         }
         allowance.set(MAX_HEADER_BYTES);
-        let member = match entry.header().entry_type() {
+        let kind = entry.header().entry_type();
+        let member = match kind {
             EntryType::Directory => Member::Folder,
+            EntryType::Regular if is_pax_sparse(&mut entry) => {
+                let message =
+                    format!("`{name}` is a sparse file in pax form, which cannot be read");
+                return Err(Error::new(ErrorKind::InvalidContent, message)
+                    .with_hint("the site should pack the skill without sparse files"));
+            }
             EntryType::Regular if name.ends_with('/') => Member::Folder,
             EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => Member::File(
                 File::new(content, entry.header().mode().is_ok_and(|mode| mode & 0o111 != 0)),

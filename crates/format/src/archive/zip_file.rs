@@ -12,6 +12,9 @@ const FILE_TYPE_MASK: u32 = 0o170_000;
 const REGULAR_FILE: u32 = 0o100_000;
 const DIRECTORY: u32 = 0o040_000;
 const SYMLINK: u32 = 0o120_000;
+const DIRECTORY_RECORD: &[u8] = b"PK\x01\x02";
+/// Room for the records of zips that are themselves files of the skill.
+const NESTED_RECORDS: u64 = 65_536;
 
 fn failure(error: ZipError) -> Error {
     match error {
@@ -21,6 +24,11 @@ fn failure(error: ZipError) -> Error {
 }
 
 pub(super) fn read(bytes: &[u8], members: &mut Members<'_>) -> Result<()> {
+    // The zip crate holds its whole directory, at several times the size, before it tells the count.
+    let records = memchr::memmem::find_iter(bytes, DIRECTORY_RECORD).count() as u64;
+    if records > members.most().saturating_add(NESTED_RECORDS) {
+        return Err(members.limits.exceeded(Limit::Files));
+    }
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(failure)?;
     if archive.len() as u64 > members.most() {
         return Err(members.limits.exceeded(Limit::Files));

@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::diagnostic::Position;
 use crate::entry::version_text;
 use crate::listing::ListingBuilder;
-use crate::text::strip_prefix_ignoring_case;
+use crate::text::{json_fault, strip_prefix_ignoring_case};
 use crate::{Code, Digest, Entry, Error, ErrorKind};
 
 /// Whether the HTML comment `text` seems to declare the skill's hash, readable or not.
@@ -60,7 +60,7 @@ impl<'a> Comment<'a> {
             return Err("its JSON is not followed by `-->`".to_owned());
         }
         (serde_json::Deserializer::from_str(json.get()).deserialize_map(Fields))
-            .map_err(|_| "it is not a JSON object".to_owned())
+            .map_err(|error| json_fault(&error))
     }
 
     pub(super) fn apply(

@@ -11,6 +11,7 @@ use self::choice::{Target, Wording};
 use self::comment::Comment;
 use self::outline::{Block, Heading, Item, Link};
 use crate::diagnostic::Position;
+use crate::entry::MAX_LISTED_NAME_LENGTH;
 use crate::link::{self, Shape};
 use crate::listing::ListingBuilder;
 use crate::text::{excerpt, one_line};
@@ -135,7 +136,7 @@ impl Reader<'_, '_> {
         let is_attached = item.is_nested || !item.is_listed;
         if skills.is_empty()
             && is_attached
-            && item.comments.iter().any(|comment| comment.names_hash)
+            && item.last_hash.is_some()
             && self.listing.stray_hash(item.position)
         {
             return Ok(());
@@ -180,7 +181,7 @@ impl Reader<'_, '_> {
         let mut entry = Entry::new(target.url.clone(), Place::LlmsTxt, self.base);
         let title = one_line(&item.text[target.link.text.clone()]);
         if let Some(name) = name_in_title(&title) {
-            name.clone_into(&mut entry.name);
+            entry.name = excerpt(name, MAX_LISTED_NAME_LENGTH).into_owned();
         }
         entry.title = (!title.is_empty()).then_some(title);
         entry.line = target.link.position.line;
@@ -192,7 +193,13 @@ impl Reader<'_, '_> {
             self.listing.warn(Code::RewrittenUrl, message, target.link.position);
         }
         let mut unread = None;
-        for found in &item.comments {
+        // Among several links only a stray hash matters, and each link must not walk every comment.
+        let comments = match item.last_hash {
+            _ if sharing == 1 => &item.comments[..],
+            Some(index) => &item.comments[index..=index],
+            None => &[],
+        };
+        for found in comments {
             match Comment::parse(&found.text) {
                 Some(comment) if sharing == 1 => {
                     comment.apply(&mut entry, found.position, self.listing);
@@ -271,14 +278,14 @@ fn description(after_link: &str) -> String {
 }
 
 fn syntax_problem(item: &Item, target: &Target<'_>) -> Option<&'static str> {
-    let after = item.text[target.link.text.end..].trim();
+    let after = || item.text[target.link.text.end..].trim();
     Some(match () {
         () if !item.is_listed => "is not a list item",
         () if target.link.is_bare => "is not a Markdown link",
         () if !target.link.starts_line => "has text before its link",
         () if target.link.text.is_empty() => "has no title",
-        () if after.trim_start_matches(':').is_empty() => "has no description",
-        () if !after.starts_with(':') => "has no colon after its link",
+        () if after().trim_start_matches(':').is_empty() => "has no description",
+        () if !after().starts_with(':') => "has no colon after its link",
         () => return None,
     })
 }

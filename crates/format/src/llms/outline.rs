@@ -43,6 +43,8 @@ pub(super) struct Item {
     pub(super) text: String,
     pub(super) links: Vec<Link>,
     pub(super) comments: Vec<HtmlComment>,
+    /// The last of `comments` that names a hash.
+    pub(super) last_hash: Option<usize>,
     pub(super) position: Position,
 }
 
@@ -204,11 +206,9 @@ impl<Visit: FnMut(Block) -> Result<()>> Walker<'_, Visit> {
                 self.begin(start, false)?;
             }
             if let Some(item) = &mut self.open {
-                item.comments.push(HtmlComment {
-                    text: text.to_owned(),
-                    names_hash: super::comment::names_hash(text),
-                    position,
-                });
+                let names_hash = super::comment::names_hash(text);
+                item.last_hash = names_hash.then_some(item.comments.len()).or(item.last_hash);
+                item.comments.push(HtmlComment { text: text.to_owned(), names_hash, position });
             }
         }
         Ok(())
@@ -258,6 +258,7 @@ impl Item {
             text: String::new(),
             links: Vec::new(),
             comments: Vec::new(),
+            last_hash: None,
             position,
         }
     }

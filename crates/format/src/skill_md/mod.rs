@@ -169,6 +169,10 @@ fn split<'a>(text: &'a str, diagnostics: &mut Vec<Diagnostic>) -> Result<Parts<'
         let start = one_line(&excerpt(text.trim_start().lines().next().unwrap_or_default(), 60));
         let message = match start.as_str() {
             "" => "the file is empty".to_owned(),
+            _ if text.trim_start().starts_with("---\r") => {
+                "its lines end in CR alone, which agents do not read; save it with LF or CRLF"
+                    .to_owned()
+            }
             _ => format!(
                 "there is no frontmatter between two `---` lines; the file starts with `{start}`"
             ),

@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Number, Value};
-use serde_saphyr::granit_parser::{Event, Parser, StructureStyle};
-use serde_saphyr::{NonFiniteFloatPolicy, Spanned};
+use serde_saphyr::granit_parser::{ErrorKind, Event, Parser, StructureStyle};
+use serde_saphyr::{ExternalMessageSource, NonFiniteFloatPolicy, Spanned};
 
 use super::Frontmatter;
 use crate::diagnostic::Position;
@@ -36,6 +36,8 @@ pub(super) fn parse(yaml: &str, first_line: usize) -> Result<Frontmatter, Diagno
         budget: serde_saphyr::budget! {
             max_depth: MAX_DEPTH,
             max_aliases: MAX_ALIASES,
+            // It would refuse the last alias that the count above allows.
+            enforce_alias_anchor_ratio: false,
             max_nodes: MAX_NODES,
             max_total_scalar_bytes: MAX_TEXT_BYTES,
         },
@@ -69,7 +71,14 @@ pub(super) fn parse(yaml: &str, first_line: usize) -> Result<Frontmatter, Diagno
 
 fn describe(error: &serde_saphyr::Error) -> Diagnostic {
     let error = error.original_error();
-    if error.budget_breach().is_some()
+    // The scanner reads ahead, and meets its own bound on brackets before the budget sees them.
+    let is_too_deep = matches!(
+        error,
+        serde_saphyr::Error::ExternalMessage { source, .. }
+            if matches!(&**source, ExternalMessageSource::Parser(cause) if *cause.kind() == ErrorKind::RecursionLimitExceeded)
+    );
+    if is_too_deep
+        || error.budget_breach().is_some()
         || matches!(error, serde_saphyr::Error::AliasReplayLimitExceeded { .. })
     {
         let message = format!(

@@ -170,3 +170,12 @@ fn a_huge_name_is_not_read_into_memory() {
         ErrorKind::Limit
     );
 }
+
+#[test]
+fn a_sparse_file_in_pax_form_is_not_mistaken_for_its_content() {
+    let mut builder = tar::Builder::new(Vec::new());
+    builder.append_pax_extensions([("GNU.sparse.major", &b"1"[..])]).unwrap();
+    let members = tar(&[File("GNUSparseFile.0/data", b"1\n0\n0\n"), MAIN]);
+    let error = verify(gzip(&[builder.get_ref().clone(), members].concat())).unwrap_err();
+    assert!(error.to_string().contains("sparse file"), "{error}");
+}

@@ -2,7 +2,10 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use skillfetch_format::{Limits, Listing, SkillName, UnknownSchema, visible};
+use skillfetch_format::{
+    FilePath, Limits, Listing, Origin, SkillName, UnknownSchema, listing_in_link_header,
+    listing_in_page, visible,
+};
 use skillfetch_testkit::{Member, gzip, tar, zip};
 
 use crate::{url, verify};
@@ -102,6 +105,23 @@ const JSON: &[&str] = &[
     "1",
     "null",
 ];
+const PATH: &[&str] =
+    &["/", "/", ".", "..", "a", "A", "é", "e\u{301}", " ", "\\", "C:", ".git", "nul", "\u{200d}"];
+const URL: &[&str] = &[
+    "https://", "http:", "file:", "/", ".", "a", "Ü", "xn--", ":", "81", "@", "[::1]", "0x7f", "?",
+    "#", "%2e", "\\", " ", "\x1b", ">",
+];
+
+/// What a request may go to, and a terminal may show.
+fn is_requestable(url: &skillfetch_format::Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
+        && (url.username(), url.password(), url.fragment()) == ("", None, None)
+        && url.as_str().bytes().all(|byte| byte.is_ascii_graphic())
+}
+
+fn short_text_of(pieces: &'static [&'static str]) -> impl Strategy<Value = String> {
+    prop::collection::vec(prop::sample::select(pieces), 1..7).prop_map(|pieces| pieces.concat())
+}
 
 proptest! {
     #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
@@ -143,6 +163,51 @@ proptest! {
         }
         for path in verify(if is_zip { bytes } else { gzip(&bytes) }).iter().flat_map(|bundle| bundle.files().keys()) {
             prop_assert!(path.components().all(|part| !matches!(part, "" | "." | "..")));
+        }
+    }
+
+    #[test]
+    fn both_kinds_of_archive_give_the_files_that_were_packed_or_one_refusal(names in prop::collection::btree_set(short_text_of(PATH), 1..3)) {
+        let files = names.iter().map(|name| Member::File(name, name.as_bytes()));
+        let members: Vec<_> = files.chain([Member::File("SKILL.md", b"---\ndescription: D.\n---\n")]).collect();
+        let [from_tar, from_zip] = [gzip(&tar(&members)), zip(&members)]
+            .map(|bytes| verify(bytes).map(|bundle| bundle.files().clone()).map_err(|error| error.kind()));
+        for (path, file) in from_tar.iter().flatten().filter(|(path, _)| !path.is_named_skill_md()) {
+            let packed_as = str::from_utf8(file.bytes()).unwrap().split('/');
+            prop_assert!(packed_as.filter(|part| !matches!(*part, "" | ".")).eq(path.components()));
+        }
+        prop_assert_eq!(from_tar, from_zip);
+    }
+
+    #[test]
+    fn a_file_path_stays_inside_its_folder(text in short_text_of(PATH)) {
+        if text.parse::<FilePath>().is_ok() {
+            let is_plain = |part: &str| !matches!(part.trim_end_matches(['.', ' ']), "" | ".git" | "nul");
+            prop_assert!(text.split('/').all(is_plain) && !text.contains(['\\', ':']));
+        }
+    }
+
+    #[test]
+    fn a_typed_url_reads_back_from_the_lock_as_itself(text in short_text_of(URL)) {
+        if let Ok(url) = Origin::parse_typed_url(&text) {
+            prop_assert!(is_requestable(&url), "{url}");
+            prop_assert_eq!(Origin::of(&url).as_str().parse(), Ok(Origin::of(&url)));
+            prop_assert_eq!(Origin::parse_typed_url(url.as_str()), Ok(url));
+        }
+    }
+
+    #[test]
+    fn a_link_in_any_document_gives_only_what_may_be_requested(link in short_text_of(URL)) {
+        let (base, limits) = (url("/docs/"), Limits::default());
+        let agents_txt = Listing::from_agents_txt(format!("Skills: {link}").as_bytes(), &base, &limits).unwrap();
+        let llms_txt = crate::llms_txt(format!("## Skills\n- [a](<{link}/SKILL.md>)"));
+        let pointed_to = [
+            listing_in_link_header(&format!("<{link}>; rel=llms-txt"), &base),
+            listing_in_page(format!("<link rel=llms-txt href='{link}'>").as_bytes(), &base),
+        ];
+        let listed = agents_txt.skills().iter().chain(llms_txt.skills()).map(skillfetch_format::Entry::url);
+        for url in listed.chain(pointed_to.iter().flatten()) {
+            prop_assert!(is_requestable(url), "{url}");
         }
     }
 

@@ -173,6 +173,12 @@ fn what_is_no_skill_is_rejected_by_its_cause() {
 }
 
 #[test]
+fn lines_that_end_in_cr_alone_are_named_as_the_cause() {
+    let error = parse("---\rname: a\rdescription: D.\r---\rBody.\r").unwrap_err();
+    assert!(error.to_string().contains("CR alone"), "{error}");
+}
+
+#[test]
 fn aliases_and_nesting_meet_a_limit() {
     let laughs: Vec<String> = (1..9)
         .map(|level| format!("l{level}: &l{level} [{}]", format!("*l{},", level - 1).repeat(9)))

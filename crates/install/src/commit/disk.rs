@@ -74,7 +74,7 @@ pub(super) fn sync_batch(paths: &[PathBuf], filesystems: &[PathBuf]) -> io::Resu
     {
         return outcome;
     }
-    paths.iter().try_for_each(|path| platform::sync_path(path))
+    platform::sync_paths(paths, filesystems)
 }
 
 /// Syncs the folders that hold `paths`, so that renames to and from them last.

@@ -116,7 +116,7 @@ fn recheck(change: &Change, state: &State) -> Result<()> {
         return changed(format!("the pinned key of {}", pin.origin));
     }
     for destination in &change.destinations {
-        let path = state.scope.resolve(&destination.target)?.join(change.name.as_str());
+        let path = state.locations.of(&destination.target)?.join(change.name.as_str());
         if path != destination.path || Found::at(&path)? != destination.found {
             return changed(destination.path.display().to_string());
         }

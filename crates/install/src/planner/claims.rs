@@ -1,6 +1,6 @@
 //! Keeping skills' folders apart, so that replacing one can never take another with it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use skillfetch_format::{Error, ErrorKind, Result, SkillName};
@@ -18,14 +18,10 @@ pub(super) struct Claims {
 
 impl Claims {
     pub(super) fn of(state: &State) -> Result<Self> {
-        let mut resolved = HashMap::new();
         let mut folders = BTreeSet::new();
         for (name, record) in state.records() {
             for target in record.targets() {
-                if !resolved.contains_key(target) {
-                    resolved.insert(target, state.scope.resolve(target)?);
-                }
-                folders.insert(resolved[target].join(name.as_str()));
+                folders.insert(state.locations.of(target)?.join(name.as_str()));
             }
         }
         let protected = [state.scope.root().to_owned(), real_path(&state.scope.data_dir())?];

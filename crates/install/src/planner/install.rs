@@ -37,7 +37,8 @@ impl Planner {
     pub fn add(&mut self, bundle: Bundle, options: &AddOptions) -> Result<()> {
         let name = options.name.clone().unwrap_or_else(|| bundle.name().clone());
         let before = self.state.lock.skills.get(&name);
-        let mut after = Record::of(&bundle);
+        let published = Record::of(&bundle);
+        let mut after = published.clone();
         if let Some(before) = before {
             self.check_replaceable(&name, before, &after, options.overwrite)?;
             after =
@@ -50,7 +51,7 @@ impl Planner {
         } else {
             &options.targets
         };
-        let targets = self.state.scope.distinct(after.targets.iter().chain(wanted))?;
+        let targets = self.state.locations.distinct(after.targets.iter().chain(wanted))?;
         // What the lock has stays: two targets that are one folder here may be two elsewhere.
         after.targets.extend(targets.into_iter().map(|(target, _)| target));
         after.enabled &= !options.disabled;
@@ -58,7 +59,7 @@ impl Planner {
         if after.targets.is_empty() {
             return Err(Error::new(ErrorKind::Usage, "there is no folder to install into"));
         }
-        let new_key = self.check_key(&name, &Record::of(&bundle), &options.acceptance)?;
+        let new_key = self.check_key(&name, &published, &options.acceptance)?;
 
         let is_update = before.is_some_and(|before| !before.stands_for(&after));
         let mut contents = Contents::new(&self.state.scope);
@@ -137,7 +138,7 @@ impl Planner {
     pub fn has_locked_files(&self, name: &SkillName) -> Result<bool> {
         let record = self.state.record(name)?;
         let mut contents = Contents::new(&self.state.scope);
-        for (_, folder) in self.state.scope.distinct(record.targets())? {
+        for (_, folder) in self.state.locations.distinct(record.targets())? {
             let path = folder.join(name.as_str());
             if let Found::Folder(tree) = Found::at(&path)? {
                 contents.add_folder(&path, &tree);
@@ -149,12 +150,12 @@ impl Planner {
     /// Names the folders that this machine placed and the lock has since lost. They are left,
     /// because the lock may only be that of another branch.
     pub fn remark_on_leftovers(&mut self) {
-        let (scope, lock) = (&self.state.scope, &self.state.lock);
+        let (locations, lock) = (&self.state.locations, &self.state.lock);
         for (name, history) in &self.state.history.skills {
             let locked = lock.skills.get(name).into_iter().flat_map(Record::targets);
-            let locked = scope.distinct(locked).unwrap_or_default();
+            let locked = locations.distinct(locked).unwrap_or_default();
             let is_leftover = |target: &&Target| {
-                scope.resolve(target).is_ok_and(|folder| {
+                locations.of(target).is_ok_and(|folder| {
                     folder.join(name.as_str()).exists()
                         && locked.iter().all(|(_, other)| *other != folder)
                 })

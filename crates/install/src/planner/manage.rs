@@ -48,14 +48,14 @@ impl Planner {
     /// Takes `name` out of `targets`, or out of all its folders if there are none. Edits are saved
     /// as a version first, and a folder that we did not write is left.
     pub fn remove(&mut self, name: &SkillName, targets: &[Target]) -> Result<()> {
-        let scope = &self.state.scope;
-        let leaving = scope.distinct(targets)?;
+        let locations = &self.state.locations;
+        let leaving = locations.distinct(targets)?;
         let locked = &self.state.record(name)?.targets;
         let mut staying = locked.clone();
         staying.retain(|target| {
             !targets.is_empty()
-                && scope
-                    .resolve(target)
+                && locations
+                    .of(target)
                     .is_ok_and(|folder| leaving.iter().all(|(_, other)| *other != folder))
         });
         if staying == *locked {

@@ -7,9 +7,10 @@ mod manage;
 mod transition;
 mod trust;
 
+use std::collections::HashMap;
 use std::time::SystemTime;
 
-use skillfetch_format::{Diagnostic, SkillName};
+use skillfetch_format::{Diagnostic, Origin, SigningKey, SkillName};
 
 use self::claims::Claims;
 pub use self::install::AddOptions;
@@ -33,6 +34,10 @@ pub struct Planner {
     state: State,
     plan: Plan,
     claims: Option<Claims>,
+    /// Each origin's key in the lock: that of its first signed skill.
+    locked_keys: HashMap<Origin, SigningKey>,
+    /// The first key that the plan pins for each origin.
+    planned_keys: HashMap<Origin, SigningKey>,
     now: SystemTime,
 }
 
@@ -45,7 +50,17 @@ impl Planner {
             remarks: Vec::new(),
             abandoned: Vec::new(),
         };
-        Self { state, plan, claims: None, now: SystemTime::now() }
+        let locked_keys = (state.lock.skills.values().rev())
+            .filter_map(|record| record.signing_key().map(|key| (record.origin(), key)))
+            .collect();
+        Self {
+            state,
+            plan,
+            claims: None,
+            locked_keys,
+            planned_keys: HashMap::new(),
+            now: SystemTime::now(),
+        }
     }
 
     /// Sets the time that new versions are dated with. The default is the system's.
@@ -78,6 +93,9 @@ impl Planner {
             self.plan.remarks.extend(change.remarks);
             self.plan.unchanged.push(change.name);
         } else {
+            if let Some(pin) = &change.new_key {
+                self.planned_keys.entry(pin.origin.clone()).or_insert(pin.after);
+            }
             self.plan.changes.push(change);
         }
     }

@@ -38,8 +38,8 @@ impl Planner {
         let scope = &self.state.scope;
         let before = self.state.lock.skills.get(&name).cloned();
         let history = self.state.history.of(&name);
-        let old = scope.distinct(before.iter().flat_map(Record::targets))?;
-        let new = scope.distinct(after.iter().flat_map(Record::targets))?;
+        let old = self.state.locations.distinct(before.iter().flat_map(Record::targets))?;
+        let new = self.state.locations.distinct(after.iter().flat_map(Record::targets))?;
         let change = Change::new(name, action, before, after, history, contents);
         let mut transition = Transition { scope, change, content, now: self.now };
         transition.change.history_after.parked.clear();

@@ -1,6 +1,6 @@
 //! Holding skills to the user's pinned keys.
 
-use skillfetch_format::{Error, ErrorKind, Result, SigningKey, SkillName};
+use skillfetch_format::{Error, ErrorKind, Result, SkillName};
 
 use super::{AddOptions, Planner};
 use crate::change::KeyPin;
@@ -17,19 +17,11 @@ impl Planner {
         let (origin, key) = (record.origin(), record.signing_key());
         let pinned = self.state.keys.pinned.get(&origin).copied();
         // A teammate's lock stands in for a pin that this machine does not have yet.
-        let locked = || -> Option<SigningKey> {
-            let skills = &self.state.lock.skills;
-            let mut signed = skills
-                .get(name)
-                .into_iter()
-                .chain(skills.values())
-                .filter(|other| other.signing_key().is_some());
-            signed.find(|other| other.origin() == origin)?.signing_key()
+        let locked = || {
+            let own = self.state.lock.skills.get(name).filter(|own| own.origin() == origin);
+            own.and_then(Record::signing_key).or(self.locked_keys.get(&origin).copied())
         };
-        let planned = || {
-            let mut pins = self.plan.changes.iter().filter_map(|change| change.new_key.as_ref());
-            key.and(pins.find(|pin| pin.origin == origin).map(|pin| pin.after))
-        };
+        let planned = || key.and(self.planned_keys.get(&origin).copied());
         if let Some(known) = pinned.or_else(locked).or_else(planned)
             && (key.is_some() || !self.was_approved(name, record))
         {
