@@ -6,6 +6,7 @@ use std::io::{self, IsTerminal as _, Write as _};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use anstream::stream::{AsLockedWrite, RawStream};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::Style;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -85,8 +86,7 @@ impl Printer {
     /// Text of our own making, exactly as it is.
     pub(crate) fn out_raw(&self, text: &str) {
         self.clear_progress();
-        let mut stdout = AutoStream::new(io::stdout().lock(), self.color);
-        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        match write(AutoStream::new(io::stdout().lock(), self.color), text) {
             // The reader has seen enough, as with `| head`.
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
                 self.shared().lost_output = Some(error);
@@ -132,7 +132,7 @@ impl Printer {
     pub(crate) fn write_stderr(&self, text: &str) {
         self.clear_progress();
         // There is nowhere left to report a failure to.
-        drop(AutoStream::new(io::stderr().lock(), self.color).write_all(text.as_bytes()));
+        drop(write(AutoStream::new(io::stderr().lock(), self.color), text));
     }
 
     /// What `--quiet` leaves out.
@@ -220,6 +220,16 @@ impl Printer {
             spinner.finish_and_clear();
         }
     }
+}
+
+/// A stream without colour would make one system call for each run of text between two styles.
+fn write<S: RawStream + AsLockedWrite>(mut stream: AutoStream<S>, text: &str) -> io::Result<()> {
+    if stream.current_choice() == ColorChoice::Never {
+        stream.write_all(anstream::adapter::strip_str(text).to_string().as_bytes())?;
+    } else {
+        stream.write_all(text.as_bytes())?;
+    }
+    stream.flush()
 }
 
 fn columns(size: Option<(terminal_size::Width, terminal_size::Height)>) -> Option<usize> {

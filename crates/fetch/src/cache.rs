@@ -104,9 +104,11 @@ fn write(path: &Path, Stored { answer, received }: &Stored) -> io::Result<()> {
         sha256: Digest::of(&answer.body),
     };
     let folder = path.parent().unwrap_or(path);
-    fs_err::create_dir_all(folder)?;
     // A temporary file is readable by its owner alone, which suits answers from private sites.
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder).or_else(|_| {
+        fs_err::create_dir_all(folder)?;
+        tempfile::NamedTempFile::new_in(folder)
+    })?;
     file.write_all(format!("{}\n", serde_json::to_string(&head)?).as_bytes())?;
     file.write_all(&answer.body)?;
     file.persist(path)?;
