@@ -180,11 +180,11 @@ impl Prompter {
 impl Consent for Prompter {
     async fn ask(&mut self, question: Question<'_>) -> Decision {
         let (situation, question) = match question {
-            Question::OtherOrigin { publisher, origin } => (
+            Question::OtherOrigin { publisher, origin, .. } => (
                 format!("{publisher} leads to another origin, which may have another owner."),
                 format!("Allow requests to {origin}?"),
             ),
-            Question::WiderScope { asked, found } => (
+            Question::WiderScope { asked, found, .. } => (
                 format!("{asked} offers no skills, but a wider scope does."),
                 format!("Use the skills of {found}?"),
             ),

@@ -15,11 +15,13 @@ pub enum Reason {
     /// The user has disabled it.
     Disabled,
     /// A skill of the same name comes first.
+    #[non_exhaustive]
     Shadowed {
         /// The SKILL.md of that skill.
         by: PathBuf,
     },
     /// Something that it requires is missing.
+    #[non_exhaustive]
     Lacks {
         /// The programs that are not on the path.
         programs: Vec<String>,

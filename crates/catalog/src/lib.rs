@@ -36,6 +36,9 @@ pub use load::Loaded;
 pub use resource::Resource;
 pub use script::{ScriptApprover, ScriptOutput, ScriptRequest, Scripts};
 pub use skill::Skill;
-pub use skillfetch_format::{Error, ErrorKind, Result, SkillMd};
+pub use skillfetch_format::{
+    Code, Complexity, Diagnostic, Digest, Error, ErrorKind, Limit, Limits, Origin, Requirements,
+    Result, Severity, SkillMd, Tier, TimeToLearn, visible,
+};
 pub use tools::ToolDefinition;
 pub use usage::Usage;

@@ -33,6 +33,7 @@ pub struct Publisher(Url);
 
 impl Publisher {
     /// The publisher behind the source at `url`.
+    #[doc(hidden)]
     pub fn new(url: Url) -> Self {
         Self(url)
     }
@@ -142,6 +143,7 @@ impl Bundle {
     }
 
     /// The signature that the key made.
+    #[doc(hidden)]
     pub fn signature(&self) -> Option<crate::Signature> {
         self.entry.signature.map(|(_, signature)| signature).filter(|_| self.proof == Proof::Signed)
     }
@@ -177,12 +179,14 @@ impl Bundle {
     }
 
     /// Adds a remark about how the skill was downloaded.
+    #[doc(hidden)]
     pub fn remark(&mut self, diagnostic: Diagnostic) {
         self.diagnostics.push(diagnostic);
     }
 
     /// The files in the skill's own folder that the Markdown file `from` links or mentions and
     /// that the bundle lacks. An archive is whole, so it lacks none.
+    #[doc(hidden)]
     pub fn missing_references(&self, from: &FilePath) -> Vec<(FilePath, Url)> {
         let Some(file) = self.files.get(from).filter(|_| from.is_markdown() && !self.is_archive)
         else {
@@ -197,6 +201,7 @@ impl Bundle {
     }
 
     /// Adds files that were downloaded on their own. No proof covers them.
+    #[doc(hidden)]
     pub fn add_uncovered(
         &mut self,
         files: Vec<(FilePath, Url, Bytes)>,

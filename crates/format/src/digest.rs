@@ -19,6 +19,7 @@ impl Digest {
     }
 
     /// Hashes all that `reader` gives.
+    #[doc(hidden)]
     pub fn of_reader(mut reader: impl std::io::BufRead) -> std::io::Result<Self> {
         let mut hasher = Sha256::new();
         loop {

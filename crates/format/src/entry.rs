@@ -70,6 +70,7 @@ impl Entry {
     }
 
     /// The entry for a URL that names a SKILL.md or an archive, or a GitHub page of one.
+    #[doc(hidden)]
     pub fn from_direct_url(url: &Url) -> Option<Self> {
         let url = link::github_raw(url).unwrap_or_else(|| url.clone());
         matches!(link::shape(&url), Shape::SkillMd | Shape::Archive | Shape::FlatSkill)
@@ -77,17 +78,20 @@ impl Entry {
     }
 
     /// The entry for whatever is at `url`; its content will decide whether it is a skill.
+    #[doc(hidden)]
     pub fn at(url: &Url) -> Self {
         Self::new(url.clone(), Place::Direct, url)
     }
 
     /// The entry for bytes that were installed before: `url` must give `sha256`, and `files` are
     /// downloaded with it.
+    #[doc(hidden)]
     pub fn locked(url: &Url, sha256: Digest, files: BTreeMap<FilePath, Url>) -> Self {
         Self { sha256: Some(sha256), files, ..Self::at(url) }
     }
 
     /// The entry for a SKILL.md that is its own listing.
+    #[doc(hidden)]
     pub fn from_skill_md(url: &Url, skill: &SkillMd) -> Self {
         let mut entry = Self::at(url);
         if let Some(name) = skill.name() {
@@ -124,6 +128,7 @@ impl Entry {
     }
 
     /// The declared signature.
+    #[doc(hidden)]
     pub fn signature(&self) -> Option<Signature> {
         self.signature.map(|(_, signature)| signature)
     }

@@ -151,16 +151,19 @@ impl Error {
     }
 
     /// Sets the next step, unless a more specific one is already there.
+    #[doc(hidden)]
     pub fn or_hint(self, hint: impl AsRef<str>) -> Self {
         if self.0.hint.is_some() { self } else { self.with_hint(hint) }
     }
 
     /// Says that the fault is the site's, unless there is a more specific next step.
+    #[doc(hidden)]
     pub fn of_the_site(self) -> Self {
         self.or_hint("only the site can correct this; tell its owner")
     }
 
     /// Names the origin that the error is about.
+    #[doc(hidden)]
     pub fn with_origin(mut self, origin: Origin) -> Self {
         self.0.origin = Some(origin);
         self
@@ -172,6 +175,7 @@ impl Error {
     }
 
     /// Attaches the remarks that explain the error.
+    #[doc(hidden)]
     pub fn with_diagnostics(mut self, diagnostics: Vec<Diagnostic>) -> Self {
         self.0.diagnostics = diagnostics;
         self

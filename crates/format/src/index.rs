@@ -18,6 +18,7 @@ const SCHEMA_0_2_0: &str = "https://schemas.agentskills.io/discovery/0.2.0/schem
 
 /// What to do with an index whose `$schema` is not one that we implement.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum UnknownSchema {
     /// Warn, and take no entries from it.
     #[default]

@@ -40,25 +40,38 @@ mod skill_md;
 mod string_type;
 mod text;
 
-pub use archive::{is_archive, is_bare_tar};
-pub use artifact::Artifact;
-pub use bundle::{Bundle, File, Proof, Publisher, estimate_tokens};
+pub use bundle::{Bundle, File, Proof, Publisher};
+pub use bytes::Bytes;
 pub use diagnostic::{Code, Diagnostic, Severity};
 pub use digest::Digest;
 pub use entry::{Entry, Place};
 pub use error::{Error, ErrorKind, Result};
 pub use findings::{Finding, FindingKind};
-pub use hidden::{is_invisible, visible};
+pub use hidden::visible;
 pub use index::UnknownSchema;
-pub use limits::{ByteSize, Limit, Limits};
-pub use link::{beside, path_below};
+pub use limits::{Limit, Limits};
 pub use listing::Listing;
 pub use name::SkillName;
-pub use origin::{Origin, is_plain_web_url};
-pub use page::{listing_in_link_header, listing_in_page};
-pub use path::{FilePath, is_git_folder};
-pub use platform::variable_key;
-pub use signature::{Signature, SigningKey};
-pub use skill_md::{Complexity, Requirements, SkillMd, Tier, TimeToLearn, references};
-pub use text::{decode_text, excerpt, looks_binary, looks_like_html, one_line, with_lf_endings};
+pub use origin::Origin;
+pub use path::FilePath;
+pub use signature::SigningKey;
+pub use skill_md::{Complexity, Requirements, SkillMd, Tier, TimeToLearn};
 pub use url::Url;
+
+// For the sibling crates alone, as is every hidden method. Users are promised only the above.
+#[doc(hidden)]
+pub use self::{
+    archive::{is_archive, is_bare_tar},
+    artifact::Artifact,
+    bundle::estimate_tokens,
+    hidden::is_invisible,
+    limits::ByteSize,
+    link::{beside, path_below},
+    origin::is_plain_web_url,
+    page::{listing_in_link_header, listing_in_page},
+    path::is_git_folder,
+    platform::variable_key,
+    signature::Signature,
+    skill_md::references,
+    text::{decode_text, excerpt, looks_binary, looks_like_html, one_line, with_lf_endings},
+};

@@ -91,6 +91,7 @@ impl Limits {
     }
 
     /// The value of a limit on time.
+    #[doc(hidden)]
     pub fn duration(&self, limit: Limit) -> Duration {
         // More than a year means "none", and must not overflow a deadline.
         Duration::from_secs(self.get(limit).min(365 * 24 * 3600))
@@ -103,6 +104,7 @@ impl Limits {
     }
 
     /// Fails if `amount` is over `limit`.
+    #[doc(hidden)]
     pub fn check(&self, limit: Limit, amount: usize) -> Result<(), Error> {
         if amount as u64 > self.get(limit) {
             return Err(self.exceeded(limit));
@@ -111,6 +113,7 @@ impl Limits {
     }
 
     /// The error that names `limit`.
+    #[doc(hidden)]
     pub fn exceeded(&self, limit: Limit) -> Error {
         let message = format!("{} (limit `{limit}`)", limit.describe(self.get(limit)));
         let setting = format!("raise `{limit}` under [limits] in the configuration");

@@ -62,12 +62,14 @@ impl Listing {
     }
 
     /// The listing of one skill that was named by its own URL.
+    #[doc(hidden)]
     pub fn of(entry: Entry) -> Self {
         Self { skills: vec![entry], ..Self::default() }
     }
 
     /// Adds the listing that was read from `document`. One skill found in several places becomes
     /// one entry, with the strongest proof.
+    #[doc(hidden)]
     pub fn merge(&mut self, other: Self, document: &Url) {
         merge::entries(&mut self.skills, other.skills);
         self.other_links.extend(other.other_links);
@@ -78,6 +80,7 @@ impl Listing {
     }
 
     /// Like [`merge`](Self::merge), but takes only proof from `other`, and no further skills.
+    #[doc(hidden)]
     pub fn strengthen(&mut self, other: Self, document: &Url) {
         let count = self.skills.len();
         self.merge(other, document);
@@ -85,11 +88,13 @@ impl Listing {
     }
 
     /// Adds a remark about how the listing was found.
+    #[doc(hidden)]
     pub fn remark(&mut self, diagnostic: Diagnostic) {
         self.diagnostics.push(diagnostic);
     }
 
     /// Holds the document to the letter: every warning becomes an error.
+    #[doc(hidden)]
     pub fn into_strict(mut self) -> Self {
         for remark in &mut self.diagnostics {
             if remark.severity() == Severity::Warning {
@@ -110,6 +115,7 @@ impl Listing {
     }
 
     /// The well-known indexes that an llms.txt links to.
+    #[doc(hidden)]
     pub fn index_links(&self) -> &[Url] {
         &self.index_links
     }

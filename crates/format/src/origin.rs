@@ -29,6 +29,7 @@ impl Origin {
 
     /// Parses an http or https URL as people type it: no scheme means https, and the fragment and
     /// a dot after the host are dropped.
+    #[doc(hidden)]
     pub fn parse_typed_url(text: &str) -> Result<Url> {
         let text = text.trim().trim_start_matches('<').trim_end_matches('>');
         let usage = |message: String| {

@@ -34,17 +34,19 @@ impl FilePath {
     }
 
     /// Whether the last component is `SKILL.md`, in any letter case.
+    #[doc(hidden)]
     pub fn is_named_skill_md(&self) -> bool {
         self.components().next_back().is_some_and(|name| name.eq_ignore_ascii_case("SKILL.md"))
     }
 
     /// Whether the name ends in `.md`, in any letter case.
+    #[doc(hidden)]
     pub fn is_markdown(&self) -> bool {
         self.0.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("md"))
     }
 
     /// The form in which paths that one filesystem or another takes for the same are equal.
-    pub fn folded(&self) -> String {
+    pub(crate) fn folded(&self) -> String {
         self.0.nfd().collect::<String>().to_uppercase().to_lowercase()
     }
 }

@@ -37,6 +37,7 @@ pub struct ApprovedPlan(Plan);
 
 impl Plan {
     /// Shows the plan to `approver`. A no is an error of the kind [`ErrorKind::Declined`].
+    #[doc(hidden)]
     pub async fn submit(self, approver: &mut impl Approver) -> Result<ApprovedPlan> {
         match approver.review(&self).await {
             Decision::Approve => Ok(ApprovedPlan(self)),

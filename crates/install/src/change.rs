@@ -120,6 +120,7 @@ pub struct FileChange {
 #[non_exhaustive]
 pub enum Weakening {
     /// The proof is of a lesser kind.
+    #[non_exhaustive]
     ProofFalls {
         /// That of the locked skill.
         from: Proof,

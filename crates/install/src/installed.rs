@@ -171,6 +171,7 @@ impl Installed {
 
     /// Fails unless an edit would start from the locked files, as they are or were in this scope.
     /// An edit is installed with no review, so it must not bring in others.
+    #[doc(hidden)]
     pub fn check_editable(&self) -> Result<()> {
         let is_absent = matches!(self.state, SkillState::Missing | SkillState::Disabled);
         if self.state == SkillState::Unsynced || is_absent && self.version.is_none() {

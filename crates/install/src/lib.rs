@@ -27,18 +27,22 @@ mod target;
 mod tree;
 
 pub use agents::Agent;
-pub use approval::{ApproveWithoutAsking, ApprovedPlan, Approver, Decision};
+pub use approval::{ApproveWithoutAsking, Approver, Decision};
 pub use change::{Action, Change, Destination, Effect, FileChange, Weakening};
-pub use commit::Committed;
 pub use difference::{Difference, DifferenceKind};
 pub use environment::Environment;
 pub use history::{Version, VersionKind};
 pub use installed::{Folder, Installed, SkillState};
-pub use keys::KeyAcceptance;
 pub use plan::Plan;
-pub use planner::{AddOptions, Overwrite, Planner};
+pub use planner::{Overwrite, Planner};
 pub use record::Record;
 pub use scope::{Scope, ScopeKind};
 pub use state::State;
-pub use stored::parse_toml;
 pub use target::Target;
+
+// For the sibling crates alone, as is every hidden method. Users are promised only the above.
+#[doc(hidden)]
+pub use self::{
+    approval::ApprovedPlan, commit::Committed, keys::KeyAcceptance, planner::AddOptions,
+    stored::parse_toml,
+};

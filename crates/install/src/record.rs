@@ -155,11 +155,13 @@ impl Record {
     }
 
     /// Whether `bundle` has the files that the publisher gave for this record.
+    #[doc(hidden)]
     pub fn is_published_as(&self, bundle: &Bundle) -> bool {
         self.published_digest() == Self::of(bundle).files_digest()
     }
 
     /// The entry with which the locked bytes can be downloaded again.
+    #[doc(hidden)]
     pub fn to_entry(&self) -> Entry {
         Entry::locked(&self.url, self.sha256, self.file_urls.clone())
     }

@@ -20,6 +20,7 @@ named_enum! {
 
 impl ScopeKind {
     /// What selects the scope after a command's name, for hints: nothing, or ` -g`.
+    #[doc(hidden)]
     pub fn flag(self) -> &'static str {
         if self == Self::User { " -g" } else { "" }
     }
@@ -36,6 +37,7 @@ pub struct Scope {
 
 impl Scope {
     /// The project that the current folder is in, or the user.
+    #[doc(hidden)]
     pub fn new(kind: ScopeKind, environment: &Environment) -> Result<Self> {
         let root = match kind {
             ScopeKind::Project => environment.project_root(),
@@ -46,6 +48,7 @@ impl Scope {
 
     /// The scope that records `folder`, with the folder as its target: the project if it is
     /// inside, and else the user.
+    #[doc(hidden)]
     pub fn for_folder(
         folder: &Path,
         preferred: ScopeKind,

@@ -26,6 +26,7 @@ pub struct State {
 impl State {
     /// Reads the scope, after finishing or undoing a commit that was interrupted. Where nothing
     /// was ever installed, this creates no file.
+    #[doc(hidden)]
     pub fn open(scope: &Scope) -> Result<Self> {
         Self::under(scope, Guard::for_reading(scope)?)
     }
@@ -45,6 +46,7 @@ impl State {
     }
 
     /// What opening it had to put right.
+    #[doc(hidden)]
     pub fn remarks(&self) -> &[Diagnostic] {
         &self.remarks
     }
@@ -82,6 +84,7 @@ impl State {
     }
 
     /// The origins that this user has approved `name` from, for its present publisher.
+    #[doc(hidden)]
     pub fn approved_origins(&self, name: &SkillName) -> BTreeSet<Origin> {
         let publisher = self.lock.skills.get(name).map(Record::origin);
         let versions = self
@@ -92,6 +95,7 @@ impl State {
     }
 
     /// Starts a plan of changes to this state.
+    #[doc(hidden)]
     pub fn plan(self) -> Planner {
         Planner::new(self)
     }

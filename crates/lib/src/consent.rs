@@ -11,6 +11,7 @@ use skillfetch_install::Decision;
 #[non_exhaustive]
 pub enum Question<'a> {
     /// May requests go to an origin that is not the publisher's? None has gone there yet.
+    #[non_exhaustive]
     OtherOrigin {
         /// The origin that the user went to.
         publisher: &'a Origin,
@@ -18,6 +19,7 @@ pub enum Question<'a> {
         origin: &'a Origin,
     },
     /// The source has no skills of its own. May those of a wider scope be offered?
+    #[non_exhaustive]
     WiderScope {
         /// What the user asked for.
         asked: &'a Source,

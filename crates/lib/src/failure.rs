@@ -14,6 +14,7 @@ pub struct Failure {
 
 impl Failure {
     /// The failure of the skill `name`.
+    #[doc(hidden)]
     pub fn new(name: impl fmt::Display, error: Error) -> Self {
         Self { name: visible(&name.to_string()).into_owned(), error }
     }

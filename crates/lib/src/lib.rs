@@ -77,11 +77,14 @@ pub use offer::Offer;
 pub use options::Options;
 pub use proposal::{Outcome, Proposal};
 pub use required_proof::RequiredProof;
-pub use skillfetch_fetch::{Attempt, CACHE_FOLDER, CacheMode, Lookup, Resolver, Source};
+#[doc(hidden)]
+pub use skillfetch_fetch::CACHE_FOLDER;
+pub use skillfetch_fetch::{Attempt, CacheMode, Lookup, Resolver, Source};
 pub use skillfetch_format::{
-    Bundle, Code, Diagnostic, Digest, Entry, Error, ErrorKind, File, FilePath, Finding,
-    FindingKind, Limit, Listing, Origin, Place, Proof, Publisher, Result, Severity, SigningKey,
-    SkillMd, SkillName, Url, visible,
+    Bundle, Bytes, Code, Complexity, Diagnostic, Digest, Entry, Error, ErrorKind, File, FilePath,
+    Finding, FindingKind, Limit, Limits, Listing, Origin, Place, Proof, Publisher, Requirements,
+    Result, Severity, SigningKey, SkillMd, SkillName, Tier, TimeToLearn, UnknownSchema, Url,
+    visible,
 };
 pub use skillfetch_install::{
     Action, Agent, ApproveWithoutAsking, Approver, Change, Decision, Destination, Difference,

@@ -47,7 +47,7 @@ impl Person {
 impl Consent for Person {
     async fn ask(&mut self, question: Question<'_>) -> Decision {
         let (message, label) = match question {
-            Question::OtherOrigin { publisher, origin } => (
+            Question::OtherOrigin { publisher, origin, .. } => (
                 format!(
                     "Allow requests to {}?\n\n{} leads to this other origin, which may have \
                      another owner. Allowing it installs nothing.",
@@ -56,7 +56,7 @@ impl Consent for Person {
                 ),
                 "Allow this origin",
             ),
-            Question::WiderScope { asked, found } => (
+            Question::WiderScope { asked, found, .. } => (
                 format!(
                     "Use the skills of {}?\n\n{} offers no skills, but this wider scope does, and \
                      it may have another owner. Using it installs nothing.",

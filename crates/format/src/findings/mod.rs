@@ -120,6 +120,7 @@ impl Collector<'_> {
 
 impl Finding {
     /// The findings of a skill that is no download: each file's path, content and execute bit.
+    #[doc(hidden)]
     pub fn in_files(files: Vec<(FilePath, Bytes, bool)>, limits: &Limits) -> Vec<Self> {
         let files: Files = files
             .into_iter()

@@ -11,6 +11,7 @@ impl Planner {
     /// Forgets the versions of `only`, or of every skill, that are neither active nor waiting for
     /// `enable`; without `only`, also the history of deleted projects. The user's own saved states
     /// exist nowhere else, so they go only with [`Overwrite::SaveFirst`].
+    #[doc(hidden)]
     pub fn clean(&mut self, only: Option<&SkillName>, overwrite: Overwrite) -> Result<()> {
         if let Some(name) = only.filter(|name| self.state.versions(name).is_empty()) {
             self.state.record(name)?;

@@ -34,6 +34,7 @@ pub struct AddOptions {
 
 impl Planner {
     /// Installs `bundle`, or replaces the skill of its name and origin.
+    #[doc(hidden)]
     pub fn add(&mut self, bundle: Bundle, options: &AddOptions) -> Result<()> {
         let name = options.name.clone().unwrap_or_else(|| bundle.name().clone());
         let before = self.state.lock.skills.get(&name);
@@ -92,6 +93,7 @@ impl Planner {
     }
 
     /// Puts `bundle` up for approval without installing it. It is still held to its origin's key.
+    #[doc(hidden)]
     pub fn use_in_memory(&mut self, bundle: Bundle, acceptance: &KeyAcceptance) -> Result<()> {
         let (name, record) = (bundle.name().clone(), Record::of(&bundle));
         self.check_key(&name, &record, acceptance)?;
@@ -135,6 +137,7 @@ impl Planner {
     }
 
     /// Whether every locked file of `name` is on this machine: in the history or in its folders.
+    #[doc(hidden)]
     pub fn has_locked_files(&self, name: &SkillName) -> Result<bool> {
         let record = self.state.record(name)?;
         let mut contents = Contents::new(&self.state.scope);
@@ -149,6 +152,7 @@ impl Planner {
 
     /// Names the folders that this machine placed and the lock has since lost. They are left,
     /// because the lock may only be that of another branch.
+    #[doc(hidden)]
     pub fn remark_on_leftovers(&mut self) {
         let (locations, lock) = (&self.state.locations, &self.state.lock);
         for (name, history) in &self.state.history.skills {
@@ -172,6 +176,7 @@ impl Planner {
     /// Makes the folders of `name` hold its locked files, taken from this machine or `download`.
     /// The lock does not change, and no key is pinned on its word. Of `options`, only `overwrite`,
     /// `acceptance` and `disabled` count; the last refuses a new unsigned skill that is locked as enabled.
+    #[doc(hidden)]
     pub fn sync(
         &mut self,
         name: &SkillName,

@@ -64,6 +64,7 @@ impl Planner {
     }
 
     /// Sets the time that new versions are dated with. The default is the system's.
+    #[doc(hidden)]
     pub fn at_time(self, now: SystemTime) -> Self {
         Self { now, ..self }
     }
@@ -74,16 +75,19 @@ impl Planner {
     }
 
     /// Notes that `name` needs no change.
+    #[doc(hidden)]
     pub fn leave(&mut self, name: SkillName) {
         self.plan.unchanged.push(name);
     }
 
     /// Adds a remark that concerns no change.
+    #[doc(hidden)]
     pub fn remark(&mut self, remark: Diagnostic) {
         self.plan.remarks.push(remark);
     }
 
     /// The finished plan. Other processes may go on from here; the commit checks for that.
+    #[doc(hidden)]
     pub fn finish(self) -> Plan {
         self.plan
     }
