@@ -8,6 +8,7 @@ use crate::diagnostic::Position;
 use crate::entry::{MAX_LISTED_NAME_LENGTH, version_text};
 use crate::listing::ListingBuilder;
 use crate::signature::Signature;
+use crate::skill_md::{MAX_DESCRIPTION_LENGTH, name_fault};
 use crate::text::{Lines, excerpt, json_fault, one_line};
 use crate::{
     Code, Diagnostic, Digest, Entry, Error, ErrorKind, FilePath, Limit, Place, Result, SigningKey,
@@ -15,6 +16,7 @@ use crate::{
 };
 
 const SCHEMA_0_2_0: &str = "https://schemas.agentskills.io/discovery/0.2.0/schema.json";
+const TYPES: [&str; 2] = ["skill-md", "archive"];
 
 /// What to do with an index whose `$schema` is not one that we implement.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -166,13 +168,15 @@ impl EntryReader<'_, '_> {
             );
         }
         match name {
-            Some(name) => entry.name = name,
+            Some(name) => {
+                if let Some(fault) = name_fault(&name) {
+                    self.warn(Code::InvalidName, format!("the name `{label}` {fault}"));
+                }
+                entry.name = name;
+            }
             None => self.warn(Code::IndexEntry, format!("the entry for {} has no name", entry.url)),
         }
-        match self.take_text("description") {
-            Some(description) => entry.description = one_line(&description),
-            None => self.warn(Code::MissingDescription, format!("`{label}` has no description")),
-        }
+        entry.description = self.read_description(&label);
         entry.line = self.position.line;
         entry.version = self.take_text("version");
         self.read_digest(&mut entry);
@@ -181,10 +185,32 @@ impl EntryReader<'_, '_> {
         Some(entry)
     }
 
+    fn read_description(&mut self, label: &str) -> String {
+        let description = self.take_text("description").unwrap_or_default();
+        let length = description.chars().count();
+        if description.trim().is_empty() {
+            self.warn(Code::MissingDescription, format!("`{label}` has no description"));
+        } else if length > MAX_DESCRIPTION_LENGTH {
+            let message = format!(
+                "the description of `{label}` has {length} characters; \
+                 some clients skip an entry with more than {MAX_DESCRIPTION_LENGTH}"
+            );
+            self.warn(Code::FieldTooLong, message);
+        }
+        one_line(&description)
+    }
+
     fn check_type(&mut self, label: &str) -> Option<()> {
         match self.take("type") {
+            Some(Value::String(kind)) if TYPES.contains(&&*kind) => {}
             Some(Value::String(kind))
-                if ["skill-md", "archive"].contains(&&*kind.to_lowercase()) => {}
+                if self.is_0_2_0 && TYPES.contains(&&*kind.to_lowercase()) =>
+            {
+                self.warn(
+                    Code::IndexEntry,
+                    format!("the type of `{label}` should be in lower case"),
+                );
+            }
             Some(kind) if self.is_0_2_0 => {
                 let kind = kind.to_string();
                 let message = format!(

@@ -12,6 +12,7 @@ use serde_json::{Map, Value};
 
 pub use self::fields::{Complexity, Requirements, Tier, TimeToLearn};
 pub use self::references::references;
+pub(crate) use self::rules::{MAX_DESCRIPTION_LENGTH, name_fault};
 use crate::diagnostic::Position;
 use crate::text::{decode_document, excerpt, one_line};
 use crate::{Code, Diagnostic, Error, ErrorKind, Limit, Limits, Result, Severity};

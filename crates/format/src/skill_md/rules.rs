@@ -10,7 +10,7 @@ use crate::{Code, Diagnostic};
 
 const KEYS: [&str; 6] =
     ["name", "description", "license", "compatibility", "metadata", "allowed-tools"];
-const MAX_DESCRIPTION_LENGTH: usize = 1024;
+pub(crate) const MAX_DESCRIPTION_LENGTH: usize = 1024;
 const MAX_COMPATIBILITY_LENGTH: usize = 500;
 
 /// The ways in which `skill` breaks the specification, as a lenient reader rates them.
@@ -69,7 +69,7 @@ pub(super) fn check(skill: &SkillMd) -> Vec<Diagnostic> {
     remarks
 }
 
-fn name_fault(name: &str) -> Option<&'static str> {
+pub(crate) fn name_fault(name: &str) -> Option<&'static str> {
     let name: String = name.nfkc().collect();
     Some(match () {
         () if name.chars().count() > MAX_NAME_LENGTH => "is longer than 64 characters",

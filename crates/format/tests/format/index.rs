@@ -188,3 +188,21 @@ fn a_doubtful_link_that_an_index_lists_is_that_skill() {
     listing.merge(index(&version_2(&[entry("bee", "/get/7", HASH)])), &url(Site::INDEX));
     assert!(listing.other_links().is_empty() && listing.skills()[0].answers_to("b"));
 }
+
+#[test]
+fn a_value_that_the_specification_forbids_is_read_with_a_warning() {
+    for (field, value, expected) in [
+        ("name", "Orders!".to_owned(), &["invalid-name"][..]),
+        ("name", "a".repeat(65), &["invalid-name"]),
+        ("description", "é".repeat(1024), &[]),
+        ("description", "é".repeat(1025), &["field-too-long"]),
+        ("description", " ".to_owned(), &["missing-description"]),
+        ("type", "Skill-MD".to_owned(), &["index-entry"]),
+    ] {
+        let mut skill = entry("a", "a/SKILL.md", HASH);
+        skill[field] = value.into();
+        let listing = index(&version_2(&[skill]));
+        assert_eq!(listing.skills().len(), 1);
+        assert_eq!(codes(listing.diagnostics()), expected, "{field}");
+    }
+}
