@@ -130,6 +130,7 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn always_prints_json(&self) -> bool {
         matches!(self, Self::Parse(_))
+            || matches!(self, Self::Conformance(command) if command.always_prints_json())
     }
 
     /// The fields that the command's JSON has even when it fails.

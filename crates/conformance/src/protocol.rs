@@ -1,0 +1,118 @@
+//! The messages between the runner and an adapter.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) const VERSION: u32 = 1;
+
+/// What an adapter may lack. Duties, such as checking a hash, are not among these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Capability {
+    ParseLlmsTxt,
+    ParseIndex,
+    ParseSkillMd,
+    Strict,
+    List,
+    Install,
+    Decline,
+    Catalog,
+    LlmsTxt,
+    Index,
+    OtherPlaces,
+    Signatures,
+    Dialects,
+}
+
+impl Capability {
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
+            Self::ParseLlmsTxt => "parse-llms-txt",
+            Self::ParseIndex => "parse-index",
+            Self::ParseSkillMd => "parse-skill-md",
+            Self::Strict => "strict",
+            Self::List => "list",
+            Self::Install => "install",
+            Self::Decline => "decline",
+            Self::Catalog => "catalog",
+            Self::LlmsTxt => "llms-txt",
+            Self::Index => "index",
+            Self::OtherPlaces => "other-places",
+            Self::Signatures => "signatures",
+            Self::Dialects => "dialects",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Format {
+    LlmsTxt,
+    Index,
+    SkillMd,
+}
+
+/// The user's answer to "install these?".
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Answer {
+    #[default]
+    Yes,
+    No,
+    /// Nobody is there.
+    None,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "action", rename_all = "lowercase")]
+pub(crate) enum Request<'a> {
+    Describe,
+    Parse {
+        format: Format,
+        file: &'a Path,
+        base: &'a str,
+        strict: bool,
+    },
+    List {
+        url: &'a str,
+    },
+    Install {
+        url: &'a str,
+        pick: &'a [String],
+        answer: Answer,
+        allow_origins: &'a [String],
+        accept_key: Option<&'a str>,
+        skills_dir: &'a Path,
+    },
+    Catalog {
+        skills_dir: &'a Path,
+    },
+}
+
+#[derive(Serialize)]
+pub(crate) struct Envelope<'a> {
+    pub(crate) protocol: u32,
+    #[serde(flatten)]
+    pub(crate) request: &'a Request<'a>,
+}
+
+/// The reply to `describe`. Capabilities stay text, so that a later one does no harm here.
+#[derive(Deserialize)]
+pub(crate) struct Description {
+    pub(crate) protocol: u32,
+    pub(crate) name: String,
+    pub(crate) capabilities: Vec<String>,
+}
+
+/// The reply to any other request.
+#[derive(Deserialize)]
+pub(crate) struct Reply {
+    pub(crate) ok: bool,
+    #[serde(default)]
+    pub(crate) warned: bool,
+    /// The client's own words, for the report of a failure.
+    pub(crate) message: Option<String>,
+    #[serde(flatten)]
+    pub(crate) fields: serde_json::Map<String, serde_json::Value>,
+}

@@ -1,0 +1,108 @@
+//! Deliberately wrong clients, each of which must fail the cases about its flaw.
+
+use std::process::Command;
+
+use skillfetch_testkit::Output;
+
+use super::{adapter, cases, checkout, ids, shell_adapter};
+use crate::home;
+
+/// Runs `script` on all cases, as a client that claims every capability.
+fn run_shell_client(script: &str) -> Output {
+    let home = home();
+    let request = r#"{"protocol": 1, "action": "describe"}"#;
+    let ours = home.run_with_input("conformance adapter", request).exits(0).json();
+    let all: Vec<_> =
+        ours["capabilities"].as_array().unwrap().iter().filter_map(|it| it.as_str()).collect();
+    // That one archive takes longer to build than all other cases take to fail.
+    let run = format!("conformance run --json --skip bomb {}", shell_adapter(&all, script));
+    let output = home.run(&run).exits(1);
+    assert_eq!(ids(&output, "unsupported"), [""; 0]);
+    output
+}
+
+#[test]
+fn a_client_that_always_exits_1_fails_every_case() {
+    assert_eq!(ids(&run_shell_client("exit 1"), "passed"), [""; 0]);
+}
+
+#[test]
+fn a_client_that_does_nothing_and_claims_success_fails_every_case() {
+    assert_eq!(ids(&run_shell_client(r#"echo '{"ok": true}'"#), "passed"), [""; 0]);
+}
+
+#[test]
+fn a_client_that_refuses_everything_passes_only_where_a_file_is_invalid() {
+    for case in cases(&run_shell_client(r#"echo '{"ok": false}'"#)) {
+        let may_pass = case["kind"] == "parser" && case["side"] == "negative";
+        assert!(may_pass || case["verdict"] == "failed", "{case}");
+    }
+}
+
+/// Checks that the client in flawed.py fails exactly `expected` of the rules that it knows.
+#[track_caller]
+fn fails(flaw: &[&str], exit_code: i32, expected: &[&str]) {
+    // `python3` may be a shim that needs the real home.
+    let python = Command::new("python3").args(["-c", "import sys; print(sys.executable)"]).output();
+    let python = String::from_utf8(python.unwrap().stdout).unwrap();
+    let script = checkout("tests/adapters/flawed.py");
+    let adapter = adapter(&[&[python.trim(), script.to_str().unwrap()], flaw].concat());
+    let run = format!("conformance run consent/ hash-llms/ origin/ cache-reuse/ --json {adapter}");
+    let output = home().run(&run).exits(exit_code).never_says("the adapter");
+    assert_eq!(ids(&output, "failed"), expected);
+    assert_eq!(ids(&output, "unsupported"), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs Python 3.11"]
+fn without_a_flaw_the_small_client_passes() {
+    fails(&[], 0, &[]);
+}
+
+#[test]
+#[ignore = "needs Python 3.11"]
+fn a_client_that_skips_the_hash() {
+    let cases = [
+        "hash-llms/mismatch",
+        "hash-llms/one-byte",
+        "hash-llms/archive",
+        "hash-llms/granted-origin",
+    ];
+    fails(&["skips-the-hash"], 1, &cases);
+}
+
+#[test]
+#[ignore = "needs Python 3.11"]
+fn a_client_that_installs_unasked() {
+    fails(&["installs-unasked"], 1, &["consent/no", "consent/no-answer", "consent/changed-skill"]);
+}
+
+#[test]
+#[ignore = "needs Python 3.11"]
+fn a_client_that_ignores_the_origin() {
+    fails(&["ignores-the-origin"], 0, &["origin/not-granted", "origin/not-granted-archive"]);
+}
+
+#[test]
+#[ignore = "needs Python 3.11"]
+fn a_client_that_never_caches() {
+    let cases = [
+        "cache-reuse/fresh",
+        "cache-reuse/expires",
+        "cache-reuse/etag",
+        "cache-reuse/last-modified",
+    ];
+    fails(&["never-caches"], 0, &cases);
+}
+
+#[test]
+#[ignore = "needs Python 3.11"]
+fn a_client_that_caches_forever() {
+    let cases = [
+        "cache-reuse/etag",
+        "cache-reuse/last-modified",
+        "cache-reuse/changed",
+        "cache-reuse/withdrawn",
+    ];
+    fails(&["caches-forever"], 0, &cases);
+}
