@@ -3,7 +3,8 @@
 mod commands;
 #[cfg(unix)]
 mod peer;
-#[cfg(unix)]
+// It reads /proc to see that a process has ended.
+#[cfg(target_os = "linux")]
 mod runner;
 #[cfg(unix)]
 mod wrong_clients;
