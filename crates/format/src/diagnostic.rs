@@ -111,6 +111,46 @@ named_enum! {
         Cache = "cache",
         /// Something on disk was left as it is, or was put right.
         LocalFiles = "local-files",
+        /// A checked site, folder or listing offers no skill.
+        NoSkills = "no-skills",
+        /// A listed URL gives nothing.
+        DeadLink = "dead-link",
+        /// A server answers with a web page and a status of success where it should say 404.
+        Soft404 = "soft-404",
+        /// A link leads to another origin than the publisher's.
+        OtherOrigin = "other-origin",
+        /// A file is served with a Content-Type that does not fit it.
+        ContentType = "content-type",
+        /// A file's headers keep it from being cached, or keep it cached for too long.
+        CacheHeaders = "cache-headers",
+        /// A file does not have the declared hash.
+        DigestMismatch = "digest-mismatch",
+        /// A signature does not verify.
+        BadSignature = "bad-signature",
+        /// An index has a signing key, and an entry has no signature.
+        MissingSignature = "missing-signature",
+        /// `signing-key.pub` is absent, or is not the index's key.
+        KeyFile = "key-file",
+        /// A private key is among the files to publish.
+        PrivateKey = "private-key",
+        /// An archive or a skill's folder holds something that clients refuse.
+        UnsafeArchive = "unsafe-archive",
+        /// An archive is damaged, in an unknown format, or without a SKILL.md.
+        InvalidArchive = "invalid-archive",
+        /// An index entry's `type` is not what its URL gives.
+        TypeMismatch = "type-mismatch",
+        /// A listing describes a skill otherwise than its frontmatter does.
+        DescriptionMismatch = "description-mismatch",
+        /// A listing gives another version than the frontmatter.
+        VersionMismatch = "version-mismatch",
+        /// Two listings of one site say different things.
+        ListingsDisagree = "listings-disagree",
+        /// A skill's folder is in no listing.
+        UnlistedSkill = "unlisted-skill",
+        /// A generated file is not what its sources give.
+        StaleOutput = "stale-output",
+        /// A file holds characters that a reader cannot see.
+        HiddenText = "hidden-text",
     }
 }
 

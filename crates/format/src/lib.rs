@@ -55,7 +55,7 @@ pub use name::SkillName;
 pub use origin::Origin;
 pub use path::FilePath;
 pub use signature::SigningKey;
-pub use skill_md::{Complexity, Requirements, SkillMd, Tier, TimeToLearn};
+pub use skill_md::{Complexity, Profile, Requirements, SkillMd, Tier, TimeToLearn};
 pub use url::Url;
 
 // For the sibling crates alone, as is every hidden method. Users are promised only the above.

@@ -25,6 +25,18 @@ fn decode<const LENGTH: usize>(text: &str, what: &str) -> Result<[u8; LENGTH]> {
     })
 }
 
+impl From<[u8; 32]> for SigningKey {
+    fn from(bytes: [u8; 32]) -> Self {
+        Self(bytes)
+    }
+}
+
+impl From<[u8; 64]> for Signature {
+    fn from(bytes: [u8; 64]) -> Self {
+        Self(bytes)
+    }
+}
+
 impl SigningKey {
     /// Whether this key made `signature` over `skill_md`, with CRLF turned into LF.
     pub fn has_signed(&self, skill_md: &[u8], signature: &Signature) -> bool {

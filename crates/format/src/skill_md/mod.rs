@@ -2,6 +2,7 @@
 
 mod fields;
 mod lenient;
+mod profile;
 mod references;
 mod rules;
 mod yaml;
@@ -11,6 +12,7 @@ use std::collections::HashMap;
 use serde_json::{Map, Value};
 
 pub use self::fields::{Complexity, Requirements, Tier, TimeToLearn};
+pub use self::profile::Profile;
 pub use self::references::references;
 pub(crate) use self::rules::{MAX_DESCRIPTION_LENGTH, name_fault};
 use crate::diagnostic::Position;
@@ -92,6 +94,22 @@ impl SkillMd {
         limits: &Limits,
         inspect: impl FnOnce(&Parts<'_>, &mut Vec<Diagnostic>),
     ) -> Result<Self> {
+        let mut skill = Self::read_unjudged(bytes, limits, inspect)?;
+        if let Some(cause) = rules::missing_description(&skill) {
+            return Err(Error::rejected(ErrorKind::InvalidContent, cause, skill.diagnostics));
+        }
+        let remarks = rules::check(&skill);
+        skill.diagnostics.extend(remarks);
+        skill.diagnostics.sort_by_key(Diagnostic::line);
+        Ok(skill)
+    }
+
+    /// Reads the frontmatter and applies no rule to its fields, so the description may be empty.
+    fn read_unjudged(
+        bytes: &[u8],
+        limits: &Limits,
+        inspect: impl FnOnce(&Parts<'_>, &mut Vec<Diagnostic>),
+    ) -> Result<Self> {
         limits.check(Limit::SkillMdBytes, bytes.len())?;
         let mut diagnostics = Vec::new();
         let text = decode_document(bytes, &mut diagnostics)?.replace("\r\n", "\n");
@@ -113,18 +131,9 @@ impl SkillMd {
         let frontmatter =
             lenient::read(&parts, &mut diagnostics).map_err(|cause| reject(cause, &diagnostics))?;
 
-        let Some(description) = frontmatter.get("description").and_then(fields::text) else {
-            let message = "the frontmatter has no description, so no agent could choose the skill";
-            let cause = Diagnostic::error(Code::MissingDescription, message);
-            return Err(reject(cause.at(frontmatter.position("description")), &diagnostics));
-        };
+        let description = frontmatter.get("description").and_then(fields::text).unwrap_or_default();
         let name = frontmatter.get("name").and_then(fields::text);
-        let mut skill =
-            Self { name, description, frontmatter, body: parts.body.to_owned(), diagnostics };
-        let remarks = rules::check(&skill);
-        skill.diagnostics.extend(remarks);
-        skill.diagnostics.sort_by_key(Diagnostic::line);
-        Ok(skill)
+        Ok(Self { name, description, frontmatter, body: parts.body.to_owned(), diagnostics })
     }
 
     /// The name, as the file has it.
@@ -151,6 +160,12 @@ impl SkillMd {
     /// The liberties taken.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
+    }
+
+    /// The line of the file on which the top-level key `name` stands.
+    #[doc(hidden)]
+    pub fn line_of(&self, name: &str) -> Option<usize> {
+        self.field(name).map(|(_, line)| line)
     }
 
     /// The value of a top-level key, with its line.

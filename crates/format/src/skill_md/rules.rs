@@ -69,6 +69,13 @@ pub(super) fn check(skill: &SkillMd) -> Vec<Diagnostic> {
     remarks
 }
 
+pub(super) fn missing_description(skill: &SkillMd) -> Option<Diagnostic> {
+    let message = "the frontmatter has no description, so no agent could choose the skill";
+    let position = skill.frontmatter.position("description");
+    (skill.description.is_empty())
+        .then(|| Diagnostic::error(Code::MissingDescription, message).at(position))
+}
+
 pub(crate) fn name_fault(name: &str) -> Option<&'static str> {
     let name: String = name.nfkc().collect();
     Some(match () {
