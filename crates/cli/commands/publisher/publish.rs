@@ -1,0 +1,84 @@
+//! `skillfetch publish`.
+
+use serde_json::json;
+use skillfetch_lib::{Error, ErrorKind, Result, Severity};
+use skillfetch_publish::{Action, Change, Generator, Publication};
+
+use super::{problems, shell_word};
+use crate::args::publisher::{ProblemFormat, PublishArgs};
+use crate::context::Context;
+use crate::line::{CYAN, count};
+use crate::printer::{labelled, status};
+use crate::report::Report;
+
+pub(super) fn run(args: &PublishArgs, context: &Context) -> Result<Report> {
+    let publication = Generator::new(&args.dir)
+        .base(args.site.base()?)
+        .profile(args.site.profile)
+        .signing(args.signing.signing())
+        .replace_key(args.signing.replace_key)
+        .limits(context.local_client()?.limits().clone())
+        .plan()?;
+    let mut found = publication.problems().to_vec();
+    if args.check {
+        found.extend(publication.changes().iter().map(Change::as_problem));
+    }
+    let text = problems::render(&found, args.site.format, context);
+    match args.site.format {
+        _ if context.global.json => {}
+        ProblemFormat::Text => context.printer.write_stderr(&text),
+        ProblemFormat::Github => context.printer.out_raw(&text),
+    }
+    let change = |change: &Change| json!({"path": change.path(), "action": change.action()});
+    let report = Report::new(json!({
+        "applied": false,
+        "skills": publication.skills(),
+        "changes": publication.changes().iter().map(change).collect::<Vec<_>>(),
+        "signing_key": publication.signing_key(),
+        "diagnostics": found,
+    }));
+    let errors = found.iter().filter(|problem| problem.severity == Severity::Error).count();
+    let outcome = match args.check {
+        true if errors > 0 => Err(Error::new(
+            ErrorKind::InvalidContent,
+            format!("the site is not ready to deploy: {}", count(errors, "error")),
+        )),
+        true => Ok(()),
+        false => publication.write(),
+    };
+    if let Err(error) = outcome {
+        return Ok(report.failed(error));
+    }
+    summarise(&publication, args, context);
+    Ok(report.with_field("applied", (!args.check).into()))
+}
+
+fn summarise(publication: &Publication, args: &PublishArgs, context: &Context) {
+    let printer = &context.printer;
+    if let Some(path) = args.signing.key.as_ref().filter(|_| args.signing.new_key) {
+        printer.out([status(
+            "Created",
+            format!("the private key {}; keep it secret, and back it up", path.display()),
+        )]);
+    }
+    printer.out(publication.changes().iter().map(|change| {
+        let verb = match change.action() {
+            Action::Create => "Created",
+            Action::Remove => "Removed",
+            _ => "Updated",
+        };
+        status(verb, change.path())
+    }));
+    let signed =
+        publication.signing_key().map(|key| format!(", signed with {key}")).unwrap_or_default();
+    let skills = count(publication.skills().len(), "skill") + &signed;
+    if publication.changes().is_empty() {
+        return printer.status("Up to date:", skills);
+    }
+    printer.status("Listed", skills);
+    let next = format!(
+        "deploy {}, hidden .well-known included, then run `skillfetch check URL`",
+        shell_word(&args.dir)
+    );
+    printer.info([labelled(CYAN, "next", next)]);
+}

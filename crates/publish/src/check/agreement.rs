@@ -1,0 +1,59 @@
+//! The listings of one site against each other.
+
+use std::collections::HashMap;
+
+use skillfetch_format::{Code, Entry};
+
+use super::listed::{Format, Listed};
+use crate::{Base, Problem};
+
+pub(super) fn check(listings: &[Listed], problems: &mut Vec<Problem>) {
+    // A site may use only one of the formats; it is two that say different things that mislead.
+    let in_use =
+        || listings.iter().filter(|listed| !listed.listing.skills().is_empty()).enumerate();
+    for (position, listed) in in_use() {
+        for (other_position, other) in in_use().filter(|(_, other)| other.url != listed.url) {
+            compare(listed, other, position < other_position, problems);
+        }
+    }
+}
+
+/// A difference shows from both sides, and is reported from the one that `is_first`.
+fn compare(listed: &Listed, other: &Listed, is_first: bool, problems: &mut Vec<Problem>) {
+    let by_url: HashMap<_, &Entry> =
+        other.listing.skills().iter().map(|entry| (entry.url(), entry)).collect();
+    let by_name: HashMap<_, &Entry> =
+        other.listing.skills().iter().map(|entry| (entry.name(), entry)).collect();
+    let there = &other.document.label;
+    for entry in listed.listing.skills() {
+        let name = entry.name();
+        let Some(twin) = by_url.get(entry.url()).or_else(|| by_name.get(name)) else {
+            if other.format != Format::AgentsTxt {
+                let message =
+                    format!("`{name}` is not in {there}, so some clients will not see it");
+                problems.push(listed.at(
+                    Problem::warning(Code::ListingsDisagree, message),
+                    entry,
+                    name,
+                ));
+            }
+            continue;
+        };
+        let hashes = entry.sha256().zip(twin.sha256());
+        let Some((_, theirs)) = hashes.filter(|(ours, theirs)| is_first && ours != theirs) else {
+            continue;
+        };
+        let problem = if entry.url() == twin.url() {
+            Problem::error(
+                Code::ListingsDisagree,
+                format!("`{name}` has another hash in {there}, so clients refuse it"),
+            )
+        } else {
+            let message =
+                format!("`{name}` is another file in {there}: {}", Base::shown(twin.url()));
+            Problem::warning(Code::ListingsDisagree, message)
+        };
+        let problem = problem.with_detail(format!("{there}:{} declares {theirs}", twin.line()));
+        problems.push(listed.at_digest(problem, entry));
+    }
+}

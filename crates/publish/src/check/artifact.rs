@@ -1,0 +1,315 @@
+//! One SKILL.md or archive, against what the listings say of it.
+
+use std::collections::BTreeMap;
+
+use skillfetch_format::{
+    Artifact, Code, Digest, Entry, Error, ErrorKind, FilePath, Origin, Place, Publisher, Url,
+    beside, excerpt, is_archive, one_line, references,
+};
+
+use super::headers;
+use super::host::{Host, Role, Served};
+use super::listed::{Format, Listed};
+use crate::document::same_words;
+use crate::skill_rules::{Examined, Rules, at_reference};
+use crate::{Base, Problem};
+
+/// Each guess at a linked file costs a request.
+const MAX_LINKED_FILES: usize = 200;
+
+/// An entry, and the listing that it is in.
+#[derive(Clone, Copy)]
+pub(super) struct Mention<'a> {
+    pub(super) listed: &'a Listed,
+    pub(super) entry: &'a Entry,
+}
+
+pub(super) struct ArtifactCheck<'a> {
+    host: &'a Host,
+    rules: &'a Rules,
+    mentions: Vec<Mention<'a>>,
+    pub(super) problems: Vec<Problem>,
+}
+
+/// The problem of a link that could not be followed.
+pub(super) fn unreachable(error: &Error, host: &Host) -> Problem {
+    let problem = Problem::of_error(Code::DeadLink, error);
+    match (error.kind(), error.origin()) {
+        (ErrorKind::OriginNotGranted, Some(origin)) => {
+            let own = if host.is_folder() {
+                format!("; if it is this site, pass --base {origin}/")
+            } else {
+                String::new()
+            };
+            Problem::warning(Code::OtherOrigin, format!("{error}, and was not checked"))
+                .with_detail("clients ask their user before they follow it")
+                .with_fix(format!("pass --allow-origin {origin} to check it{own}"))
+        }
+        (ErrorKind::NotFound, _) if host.is_folder() => problem
+            .with_fix("add the file or correct the link; for a site under a sub-path, pass --base"),
+        (ErrorKind::Limit, _) => Problem::error(Code::Limit, error.to_string()),
+        (ErrorKind::Blocked | ErrorKind::Io | ErrorKind::Offline | ErrorKind::OriginDenied, _) => {
+            error.hint().map_or(problem.clone(), |hint| problem.with_fix(hint))
+        }
+        _ => problem,
+    }
+}
+
+impl<'a> ArtifactCheck<'a> {
+    pub(super) fn new(host: &'a Host, rules: &'a Rules, mentions: Vec<Mention<'a>>) -> Self {
+        Self { host, rules, mentions, problems: Vec::new() }
+    }
+
+    /// Reports `problem` at each link to the skill, or else on the file `label`.
+    fn report_at_links(&mut self, problem: &Problem, label: &str) {
+        if self.mentions.is_empty() {
+            self.problems.push(problem.clone().in_file(label));
+        }
+        let placed =
+            self.mentions.iter().map(|Mention { listed, entry }| listed.at_link(problem, entry));
+        self.problems.extend(placed);
+    }
+
+    pub(super) async fn run(&mut self, url: &Url) -> Option<Examined> {
+        match self.host.get(url, Role::Skill).await {
+            Ok(served) => self.examine(&served).await,
+            Err(error) => {
+                let mut problem = unreachable(&error, self.host);
+                if let Some(meant) = self.with_missing_prefix(url, &error).await {
+                    problem = problem.with_fix(format!(
+                        "the link lacks the site's path; write {}",
+                        meant.path()
+                    ));
+                }
+                self.report_at_links(&problem, url.as_str());
+                None
+            }
+        }
+    }
+
+    /// A site under a sub-path often links `/skills/…` and means `<sub-path>/skills/…`.
+    async fn with_missing_prefix(&self, url: &Url, error: &Error) -> Option<Url> {
+        let listing =
+            &self.mentions.first().filter(|_| error.kind() == ErrorKind::NotFound)?.listed.url;
+        let depth = if listing.path().contains("/.well-known/") { "../.." } else { "." };
+        let meant = listing.join(&format!("{depth}{}", url.path())).ok()?;
+        let is_candidate = meant != *url && Origin::of(&meant) == Origin::of(url);
+        (is_candidate && self.host.get(&meant, Role::Skill).await.is_ok()).then_some(meant)
+    }
+
+    pub(super) async fn examine(&mut self, served: &Served) -> Option<Examined> {
+        let Served { label, body, .. } = served;
+        if served.answer.is_some() && served.is_html() {
+            let problem = Problem::error(
+                Code::Soft404,
+                format!("{label} answers with a web page instead of the skill"),
+            )
+            .with_fix(
+                "deploy the file, and have the server answer 404 for one that it does not have",
+            );
+            self.report_at_links(&problem, label);
+            return None;
+        }
+        let is_archive = is_archive(body);
+        let types = match body.first() {
+            Some(b'P') if is_archive => headers::ZIP,
+            _ if is_archive => headers::GZIP,
+            _ => headers::MARKDOWN,
+        };
+        let is_immutable = served.url.as_str().contains(&Digest::of(body).short()[..8]);
+        headers::check(served, types, is_immutable, &mut self.problems);
+
+        let files = self.rules.unpack(label, body, &mut self.problems);
+        let main = files
+            .as_ref()
+            .and_then(|files| files.get(&FilePath::skill_md()))
+            .map(|file| &file.bytes);
+        for mention in self.mentions.clone() {
+            self.proof(mention, served, main.map(|bytes| &bytes[..]));
+        }
+        let examined = if is_archive {
+            self.rules.skill(label, files.as_ref()?, None, &mut self.problems)?
+        } else {
+            let folder = own_folder(&served.url);
+            let examined =
+                self.rules.skill_md(label, main?, folder.as_deref(), &mut self.problems)?;
+            self.files_beside(served, &examined).await;
+            examined
+        };
+        for mention in self.mentions.clone() {
+            self.wording(mention, &examined);
+        }
+        Some(examined)
+    }
+
+    /// Verifies the download as an install would.
+    fn proof(
+        &mut self,
+        Mention { listed, entry }: Mention<'_>,
+        served: &Served,
+        main: Option<&[u8]>,
+    ) {
+        let name = entry.name();
+        if Origin::of(&served.url) != Origin::of(&listed.url) {
+            let message = format!(
+                "`{name}` comes from {}, so clients ask their user first",
+                Origin::of(&served.url)
+            );
+            self.problems.push(listed.at_link(&Problem::note(Code::OtherOrigin, message), entry));
+        }
+        let (actual, other) = if is_archive(&served.body) {
+            ("archive", "skill-md")
+        } else {
+            ("skill-md", "archive")
+        };
+        if entry.place() == Place::IndexV2
+            && listed.types.get(entry.url()).is_some_and(|kind| kind == other)
+        {
+            let problem = Problem::error(
+                Code::TypeMismatch,
+                format!("`{name}` has the type `{other}`, and should have `{actual}`"),
+            );
+            self.problems.push(listed.at(problem, entry, other));
+        }
+        let signature =
+            entry.signature().map(|signature| signature.to_string()).unwrap_or_default();
+        let bad_signature = || {
+            let problem = Problem::error(
+                Code::BadSignature,
+                format!("the signature of `{name}` does not verify"),
+            );
+            listed.at(problem, entry, &signature)
+        };
+        let artifact = Artifact::new(served.body.clone(), served.url.clone());
+        match artifact.verify(entry, &Publisher::new(listed.url.clone()), &self.rules.limits) {
+            Ok(bundle) => self.problems.extend(bundle.diagnostics().iter().filter_map(|remark| {
+                let problem = Problem::warning(remark.code(), remark.message());
+                match remark.code() {
+                    Code::LineEndings => Some(listed.at_digest(problem, entry)),
+                    Code::PartialSignature => Some(listed.at(problem, entry, &signature)),
+                    _ => None,
+                }
+            })),
+            // The parser has reported it.
+            Err(_) if entry.defect().is_some() => {}
+            Err(error) if error.kind() == ErrorKind::DigestMismatch => {
+                let message = format!("{} does not have the declared sha256", served.label);
+                let problem = Problem::error(Code::DigestMismatch, message)
+                    .with_detail(format!("its sha256 is {}", Digest::of(&served.body)));
+                self.problems.push(listed.at_digest(problem, entry));
+                // Verification stops at the hash, and the signature would be the next surprise.
+                if let (Some(key), Some(signature), Some(main)) =
+                    (entry.signing_key(), entry.signature(), main)
+                    && !key.has_signed(main, &signature)
+                {
+                    self.problems.push(bad_signature());
+                }
+            }
+            Err(error) if error.kind() == ErrorKind::BadSignature => {
+                self.problems.push(bad_signature());
+            }
+            // A fault of the content, which has been reported with its place.
+            Err(_) => {}
+        }
+    }
+
+    fn wording(
+        &mut self,
+        Mention { listed, entry }: Mention<'_>,
+        Examined { skill, .. }: &Examined,
+    ) {
+        let name = entry.name();
+        let mut report =
+            |problem: Problem, needle: &str| self.problems.push(listed.at(problem, entry, needle));
+        // A title in llms.txt is free text, while an index gives the name itself.
+        if let Some(own) = skill.name().filter(|own| listed.format == Format::Index && *own != name)
+        {
+            let message = format!("`{name}` is called `{}` in its SKILL.md", excerpt(own, 70));
+            report(Problem::error(Code::NameMismatch, message), name);
+        }
+        if !entry.description().is_empty() && !same_words(entry.description(), skill.description())
+        {
+            let problem = Problem::warning(
+                Code::DescriptionMismatch,
+                format!("`{name}` has another description in its SKILL.md"),
+            )
+            .with_detail(format!(
+                "SKILL.md says: {}",
+                excerpt(&one_line(skill.description()), 200)
+            ));
+            report(problem, entry.description());
+        }
+        if let Some((declared, own)) =
+            entry.version().zip(skill.version()).filter(|(declared, own)| declared != own)
+        {
+            let message = format!("`{name}` has the version {} in its SKILL.md", excerpt(&own, 40));
+            report(Problem::warning(Code::VersionMismatch, message), declared);
+        }
+    }
+
+    /// The files that an index lists beside a lone SKILL.md, and those that it refers to.
+    async fn files_beside(&mut self, served: &Served, Examined { document, .. }: &Examined) {
+        let mut listed_files = BTreeMap::new();
+        for Mention { listed, entry } in self.mentions.clone() {
+            for (path, url) in entry.files() {
+                listed_files.insert(path, url);
+                if let Some(problem) = self.absence(path, url).await {
+                    self.problems.push(listed.at(problem, entry, path.as_str()));
+                }
+            }
+        }
+        let is_closed = !listed_files.is_empty()
+            || self.mentions.iter().any(|mention| mention.entry.sha256().is_some());
+        let wanted = references(&document.text, &served.url, &served.url);
+        for path in
+            wanted.iter().filter(|path| !listed_files.contains_key(path)).take(MAX_LINKED_FILES)
+        {
+            let Some(url) = beside(&served.url, path) else { continue };
+            let problem = if self.absence(path, &url).await.is_some() {
+                Problem::warning(
+                    Code::LinkedFile,
+                    format!("`{path}` is referred to, and the site does not have it"),
+                )
+            } else {
+                let (rate, fate): (fn(Code, String) -> Problem, _) = if is_closed {
+                    (
+                        Problem::warning,
+                        "will not arrive with the skill: the listing does not cover it",
+                    )
+                } else {
+                    (Problem::note, "arrives only with clients that follow links")
+                };
+                rate(Code::LinkedFile, format!("`{path}` {fate}"))
+                    .with_fix("list the skill as an archive; `skillfetch publish` does")
+            };
+            self.problems.push(at_reference(document, problem, path));
+        }
+    }
+
+    async fn absence(&self, path: &FilePath, url: &Url) -> Option<Problem> {
+        match self.host.get(url, Role::File).await {
+            Err(error) => Some(unreachable(&error, self.host)),
+            Ok(file)
+                if file.answer.is_some()
+                    && file.is_html()
+                    && !path.as_str().to_lowercase().contains(".htm") =>
+            {
+                Some(Problem::error(
+                    Code::Soft404,
+                    format!("{} answers with a web page", Base::shown(url)),
+                ))
+            }
+            Ok(_) => None,
+        }
+    }
+}
+
+/// The folder of a SKILL.md, if it lies in a folder of skills and so is named for the skill.
+fn own_folder(url: &Url) -> Option<String> {
+    let path = skillfetch_format::path_below(&url.join("/").ok()?, url)?;
+    let [file, folder, parent] = path.rsplit('/').take(3).collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    (file.eq_ignore_ascii_case("SKILL.md") && parent.ends_with("skills") && folder != "default")
+        .then(|| folder.to_owned())
+}

@@ -1,0 +1,146 @@
+//! One listing, held to the letter.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::Value;
+use skillfetch_format::{
+    Code, Diagnostic, Entry, Limits, Listing, Place, SigningKey, SkillName, UnknownSchema, Url,
+};
+
+use crate::document::Document;
+use crate::{Base, Problem, key};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Format {
+    LlmsTxt,
+    Index,
+    AgentsTxt,
+}
+
+pub(super) struct Listed {
+    pub(super) url: Url,
+    pub(super) format: Format,
+    pub(super) document: Document,
+    pub(super) listing: Listing,
+    /// The key that an index names.
+    pub(super) key: Option<SigningKey>,
+    /// The `type` that an index gives for each URL.
+    pub(super) types: HashMap<Url, String>,
+    /// The lines on which entries start, in order.
+    starts: Vec<usize>,
+}
+
+impl Listed {
+    /// Reads a listing, and reports what can be told without following a link.
+    pub(super) fn read(
+        label: &str,
+        bytes: &[u8],
+        url: &Url,
+        format: Format,
+        limits: &Limits,
+        problems: &mut Vec<Problem>,
+    ) -> Option<Self> {
+        if key::is_private_key(bytes) {
+            problems.push(key::exposed(label));
+            return None;
+        }
+        let document = Document::new(label, bytes);
+        let parsed = match format {
+            Format::LlmsTxt => Listing::from_llms_txt(bytes, url, limits),
+            Format::AgentsTxt => Listing::from_agents_txt(bytes, url, limits),
+            // The schema is an error of its own, which should not hide those of the entries.
+            Format::Index => Listing::from_index(bytes, url, UnknownSchema::Read, limits),
+        };
+        let parsed = parsed.map(Listing::into_strict);
+        let remarks =
+            parsed.as_ref().map_or_else(|error| error.diagnostics(), Listing::diagnostics);
+        let restate = |remark: &Diagnostic| {
+            let problem = document.remark(remark);
+            Problem { message: Base::shown(&problem.message), ..problem }
+        };
+        problems.extend(remarks.iter().map(restate));
+        let listing = parsed.ok()?;
+
+        let json = (format == Format::Index).then(|| serde_json::from_str(&document.text).ok());
+        let json: Value = json.flatten().unwrap_or_default();
+        let types = json["skills"].as_array().into_iter().flatten().filter_map(|entry| {
+            Some((url.join(entry["url"].as_str()?).ok()?, entry["type"].as_str()?.to_lowercase()))
+        });
+        let mut starts: Vec<usize> =
+            listing.skills().iter().chain(listing.other_links()).map(Entry::line).collect();
+        starts.sort_unstable();
+        let listed = Self {
+            url: url.clone(),
+            format,
+            key: json["signing_key"].as_str().and_then(|key| key.parse().ok()),
+            types: types.collect(),
+            starts,
+            document,
+            listing,
+        };
+        listed.check_entries(problems);
+        Some(listed)
+    }
+
+    fn check_entries(&self, problems: &mut Vec<Problem>) {
+        let mut names = HashSet::new();
+        for entry in self.listing.skills() {
+            let name = entry.name();
+            let mut report =
+                |problem: Problem, needle: &str| problems.push(self.at(problem, entry, needle));
+            if !names.insert(name) {
+                report(
+                    Problem::error(Code::DuplicateEntry, format!("two skills are called `{name}`")),
+                    name,
+                );
+            }
+            if self.format == Format::Index
+                && SkillName::slug(name).is_none_or(|slug| slug.as_str() != name)
+            {
+                report(
+                    Problem::error(Code::InvalidName, format!("`{name}` is not a skill name")),
+                    name,
+                );
+            }
+            if entry.defect().is_some() {
+                continue;
+            }
+            // The parser has reported it for a 0.2.0 index, where the hash is required.
+            if entry.sha256().is_none() && entry.place() != Place::IndexV2 {
+                let message = format!("`{name}` declares no sha256, so clients cannot verify it");
+                report(Problem::warning(Code::MissingDigest, message), "");
+            }
+            if self.key.is_some() && entry.signature().is_none() {
+                let message = format!("the index has a signing key, and `{name}` has no signature");
+                report(Problem::warning(Code::MissingSignature, message), name);
+            }
+        }
+    }
+
+    /// Points `problem` at `needle` in `entry`, or else at its first line.
+    pub(super) fn at(&self, problem: Problem, entry: &Entry, needle: &str) -> Problem {
+        let next = self.starts.get(self.starts.partition_point(|line| *line <= entry.line()));
+        self.document.at_text(problem, entry.line()..next.copied().unwrap_or(usize::MAX), needle)
+    }
+
+    /// Points `problem` at the link of `entry`, as far as the listing spells it out.
+    pub(super) fn at_link(&self, problem: &Problem, entry: &Entry) -> Problem {
+        let path = entry.url().path();
+        let tails =
+            path.match_indices('/').flat_map(|(offset, _)| [&path[offset..], &path[offset + 1..]]);
+        let mut needles = [entry.url().as_str()].into_iter().chain(tails).take(8);
+        let unplaced = self.at(problem.clone(), entry, "");
+        let placed = needles.find_map(|needle| {
+            Some(self.at(problem.clone(), entry, needle)).filter(|placed| *placed != unplaced)
+        });
+        placed.unwrap_or(unplaced)
+    }
+
+    pub(super) fn at_digest(&self, problem: Problem, entry: &Entry) -> Problem {
+        self.at(
+            problem,
+            entry,
+            &entry.sha256().map(|digest| digest.to_string()).unwrap_or_default(),
+        )
+    }
+}

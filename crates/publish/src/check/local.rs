@@ -1,0 +1,177 @@
+//! Checking what is on disk: a file, a skill's folder, a folder of skills or a site.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+
+use skillfetch_format::{
+    Code, Entry, FilePath, Limit, Profile, Result, Url, decode_text, is_archive, is_bare_tar,
+};
+
+use super::host::Host;
+use super::listed::{Format, Listed};
+use super::site::SiteCheck;
+use super::{Checker, Findings, places};
+use crate::generate::recorded_base;
+use crate::skill_rules::{Examined, Rules, missing_references};
+use crate::{Problem, disk, key, layout, skill_folder};
+
+pub(super) async fn check(checker: &Checker, path: &Path) -> Result<Findings> {
+    let rules = &checker.rules;
+    if !path.is_dir() {
+        return file(checker, path);
+    }
+    let is_site = places::has_listing(path);
+    let own_skills = skills_in(path, rules)?;
+    // A site may serve a skill.md of its own at the top.
+    if !is_site && skill_folder::has_skill_md(path) {
+        Ok(skills(&[path.to_owned()], false, rules))
+    } else if !is_site && !own_skills.is_empty() && !path.join(layout::SKILLS).is_dir() {
+        Ok(skills(&own_skills, true, rules))
+    } else {
+        site(checker, path).await
+    }
+}
+
+/// The skills in `folder`: those with a folder of their own, and flat ones where the dialect has them.
+fn skills_in(folder: &Path, rules: &Rules) -> Result<Vec<PathBuf>> {
+    let is_flat_skill = |path: &Path| {
+        rules.profile == Profile::Stella
+            && path.extension().is_some_and(|extension| extension == "md")
+            && path.file_stem().is_some_and(|stem| !stem.eq_ignore_ascii_case("README"))
+            && path.is_file()
+    };
+    let mut paths = skill_folder::children(folder)?;
+    paths.retain(|path| skill_folder::has_skill_md(path) || is_flat_skill(path));
+    Ok(paths)
+}
+
+/// Only a whole collection can tell that a related skill is missing.
+fn skills(paths: &[PathBuf], is_collection: bool, rules: &Rules) -> Findings {
+    let stem = |path: &PathBuf| Some(path.file_stem()?.to_string_lossy().into_owned());
+    let names: BTreeSet<String> = paths.iter().filter_map(stem).collect();
+    let mut problems = Vec::new();
+    for path in paths {
+        if let Some(examined) = skill(path, rules, &mut problems).filter(|_| is_collection) {
+            examined.missing_relatives(&names, &mut problems);
+        }
+    }
+    Findings { problems, skills: paths.len() }
+}
+
+fn skill(path: &Path, rules: &Rules, problems: &mut Vec<Problem>) -> Option<Examined> {
+    let label = disk::label(path);
+    if !path.is_dir() {
+        let bytes = disk::read(path, Limit::SkillMdBytes, &rules.limits);
+        let report =
+            |error| problems.push(Problem::of_error(Code::LocalFiles, &error).in_file(&label));
+        return rules.skill_md(&label, &bytes.map_err(report).ok()?, None, problems);
+    }
+    let files = skill_folder::read(path, &rules.limits, problems)?;
+    crate::generate::pack_checked(&label, "", &files, rules, problems);
+    rules.skill(&label, &files, disk::folder_name(path).as_deref(), problems)
+}
+
+fn file(Checker { rules, base, .. }: &Checker, path: &Path) -> Result<Findings> {
+    let label = disk::label(path);
+    let bytes = disk::read(path, Limit::DownloadBytes, &rules.limits)
+        .map_err(|error| error.context(&label))?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let mut findings = Findings { problems: Vec::new(), skills: 1 };
+    let problems = &mut findings.problems;
+    if is_archive(&bytes) || is_bare_tar(&bytes) {
+        if let Some(files) = rules.unpack(&label, &bytes, problems) {
+            rules.skill(&label, &files, None, problems);
+        }
+    } else if let Some(format) = listing_format(&name, &decode_text(&bytes)) {
+        let place = if format == Format::Index { layout::INDEX } else { layout::LLMS_TXT };
+        let url = base.clone().unwrap_or_default().url(place);
+        let listed = Listed::read(&label, &bytes, &url, format, &rules.limits, problems);
+        findings.skills = listed.map_or(0, |listed| listed.listing.skills().len());
+        if findings.skills == 0 && !problems.iter().any(Problem::is_error) {
+            problems.push(Problem::error(Code::NoSkills, "no skill is listed").in_file(&label));
+        }
+    } else {
+        let folder = Path::new(".").join(path.parent().unwrap_or(path));
+        let own_name = disk::folder_name(&folder).filter(|_| name == "skill.md");
+        if let Some(examined) = rules.skill_md(&label, &bytes, own_name.as_deref(), problems) {
+            let is_there = |wanted: &FilePath| folder.join(wanted.as_str()).exists();
+            missing_references(&examined.document, &FilePath::skill_md(), is_there, problems);
+        }
+    }
+    Ok(findings)
+}
+
+/// The listing that a file is, by its name or else by its content. Any other file is a skill.
+fn listing_format(name: &str, text: &str) -> Option<Format> {
+    let text = text.trim_start();
+    match name.rsplit_once('.') {
+        Some(("agents", "txt")) => Some(Format::AgentsTxt),
+        Some((_, "txt")) => Some(Format::LlmsTxt),
+        Some((_, "json")) => Some(Format::Index),
+        Some((_, "md")) => None,
+        _ if text.starts_with('{') => Some(Format::Index),
+        _ => (!text.starts_with("---")).then_some(Format::LlmsTxt),
+    }
+}
+
+async fn site(checker: &Checker, path: &Path) -> Result<Findings> {
+    let rules = &checker.rules;
+    let base =
+        checker.base.clone().or_else(|| recorded_base(path, &rules.limits)).unwrap_or_default();
+    let host =
+        Host::folder(checker.fetcher.inspector(None, &checker.grants), path, &base, &rules.limits);
+    let mut site = SiteCheck::new(host, rules);
+    places::read_below(&mut site, &base.url("./")).await?;
+    site.check_skills().await;
+    site.problems.extend(key::exposed_in(path));
+
+    let urls: HashSet<Url> = site.entries().map(Entry::url).cloned().collect();
+    let names: HashSet<String> = site.entries().map(|entry| entry.name().to_owned()).collect();
+    for folder in skills_in(&path.join(layout::SKILLS), rules)? {
+        let name = disk::folder_name(&folder).unwrap_or_default();
+        let is_listed = |path: &str| urls.contains(&base.url(path));
+        let archive = layout::archive_path(&name);
+        if is_listed(&archive) {
+            compare_with_archive(&folder, &path.join(archive), rules, &mut site.problems);
+        } else if !is_listed(&layout::skill_md_path(&name))
+            && !is_listed(&format!("{}/{name}", layout::SKILLS))
+        {
+            skill(&folder, rules, &mut site.problems);
+            if !names.contains(&name) {
+                let problem = Problem::warning(
+                    Code::UnlistedSkill,
+                    format!("`{name}` is in no listing, so no client finds it"),
+                );
+                site.problems.push(problem.in_file(&disk::label(&folder)));
+                site.skills += 1;
+            }
+        }
+    }
+    Ok(site.finish(&disk::label(path)))
+}
+
+/// The hashes of a forgotten `publish` all agree with each other, so only the sources show it.
+fn compare_with_archive(folder: &Path, archive: &Path, rules: &Rules, problems: &mut Vec<Problem>) {
+    let Some(sources) = skill_folder::read(folder, &rules.limits, problems) else { return };
+    let bytes = disk::read(archive, Limit::DownloadBytes, &rules.limits).ok();
+    // What is wrong with the archive itself was reported when its link was followed.
+    let Some(packed) = bytes.and_then(|bytes| rules.unpack("", &bytes, &mut Vec::new())) else {
+        return;
+    };
+    let content = |files: &skill_folder::SkillFiles, path: &FilePath| {
+        files.get(path).map(|file| file.bytes.clone())
+    };
+    if let Some(path) = sources
+        .keys()
+        .chain(packed.keys())
+        .find(|path| content(&sources, path) != content(&packed, path))
+    {
+        let label = disk::label(folder);
+        let problem = Problem::warning(
+            Code::StaleOutput,
+            format!("the archive differs from {label} in `{path}`"),
+        );
+        problems.push(problem.in_file(&disk::label(archive)));
+        rules.skill(&label, &sources, disk::folder_name(folder).as_deref(), problems);
+    }
+}

@@ -1,0 +1,184 @@
+//! Finding a site's listings, and judging how each place answers.
+
+use skillfetch_fetch::{CacheMode, Source};
+use skillfetch_format::{Code, Error, ErrorKind, Origin, Place, Result, SkillMd, Url};
+
+use super::host::Role;
+use super::listed::{Format, Listed};
+use super::site::SiteCheck;
+use super::{Checker, artifact, headers};
+use crate::{Problem, layout};
+
+const MAIN_PLACES: [(&str, Format); 3] = [
+    (layout::LLMS_TXT, Format::LlmsTxt),
+    (layout::INDEX, Format::Index),
+    (".well-known/skills/index.json", Format::Index),
+];
+const FALLBACKS: [(&str, Format); 2] =
+    [(".well-known/llms.txt", Format::LlmsTxt), ("agents.txt", Format::AgentsTxt)];
+
+/// Whether `folder` has any file in which a client would look for skills.
+pub(super) fn has_listing(folder: &std::path::Path) -> bool {
+    MAIN_PLACES.iter().chain(&FALLBACKS).any(|(path, _)| folder.join(path).exists())
+}
+
+pub(super) async fn read_live(
+    site: &mut SiteCheck<'_>,
+    checker: &Checker,
+    source: &Source,
+) -> Result<()> {
+    let (folder, named) = source.layout();
+    if let Some((url, place)) = named {
+        return match format_of(place) {
+            Some(format) => read(site, &url, format, true).await,
+            None => site.check_direct(&url).await,
+        };
+    }
+    read_below(site, &folder).await?;
+    if site.has_skills() || site.problems.iter().any(Problem::is_error) {
+        return Ok(());
+    }
+    // Discovery knows the rarer ways: a page that names its llms.txt, a lone skill.md, a parent.
+    let fetcher = checker.fetcher.with_cache_mode(CacheMode::Refresh);
+    let Some(found) =
+        fetcher.discover(source, &checker.grants).await.ok().filter(|found| !found.is_wider())
+    else {
+        return Ok(());
+    };
+    for entry in found.listing().skills() {
+        match format_of(entry.place()) {
+            Some(format) => read_or_report(site, entry.listed_at(), format, true).await,
+            None => site.check_direct(entry.url()).await?,
+        }
+    }
+    Ok(())
+}
+
+fn format_of(place: Place) -> Option<Format> {
+    match place {
+        Place::LlmsTxt => Some(Format::LlmsTxt),
+        Place::AgentsTxt => Some(Format::AgentsTxt),
+        Place::IndexV1 | Place::IndexV2 => Some(Format::Index),
+        _ => None,
+    }
+}
+
+/// Reads the listings below `folder`. It fails if the server cannot be reached at all.
+pub(super) async fn read_below(site: &mut SiteCheck<'_>, folder: &Url) -> Result<()> {
+    use ErrorKind::{
+        Connection, Dns, ForbiddenAddress, InsecureHttp, InvalidConfig, Offline, OriginDenied, Tls,
+    };
+
+    for (index, (path, format)) in MAIN_PLACES.into_iter().chain(FALLBACKS).enumerate() {
+        let is_fallback = index >= MAIN_PLACES.len();
+        let Some(url) = folder.join(path).ok().filter(|_| !is_fallback || !site.has_skills())
+        else {
+            continue;
+        };
+        let Err(error) = read(site, &url, format, false).await else { continue };
+        let is_unreachable = error.limit() == Some(skillfetch_format::Limit::ConnectSeconds)
+            || matches!(
+                error.kind(),
+                Dns | Tls
+                    | Connection
+                    | Offline
+                    | InsecureHttp
+                    | OriginDenied
+                    | ForbiddenAddress
+                    | InvalidConfig
+            );
+        if index == 0 && is_unreachable {
+            return Err(error);
+        }
+        report(site, &url, &error);
+    }
+    let links = site.listings.iter().flat_map(|listed| listed.listing.index_links().to_vec());
+    for url in links.collect::<Vec<_>>() {
+        read_or_report(site, &url, Format::Index, true).await;
+    }
+    // Hosts that answer 403 for whatever they lack cannot help it, and clients only warn.
+    if site.has_skills() {
+        for problem in &mut site.problems {
+            if problem.code == Code::UnreadableListing && site.blocked.contains(&problem.file) {
+                problem.severity = skillfetch_format::Severity::Warning;
+            }
+        }
+    }
+    Ok(())
+}
+
+async fn read_or_report(site: &mut SiteCheck<'_>, url: &Url, format: Format, is_promised: bool) {
+    if let Err(error) = read(site, url, format, is_promised).await {
+        report(site, url, &error);
+    }
+}
+
+fn report(site: &mut SiteCheck<'_>, url: &Url, error: &Error) {
+    let problem = match error.kind() {
+        ErrorKind::NotFound | ErrorKind::OriginNotGranted => {
+            artifact::unreachable(error, &site.host)
+        }
+        _ => Problem::of_error(Code::UnreadableListing, error),
+    };
+    let mut problem = problem.in_file(&site.host.label(url));
+    if error.kind() == ErrorKind::Blocked {
+        problem = problem.with_detail(error.hint().unwrap_or_default());
+        site.blocked.insert(problem.file.clone());
+    }
+    site.problems.push(problem);
+}
+
+/// Reads the listing at `url`, once. One that nobody promised may be absent.
+async fn read(
+    site: &mut SiteCheck<'_>,
+    url: &Url,
+    format: Format,
+    is_promised: bool,
+) -> Result<()> {
+    if !site.tried.insert(url.clone()) {
+        return Ok(());
+    }
+    let served = match site.host.get(url, Role::Listing).await {
+        Err(error) if error.kind() == ErrorKind::NotFound && !is_promised => return Ok(()),
+        outcome => outcome?,
+    };
+    if served.answer.is_some()
+        && (served.is_html() || !is_promised && is_catch_all(&served.body, format, site))
+    {
+        let rate = if is_promised { Problem::error } else { Problem::warning };
+        let message =
+            "the server answers with success, and sends something else in the listing's place";
+        site.problems.push(rate(Code::Soft404, message).in_file(url.as_str()));
+        return Ok(());
+    }
+    // Several places may redirect to one file.
+    if site.listings.iter().any(|listed| listed.url == served.url) {
+        return Ok(());
+    }
+    site.host.follow(&served);
+    if Origin::of(&served.url) != Origin::of(url) {
+        let message = format!("it redirects to {}", served.url);
+        site.problems.push(Problem::note(Code::Redirected, message).in_file(url.as_str()));
+    }
+    let types = if format == Format::Index { headers::JSON } else { headers::TEXT };
+    headers::check(&served, types, false, &mut site.problems);
+    let limits = &site.rules.limits;
+    site.listings.extend(Listed::read(
+        &served.label,
+        &served.body,
+        &served.url,
+        format,
+        limits,
+        &mut site.problems,
+    ));
+    Ok(())
+}
+
+/// Whether `body` is what the server says to any path, such as `{"error": "not found"}` or a skill.
+fn is_catch_all(body: &[u8], format: Format, site: &SiteCheck<'_>) -> bool {
+    let text = skillfetch_format::decode_text(body).to_lowercase();
+    let is_json = serde_json::from_str::<serde::de::IgnoredAny>(&text).is_ok();
+    let is_index = text.contains("skills") || !is_json && text.trim_start().starts_with(['{', '[']);
+    (if format == Format::Index { !is_index } else { is_json })
+        || SkillMd::parse(body, &site.rules.limits).is_ok_and(|skill| skill.name().is_some())
+}

@@ -1,0 +1,116 @@
+//! The check of one site, live or in its folder.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use futures_util::stream::{self, StreamExt as _};
+use skillfetch_format::{Code, Entry, Result, SigningKey, Url, decode_text};
+
+use super::artifact::{ArtifactCheck, Mention};
+use super::host::{Host, Role};
+use super::listed::Listed;
+use super::{Findings, agreement};
+use crate::Problem;
+use crate::skill_rules::{Examined, Rules};
+
+/// Each skill is held in memory while it is checked.
+const SKILLS_AT_ONCE: usize = 4;
+
+pub(super) struct SiteCheck<'a> {
+    pub(super) host: Host,
+    pub(super) rules: &'a Rules,
+    pub(super) listings: Vec<Listed>,
+    pub(super) tried: HashSet<Url>,
+    /// The places that answered 401 or 403.
+    pub(super) blocked: HashSet<String>,
+    pub(super) problems: Vec<Problem>,
+    pub(super) skills: usize,
+}
+
+impl<'a> SiteCheck<'a> {
+    pub(super) fn new(host: Host, rules: &'a Rules) -> Self {
+        let (tried, blocked) = (HashSet::new(), HashSet::new());
+        Self { host, rules, listings: Vec::new(), tried, blocked, problems: Vec::new(), skills: 0 }
+    }
+
+    pub(super) fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.listings.iter().flat_map(|listed| listed.listing.skills())
+    }
+
+    pub(super) fn has_skills(&self) -> bool {
+        self.entries().next().is_some()
+    }
+
+    /// Checks a skill that is in no listing.
+    pub(super) async fn check_direct(&mut self, url: &Url) -> Result<()> {
+        let served = self.host.get(url, Role::Skill).await?;
+        self.host.follow(&served);
+        let mut check = ArtifactCheck::new(&self.host, self.rules, Vec::new());
+        check.examine(&served).await;
+        self.problems.append(&mut check.problems);
+        self.skills += 1;
+        Ok(())
+    }
+
+    /// Checks what the listings link, each URL once, and the listings against each other.
+    pub(super) async fn check_skills(&mut self) {
+        let mut mentions: BTreeMap<&Url, Vec<Mention<'_>>> = BTreeMap::new();
+        for listed in &self.listings {
+            for entry in listed.listing.skills() {
+                mentions.entry(entry.url()).or_default().push(Mention { listed, entry });
+            }
+        }
+        let names: BTreeSet<String> = self.entries().map(|entry| entry.name().to_owned()).collect();
+        let (host, rules) = (&self.host, self.rules);
+        let checks = mentions.into_iter().map(|(url, mentions)| {
+            let names = &names;
+            async move {
+                let mut check = ArtifactCheck::new(host, rules, mentions);
+                let examined: Option<Examined> = check.run(url).await;
+                examined.inspect(|examined| examined.missing_relatives(names, &mut check.problems));
+                check.problems
+            }
+        });
+        let checks: Vec<_> = checks.collect();
+        self.skills += checks.len();
+        let mut problems = stream::iter(checks).buffered(SKILLS_AT_ONCE).concat().await;
+        agreement::check(&self.listings, &mut problems);
+        for listed in &self.listings {
+            if let Some(key) = listed.key {
+                problems.extend(self.key_file(listed, key).await);
+            }
+        }
+        self.problems.append(&mut problems);
+    }
+
+    async fn key_file(&self, index: &Listed, key: SigningKey) -> Option<Problem> {
+        let url = index.url.join("signing-key.pub").ok()?;
+        let problem = match self.host.get(&url, Role::Listing).await {
+            Ok(served) if decode_text(&served.body).parse().ok() == Some(key) => return None,
+            Ok(served) if crate::key::is_private_key(&served.body) => crate::key::exposed(""),
+            Ok(served) if !served.is_html() => {
+                Problem::error(Code::KeyFile, "it does not hold the index's key")
+                    .with_detail(format!("the index has {key}"))
+            }
+            Ok(_) => Problem::warning(Code::KeyFile, "a web page comes in the place of the key"),
+            Err(error) => {
+                Problem::warning(Code::KeyFile, format!("the key is not published: {error}"))
+            }
+        };
+        Some(problem.in_file(&self.host.label(&url)))
+    }
+
+    pub(super) fn finish(mut self, label: &str) -> Findings {
+        if self.skills == 0 {
+            let mut tried: Vec<String> =
+                self.tried.iter().map(|url| self.host.label(url)).collect();
+            tried.sort();
+            let problem = Problem::error(Code::NoSkills, "no skill is listed").in_file(label);
+            self.problems.push(
+                tried.iter().fold(problem, |problem, place| {
+                    problem.with_detail(format!("looked at {place}"))
+                }),
+            );
+        }
+        Findings { problems: self.problems, skills: self.skills }
+    }
+}

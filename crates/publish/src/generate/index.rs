@@ -1,0 +1,213 @@
+//! The 0.2.0 index. Entries and fields that are not ours stay.
+
+use std::path::Path;
+
+use serde::Deserialize as _;
+use serde_json::{Map, Value, json};
+use skillfetch_format::{Code, Limit, Limits, Listing, SigningKey, UnknownSchema};
+
+use super::Published;
+use super::ownership::{Leftover, Ownership, RECORD_FORMAT, Record};
+use super::signing::Signer;
+use super::sources::Skill;
+use crate::document::Document;
+use crate::layout::INDEX;
+use crate::{Base, Problem, disk};
+
+const SCHEMA: &str = "https://schemas.agentskills.io/discovery/0.2.0/schema.json";
+const RECORD_KEY: &str = "skillfetch";
+
+type Fields = Map<String, Value>;
+
+pub(super) struct Index {
+    document: Document,
+    before: Fields,
+    after: Fields,
+    record: Record,
+}
+
+/// The base that the site in `folder` was last published with.
+pub(crate) fn recorded_base(folder: &Path, limits: &Limits) -> Option<Base> {
+    let path = Some(folder.join(INDEX)).filter(|path| path.is_file())?;
+    let bytes = disk::read(&path, Limit::ListingBytes, limits).ok()?;
+    Some(Index::read("", Some(&bytes), limits, &mut Vec::new())?.record.base)
+}
+
+impl Index {
+    /// The index, unless it cannot be changed without losing something.
+    pub(super) fn read(
+        label: &str,
+        bytes: Option<&[u8]>,
+        limits: &Limits,
+        problems: &mut Vec<Problem>,
+    ) -> Option<Self> {
+        let document = Document::new(label, bytes.unwrap_or_default());
+        let Some(bytes) = bytes else {
+            return Some(Self {
+                document,
+                before: Fields::new(),
+                after: Fields::new(),
+                record: Record::default(),
+            });
+        };
+        let fix = "correct the index, or delete it to have it written anew";
+        if let Err(error) =
+            Listing::from_index(bytes, &Base::default().url(INDEX), UnknownSchema::Skip, limits)
+        {
+            problems.extend(
+                error.diagnostics().iter().map(|remark| document.remark(remark).with_fix(fix)),
+            );
+            return None;
+        }
+        let before: Fields = serde_json::from_str(&document.text).unwrap_or_default();
+        let record = match before.get(RECORD_KEY) {
+            _ if before.get("$schema") != Some(&SCHEMA.into())
+                || !before.contains_key("skills") =>
+            {
+                Err(Problem::error(Code::UnknownSchema, "this is not an index of version 0.2.0")
+                    .with_fix(fix))
+            }
+            Some(record) if record["format"].as_u64() > Some(RECORD_FORMAT) => {
+                Err(Problem::error(Code::InvalidIndex, "a newer skillfetch wrote this index")
+                    .with_fix("upgrade skillfetch"))
+            }
+            Some(record) => Record::deserialize(record).map_err(|cause| {
+                Problem::error(
+                    Code::InvalidIndex,
+                    format!("`{RECORD_KEY}` cannot be read: {cause}"),
+                )
+                .with_fix(fix)
+            }),
+            None => Ok(Record::default()),
+        };
+        let record = record.map_err(|problem| problems.push(problem.in_file(label))).ok()?;
+        Some(Self { document, after: before.clone(), before, record })
+    }
+
+    pub(super) fn record(&self) -> &Record {
+        &self.record
+    }
+
+    pub(super) fn key(&self) -> Option<SigningKey> {
+        self.before.get("signing_key")?.as_str()?.parse().ok()
+    }
+
+    pub(super) fn update(
+        &mut self,
+        published: &[(&Skill, Published)],
+        ownership: &Ownership<'_>,
+        signer: &Signer<'_>,
+        problems: &mut Vec<Problem>,
+    ) {
+        let skills: Vec<&Skill> = published.iter().map(|(skill, _)| *skill).collect();
+        let mut writer = EntryWriter { document: &self.document, ownership, signer, problems };
+        let mut unlisted: Vec<_> = published.iter().collect();
+        let mut entries = Vec::new();
+        for entry in self.before.get("skills").and_then(Value::as_array).into_iter().flatten() {
+            let name = ownership.name_in(INDEX, entry["url"].as_str().unwrap_or_default());
+            let is_meant = |skill: &Skill| Some(skill.name.as_str()) == name.as_deref();
+            match (published.iter().find(|(skill, _)| is_meant(skill)), entry.as_object()) {
+                (Some((skill, published)), Some(fields)) => {
+                    unlisted.retain(|(other, _)| !is_meant(other));
+                    entries.push(writer.own(fields.clone(), skill, published));
+                }
+                _ => entries.extend(writer.leftover(entry, &skills)),
+            }
+        }
+        entries.extend(
+            unlisted
+                .into_iter()
+                .map(|(skill, published)| writer.own(Fields::new(), skill, published)),
+        );
+
+        let fields = &mut self.after;
+        fields.insert("$schema".into(), SCHEMA.into());
+        if signer.key != signer.old_key {
+            set(fields, "signing_alg", signer.key.map(|_| "ed25519".into()));
+            set(fields, "signing_key", signer.key.map(|key| json!(key)));
+        }
+        fields.insert("skills".into(), entries.into());
+        fields.insert(RECORD_KEY.into(), json!(ownership.record(skills.into_iter())));
+    }
+
+    /// The new text, unless nothing has changed: a formatter's work is no reason to write.
+    pub(super) fn text(&self) -> Option<String> {
+        let text = format!("{:#}\n", json!(self.after));
+        let has_crlf = self.document.text.contains("\r\n");
+        (self.after != self.before)
+            .then(|| if has_crlf { text.replace('\n', "\r\n") } else { text })
+    }
+}
+
+pub(super) fn set(fields: &mut Fields, key: &str, value: Option<Value>) {
+    match value {
+        Some(value) => fields.insert(key.to_owned(), value),
+        None => fields.shift_remove(key),
+    };
+}
+
+struct EntryWriter<'a> {
+    document: &'a Document,
+    ownership: &'a Ownership<'a>,
+    signer: &'a Signer<'a>,
+    problems: &'a mut Vec<Problem>,
+}
+
+impl EntryWriter<'_> {
+    fn report(&mut self, problem: Problem, needle: &str) {
+        self.problems.push(self.document.at_text(problem, 1..usize::MAX, needle));
+    }
+
+    fn own(&mut self, mut fields: Fields, skill: &Skill, published: &Published) -> Value {
+        let text = |key: &str| fields.get(key).and_then(Value::as_str);
+        let listed = text("description").unwrap_or_default();
+        let description = match self.ownership.may_describe(skill, listed) {
+            Ok(()) => skill.description.clone(),
+            Err(problem) => {
+                self.report(*problem, listed);
+                listed.to_owned()
+            }
+        };
+        let existing = text("signature").and_then(|signature| signature.parse().ok());
+        let changes = [
+            ("name", Some(json!(skill.name))),
+            ("type", Some(if skill.archive.is_some() { "archive" } else { "skill-md" }.into())),
+            ("description", Some(description.into())),
+            ("url", Some(self.ownership.link(INDEX, &published.path, text("url")).into())),
+            ("digest", Some(format!("sha256:{}", published.sha256).into())),
+            // Another generator's copy of the hash must not come to contradict it.
+            ("sha256", text("sha256").map(|_| json!(published.sha256))),
+            ("version", self.ownership.version(skill, fields.get("version"))),
+            (
+                "signature",
+                self.signer.sign(skill, existing, self.problems).map(|signature| json!(signature)),
+            ),
+        ];
+        for (key, value) in changes {
+            set(&mut fields, key, value);
+        }
+        fields.into()
+    }
+
+    fn leftover(&mut self, entry: &Value, skills: &[&Skill]) -> Option<Value> {
+        let [link, name, description] =
+            ["url", "name", "description"].map(|key| entry[key].as_str().unwrap_or_default());
+        let Leftover::Keep(problem) =
+            self.ownership.leftover(INDEX, link, name, description, skills)
+        else {
+            return None;
+        };
+        if let Some(problem) = problem {
+            self.report(*problem, link);
+        }
+        if entry.get("signature").is_some() && self.signer.key != self.signer.old_key {
+            let problem = Problem::error(
+                Code::BadSignature,
+                format!("`{name}` is signed with the key that is going"),
+            )
+            .with_fix("delete that entry's `signature` first");
+            self.report(problem, link);
+        }
+        Some(entry.clone())
+    }
+}

@@ -1,0 +1,152 @@
+//! Telling what `publish` wrote in a listing from what the user wrote.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use skillfetch_format::{Code, Digest, Url, path_below};
+
+use super::sources::Skill;
+use crate::document::{same_words, words};
+use crate::{Base, Problem, layout};
+
+pub(super) const RECORD_FORMAT: u64 = 1;
+
+/// What the last run wrote. It is kept in the index, where clients ignore it.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub(super) struct Record {
+    format: u64,
+    pub(super) base: Base,
+    skills: BTreeMap<String, Written>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+struct Written {
+    /// The description's [`fingerprint`].
+    description: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    version: Option<String>,
+}
+
+fn fingerprint(description: &str) -> String {
+    Digest::of(words(description)).short()
+}
+
+/// What becomes of an entry that links no current skill.
+pub(super) enum Leftover {
+    Remove,
+    Keep(Option<Box<Problem>>),
+}
+
+pub(super) struct Ownership<'a> {
+    site: &'a Path,
+    pub(super) base: Base,
+    last: Record,
+}
+
+impl<'a> Ownership<'a> {
+    pub(super) fn new(site: &'a Path, base: Option<Base>, last: Record) -> Self {
+        Self { site, base: base.unwrap_or_else(|| last.base.clone()), last }
+    }
+
+    pub(super) fn has_published(&self) -> bool {
+        self.last.format != 0
+    }
+
+    pub(super) fn record<'s>(&self, skills: impl Iterator<Item = &'s Skill>) -> Record {
+        let written = skills.map(|skill| {
+            let description = fingerprint(&skill.description);
+            (skill.name.to_string(), Written { description, version: skill.version.clone() })
+        });
+        Record { format: RECORD_FORMAT, base: self.base.clone(), skills: written.collect() }
+    }
+
+    /// The site's file that `link` in the listing at `from` means, under this base or the last.
+    fn path_of(&self, from: &str, link: &str) -> Option<String> {
+        [&self.base, &self.last.base, &Base::default()].into_iter().find_map(|base| {
+            let url = base.url(from).join(link).ok()?;
+            path_below(&base.url("./"), &url).filter(|path| path.starts_with("skills/"))
+        })
+    }
+
+    /// The name in a link to `skills/NAME/SKILL.md` or `skills/NAME.tar.gz`.
+    pub(super) fn name_in(&self, from: &str, link: &str) -> Option<String> {
+        let path = self.path_of(from, link)?;
+        let rest = path.strip_prefix("skills/")?;
+        let name = rest.strip_suffix("/SKILL.md").or(rest.strip_suffix(".tar.gz"))?;
+        (!name.contains('/')).then(|| name.to_owned())
+    }
+
+    /// The link to `path`: as it is `written` while that is right, since the form may be the user's.
+    pub(super) fn link(&self, from: &str, path: &str, written: Option<&str>) -> String {
+        let target = |link: &str| -> Option<Url> { self.base.url(from).join(link).ok() };
+        let is_right =
+            |link: &&str| self.base == self.last.base && target(link) == Some(self.base.url(path));
+        written.filter(is_right).map_or_else(|| self.base.link(from, path), str::to_owned)
+    }
+
+    fn wrote(&self, name: &str, description: &str) -> bool {
+        self.last.skills.get(name).is_some_and(|last| last.description == fingerprint(description))
+    }
+
+    /// Whether nothing of the user's is lost if the `listed` description becomes the skill's.
+    pub(super) fn may_describe(&self, skill: &Skill, listed: &str) -> Result<(), Box<Problem>> {
+        if listed.trim().is_empty()
+            || same_words(listed, &skill.description)
+            || self.wrote(skill.name.as_str(), listed)
+        {
+            return Ok(());
+        }
+        let message = format!(
+            "kept your description of `{}`, which is not the one in its SKILL.md",
+            skill.name
+        );
+        Err(Problem::warning(Code::DescriptionMismatch, message).into())
+    }
+
+    /// The version for the entry of `skill`: its own, or else one that the user has `listed`.
+    pub(super) fn version(
+        &self,
+        skill: &Skill,
+        listed: Option<&serde_json::Value>,
+    ) -> Option<serde_json::Value> {
+        let written =
+            self.last.skills.get(skill.name.as_str()).and_then(|last| last.version.as_deref());
+        let users = listed.filter(|listed| written.is_none() || listed.as_str() != written);
+        skill.version.clone().map(Into::into).or(users.cloned())
+    }
+
+    pub(super) fn leftover(
+        &self,
+        from: &str,
+        link: &str,
+        title: &str,
+        description: &str,
+        skills: &[&Skill],
+    ) -> Leftover {
+        let name = self.name_in(from, link);
+        if name.as_ref().is_some_and(|name| self.wrote(name, description)) {
+            return Leftover::Remove;
+        }
+        let problem = if skills.iter().any(|skill| skill.name.as_str() == title) {
+            let message = format!(
+                "`{title}` is also the name of {}/{title}, but this links elsewhere",
+                layout::SKILLS
+            );
+            let fix = "rename or delete the entry; if it does mean this site, say where that is with --base";
+            Some(Problem::error(Code::DuplicateEntry, message).with_fix(fix))
+        } else {
+            let was_ours = name.is_some_and(|name| self.last.skills.contains_key(&name));
+            let is_dead =
+                self.path_of(from, link).is_some_and(|path| !self.site.join(path).exists());
+            (was_ours || is_dead).then(|| {
+                Problem::warning(
+                    Code::DeadLink,
+                    "kept your entry, though its skill is not in the folder",
+                )
+                .with_fix("delete the entry, or bring the skill back")
+            })
+        };
+        Leftover::Keep(problem.map(Box::new))
+    }
+}

@@ -1,0 +1,117 @@
+//! Starting a skill.
+
+use std::fmt::Write as _;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use skillfetch_format::{
+    Error, ErrorKind, Limits, Profile, Result, Severity, SkillName, is_invisible, one_line,
+};
+
+use crate::{disk, skill_folder};
+
+const INSTRUCTIONS: &str = "\
+## When to use
+
+Name the requests and situations that call for this skill.
+
+## Steps
+
+1. Say what to do first.
+2. Say how to tell that it worked.
+";
+
+/// A skill to be written, valid by the Agent Skills specification.
+#[derive(Clone, Debug)]
+pub struct NewSkill {
+    name: SkillName,
+    description: Option<String>,
+    license: Option<String>,
+    programs: Vec<String>,
+    variables: Vec<String>,
+}
+
+impl NewSkill {
+    /// A skill whose description and instructions say what to write in their place.
+    pub fn new(name: SkillName) -> Self {
+        Self { name, description: None, license: None, programs: Vec::new(), variables: Vec::new() }
+    }
+
+    /// What the skill does, and when to use it.
+    pub fn description(self, description: Option<String>) -> Self {
+        Self { description, ..self }
+    }
+
+    /// The name of its licence. The default is none.
+    pub fn license(self, license: Option<String>) -> Self {
+        Self { license, ..self }
+    }
+
+    /// The programs and the environment variables that it needs. The default is none.
+    pub fn requires(self, programs: Vec<String>, variables: Vec<String>) -> Self {
+        Self { programs, variables, ..self }
+    }
+
+    /// Writes `NAME/SKILL.md` in `folder`, and returns its path. It replaces nothing.
+    pub fn write_into(&self, folder: &Path) -> Result<PathBuf> {
+        let text = self.text()?;
+        let (_, remarks) = Profile::AgentSkills.examine(text.as_bytes(), None, &Limits::default());
+        if let Some(fault) = remarks.iter().find(|remark| remark.severity() == Severity::Error) {
+            let error = Error::new(ErrorKind::Usage, fault.message());
+            return Err(error.with_hint(crate::fix::usual(fault.code())));
+        }
+        let folder = folder.join(self.name.as_str());
+        let path = folder.join("SKILL.md");
+        if skill_folder::has_skill_md(&folder) {
+            let message = format!("{} already holds a skill", disk::label(&folder));
+            return Err(Error::new(ErrorKind::Conflict, message)
+                .with_hint("edit it, or choose another name"));
+        }
+        disk::create(&path, text.as_bytes(), disk::PUBLIC)?;
+        Ok(disk::label(&path).into())
+    }
+
+    fn text(&self) -> Result<String> {
+        // A `NAME=value` would publish a secret, so the message does not repeat it.
+        let is_variable = |name: &String| {
+            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        };
+        if !self.variables.iter().all(is_variable) {
+            let message = "a required variable is given by its name alone, such as API_TOKEN";
+            return Err(Error::new(ErrorKind::Usage, message));
+        }
+        if self.programs.iter().any(|name| name.is_empty() || name.contains(char::is_whitespace)) {
+            let message = "a required program is given by its name alone, such as jq";
+            return Err(Error::new(ErrorKind::Usage, message));
+        }
+        let name = self.name.as_str();
+        let placeholder = || format!("Say what {name} does and when an agent should use it.");
+        let description = self.description.clone().unwrap_or_else(placeholder);
+        let mut text =
+            format!("---\nname: {}\ndescription: {}\n", scalar(name), scalar(&description));
+        if let Some(license) = &self.license {
+            let _ = writeln!(text, "license: {}", scalar(license));
+        }
+        // The specification's validator rejects a top-level `requires`.
+        if !self.programs.is_empty() || !self.variables.is_empty() {
+            text += "metadata:\n  requires:\n";
+        }
+        for (key, names) in [("programs", &self.programs), ("environment", &self.variables)] {
+            if !names.is_empty() {
+                let items: Vec<String> = names.iter().map(|name| scalar(name)).collect();
+                let _ = writeln!(text, "    {key}:\n      - {}", items.join("\n      - "));
+            }
+        }
+        Ok(format!("{text}---\n\n# {name}\n\n{INSTRUCTIONS}"))
+    }
+}
+
+/// `text` as a YAML string, in quotes unless every version of YAML reads it as text.
+fn scalar(text: &str) -> String {
+    const KEYWORDS: [&str; 9] = ["true", "false", "yes", "no", "on", "off", "y", "n", "null"];
+    let text = one_line(text);
+    let is_plain = text.starts_with(char::is_alphabetic)
+        && !text.contains(|c| matches!(c, ':' | '#') || is_invisible(c))
+        && !KEYWORDS.contains(&text.to_lowercase().as_str());
+    if is_plain { text } else { Value::from(text).to_string() }
+}

@@ -1,0 +1,147 @@
+//! The files of a skill's folder that may be published.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use bytes::Bytes;
+use skillfetch_format::{Code, Error, FilePath, Limit, Limits, Result};
+use walkdir::{DirEntry, WalkDir};
+
+use crate::{Problem, disk, platform};
+
+/// What tools leave in folders. It would also make the archive differ between machines.
+const LITTER: [&str; 4] = ["__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct SkillFile {
+    pub(crate) bytes: Bytes,
+    pub(crate) is_executable: bool,
+}
+
+pub(crate) type SkillFiles = BTreeMap<FilePath, SkillFile>;
+
+fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".") || LITTER.iter().any(|litter| name == *litter)
+}
+
+/// Whether `folder` has a SKILL.md, in any letter case.
+pub(crate) fn has_skill_md(folder: &Path) -> bool {
+    let mut entries = fs_err::read_dir(folder).into_iter().flatten().flatten();
+    entries.any(|entry| entry.file_name().eq_ignore_ascii_case("SKILL.md"))
+}
+
+/// The entries of `folder` that are not hidden, by name. A folder that is not there has none.
+pub(crate) fn children(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    if folder.is_dir() {
+        for entry in fs_err::read_dir(folder)? {
+            let entry = entry?;
+            paths.extend((!is_hidden(&entry.file_name())).then(|| entry.path()));
+        }
+    }
+    paths.sort();
+    Ok(paths)
+}
+
+/// The skill's files, unless they have no SKILL.md. Whatever is left out leaves a problem.
+pub(crate) fn read(
+    folder: &Path,
+    limits: &Limits,
+    problems: &mut Vec<Problem>,
+) -> Option<SkillFiles> {
+    let files = match walk(folder, limits, problems) {
+        Ok(files) => files,
+        Err(error) => {
+            problems.push(
+                Problem::of_error(Code::LocalFiles, &error)
+                    .with_fix(
+                        error
+                            .hint()
+                            .filter(|_| error.limit().is_none())
+                            .unwrap_or("take out what the skill does not need"),
+                    )
+                    .in_file(&disk::label(folder)),
+            );
+            return None;
+        }
+    };
+    if files.contains_key(&FilePath::skill_md()) {
+        return Some(files);
+    }
+    let problem =
+        Problem::error(Code::ArchiveLayout, "the folder has no SKILL.md that can be published")
+            .with_fix("make it a plain file, named SKILL.md in exactly these letters");
+    problems.push(problem.in_file(&disk::label(folder)));
+    None
+}
+
+fn walk(folder: &Path, limits: &Limits, problems: &mut Vec<Problem>) -> Result<SkillFiles> {
+    let root = fs_err::canonicalize(folder)?;
+    let (mut files, mut size, mut folders) = (SkillFiles::new(), 0, 0);
+    let mut entries =
+        WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
+    while let Some(entry) = entries.next() {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => {
+                let link = error.path().filter(|path| path.is_symlink()).map(disk::label);
+                let link = link.ok_or_else(|| Error::from(std::io::Error::from(error)))?;
+                let message = "left out a link that leads to nothing, or round in a circle";
+                problems.push(Problem::warning(Code::DroppedFile, message).in_file(&link));
+                continue;
+            }
+        };
+        let label = disk::label(entry.path());
+        if let Some(problem) = reason_to_drop(&entry, &root)? {
+            problems.push(problem.in_file(&label));
+            if entry.file_type().is_dir() {
+                entries.skip_current_dir();
+            }
+        } else if entry.file_type().is_dir() {
+            // Links between folders can multiply the paths without adding a file.
+            folders += 1;
+            limits.check(Limit::Files, folders)?;
+        } else {
+            match portable_path(entry.path().strip_prefix(folder).unwrap_or(entry.path())) {
+                Err(problem) => problems.push(problem.in_file(&label)),
+                Ok(path) => {
+                    let bytes = disk::read(entry.path(), Limit::UnpackedBytes, limits)?;
+                    size += bytes.len();
+                    limits.check(Limit::UnpackedBytes, size)?;
+                    limits.check(Limit::Files, files.len() + 1)?;
+                    let is_executable =
+                        platform::is_executable(&fs_err::metadata(entry.path())?, &bytes);
+                    files.insert(path, SkillFile { bytes, is_executable });
+                }
+            }
+        }
+    }
+    Ok(files)
+}
+
+fn portable_path(relative: &Path) -> Result<FilePath, Box<Problem>> {
+    let parts: Option<Vec<&str>> = relative.iter().map(OsStr::to_str).collect();
+    let parts =
+        parts.ok_or_else(|| Problem::error(Code::UnsafeArchive, "the file's name is not UTF-8"))?;
+    parts.join("/").parse().map_err(|error| Problem::of_error(Code::UnsafeArchive, &error).into())
+}
+
+fn reason_to_drop(entry: &DirEntry, root: &Path) -> Result<Option<Problem>> {
+    if is_hidden(entry.file_name()) {
+        let problem = Problem::note(Code::DroppedFile, "hidden files and caches are not packed");
+        return Ok(Some(
+            problem.with_fix("rename it if the skill needs it; if it is secret, do not deploy it"),
+        ));
+    }
+    let kind = entry.file_type();
+    let reason = match fs_err::canonicalize(entry.path())?.strip_prefix(root) {
+        Err(_) => "left out a link that leaves the skill's folder",
+        Ok(inner) if inner.iter().any(is_hidden) => "left out a link to a hidden file",
+        Ok(_) if !kind.is_file() && !kind.is_dir() => {
+            "left out what is neither a file nor a folder"
+        }
+        Ok(_) => return Ok(None),
+    };
+    Ok(Some(Problem::warning(Code::DroppedFile, reason)))
+}

@@ -1,0 +1,186 @@
+//! What can be wrong with a skill's own files, wherever they came from.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bytes::Bytes;
+use skillfetch_format::{
+    Artifact, Code, Error, ErrorKind, FilePath, Finding, FindingKind, Limits, Profile, SkillMd,
+    Url, beside, references,
+};
+
+use crate::document::Document;
+use crate::skill_folder::{SkillFile, SkillFiles};
+use crate::{Base, Problem, key};
+
+/// A made-up place for a skill, deep enough to tell the links that climb out of its folder.
+const OWN_FOLDER: &str = "_/_/_/_/_own_/";
+
+#[derive(Clone, Debug)]
+pub(crate) struct Rules {
+    pub(crate) profile: Profile,
+    pub(crate) limits: Limits,
+}
+
+/// A SKILL.md that could be read.
+pub(crate) struct Examined {
+    pub(crate) skill: SkillMd,
+    pub(crate) document: Document,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self { profile: Profile::AgentSkills, limits: Limits::default() }
+    }
+}
+
+impl Rules {
+    /// Checks a SKILL.md on its own. `folder` is the name that it must have.
+    pub(crate) fn skill_md(
+        &self,
+        label: &str,
+        bytes: &Bytes,
+        folder: Option<&str>,
+        problems: &mut Vec<Problem>,
+    ) -> Option<Examined> {
+        if key::is_private_key(bytes) {
+            problems.push(key::exposed(label));
+            return None;
+        }
+        let document = Document::new(label, bytes);
+        let (skill, remarks) = self.profile.examine(bytes, folder, &self.limits);
+        problems.extend(remarks.iter().map(|remark| document.remark(remark)));
+        self.hidden_text(&document, &FilePath::skill_md(), bytes, problems);
+        Some(Examined { skill: skill?, document })
+    }
+
+    /// Checks a whole skill, whose folder or archive is called `label`.
+    pub(crate) fn skill(
+        &self,
+        label: &str,
+        files: &SkillFiles,
+        folder: Option<&str>,
+        problems: &mut Vec<Problem>,
+    ) -> Option<Examined> {
+        let main = FilePath::skill_md();
+        let label_of = |path: &FilePath| match label.trim_end_matches('/') {
+            "." => path.to_string(),
+            label => format!("{label}/{path}"),
+        };
+        for (path, file) in files {
+            if key::is_private_key(&file.bytes) {
+                problems.push(key::exposed(&label_of(path)));
+            } else if path.is_markdown() {
+                let document = Document::new(label_of(path), &file.bytes);
+                let is_there = |wanted: &FilePath| files.contains_key(wanted);
+                missing_references(&document, path, is_there, problems);
+                if *path != main {
+                    self.hidden_text(&document, path, &file.bytes, problems);
+                }
+            }
+        }
+        self.skill_md(&label_of(&main), &files.get(&main)?.bytes, folder, problems)
+    }
+
+    /// The files of a SKILL.md or an archive, as a client would unpack it.
+    pub(crate) fn unpack(
+        &self,
+        label: &str,
+        bytes: &Bytes,
+        problems: &mut Vec<Problem>,
+    ) -> Option<SkillFiles> {
+        let mut remarks = Vec::new();
+        let unpacked = Artifact::unpack(bytes, &self.limits, &mut remarks);
+        problems.extend(remarks.iter().map(|remark| {
+            let problem = match remark.code() {
+                Code::ArchiveLayout => Problem::error(remark.code(), remark.message()),
+                code => {
+                    Problem::warning(code, remark.message()).with_fix("take it out of the archive")
+                }
+            };
+            problem.in_file(label)
+        }));
+        let refusal = |error: Error| {
+            let is_unsafe = error.kind() == ErrorKind::UnsafeArchive;
+            let code = if is_unsafe { Code::UnsafeArchive } else { Code::InvalidArchive };
+            problems.push(Problem::of_error(code, &error).in_file(label));
+        };
+        let files = unpacked.map_err(refusal).ok()?.into_iter().map(|(path, file)| {
+            (path, SkillFile { bytes: file.bytes().clone(), is_executable: file.is_executable() })
+        });
+        Some(files.collect())
+    }
+
+    fn hidden_text(
+        &self,
+        document: &Document,
+        path: &FilePath,
+        bytes: &Bytes,
+        problems: &mut Vec<Problem>,
+    ) {
+        use FindingKind::{BidiControls, TagCharacters, TerminalEscapes, ZeroWidth};
+
+        let mut first_lines = BTreeMap::new();
+        for finding in Finding::in_files(vec![(path.clone(), bytes.clone(), false)], &self.limits) {
+            if matches!(finding.kind, TagCharacters | BidiControls | ZeroWidth | TerminalEscapes) {
+                first_lines.entry(finding.kind).or_insert(finding.line.unwrap_or(1));
+            }
+        }
+        for (kind, line) in first_lines {
+            let problem =
+                Problem::warning(Code::HiddenText, format!("this line {}", kind.summary()));
+            problems.push(document.at_line(problem, line));
+        }
+    }
+}
+
+/// Reports what the skill's Markdown file `path` refers to that the skill does not hold.
+pub(crate) fn missing_references(
+    document: &Document,
+    path: &FilePath,
+    is_there: impl Fn(&FilePath) -> bool,
+    problems: &mut Vec<Problem>,
+) {
+    let (top, main) = (Base::default().url("SKILL.md"), Base::default().url(OWN_FOLDER));
+    let Some(own): Option<Url> = beside(&main, path) else { return };
+    for wanted in references(&document.text, &own, &main).iter().filter(|wanted| !is_there(wanted))
+    {
+        let message = format!("`{wanted}` is referred to, and is not among the skill's files");
+        problems.push(at_reference(document, Problem::warning(Code::LinkedFile, message), wanted));
+    }
+    for wanted in references(&document.text, &own, &top) {
+        if wanted.as_str().starts_with("_/") && !wanted.as_str().starts_with(OWN_FOLDER) {
+            let name = wanted.components().next_back().unwrap_or_default();
+            let message = format!(
+                "the link to `{name}` leaves the skill's folder, so it is dead once installed"
+            );
+            let problem = Problem::warning(Code::LinkedFile, message)
+                .with_fix("copy the file into the skill's folder, or link its whole URL");
+            problems.push(at_reference(document, problem, &wanted));
+        }
+    }
+}
+
+pub(crate) fn at_reference(document: &Document, problem: Problem, path: &FilePath) -> Problem {
+    let name = path.components().next_back().unwrap_or_default();
+    match [path.as_str(), name].into_iter().find(|needle| document.text.contains(needle)) {
+        Some(needle) => document.at_text(problem, 1..usize::MAX, needle),
+        None => problem.in_file(&document.label),
+    }
+}
+
+impl Examined {
+    /// Reports the skills that this one names and that are not among `names`.
+    pub(crate) fn missing_relatives(&self, names: &BTreeSet<String>, problems: &mut Vec<Problem>) {
+        let Self { skill, document } = self;
+        for (key, relatives) in
+            [("includes", skill.includes()), ("complements", skill.complements())]
+        {
+            for name in relatives.iter().filter(|name| !names.contains(*name)) {
+                let message = format!("`{key}` names `{name}`, which is not published with it");
+                let rate = if key == "includes" { Problem::error } else { Problem::warning };
+                let line = skill.line_of(key).or(skill.line_of("metadata")).unwrap_or(1);
+                problems.push(document.at_line(rate(Code::RelatedSkill, message), line));
+            }
+        }
+    }
+}
