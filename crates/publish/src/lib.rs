@@ -27,6 +27,7 @@ mod platform;
 mod problem;
 mod skill_folder;
 mod skill_rules;
+mod typing;
 
 pub use check::{Checker, Findings, Target};
 pub use generate::{Action, Change, Generator, Publication, Published, Signing};

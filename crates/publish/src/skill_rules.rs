@@ -10,7 +10,7 @@ use skillfetch_format::{
 
 use crate::document::Document;
 use crate::skill_folder::{SkillFile, SkillFiles};
-use crate::{Base, Problem, key};
+use crate::{Base, Problem, key, typing};
 
 /// A made-up place for a skill, deep enough to tell the links that climb out of its folder.
 const OWN_FOLDER: &str = "_/_/_/_/_own_/";
@@ -47,6 +47,7 @@ impl Rules {
             return None;
         }
         let document = Document::new(label, bytes);
+        problems.extend(typing::lone_carriage_returns(&document));
         let (skill, remarks) = self.profile.examine(bytes, folder, &self.limits);
         problems.extend(remarks.iter().map(|remark| document.remark(remark)));
         self.hidden_text(&document, &FilePath::skill_md(), bytes, problems);

@@ -97,6 +97,30 @@ fn a_skill_is_checked_from_inside_and_a_collection_from_above() {
 }
 
 #[test]
+fn a_skill_that_holds_an_llms_txt_is_still_a_skill() {
+    let home = one_skill();
+    home.write("site/skills/orders/llms.txt", "# The shop's API\n");
+    home.run("check site/skills/orders").exits(0).says("Checked 1 skill: no problems");
+}
+
+#[test]
+fn slips_of_typing_are_named() {
+    let home = one_skill();
+    for start in ["-\u{a0}", "-", "– "] {
+        let second = format!("{start}[orders](skills/orders/SKILL.md): B.");
+        home.write(LLMS_TXT, format!("## Skills\n- [a](/a.zip): A.\n{second}\n"));
+        home.run("check site/llms.txt")
+            .exits(1)
+            .says("part of the entry above --> site/llms.txt:3:1");
+        super::refused(&home, "", 1, "part of the entry above");
+    }
+    home.write(LLMS_TXT, "# Shop\r\r## Skills\r");
+    super::refused(&home, "", 1, "lines end in CR alone");
+    edit(&home, ORDERS, "\n", "\r");
+    home.run("check site/skills/orders").exits(1).says("lines end in CR alone");
+}
+
+#[test]
 fn a_mistyped_path_is_never_taken_for_a_host() {
     let (mut home, proxy) = (one_skill(), Site::start_proxy(&["unused.example"]));
     home.set("HTTPS_PROXY", proxy.origin());

@@ -175,3 +175,27 @@ fn a_write_that_fails_changes_nothing() {
     home.write("site/.well-known", "A file.");
     refused(&home, "", 1, ".well-known");
 }
+
+#[test]
+fn a_run_that_stopped_between_two_renames_is_finished_by_the_next() {
+    let home = two_skills();
+    home.run("publish site --key key.pem --new-key").exits(0);
+    edit(&home, ORDERS, "Use for orders.", "Second.");
+    home.write("site/skills/orders/notes.txt", "Notes.");
+    home.delete("site/skills/reports");
+    let before = home.tree("");
+    let arguments = "publish site --unsigned --base /docs --json";
+    let changes = home.run(arguments).exits(0).column("changes", "path");
+    let after = home.tree("");
+    assert_eq!(changes.len(), 5);
+    for done in 1..changes.len() {
+        for path in changes[done..].iter().map(|path| path.as_str().unwrap()) {
+            match before.get(path) {
+                Some(content) => home.write(path, content),
+                None => home.delete(path),
+            }
+        }
+        home.run(arguments).exits(0);
+        assert!(home.tree("") == after, "stopped after {done}");
+    }
+}

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use skillfetch_format::{
-    Artifact, Code, Digest, Entry, Error, ErrorKind, FilePath, Origin, Place, Publisher, Url,
-    beside, excerpt, is_archive, one_line, references,
+    Artifact, Code, Digest, Entry, Error, ErrorKind, FilePath, Limit, Origin, Place, Publisher,
+    Url, beside, excerpt, is_archive, one_line, references,
 };
 
 use super::headers;
@@ -13,9 +13,6 @@ use super::listed::{Format, Listed};
 use crate::document::same_words;
 use crate::skill_rules::{Examined, Rules, at_reference};
 use crate::{Base, Problem};
-
-/// Each guess at a linked file costs a request.
-const MAX_LINKED_FILES: usize = 200;
 
 /// An entry, and the listing that it is in.
 #[derive(Clone, Copy)]
@@ -260,10 +257,9 @@ impl<'a> ArtifactCheck<'a> {
         }
         let is_closed = !listed_files.is_empty()
             || self.mentions.iter().any(|mention| mention.entry.sha256().is_some());
+        let most = usize::try_from(self.rules.limits.get(Limit::Files)).unwrap_or(usize::MAX);
         let wanted = references(&document.text, &served.url, &served.url);
-        for path in
-            wanted.iter().filter(|path| !listed_files.contains_key(path)).take(MAX_LINKED_FILES)
-        {
+        for path in wanted.iter().filter(|path| !listed_files.contains_key(path)).take(most) {
             let Some(url) = beside(&served.url, path) else { continue };
             let problem = if self.absence(path, &url).await.is_some() {
                 Problem::warning(

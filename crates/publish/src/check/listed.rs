@@ -8,7 +8,7 @@ use skillfetch_format::{
 };
 
 use crate::document::Document;
-use crate::{Base, Problem, key};
+use crate::{Base, Problem, key, typing};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Format {
@@ -60,6 +60,10 @@ impl Listed {
         };
         problems.extend(remarks.iter().map(restate));
         let listing = parsed.ok()?;
+        if format == Format::LlmsTxt {
+            problems.extend(typing::lone_carriage_returns(&document));
+            problems.extend(typing::swallowed_entries(&document, &listing));
+        }
 
         let json = (format == Format::Index).then(|| serde_json::from_str(&document.text).ok());
         let json: Value = json.flatten().unwrap_or_default();

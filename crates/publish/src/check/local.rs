@@ -20,12 +20,18 @@ pub(super) async fn check(checker: &Checker, path: &Path) -> Result<Findings> {
     if !path.is_dir() {
         return file(checker, path);
     }
-    let is_site = places::has_listing(path);
+    let is_skill = skill_folder::has_skill_md(path);
+    if places::has_listing(path) {
+        // A site may serve a skill.md at its top, and a skill may hold an llms.txt to refer to.
+        let findings = site(checker, path).await?;
+        if findings.skills > 0 || !is_skill {
+            return Ok(findings);
+        }
+    }
     let own_skills = skills_in(path, rules)?;
-    // A site may serve a skill.md of its own at the top.
-    if !is_site && skill_folder::has_skill_md(path) {
+    if is_skill {
         Ok(skills(&[path.to_owned()], false, rules))
-    } else if !is_site && !own_skills.is_empty() && !path.join(layout::SKILLS).is_dir() {
+    } else if !own_skills.is_empty() && !path.join(layout::SKILLS).is_dir() {
         Ok(skills(&own_skills, true, rules))
     } else {
         site(checker, path).await

@@ -10,9 +10,9 @@ use super::entry_text::{COMMENT, EntryText};
 use super::ownership::{Leftover, Ownership};
 use super::sources::Skill;
 use super::{Published, index, section};
-use crate::Problem;
 use crate::document::Document;
 use crate::layout::LLMS_TXT;
+use crate::{Problem, typing};
 
 const NEW_FILE: &str = "# Agent Skills\n";
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -36,6 +36,11 @@ pub(super) fn update(
         editor.problems.push(problem.in_file(label));
         return None;
     }
+    if let Some(problem) = typing::lone_carriage_returns(&document) {
+        editor.problems.push(problem);
+        return None;
+    }
+    editor.problems.extend(typing::swallowed_entries(&document, &listing));
     let (text, listed) = editor.revise(&document, &listing);
     let text = editor.add(if bytes == mark.as_bytes() { NEW_FILE } else { &text }, &listed)?;
     editor.read_back(&text, &document);

@@ -177,7 +177,7 @@ impl Plan<'_> {
             published.push((skill, self.artifact(skill, &ownership.base)?));
         }
         index.update(&published, &ownership, signer, self.problems());
-        let old_key_file = self.key_file(signer)?;
+        self.key_file(signer)?;
 
         let (label, before) =
             (self.label(layout::LLMS_TXT), self.existing(layout::LLMS_TXT, Limit::ListingBytes)?);
@@ -194,7 +194,6 @@ impl Plan<'_> {
         }
         let after = index.text().map(Bytes::from).or(old_index.clone());
         self.change(layout::INDEX, old_index, after)?;
-        self.change(layout::KEY_FILE, old_key_file, None)?;
         self.stale_archives(skills, site)?;
         self.publication.signing_key = signer.key;
         self.publication.skills = published.into_iter().map(|(_, published)| published).collect();
@@ -228,14 +227,13 @@ impl Plan<'_> {
         Ok(published)
     }
 
-    /// Plans the public key's file, and returns its content if it is to be removed instead.
-    fn key_file(&mut self, signer: &Signer<'_>) -> Result<Option<Bytes>> {
+    fn key_file(&mut self, signer: &Signer<'_>) -> Result<()> {
         let before = self.existing(layout::KEY_FILE, Limit::ListingBytes)?;
         let held =
             before.as_ref().and_then(|bytes| skillfetch_format::decode_text(bytes).parse().ok());
         let is_ours = held.is_some() && held == signer.old_key;
         match signer.key {
-            None => return Ok(before.filter(|_| is_ours)),
+            None => self.change(layout::KEY_FILE, before.filter(|_| is_ours), None)?,
             Some(key) if held == Some(key) => {}
             Some(key) if is_ours || before.is_none() => {
                 self.change(layout::KEY_FILE, before, Some(format!("{key}\n").into()))?;
@@ -250,7 +248,7 @@ impl Plan<'_> {
                 self.problems().push(problem.in_file(&label));
             }
         }
-        Ok(None)
+        Ok(())
     }
 
     fn stale_archives(&mut self, skills: &[Skill], site: &Path) -> Result<()> {
