@@ -79,6 +79,18 @@ fn lenient_fails_only_what_cannot_be_installed() {
 }
 
 #[test]
+fn a_site_that_was_published_leniently_passes_only_leniently() {
+    let home = home();
+    home.write("site/skills/a_b/SKILL.md", skillfetch_testkit::skill_md("a_b", "Body."));
+    home.run("publish site").exits(1);
+    home.run("publish site --profile lenient").exits(0);
+    let check =
+        |profile: &str| problems(&home.run(&format!("check site --json --profile {profile}")));
+    assert_eq!(check("lenient"), ["warning invalid-name"; 2]);
+    assert_eq!(check("agent-skills"), ["error invalid-name"; 2]);
+}
+
+#[test]
 fn a_missing_include_is_an_error_and_a_missing_complement_a_warning() {
     let home = home();
     let skill = |name: &str, more: &str| {

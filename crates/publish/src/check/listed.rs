@@ -4,10 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 use skillfetch_format::{
-    Code, Diagnostic, Entry, Limits, Listing, Place, SigningKey, SkillName, UnknownSchema, Url,
+    Code, Diagnostic, Entry, Listing, Place, Profile, SigningKey, UnknownSchema, Url,
 };
 
 use crate::document::Document;
+use crate::skill_rules::Rules;
 use crate::{Base, Problem, key, typing};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,7 +38,7 @@ impl Listed {
         bytes: &[u8],
         url: &Url,
         format: Format,
-        limits: &Limits,
+        Rules { profile, limits }: &Rules,
         problems: &mut Vec<Problem>,
     ) -> Option<Self> {
         if key::is_private_key(bytes) {
@@ -51,7 +52,8 @@ impl Listed {
             // The schema is an error of its own, which should not hide those of the entries.
             Format::Index => Listing::from_index(bytes, url, UnknownSchema::Read, limits),
         };
-        let parsed = parsed.map(Listing::into_strict);
+        let parsed =
+            if *profile == Profile::Lenient { parsed } else { parsed.map(Listing::into_strict) };
         let remarks =
             parsed.as_ref().map_or_else(|error| error.diagnostics(), Listing::diagnostics);
         let restate = |remark: &Diagnostic| {
@@ -95,14 +97,6 @@ impl Listed {
             if !names.insert(name) {
                 report(
                     Problem::error(Code::DuplicateEntry, format!("two skills are called `{name}`")),
-                    name,
-                );
-            }
-            if self.format == Format::Index
-                && SkillName::slug(name).is_none_or(|slug| slug.as_str() != name)
-            {
-                report(
-                    Problem::error(Code::InvalidName, format!("`{name}` is not a skill name")),
                     name,
                 );
             }

@@ -91,7 +91,7 @@ fn file(Checker { rules, base, .. }: &Checker, path: &Path) -> Result<Findings> 
     } else if let Some(format) = listing_format(&name, &decode_text(&bytes)) {
         let place = if format == Format::Index { layout::INDEX } else { layout::LLMS_TXT };
         let url = base.clone().unwrap_or_default().url(place);
-        let listed = Listed::read(&label, &bytes, &url, format, &rules.limits, problems);
+        let listed = Listed::read(&label, &bytes, &url, format, rules, problems);
         findings.skills = listed.map_or(0, |listed| listed.listing.skills().len());
         if findings.skills == 0 && !problems.iter().any(Problem::is_error) {
             problems.push(Problem::error(Code::NoSkills, "no skill is listed").in_file(&label));

@@ -162,13 +162,12 @@ async fn read(
     }
     let types = if format == Format::Index { headers::JSON } else { headers::TEXT };
     headers::check(&served, types, false, &mut site.problems);
-    let limits = &site.rules.limits;
     site.listings.extend(Listed::read(
         &served.label,
         &served.body,
         &served.url,
         format,
-        limits,
+        site.rules,
         &mut site.problems,
     ));
     Ok(())
