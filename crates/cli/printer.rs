@@ -1,7 +1,7 @@
 //! The one owner of the terminal. Results go to stdout; everything else goes to stderr.
 
 use std::collections::HashMap;
-use std::fmt::{Display, Write as _};
+use std::fmt::Display;
 use std::io::{self, IsTerminal as _, Write as _};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -11,7 +11,7 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::Style;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
-use skillfetch_format::is_invisible;
+use skillfetch_format::visible_json;
 use skillfetch_lib::{Code, Diagnostic, Error, Event, Severity};
 
 use crate::args::GlobalArgs;
@@ -101,21 +101,9 @@ impl Printer {
     }
 
     pub(crate) fn json(&self, value: &Value) {
-        if !self.is_json {
-            return;
+        if self.is_json {
+            self.out_raw(&visible_json(&format!("{value:#}\n")));
         }
-        // JSON escapes only the C0 controls, and people read this output in terminals too.
-        let mut text = String::new();
-        for c in format!("{value:#}\n").chars() {
-            if c == '\n' || !is_invisible(c) {
-                text.push(c);
-                continue;
-            }
-            for unit in c.encode_utf16(&mut [0; 2]) {
-                let _ = write!(text, "\\u{unit:04x}");
-            }
-        }
-        self.out_raw(&text);
     }
 
     /// What the user must see: errors, and whatever a question is about.
@@ -213,6 +201,28 @@ impl Printer {
             spinner
         });
         spinner.set_message(truncate(&message, Self::columns().unwrap_or(80).saturating_sub(3)));
+    }
+
+    /// Shows a bar for work of a known size, with `text` beside it.
+    pub(crate) fn bar(&self, done: u64, total: u64, text: &str) {
+        const BAR_COLUMNS: usize = 16;
+        if self.is_quiet {
+            return;
+        }
+        let mut shared = self.shared();
+        let bar = shared.spinner.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template(&format!("[{{bar:{BAR_COLUMNS}}}] {{msg}}"));
+            let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
+            ProgressBar::no_length().with_style(style.progress_chars("=> "))
+        });
+        bar.update(|state| {
+            state.set_len(total.max(1));
+            state.set_pos(done);
+        });
+        bar.set_message(truncate(
+            text,
+            Self::columns().unwrap_or(80).saturating_sub(BAR_COLUMNS + 4),
+        ));
     }
 
     pub(crate) fn clear_progress(&self) {

@@ -22,6 +22,11 @@ impl Report {
         Self { json, error: None, exit_code: 0, failures: Vec::new() }
     }
 
+    /// Of a command whose result is a stream, which a closing object would spoil.
+    pub(crate) fn printed() -> Self {
+        Self::new(Value::Null)
+    }
+
     /// Ends the command with `error`, which is printed last.
     pub(crate) fn failed(mut self, error: Error) -> Self {
         if !error.diagnostics().is_empty() {
@@ -63,7 +68,9 @@ impl Report {
         if let Some(error) = &self.error {
             printer.error(error);
         }
-        printer.json(&self.to_json());
+        if !self.json.is_null() {
+            printer.json(&self.to_json());
+        }
         match printer.take_lost_output() {
             None => self.exit_code().into(),
             Some(cause) => {

@@ -26,6 +26,10 @@ impl Resolver for SystemResolver {
             if is_localhost(&host) {
                 return Ok(vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()]);
             }
+            // RFC 6761, section 6.4: these names never exist, and no name server need be asked.
+            if top_level(&host) == "invalid" {
+                return Err(io::Error::new(io::ErrorKind::NotFound, "no such name"));
+            }
             Ok(tokio::net::lookup_host((host, 0)).await?.map(|address| address.ip()).collect())
         })
     }
@@ -79,8 +83,12 @@ pub(crate) fn is_public(address: IpAddr) -> bool {
     }
 }
 
+fn top_level(name: &str) -> &str {
+    name.trim_end_matches('.').rsplit('.').next().unwrap_or_default()
+}
+
 fn is_localhost(name: &str) -> bool {
-    name.trim_end_matches('.').rsplit('.').next() == Some("localhost")
+    top_level(name) == "localhost"
 }
 
 /// The address that `url` names outright. The URL parser has already read forms like `0x7f.1`.
@@ -120,14 +128,18 @@ impl reqwest::dns::Resolve for GuardedResolver {
     fn resolve(&self, name: reqwest::dns::Name) -> reqwest::dns::Resolving {
         let (lookup, reach) = (self.inner.resolve(name.as_str()), self.reach);
         Box::pin(async move {
-            let addresses = permitted(lookup.await.map_err(LookupFailure::Failed)?, reach)?;
+            let addresses = permitted(lookup.await, reach)?;
             Ok(Box::new(addresses.into_iter().map(|address| SocketAddr::new(address, 0)))
                 as reqwest::dns::Addrs)
         })
     }
 }
 
-fn permitted(mut addresses: Vec<IpAddr>, reach: Reach) -> Result<Vec<IpAddr>, LookupFailure> {
+pub(crate) fn permitted(
+    found: io::Result<Vec<IpAddr>>,
+    reach: Reach,
+) -> Result<Vec<IpAddr>, LookupFailure> {
+    let mut addresses = found.map_err(LookupFailure::Failed)?;
     let first =
         *addresses.first().ok_or_else(|| LookupFailure::Failed(io::Error::other("no address")))?;
     addresses.retain(|address| reach == Reach::Anywhere || is_public(*address));
@@ -197,10 +209,10 @@ mod tests {
     #[test]
     fn a_mixed_answer_keeps_only_its_public_part() {
         let (private, public) = (IpAddr::from([10, 0, 0, 1]), IpAddr::from([11, 0, 0, 1]));
-        assert_eq!(permitted(vec![private, public], Reach::PublicOnly).unwrap(), [public]);
-        assert_eq!(permitted(vec![private], Reach::Anywhere).unwrap(), [private]);
+        assert_eq!(permitted(Ok(vec![private, public]), Reach::PublicOnly).unwrap(), [public]);
+        assert_eq!(permitted(Ok(vec![private]), Reach::Anywhere).unwrap(), [private]);
         assert!(matches!(
-            permitted(vec![private], Reach::PublicOnly),
+            permitted(Ok(vec![private]), Reach::PublicOnly),
             Err(LookupFailure::NotPublic(_))
         ));
     }

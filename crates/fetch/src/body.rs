@@ -4,9 +4,16 @@ use std::io::Read as _;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use std::time::Duration;
+
 use bytes::Bytes;
 use flate2::bufread::MultiGzDecoder;
 use skillfetch_format::{Error, ErrorKind, Limit, Limits, Result, is_archive, is_bare_tar};
+
+use crate::visit::{Holding, Loan};
+
+/// RFC 9309 wants 500 KiB of a robots.txt read. The rest shows that its last line is cut off.
+const ROBOTS_BYTES: usize = 501 << 10;
 
 /// What a request is for, which decides its limit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,16 +23,22 @@ pub(crate) enum Purpose {
     Skill,
     /// A file beside a SKILL.md.
     File,
+    Robots,
 }
 
 impl Purpose {
-    /// The limit for a body that starts with `start`.
-    pub(crate) fn limit(self, start: &[u8]) -> Limit {
+    /// The limit for a body that starts with `start`. A robots.txt is cut off instead.
+    pub(crate) fn limit(self, start: &[u8]) -> Option<Limit> {
         match self {
-            Self::Listing => Limit::ListingBytes,
-            Self::Skill if start.len() >= 4 && !is_archive(start) => Limit::SkillMdBytes,
-            Self::Skill | Self::File => Limit::DownloadBytes,
+            Self::Listing => Some(Limit::ListingBytes),
+            Self::Skill if start.len() >= 4 && !is_archive(start) => Some(Limit::SkillMdBytes),
+            Self::Skill | Self::File => Some(Limit::DownloadBytes),
+            Self::Robots => None,
         }
+    }
+
+    pub(crate) fn check(self, body: &[u8], limits: &Limits) -> Result<()> {
+        self.limit(body).map_or(Ok(()), |limit| limits.check(limit, body.len()))
     }
 }
 
@@ -69,56 +82,77 @@ pub(crate) struct Sink<'a> {
     purpose: Purpose,
     limits: &'a Limits,
     reservation: Reservation,
+    loan: Option<Loan<'a>>,
 }
 
 impl<'a> Sink<'a> {
-    pub(crate) fn new(purpose: Purpose, limits: &'a Limits, budget: &MemoryBudget) -> Self {
-        Self { bytes: Vec::new(), purpose, limits, reservation: budget.reserve() }
+    pub(crate) fn new(
+        purpose: Purpose,
+        limits: &'a Limits,
+        budget: &MemoryBudget,
+        holding: Option<&'a Holding>,
+    ) -> Self {
+        let (reservation, loan) = (budget.reserve(), holding.map(Holding::loan));
+        Self { bytes: Vec::new(), purpose, limits, reservation, loan }
     }
 
-    pub(crate) fn push(&mut self, chunk: &[u8]) -> Result<()> {
+    /// Whether the rest of the body is of no interest.
+    pub(crate) fn is_full(&self) -> bool {
+        self.purpose == Purpose::Robots && self.bytes.len() >= ROBOTS_BYTES
+    }
+
+    /// The time spent waiting for memory.
+    pub(crate) fn waited(&self) -> Duration {
+        self.loan.as_ref().map_or(Duration::ZERO, |loan| loan.waited)
+    }
+
+    pub(crate) async fn push(&mut self, chunk: &[u8]) -> Result<()> {
+        if let Some(loan) = &mut self.loan {
+            loan.grow(chunk.len()).await;
+        }
         self.reservation.grow(chunk.len(), self.limits)?;
         self.bytes.extend_from_slice(chunk);
-        self.limits.check(self.purpose.limit(&self.bytes), self.bytes.len())
+        self.purpose.check(&self.bytes, self.limits)
     }
 
     /// Undoes the `Content-Encoding`, if there is one.
-    pub(crate) fn finish(mut self, encoding: &str) -> Result<Bytes> {
+    pub(crate) async fn finish(mut self, encoding: &str) -> Result<Bytes> {
         match encoding.trim().to_ascii_lowercase().as_str() {
-            "gzip" | "x-gzip" if !self.bytes.is_empty() => self.gunzip(),
+            "gzip" | "x-gzip" if !self.bytes.is_empty() => Box::pin(self.gunzip()).await?,
             "br" | "deflate" | "zstd" | "compress" => {
                 let message =
                     format!("the server used the encoding `{encoding}`, which was not asked for");
-                Err(Error::new(ErrorKind::InvalidContent, message))
+                return Err(Error::new(ErrorKind::InvalidContent, message));
             }
             // Some servers put a character set here.
-            _ => {
-                self.bytes.shrink_to_fit();
-                Ok(self.bytes.into())
-            }
+            _ => {}
         }
+        self.bytes.shrink_to_fit();
+        Ok(self.bytes.into())
     }
 
-    fn gunzip(self) -> Result<Bytes> {
-        let mut decoded = Sink::new(self.purpose, self.limits, &self.reservation.budget);
-        let mut reader = MultiGzDecoder::new(self.bytes.as_slice());
-        loop {
+    async fn gunzip(&mut self) -> Result<()> {
+        let encoded = std::mem::take(&mut self.bytes);
+        let mut reader = MultiGzDecoder::new(encoded.as_slice());
+        while !self.is_full() {
             let mut chunk = Vec::new();
-            (&mut reader).take(64 * 1024).read_to_end(&mut chunk).map_err(|cause| {
+            (&mut reader).take(32 * 1024).read_to_end(&mut chunk).map_err(|cause| {
                 Error::new(
                     ErrorKind::Truncated,
                     format!("the compressed body is cut off or damaged: {cause}"),
                 )
             })?;
             // Servers often label a .tar.gz as an encoded tar. Its hash is that of the .tar.gz.
-            if decoded.bytes.is_empty() && self.purpose == Purpose::Skill && is_bare_tar(&chunk) {
+            if self.bytes.is_empty() && self.purpose == Purpose::Skill && is_bare_tar(&chunk) {
                 drop(reader);
-                return self.finish("");
+                self.bytes = encoded;
+                break;
             }
             if chunk.is_empty() {
-                return decoded.finish("");
+                break;
             }
-            decoded.push(&chunk)?;
+            self.push(&chunk).await?;
         }
+        Ok(())
     }
 }

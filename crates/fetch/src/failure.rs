@@ -34,13 +34,7 @@ pub(crate) fn explain(
         format!("the proxy {}", proxy.uri().host().unwrap_or_default())
     });
     if let Some(failure) = causes(error).find_map(|cause| cause.downcast_ref::<LookupFailure>()) {
-        return match failure {
-            LookupFailure::NotPublic(address) => policy::forbidden_address(host, *address),
-            LookupFailure::Failed(cause) => {
-                Error::new(ErrorKind::Dns, format!("the DNS lookup of {peer} failed: {cause}"))
-                    .with_hint("check the spelling and your connection")
-            }
-        };
+        return explain_lookup(failure, host, &peer);
     }
     if let Some(failure) = causes(error).find_map(|cause| cause.downcast_ref::<rustls::Error>()) {
         let (cause, hint) = match failure {
@@ -74,6 +68,17 @@ pub(crate) fn explain(
         format!("the connection to {peer} failed: {}", root_cause(error)),
     )
     .with_hint("check the address and your connection, or use --offline for what is cached")
+}
+
+/// `peer` is what was looked up on the way to `host`: itself, or a proxy.
+pub(crate) fn explain_lookup(failure: &LookupFailure, host: &str, peer: &str) -> Error {
+    match failure {
+        LookupFailure::NotPublic(address) => policy::forbidden_address(host, *address),
+        LookupFailure::Failed(cause) => {
+            Error::new(ErrorKind::Dns, format!("the DNS lookup of {peer} failed: {cause}"))
+                .with_hint("check the spelling and your connection")
+        }
+    }
 }
 
 pub(crate) fn explain_body(error: &reqwest::Error, settings: &Settings) -> Error {

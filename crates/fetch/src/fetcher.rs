@@ -3,15 +3,17 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use http::{HeaderMap, HeaderValue, StatusCode, header};
+use http::{HeaderValue, StatusCode, header};
 use skillfetch_format::{Error, ErrorKind, Limit, Limits, Origin, Result, is_plain_web_url};
 use url::Url;
 
 use crate::address::Reach;
 use crate::body::Purpose;
 use crate::cache::{Slot, Stored};
+use crate::clients::Clients;
 use crate::policy::Route;
 use crate::transport::{self, Answer, Transport};
+use crate::visit::{Validators, Visit};
 use crate::{CacheMode, Held, MemoryBudget, Settings, freshness};
 
 /// Discovers and downloads skills. It is cheap to clone, and clones share their connections.
@@ -40,7 +42,7 @@ impl Fetcher {
     pub fn new(settings: Settings) -> Self {
         Self {
             settings: Arc::new(settings),
-            transport: Arc::new(Transport::new()),
+            transport: Arc::new(Transport::new(Clients::default(), None)),
             revalidated: None,
             unpacking: Arc::default(),
         }
@@ -65,8 +67,27 @@ impl Fetcher {
         &self.settings.limits
     }
 
-    pub(crate) fn first_reach(&self) -> Reach {
-        if self.settings.allow_private { Reach::Anywhere } else { Reach::PublicOnly }
+    /// The settings that it was made with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub(crate) fn with_visit(&self, visit: Visit) -> Self {
+        let transport = Transport::new(self.transport.clients.apart(), Some(visit));
+        Self { transport: Arc::new(transport), ..self.clone() }
+    }
+
+    pub(crate) fn visit(&self) -> Option<&Visit> {
+        self.transport.visit.as_ref()
+    }
+
+    /// How many of `wanted` requests may be open together.
+    pub(crate) fn at_once(&self, wanted: usize) -> usize {
+        if self.visit().is_some() { 1 } else { wanted }
+    }
+
+    pub(crate) fn load_certificates(&self) -> Result<()> {
+        self.transport.clients.tls(&self.settings).map(drop)
     }
 
     /// Requests `url` and follows its redirects. Any status is an answer; see [`Self::success`].
@@ -81,10 +102,17 @@ impl Fetcher {
         let (mut current, mut previous) = (url.clone(), None);
         let mut held = Held::default();
         for _ in 0..=self.limits().get(Limit::Redirects) {
+            if purpose == Purpose::Robots {
+                route.origins.allow(Origin::of(&current));
+            }
             route.check(&current, previous.as_ref(), &self.settings)?;
+            let validators = match self.visit().filter(|_| purpose != Purpose::Robots) {
+                Some(visit) => visit.conduct.admit(self, &current).await?,
+                None => None,
+            };
             let request = transport::Request {
                 url: &current,
-                headers: HeaderMap::new(),
+                headers: validators.map(Validators::into_conditions).unwrap_or_default(),
                 reach: route.reach,
                 purpose,
                 budget,
@@ -148,7 +176,7 @@ impl Fetcher {
             request.reach == Reach::Anywhere || !stored.answer.is_from_private_host
         });
         if let Some(Stored { answer, received }) = &stored {
-            self.limits().check(request.purpose.limit(&answer.body), answer.body.len())?;
+            request.purpose.check(&answer.body, self.limits())?;
             if settings.cache_mode == CacheMode::Offline
                 || settings.cache_mode == CacheMode::Normal
                     && freshness::is_fresh(answer, *received, (settings.clock)())

@@ -7,6 +7,7 @@
 mod address;
 mod body;
 mod cache;
+mod clients;
 mod discovery;
 mod download;
 mod failure;
@@ -20,11 +21,12 @@ mod settings;
 mod source;
 mod tls;
 mod transport;
+mod visit;
 
 pub use address::{Lookup, Resolver};
 pub use body::MemoryBudget;
 pub use cache::{CACHE_FOLDER, Held};
-pub use discovery::{Attempt, Discovery};
+pub use discovery::{Attempt, Discovery, Outcome};
 pub use download::{Download, DownloadOptions};
 pub use fetcher::Fetcher;
 pub use inspect::{Inspection, Inspector};
@@ -33,3 +35,4 @@ pub use policy::Grants;
 pub use proxy::Proxies;
 pub use settings::{CacheMode, Clock, Settings, Token};
 pub use source::Source;
+pub use visit::{BodyPool, Conduct, Holding, Location, Reply, RobotsTxt, Validators};

@@ -123,7 +123,8 @@ impl Completion<'_> {
             let response = fetcher.get(&url, route, Purpose::File, &options.budget).await;
             (path, url, response)
         });
-        let mut responses = stream::iter(requests.collect::<Vec<_>>()).buffered(FILES_AT_ONCE);
+        let mut responses =
+            stream::iter(requests.collect::<Vec<_>>()).buffered(fetcher.at_once(FILES_AT_ONCE));
         let mut arrived: Vec<(FilePath, Url, Bytes)> = Vec::new();
         let mut size = self.download.bundle.size();
         while let Some((path, url, response)) = responses.next().await {

@@ -6,6 +6,8 @@ use hyper_util::client::proxy::matcher::{Intercept, Matcher};
 use skillfetch_format::{Error, ErrorKind, Result};
 use url::Url;
 
+const NAMES: [&str; 3] = ["https_proxy", "http_proxy", "all_proxy"];
+
 /// The proxies to go through. The default is none.
 #[derive(Clone, Debug, Default)]
 pub struct Proxies {
@@ -22,7 +24,7 @@ impl Proxies {
         };
         // The matcher passes over a value that it cannot read, which would bypass the proxy.
         let probe = http::Uri::from_static("https://example.com/");
-        let fault = ["https_proxy", "http_proxy", "all_proxy"].into_iter().find(|name| {
+        let fault = NAMES.into_iter().find(|name| {
             !value(name).is_empty()
                 && Matcher::builder().all(value(name)).build().intercept(&probe).is_none()
         });
@@ -31,7 +33,7 @@ impl Proxies {
             .no(value("no_proxy"))
             .build();
         Self {
-            matcher: Some(Arc::new(matcher)),
+            matcher: NAMES.iter().any(|name| !value(name).is_empty()).then(|| Arc::new(matcher)),
             fault: fault.map(|name| {
                 Error::new(
                     ErrorKind::InvalidConfig,
@@ -42,16 +44,15 @@ impl Proxies {
         }
     }
 
+    pub(crate) fn check(&self) -> Result<()> {
+        self.fault.clone().map_or(Ok(()), Err)
+    }
+
     pub(crate) fn for_url(&self, url: &Url) -> Result<Option<Intercept>> {
-        if let Some(fault) = &self.fault {
-            return Err(fault.clone());
-        }
-        let origin = url.origin().ascii_serialization().parse().ok();
-        Ok(self
-            .matcher
-            .as_ref()
-            .zip(origin)
-            .and_then(|(matcher, origin)| matcher.intercept(&origin)))
+        self.check()?;
+        Ok(self.matcher.as_ref().and_then(|matcher| {
+            matcher.intercept(&url.origin().ascii_serialization().parse().ok()?)
+        }))
     }
 }
 

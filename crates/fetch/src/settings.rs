@@ -92,6 +92,8 @@ pub struct Settings {
     pub unknown_schema: UnknownSchema,
     /// The bounds on sizes, counts and times.
     pub limits: Limits,
+    /// The `User-Agent` of every request.
+    pub user_agent: String,
     /// Looks up host names.
     pub resolver: Arc<dyn Resolver>,
     /// Tells the time.
@@ -113,6 +115,7 @@ impl Default for Settings {
             ca_files: Vec::new(),
             unknown_schema: UnknownSchema::default(),
             limits: Limits::default(),
+            user_agent: concat!("skillfetch/", env!("CARGO_PKG_VERSION")).to_owned(),
             resolver: Arc::new(SystemResolver),
             clock: Arc::new(SystemTime::now),
         }

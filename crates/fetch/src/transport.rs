@@ -1,28 +1,30 @@
 //! One request on the wire: connections, timeouts and retries. No redirects and no cache.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use bytes::Bytes;
 use http::{HeaderMap, StatusCode, header};
-use hyper_util::client::proxy::matcher::Intercept;
-use skillfetch_format::{Error, ErrorKind, Limit, Origin, Result, looks_like_html};
+use skillfetch_format::{ErrorKind, Limit, Origin, Result, looks_like_html};
 use tokio::sync::Semaphore;
+use tokio::time::{Instant, timeout, timeout_at};
 use url::Url;
 
-use crate::address::{self, GuardedResolver, Reach};
+use crate::address::{self, Reach};
 use crate::body::{Purpose, Sink};
-use crate::failure::{explain, explain_body, root_cause};
-use crate::tls::{trusting_nobody, trusting_the_system};
-use crate::{MemoryBudget, Settings, proxy};
+use crate::clients::Clients;
+use crate::failure::{explain, explain_body};
+use crate::visit::{Reply, Visit};
+use crate::{MemoryBudget, Settings};
 
-const USER_AGENT: &str = concat!("skillfetch/", env!("CARGO_PKG_VERSION"));
 const MAX_OPEN_REQUESTS: usize = 16;
 const MAX_ATTEMPTS: u32 = 3;
 const FIRST_BACKOFF: Duration = Duration::from_millis(200);
 /// A longer `Retry-After` is reported instead of waited for.
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(30);
+
+/// Reading more of an error page, or for longer, costs more than a new connection.
+const MAX_DRAINED_BYTES: usize = 256 << 10;
+const MAX_DRAINING: Duration = Duration::from_secs(2);
 
 pub(crate) struct Request<'a> {
     pub(crate) url: &'a Url,
@@ -55,39 +57,27 @@ impl Answer {
     }
 }
 
-/// Clients do not share connections, so one made for a private host never serves a guarded request.
-#[derive(PartialEq, Eq, Hash)]
-struct ClientKind {
-    uses_tls: bool,
-    reach: Reach,
-    proxy: Option<http::Uri>,
-}
-
 pub(crate) struct Transport {
-    clients: Mutex<HashMap<ClientKind, reqwest::Client>>,
-    /// Loaded on first use: reading the system's roots is slow, and fails where there are none.
-    trust: OnceLock<Result<rustls::ClientConfig>>,
+    pub(crate) clients: Clients,
+    pub(crate) visit: Option<Visit>,
     open_requests: Semaphore,
 }
 
 impl Transport {
-    pub(crate) fn new() -> Self {
-        Self {
-            clients: Mutex::default(),
-            trust: OnceLock::new(),
-            open_requests: Semaphore::new(MAX_OPEN_REQUESTS),
-        }
+    pub(crate) fn new(clients: Clients, visit: Option<Visit>) -> Self {
+        Self { clients, visit, open_requests: Semaphore::new(MAX_OPEN_REQUESTS) }
     }
 
     /// Sends a GET, again after a pause where the failure may pass.
     pub(crate) async fn get(&self, request: &Request<'_>, settings: &Settings) -> Result<Answer> {
+        if let Some(visit) = &self.visit {
+            return self.get_on_visit(visit, request, settings).await;
+        }
         let mut attempt = 1;
         loop {
             let outcome = {
                 let _permit = self.open_requests.acquire().await;
-                let deadline = settings.limits.duration(Limit::RequestSeconds);
-                (tokio::time::timeout(deadline, self.get_once(request, settings)).await)
-                    .unwrap_or_else(|_| Err(settings.limits.exceeded(Limit::RequestSeconds)))
+                self.get_once(request, settings).await
             };
             let backoff = FIRST_BACKOFF * 2_u32.pow(attempt - 1);
             let pause = match &outcome {
@@ -111,18 +101,46 @@ impl Transport {
         }
     }
 
+    async fn get_on_visit(
+        &self,
+        visit: &Visit,
+        request: &Request<'_>,
+        settings: &Settings,
+    ) -> Result<Answer> {
+        loop {
+            let pause = visit.conduct.pause()?;
+            if pause.is_zero() {
+                // The connection's own task has to run to put it back, or a second one is opened.
+                tokio::task::yield_now().await;
+            } else {
+                tokio::time::sleep(pause).await;
+            }
+            let outcome = self.get_once(request, settings).await;
+            let reply = outcome.as_ref().map(|answer| Reply {
+                status: answer.status.as_u16(),
+                retry_after: retry_after(answer, settings),
+            });
+
+            if !visit.conduct.should_repeat(reply) {
+                return outcome;
+            }
+        }
+    }
+
     async fn get_once(&self, request: &Request<'_>, settings: &Settings) -> Result<Answer> {
         let Request { url, purpose, .. } = *request;
         let proxy = settings.proxies.for_url(url)?;
-        let mut builder =
-            (self.client(url, request.reach, proxy.as_ref(), settings)?.get(url.clone()))
-                .headers(request.headers.clone())
-                .header(header::ACCEPT_ENCODING, "gzip");
+        let visit = self.visit.as_ref();
+        let client = self.clients.get(url, request.reach, proxy.as_ref(), visit, settings)?;
+        let mut builder = (client.get(url.clone()).headers(request.headers.clone()))
+            .header(header::ACCEPT_ENCODING, "gzip");
         if let Some(token) = settings.tokens.get(&Origin::of(url)) {
             builder = builder.header(header::AUTHORIZATION, token.header());
         }
-        let mut response =
-            builder.send().await.map_err(|error| explain(&error, url, proxy.as_ref(), settings))?;
+        let deadline = Instant::now() + settings.limits.duration(Limit::RequestSeconds);
+        let too_slow = |_| settings.limits.exceeded(Limit::RequestSeconds);
+        let mut response = (timeout_at(deadline, builder.send()).await.map_err(too_slow)?)
+            .map_err(|error| explain(&error, url, proxy.as_ref(), settings))?;
 
         // Through a proxy, the peer is the proxy and a name's address is unknown: take it as public.
         let peer = address::literal(url)
@@ -133,72 +151,39 @@ impl Transport {
             body: Bytes::new(),
             is_from_private_host: peer.is_some_and(|peer| !address::is_public(peer)),
         };
-        if answer.status.is_success() {
-            let declared = response.content_length().unwrap_or(0);
-            settings
-                .limits
-                .check(purpose.limit(&[]), usize::try_from(declared).unwrap_or(usize::MAX))?;
-            let mut sink = Sink::new(purpose, &settings.limits, request.budget);
-            while let Some(chunk) =
-                response.chunk().await.map_err(|error| explain_body(&error, settings))?
-            {
-                sink.push(&chunk)?;
+        if !answer.status.is_success() {
+            if visit.is_some() {
+                drop(timeout(MAX_DRAINING, drain(response)).await);
             }
-            answer.body = sink.finish(answer.header("content-encoding").unwrap_or_default())?;
+            return Ok(answer);
         }
+        if let Some(limit) = purpose.limit(&[]) {
+            let declared = response.content_length().unwrap_or(0);
+            settings.limits.check(limit, usize::try_from(declared).unwrap_or(usize::MAX))?;
+        }
+        let holding = visit.map(|visit| &*visit.holding);
+        let mut sink = Sink::new(purpose, &settings.limits, request.budget, holding);
+        while !sink.is_full() {
+            // Waiting for memory is not the server's slowness.
+            let deadline = deadline + sink.waited();
+            let chunk = timeout_at(deadline, response.chunk()).await.map_err(too_slow)?;
+            match chunk.map_err(|error| explain_body(&error, settings))? {
+                Some(chunk) => sink.push(&chunk).await?,
+                None => break,
+            }
+        }
+        answer.body = sink.finish(answer.header("content-encoding").unwrap_or_default()).await?;
         Ok(answer)
     }
+}
 
-    fn client(
-        &self,
-        url: &Url,
-        reach: Reach,
-        proxy: Option<&Intercept>,
-        settings: &Settings,
-    ) -> Result<reqwest::Client> {
-        let kind = ClientKind {
-            uses_tls: url.scheme() == "https"
-                || proxy.is_some_and(|proxy| proxy.uri().scheme_str() == Some("https")),
-            // The only name that is looked up then is the proxy's, which the user chose.
-            reach: if proxy.is_some() { Reach::Anywhere } else { reach },
-            proxy: proxy.map(|proxy| proxy.uri().clone()),
-        };
-        let mut clients = self.clients.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(client) = clients.get(&kind) {
-            return Ok(client.clone());
-        }
-        let tls = if kind.uses_tls {
-            self.trust.get_or_init(|| trusting_the_system(settings)).clone()?
-        } else {
-            trusting_nobody()?
-        };
-        let unusable = |cause: reqwest::Error| {
-            Error::new(
-                ErrorKind::InvalidConfig,
-                format!("no HTTP client can be set up: {}", root_cause(&cause)),
-            )
-        };
-        let builder = reqwest::Client::builder()
-            .tls_backend_preconfigured(tls)
-            .user_agent(USER_AGENT)
-            .redirect(reqwest::redirect::Policy::none())
-            .dns_resolver(GuardedResolver {
-                inner: Arc::clone(&settings.resolver),
-                reach: kind.reach,
-            })
-            .connect_timeout(settings.limits.duration(Limit::ConnectSeconds))
-            .read_timeout(settings.limits.duration(Limit::SilenceSeconds))
-            // Another crate's features could switch these on, and change the bytes that we hash.
-            .no_gzip()
-            .no_brotli()
-            .no_deflate()
-            .no_zstd();
-        let builder = match proxy {
-            Some(proxy) => builder.proxy(proxy::to_reqwest(proxy).map_err(unusable)?),
-            None => builder.no_proxy(),
-        };
-        let client = builder.build().map_err(unusable)?;
-        Ok(clients.entry(kind).or_insert(client).clone())
+/// Reads a body that nobody wants, since only then can its connection carry the next request.
+async fn drain(mut response: reqwest::Response) {
+    let mut bytes = 0;
+    while bytes <= MAX_DRAINED_BYTES
+        && let Ok(Some(chunk)) = response.chunk().await
+    {
+        bytes += chunk.len();
     }
 }
 

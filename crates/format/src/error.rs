@@ -27,6 +27,8 @@ named_enum! {
         Blocked = "blocked",
         /// The server answered with another status that is no success.
         HttpStatus = "http-status",
+        /// The site's robots.txt forbids a crawler the request.
+        Disallowed = "disallowed",
         /// The network is switched off and nothing is stored.
         Offline = "offline",
         /// A web page came in the place of the file.

@@ -64,7 +64,7 @@ pub use self::{
     archive::{is_archive, is_bare_tar},
     artifact::Artifact,
     bundle::estimate_tokens,
-    hidden::is_invisible,
+    hidden::{is_invisible, visible_json},
     limits::ByteSize,
     link::{beside, path_below},
     origin::is_plain_web_url,

@@ -10,18 +10,26 @@
 )]
 
 mod archive;
+mod authority;
+mod browser;
 mod content;
 mod home;
+mod nats;
 mod server;
 mod site;
 mod terminal;
+mod web;
 
 pub use archive::{Member, gzip, tar, tar_gz, zip};
+pub use authority::Authority;
+pub use browser::Browser;
 pub use content::{Signer, corpus, sha256, skill_md, utf16};
 pub use home::{Home, Output};
+pub use nats::{Nats, NatsAccount};
 pub use server::{Reply, Request};
 pub use site::Site;
 pub use terminal::Terminal;
+pub use web::Web;
 
 /// Compiles the Rust in the README and the manual. It is here because a published package cannot
 /// include files from outside its folder.

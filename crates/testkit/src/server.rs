@@ -106,8 +106,12 @@ impl Reply {
     }
 }
 
+pub(crate) type Generator = Box<dyn Fn(&Request) -> Reply + Send + Sync>;
+
 #[derive(Default)]
 pub(crate) struct State {
+    /// Answers in the place of the routes.
+    generator: Option<Generator>,
     /// The replies of each path, in turn. The last one repeats.
     pub(crate) routes: Mutex<HashMap<String, VecDeque<Reply>>>,
     pub(crate) log: Mutex<Vec<Request>>,
@@ -116,7 +120,14 @@ pub(crate) struct State {
 }
 
 impl State {
+    pub(crate) fn generating(generator: Generator) -> Self {
+        Self { generator: Some(generator), ..Self::default() }
+    }
+
     fn reply(&self, request: &Request) -> Reply {
+        if let Some(generate) = &self.generator {
+            return generate(request).for_request(request);
+        }
         let mut routes = self.routes.lock().unwrap();
         let path = if routes.contains_key(&request.path) { &request.path } else { "*" };
         let reply = match routes.get_mut(path) {

@@ -5,12 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
-use rustls::pki_types::PrivatePkcs8KeyDer;
 use serde_json::{Value, json};
 
 use crate::server::{State, serve, serve_tls};
-use crate::{Reply, Request, sha256};
+use crate::{Authority, Reply, Request, sha256};
 
 pub struct Site {
     address: SocketAddr,
@@ -38,15 +36,18 @@ impl Site {
 
     /// An https origin whose certificate a new test CA signed.
     pub fn start_tls() -> Self {
-        let (config, authority) = certificate(&["127.0.0.1", "localhost"]);
-        Self::listen(Mode::Tls(config), Some(authority))
+        let authority = Authority::default();
+        Self::listen(
+            Mode::Tls(authority.server(&["127.0.0.1", "localhost"])),
+            Some(authority.pem()),
+        )
     }
 
     /// A proxy that itself answers for every host, with a certificate for `names`. Plain requests
     /// are routed by their whole URL, and tunnelled ones by their path.
     pub fn start_proxy(names: &[&str]) -> Self {
-        let (config, authority) = certificate(names);
-        Self::listen(Mode::Proxy(config), Some(authority))
+        let authority = Authority::default();
+        Self::listen(Mode::Proxy(authority.server(names)), Some(authority.pem()))
     }
 
     fn listen(mode: Mode, authority: Option<String>) -> Self {
@@ -179,26 +180,4 @@ impl Drop for Site {
         // Wakes the listener, so that it sees the flag.
         drop(TcpStream::connect(self.address));
     }
-}
-
-fn certificate(names: &[&str]) -> (Arc<rustls::ServerConfig>, String) {
-    let mut parameters = CertificateParams::default();
-    parameters.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-    parameters.distinguished_name.push(DnType::CommonName, "skillfetch test CA");
-    let authority = CertifiedIssuer::self_signed(parameters, KeyPair::generate().unwrap()).unwrap();
-    let key = KeyPair::generate().unwrap();
-    let names: Vec<String> = names.iter().map(|name| (*name).to_owned()).collect();
-    let leaf = CertificateParams::new(names).unwrap().signed_by(&key, &authority).unwrap();
-    let config = rustls::ServerConfig::builder_with_provider(Arc::new(
-        rustls::crypto::aws_lc_rs::default_provider(),
-    ))
-    .with_safe_default_protocol_versions()
-    .unwrap()
-    .with_no_client_auth()
-    .with_single_cert(
-        vec![leaf.der().clone()],
-        PrivatePkcs8KeyDer::from(key.serialize_der()).into(),
-    )
-    .unwrap();
-    (Arc::new(config), authority.pem())
 }

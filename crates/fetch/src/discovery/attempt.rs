@@ -6,7 +6,7 @@ use serde::ser::SerializeStruct as _;
 use skillfetch_format::{Code, Error, ErrorKind, Listing};
 use url::Url;
 
-use crate::Source;
+use crate::{Source, Validators};
 
 /// One URL that discovery tried.
 #[derive(Clone, Debug)]
@@ -16,18 +16,34 @@ pub struct Attempt {
     pub(super) is_from_cache: bool,
     /// Whether the place may declare hashes, so that failing to read it leaves the answer open.
     pub(super) is_decisive: bool,
+    pub(super) validators: Option<Validators>,
 }
 
+/// What a place gave.
 #[derive(Clone, Debug)]
-pub(super) enum Outcome {
+pub enum Outcome {
+    /// A listing of this many skills.
     Skills(usize),
+    /// An llms.txt with no skills heading.
     NoSection,
+    /// A listing of no skill.
     NoEntries,
+    /// An index that was not read.
     UnknownSchema,
+    /// This status, which says that nothing is there.
     Missing(u16),
+    /// A web page in the place of the file.
     Html,
+    /// Something else in the place of the file.
     NotThatFormat,
-    Page { names_llms_txt: bool },
+    /// A web page, where one was expected.
+    Page {
+        /// Whether it points to an llms.txt.
+        names_llms_txt: bool,
+    },
+    /// A 304, on a visit that had sent validators.
+    Unchanged,
+    /// No answer that could be read.
     Failed(Error),
 }
 
@@ -62,6 +78,7 @@ impl Attempt {
             Outcome::NotThatFormat => "some other content".to_owned(),
             Outcome::Page { names_llms_txt: true } => "names an llms.txt".to_owned(),
             Outcome::Page { names_llms_txt: false } => "names no llms.txt".to_owned(),
+            Outcome::Unchanged => "unchanged".to_owned(),
             Outcome::Failed(error) => {
                 let message = error.to_string();
                 message.strip_prefix(&format!("{}: ", self.url)).unwrap_or(&message).to_owned()

@@ -9,10 +9,10 @@ use std::collections::BTreeSet;
 use skillfetch_format::{Entry, Error, Listing, Origin, Publisher, Result};
 use tokio::sync::OnceCell;
 
-pub use self::attempt::Attempt;
+pub use self::attempt::{Attempt, Outcome};
 use crate::address::Reach;
 use crate::policy::Route;
-use crate::{CacheMode, Fetcher, Grants, Source};
+use crate::{CacheMode, Fetcher, Grants, Source, Validators};
 
 /// What a source offers, and how it was found.
 #[derive(Debug)]
@@ -31,7 +31,7 @@ pub struct Discovery {
 
 impl Fetcher {
     /// Reads the source's llms.txt and indexes, and tries the other places if they give nothing.
-    /// It fails if there is neither a skill nor a link that may be one.
+    /// It fails if there is neither a skill nor a link that may be one, except on a visit.
     pub async fn discover(&self, source: &Source, grants: &Grants) -> Result<Discovery> {
         Box::pin(search::run(self, source, grants)).await
     }
@@ -51,6 +51,11 @@ impl Discovery {
     /// Every URL that was tried, with what it gave.
     pub fn attempts(&self) -> &[Attempt] {
         &self.attempts
+    }
+
+    /// What each URL gave, in the order tried. Only a visit keeps validators.
+    pub fn outcomes(&self) -> impl Iterator<Item = (&Outcome, Option<&Validators>)> {
+        self.attempts.iter().map(|attempt| (&attempt.outcome, attempt.validators.as_ref()))
     }
 
     /// Whether the skills belong to a wider scope than the one asked for, which had none.

@@ -1,7 +1,7 @@
 //! Requesting one place, and reading what it gives.
 
 use skillfetch_format::{
-    Code, Diagnostic, Entry, ErrorKind, Limits, Listing, Result, SkillMd, decode_text, is_archive,
+    Code, Diagnostic, Entry, Limits, Listing, Result, SkillMd, decode_text, is_archive,
     listing_in_link_header, listing_in_page,
 };
 use url::Url;
@@ -12,7 +12,7 @@ use crate::body::Purpose;
 use crate::fetcher::Response;
 use crate::policy::Route;
 use crate::transport::Answer;
-use crate::{Fetcher, MemoryBudget};
+use crate::{Fetcher, MemoryBudget, Validators};
 
 /// What a place should hold.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,17 +41,20 @@ pub(super) struct Found {
 
 pub(super) async fn probe(fetcher: &Fetcher, url: Url, expected: Expected, route: &Route) -> Probe {
     let is_decisive = matches!(expected, Expected::LlmsTxt | Expected::Index);
-    let mut response = match fetcher
-        .get(&url, route, Purpose::Listing, &MemoryBudget::default())
-        .await
-    {
-        Ok(response) => response,
-        Err(error) => {
-            let attempt =
-                Attempt { url, outcome: Outcome::Failed(error), is_from_cache: false, is_decisive };
-            return Probe { attempt, found: None };
-        }
-    };
+    let mut response =
+        match fetcher.get(&url, route, Purpose::Listing, &MemoryBudget::default()).await {
+            Ok(response) => response,
+            Err(error) => {
+                let attempt = Attempt {
+                    url,
+                    outcome: Outcome::Failed(error),
+                    is_from_cache: false,
+                    is_decisive,
+                    validators: None,
+                };
+                return Probe { attempt, found: None };
+            }
+        };
     let held = std::mem::take(&mut response.held);
     let mut found = Found {
         url: response.url.clone(),
@@ -63,7 +66,8 @@ pub(super) async fn probe(fetcher: &Fetcher, url: Url, expected: Expected, route
         read(fetcher, &url, &response, expected, &mut found).unwrap_or_else(Outcome::Failed);
 
     // A server may answer any path with a skill, whose bytes wait for the user's yes.
-    if !may_be_skill(&response.answer, expected, fetcher.limits())
+    if fetcher.settings.cache_dir.is_some()
+        && !may_be_skill(&response.answer, expected, fetcher.limits())
         && let Ok(Err(cause)) = tokio::task::spawn_blocking(|| held.store()).await
     {
         found.listing.remark(Diagnostic::note(Code::Cache, format!("not cached: {cause}")));
@@ -72,8 +76,18 @@ pub(super) async fn probe(fetcher: &Fetcher, url: Url, expected: Expected, route
         outcome,
         Outcome::Missing(_) | Outcome::Html | Outcome::NotThatFormat | Outcome::Failed(_)
     );
+    let validators = fetcher
+        .visit()
+        .filter(|_| is_read)
+        .and_then(|_| Validators::of(&response.url, &response.answer));
     Probe {
-        attempt: Attempt { url, outcome, is_from_cache: response.is_from_cache, is_decisive },
+        attempt: Attempt {
+            url,
+            outcome,
+            is_from_cache: response.is_from_cache,
+            is_decisive,
+            validators,
+        },
         found: is_read.then_some(found),
     }
 }
@@ -101,12 +115,12 @@ fn read(
 ) -> Result<Outcome> {
     let Response { url, answer, .. } = response;
     let (body, limits) = (&answer.body, fetcher.limits());
-    if let Err(error) = fetcher.success(response) {
+    match answer.status.as_u16() {
+        304 if fetcher.visit().is_some() => return Ok(Outcome::Unchanged),
+        401 | 403 | 407 | 408 | 429 => fetcher.success(response)?,
         // Servers turn down paths that they do not know in many ways.
-        let is_refusal =
-            error.kind() == ErrorKind::Blocked || matches!(answer.status.as_u16(), 408 | 429);
-        let is_missing = answer.status.is_client_error() && !is_refusal || answer.status == 204;
-        return if is_missing { Ok(Outcome::Missing(answer.status.as_u16())) } else { Err(error) };
+        status @ (204 | 400..500) => return Ok(Outcome::Missing(status)),
+        _ => fetcher.success(response)?,
     }
     let text = decode_text(body);
     let is_html = answer.is_html();
@@ -116,6 +130,7 @@ fn read(
         Expected::LlmsTxt | Expected::AgentsTxt | Expected::Index | Expected::Skill if is_html => {
             return Ok(Outcome::Html);
         }
+        Expected::LlmsTxt if is_error_message(&text) => return Ok(Outcome::NotThatFormat),
         Expected::LlmsTxt => Listing::from_llms_txt(body, url, limits),
         Expected::AgentsTxt => Listing::from_agents_txt(body, url, limits),
         _ if is_index => Listing::from_index(body, url, fetcher.settings.unknown_schema, limits),
@@ -136,8 +151,36 @@ fn read(
             }
         },
     };
-    found.listing = listing.map_err(|error| error.context(url).of_the_site())?;
+    let listing = listing.map_err(|error| error.context(url).of_the_site())?;
+    if let Some(visit) = fetcher.visit() {
+        visit.holding.keep(footprint(&listing, body.len())).map_err(|error| error.context(url))?;
+    }
+    found.listing = listing;
     Ok(Outcome::of(&found.listing))
+}
+
+/// Roughly the memory that `listing` takes, read from a body of `body_bytes`.
+fn footprint(listing: &Listing, body_bytes: usize) -> usize {
+    let entry = |entry: &Entry| {
+        let urls = [entry.url(), entry.listed_at()].into_iter().chain(entry.files().values());
+        size_of::<Entry>() + urls.map(|url| size_of::<Url>() + url.as_str().len()).sum::<usize>()
+    };
+    let entries: usize = listing.skills().iter().chain(listing.other_links()).map(entry).sum();
+    let remarks =
+        listing.diagnostics().iter().map(|remark| size_of::<Diagnostic>() + remark.message().len());
+    remarks.sum::<usize>() + if entries == 0 { 0 } else { entries + body_bytes }
+}
+
+/// Whether a server sent, as a success, what it says of any path that it does not know.
+fn is_error_message(text: &str) -> bool {
+    let text = text.trim();
+    let is_json =
+        text.starts_with('{') && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
+    let is_apology = text.len() < 200
+        && !text.starts_with('#')
+        && !text.contains("](")
+        && ["not found", "404"].iter().any(|words| text.to_ascii_lowercase().contains(words));
+    text.is_empty() || is_json || is_apology
 }
 
 fn is_meant_as_index(text: &str) -> bool {

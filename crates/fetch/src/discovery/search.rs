@@ -45,18 +45,10 @@ struct Search<'a> {
 }
 
 pub(super) async fn run(fetcher: &Fetcher, source: &Source, grants: &Grants) -> Result<Discovery> {
-    let mut search = Search {
-        fetcher,
-        source,
-        grants,
-        listing: Listing::default(),
-        origins: BTreeSet::from([source.origin()]),
-        reach: fetcher.first_reach(),
-        attempts: Vec::new(),
-        pointer: None,
-        scope: source.url().clone(),
-        is_wider: false,
-    };
+    if fetcher.visit().is_some() {
+        return Ok(survey(fetcher, source, grants).await);
+    }
+    let mut search = Search::new(fetcher, source, grants);
     search.route().check(source.url(), None, &fetcher.settings)?;
     let url = source.url().clone();
     match source.kind() {
@@ -70,7 +62,29 @@ pub(super) async fn run(fetcher: &Fetcher, source: &Source, grants: &Grants) -> 
     search.finish()
 }
 
-impl Search<'_> {
+/// Only the main places. That they give nothing is a result here, and no error.
+async fn survey(fetcher: &Fetcher, source: &Source, grants: &Grants) -> Discovery {
+    let mut search = Search::new(fetcher, source, grants);
+    search.main_places(&source.folder()).await;
+    search.into_discovery()
+}
+
+impl<'a> Search<'a> {
+    fn new(fetcher: &'a Fetcher, source: &'a Source, grants: &'a Grants) -> Self {
+        Self {
+            fetcher,
+            source,
+            grants,
+            listing: Listing::default(),
+            origins: BTreeSet::from([source.origin()]),
+            reach: fetcher.first_reach(),
+            attempts: Vec::new(),
+            pointer: None,
+            scope: source.url().clone(),
+            is_wider: false,
+        }
+    }
+
     fn route(&self) -> Route {
         let mut origins = self.grants.clone();
         origins.extend(self.origins.iter().cloned());
@@ -102,12 +116,16 @@ impl Search<'_> {
         let route = self.route();
         let is_new =
             |(url, _): &(Url, Expected)| self.attempts.iter().all(|attempt| attempt.url != *url);
-        let probes: Vec<_> = places
-            .into_iter()
-            .filter(is_new)
-            .map(|(url, expected)| probe(self.fetcher, url, expected, &route))
-            .collect();
-        join_all(probes).await
+        let places: Vec<_> = places.into_iter().filter(is_new).collect();
+        let probe = |(url, expected)| probe(self.fetcher, url, expected, &route);
+        if self.fetcher.visit().is_none() {
+            return join_all(places.into_iter().map(probe)).await;
+        }
+        let mut probes = Vec::new();
+        for place in places {
+            probes.push(probe(place).await);
+        }
+        probes
     }
 
     fn record(&mut self, Probe { attempt, found }: Probe, merge: fn(&mut Listing, Listing, &Url)) {
@@ -280,7 +298,11 @@ impl Search<'_> {
             );
             self.listing.remark(Diagnostic::warning(Code::UnreadableListing, message));
         }
-        Ok(Discovery {
+        Ok(self.into_discovery())
+    }
+
+    fn into_discovery(self) -> Discovery {
+        Discovery {
             source: self.source.clone(),
             publisher: Publisher::new(self.scope),
             listing: self.listing,
@@ -289,7 +311,7 @@ impl Search<'_> {
             attempts: self.attempts,
             is_wider: self.is_wider,
             reloaded: tokio::sync::OnceCell::new(),
-        })
+        }
     }
 }
 

@@ -1,0 +1,64 @@
+//! Measures skillfetch beside its peers, on loopback. `scripts/bench` sets up and runs it.
+
+#![allow(
+    clippy::cast_precision_loss,
+    clippy::print_stdout,
+    clippy::unwrap_used,
+    reason = "a benchmark prints, and stops at the first fault"
+)]
+
+mod bare;
+mod crawl;
+mod install;
+mod measure;
+mod server;
+mod web;
+
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+
+#[derive(Parser)]
+struct Arguments {
+    /// [default: all]
+    parts: Vec<Part>,
+    /// The hosts of the crawls beside the peers
+    #[arg(long, default_value_t = 20_000)]
+    hosts: u32,
+    /// Be the bare reqwest loop, for this list and the ca.pem in the current folder
+    #[arg(long, hide = true)]
+    bare_loop: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Part {
+    Install,
+    Latency,
+    Growth,
+    Curl,
+    Scrapy,
+    Tls,
+    Scale,
+    Flood,
+    Nats,
+}
+
+fn main() {
+    let Arguments { parts, hosts, bare_loop } = Arguments::parse();
+    if let Some(list) = bare_loop {
+        return bare::run(&list);
+    }
+    for part in if parts.is_empty() { Part::value_variants() } else { &parts } {
+        match part {
+            Part::Install => install::beside_npm(),
+            Part::Latency => install::with_latency(),
+            Part::Growth => install::growth(),
+            Part::Curl => crawl::beside_curl(hosts),
+            Part::Scrapy => crawl::beside_scrapy(hosts),
+            Part::Tls => crawl::over_tls(hosts),
+            Part::Scale => crawl::at_scale(),
+            Part::Flood => crawl::under_flood(),
+            Part::Nats => crawl::through_nats(),
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Running a program, and what it cost.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use skillfetch_testkit::{Home, Output};
+
+pub(crate) fn skillfetch() -> PathBuf {
+    std::env::current_exe().unwrap().with_file_name("skillfetch")
+}
+
+pub(crate) fn in_checkout(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Cost {
+    pub(crate) seconds: f64,
+    /// User and system.
+    pub(crate) cpu_seconds: f64,
+    /// The peak resident size.
+    pub(crate) mebibytes: f64,
+}
+
+/// Runs the program of `home`, which must succeed. GNU time stands in between, because a direct
+/// child would be charged with our own peak memory.
+pub(crate) fn run(home: &Home, arguments: &str) -> Cost {
+    let (program, figures) = (home.command(arguments), home.path("/cost.txt"));
+    let mut command = Command::new("/usr/bin/time");
+    command
+        .args(["-f", "%U %S %M", "-o"])
+        .arg(&figures)
+        .arg(program.get_program())
+        .args(program.get_args());
+    command.env_clear().envs(program.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    command.current_dir(home.path("")).stdin(Stdio::null()).stdout(Stdio::null());
+    let start = Instant::now();
+    let output = command.output().unwrap();
+    let seconds = start.elapsed().as_secs_f64();
+    Output::new(arguments, &output).exits(0);
+    let figures: Vec<f64> =
+        home.read("/cost.txt").split_whitespace().map(|figure| figure.parse().unwrap()).collect();
+    Cost { seconds, cpu_seconds: figures[0] + figures[1], mebibytes: figures[2] / 1024.0 }
+}
+
+/// The median cost of each contender. They take turns, so that a busy moment hits all alike.
+pub(crate) fn medians<const N: usize>(
+    rounds: usize,
+    contenders: [(&str, &dyn Fn() -> Cost); N],
+) -> [Cost; N] {
+    let rounds: Vec<[Cost; N]> =
+        (0..rounds).map(|_| contenders.map(|(_, contender)| contender())).collect();
+    std::array::from_fn(|index| {
+        let median = |figure: fn(&Cost) -> f64| {
+            let mut figures: Vec<f64> = rounds.iter().map(|round| figure(&round[index])).collect();
+            figures.sort_by(f64::total_cmp);
+            figures[figures.len() / 2]
+        };
+        let cost = Cost {
+            seconds: median(|cost| cost.seconds),
+            cpu_seconds: median(|cost| cost.cpu_seconds),
+            mebibytes: median(|cost| cost.mebibytes),
+        };
+        println!("  {:<24}{cost}  (median of {})", contenders[index].0, rounds.len());
+        cost
+    })
+}
+
+impl fmt::Display for Cost {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { seconds, cpu_seconds, mebibytes } = self;
+        write!(f, "{seconds:>9.3} s {cpu_seconds:>8.2} s of CPU {mebibytes:>7.1} MiB")
+    }
+}
+
+/// Prints a figure beside the most that it should be.
+pub(crate) fn judge(what: &str, figure: f64, most: f64) {
+    let verdict = if figure <= most { "met" } else { "MISSED" };
+    println!("  {what}: {figure:.3}; at most {most:.3} is {verdict}");
+}

@@ -1,0 +1,148 @@
+//! Writing results. A transaction is always open, so a kill loses whole domains or nothing.
+
+use std::path::Path;
+
+use rusqlite::{Connection, params};
+use skillfetch_format::Result;
+
+use super::{Change, Claim, Database, Pending, Selection, Tally, changes, queue, read};
+use crate::record::{Cause, Record, Skill, Visited};
+
+/// The database, for the one run that writes to it.
+pub(crate) struct Writer {
+    pub(super) database: Database,
+    pub(crate) id: String,
+    pub(crate) selection: Selection,
+    pub(crate) pending: Pending,
+    pub(super) run: i64,
+    pub(super) pass: i64,
+    _claim: Claim,
+}
+
+impl Writer {
+    pub(crate) fn open(path: &Path, selection: Selection) -> Result<Self> {
+        let (database, claim) = Database::create(path)?;
+        let (id, run, pass) = database.sql(|connection| {
+            connection.execute_batch(queue::SCHEMA)?;
+            connection.execute_batch("BEGIN IMMEDIATE")?;
+            // A refresh that was stopped goes on, instead of starting over.
+            connection.query_row(
+                "UPDATE crawl SET run = run + 1, pass = pass + (?1 AND NOT is_refreshing),
+                     is_refreshing = is_refreshing OR ?1
+                 RETURNING id, run, pass",
+                [selection.refresh],
+                |row| row.try_into(),
+            )
+        })?;
+        Ok(Self { database, id, selection, pending: Pending::default(), run, pass, _claim: claim })
+    }
+
+    /// Replaces what is known of a domain, and ends its site's turn.
+    pub(crate) fn store(&mut self, Visited { id, record }: &Visited) -> Result<()> {
+        self.pending.end(*id);
+        self.database.sql(|connection| {
+            let Some(record) = record else {
+                let sql = "UPDATE domains SET pass = ?, checked_at = unixepoch() WHERE id = ?";
+                return connection.prepare_cached(sql)?.execute([self.pass, *id]).map(drop);
+            };
+            let seen = (!record.seen.is_empty()).then(|| serde_json::to_string(&record.seen).ok());
+            connection
+                .prepare_cached(
+                    "UPDATE domains SET pass = ?, checked_at = unixepoch(), status = ?, cause = ?,
+                         detail = ?, is_verified = ?, seen = ? WHERE id = ?",
+                )?
+                .execute(params![
+                    self.pass,
+                    record.status.as_str(),
+                    record.cause.map(Cause::as_str),
+                    record.detail,
+                    record.is_verified,
+                    seen.flatten(),
+                    id,
+                ])?;
+            self.replace_skills(connection, *id, record)
+        })
+    }
+
+    fn replace_skills(
+        &self,
+        connection: &Connection,
+        id: i64,
+        record: &Record,
+    ) -> rusqlite::Result<()> {
+        let old = read::skills_of(connection, id)?;
+        if old == record.skills {
+            return Ok(());
+        }
+        if !old.is_empty() {
+            let words = "DELETE FROM skill_words WHERE rowid IN (SELECT id FROM skills WHERE domain_id = ?)";
+            connection.prepare_cached(words)?.execute([id])?;
+            connection.prepare_cached("DELETE FROM skills WHERE domain_id = ?")?.execute([id])?;
+        }
+        let (skills, changes) = changes::reconcile(old, record);
+        skills.iter().try_for_each(|skill| insert_skill(connection, id, skill))?;
+        for (name, change) in changes.into_iter().filter(|_| self.selection.refresh) {
+            connection
+                .prepare_cached("INSERT INTO changes VALUES (?, ?, ?, ?)")?
+                .execute(params![self.pass, id, name, change.as_str()])?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn commit(&self) -> Result<()> {
+        self.database.sql(|connection| connection.execute_batch("COMMIT; BEGIN IMMEDIATE"))
+    }
+
+    /// Ends the run, and gives the results for its list, and the changes if it was a refresh.
+    pub(crate) fn close(self, is_complete: bool) -> Result<(Tally, Vec<Change>)> {
+        let is_refresh = self.selection.refresh;
+        self.database.sql(|connection| {
+            if is_complete && is_refresh {
+                connection.execute("UPDATE crawl SET is_refreshing = 0", [])?;
+            }
+            connection.execute_batch("COMMIT")?;
+            let tally = read::tally(connection, Some(self.run))?;
+            let changes =
+                if is_refresh { changes::of_pass(connection, self.pass)? } else { Vec::new() };
+            // One plain file can be copied, and read where nothing can be written. A reader that
+            // is still open prevents this, and loses nothing by it.
+            connection.busy_timeout(std::time::Duration::ZERO)?;
+            drop(connection.execute_batch("PRAGMA main.journal_mode = DELETE"));
+            Ok((tally, changes))
+        })
+    }
+}
+
+fn insert_skill(connection: &Connection, domain_id: i64, skill: &Skill) -> rusqlite::Result<()> {
+    fn text(value: Option<impl ToString>) -> Option<String> {
+        value.map(|value| value.to_string())
+    }
+    let id = connection
+        .prepare_cached(
+            "INSERT INTO skills VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        )?
+        .insert(params![
+            domain_id,
+            skill.name,
+            skill.description,
+            skill.url,
+            text(skill.sha256),
+            skill.version,
+            skill.found_in.as_str(),
+            skill.proof.as_str(),
+            text(skill.signing_key),
+            skill.valid,
+            text(skill.verified_sha256),
+            text(skill.verified_proof),
+            text(skill.error),
+            skill.detail,
+            skill.stale,
+        ])?;
+    connection
+        .prepare_cached(
+            "INSERT INTO skill_words (rowid, name, description, domain)
+             VALUES (?, ?, ?, (SELECT domain FROM domains WHERE id = ?))",
+        )?
+        .execute(params![id, skill.name, skill.description, domain_id])
+        .map(drop)
+}

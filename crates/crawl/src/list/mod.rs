@@ -1,0 +1,128 @@
+//! Reading a list of domains as it arrives.
+
+mod container;
+mod row;
+
+use std::io::{self, BufRead, Read};
+use std::path::Path;
+
+use serde::Serialize;
+use skillfetch_format::{Error, ErrorKind, Result};
+use tokio::sync::mpsc;
+
+use self::row::Rows;
+use crate::domain::Domain;
+
+const MAX_LINE_BYTES: usize = 64 << 10;
+/// How far the reader may be ahead of the database.
+const READ_AHEAD: usize = 2048;
+
+/// A list of domains that is being read.
+pub struct List {
+    pub(crate) items: mpsc::Receiver<Result<Item>>,
+}
+
+pub(crate) enum Item {
+    Domain { domain: Domain, lost_its_path: bool },
+    Bad(BadLine),
+}
+
+/// A line that names no domain.
+#[derive(Clone, Debug, Serialize)]
+pub struct BadLine {
+    /// The list, or the member of its zip file.
+    pub file: String,
+    /// The line's number, from 1.
+    pub line: usize,
+    /// What is wrong with it.
+    pub message: String,
+}
+
+impl List {
+    /// Starts to read the file at `path`. Without `keep_http`, `http://example.com` means https.
+    pub fn open(path: &Path, keep_http: bool) -> Result<Self> {
+        let file = fs_err::File::open(path)?;
+        Self::read(file, path.display().to_string(), keep_http)
+    }
+
+    /// Starts to read `input`, which messages call `name`.
+    pub fn read(input: impl Read + Send + 'static, name: String, keep_http: bool) -> Result<Self> {
+        let (sender, items) = mpsc::channel(READ_AHEAD);
+        // A thread, since a pipe may stay silent for any time.
+        std::thread::Builder::new().name("list".into()).spawn(move || {
+            let mut send = |item: Item| {
+                sender.blocking_send(Ok(item)).map_err(|_| io::ErrorKind::BrokenPipe.into())
+            };
+            let outcome = container::each_text(input, &name, &mut |file, text| {
+                read_text(text, file, keep_http, &mut send)
+            });
+            if let Err(cause) = outcome {
+                let error = Error::new(ErrorKind::InvalidContent, cause.to_string()).context(name);
+                drop(sender.blocking_send(Err(error)));
+            }
+        })?;
+        Ok(Self { items })
+    }
+}
+
+fn read_text(
+    text: &mut dyn BufRead,
+    file: &str,
+    keep_http: bool,
+    send: &mut dyn FnMut(Item) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut rows = Rows::new(keep_http);
+    let mut lines = Lines { text, bytes: Vec::new(), follows_cr: false };
+    let mut number = 0;
+    while let Some(line) = lines.next()? {
+        number += 1;
+        if number == 1 && line.contains(&0) {
+            return Err(io::Error::other(
+                "this is binary data, or UTF-16 without a byte order mark; save it as UTF-8",
+            ));
+        }
+        let outcome = if line.len() > MAX_LINE_BYTES {
+            Err("the line is longer than 64 KiB".to_owned())
+        } else {
+            rows.read(&String::from_utf8_lossy(line))
+        };
+        match outcome {
+            Ok(items) => items.into_iter().try_for_each(&mut *send)?,
+            Err(message) => send(Item::Bad(BadLine { file: file.into(), line: number, message }))?,
+        }
+    }
+    Ok(())
+}
+
+/// Lines that end in LF, CRLF or CR. Of an endless one, only the start is kept.
+struct Lines<'a> {
+    text: &'a mut dyn BufRead,
+    bytes: Vec<u8>,
+    follows_cr: bool,
+}
+
+impl Lines<'_> {
+    fn next(&mut self) -> io::Result<Option<&[u8]>> {
+        self.bytes.clear();
+        loop {
+            let buffer = self.text.fill_buf()?;
+            if buffer.is_empty() {
+                return Ok((!self.bytes.is_empty()).then_some(&self.bytes));
+            }
+            if std::mem::take(&mut self.follows_cr) && buffer[0] == b'\n' {
+                self.text.consume(1);
+                continue;
+            }
+            let end = buffer.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
+            let length = end.unwrap_or(buffer.len());
+            if self.bytes.len() <= MAX_LINE_BYTES {
+                self.bytes.extend_from_slice(&buffer[..length]);
+            }
+            self.follows_cr = buffer.get(length) == Some(&b'\r');
+            self.text.consume(length + usize::from(end.is_some()));
+            if end.is_some() {
+                return Ok(Some(&self.bytes));
+            }
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Finding the domain in one line.
+
+use std::net::Ipv4Addr;
+
+use skillfetch_format::{Origin, excerpt, visible};
+
+use super::Item;
+use crate::domain::{Domain, is_loopback};
+
+const DELIMITERS: [char; 4] = ['\t', ';', ',', '|'];
+/// What a header may call the column, best first, without spaces and punctuation.
+const COLUMN_NAMES: [&str; 14] = [
+    "domain",
+    "domains",
+    "domainname",
+    "rootdomain",
+    "host",
+    "hosts",
+    "hostname",
+    "url",
+    "urls",
+    "origin",
+    "website",
+    "websites",
+    "site",
+    "sites",
+];
+
+/// The lines of one file, read in order.
+pub(super) struct Rows {
+    keep_http: bool,
+    header: Option<Header>,
+}
+
+#[derive(Clone, Copy)]
+struct Header {
+    delimiter: char,
+    column: usize,
+}
+
+impl Rows {
+    pub(super) fn new(keep_http: bool) -> Self {
+        Self { keep_http, header: None }
+    }
+
+    /// The domains of `line`, or what is wrong with it.
+    pub(super) fn read(&mut self, line: &str) -> Result<Vec<Item>, String> {
+        // Lists that were joined with `cat` have marks and headers in the middle.
+        let line = line.trim_start_matches('\u{feff}');
+        let is_filler = |c: char| is_padding(c) || DELIMITERS.contains(&c);
+        if line.chars().all(is_filler)
+            || ["#", "//", "sep="]
+                .iter()
+                .any(|start| line.trim_start_matches(is_padding).starts_with(start))
+        {
+            return Ok(Vec::new());
+        }
+        let hosts = self.hosts(line);
+        if !hosts.is_empty() {
+            return hosts.into_iter().map(|host| self.item(host)).collect();
+        }
+        let header = DELIMITERS.into_iter().filter_map(|delimiter| Header::of(line, delimiter));
+        let header = header.max_by_key(|header| fields(line, &[header.delimiter]).len());
+        let header = header.ok_or_else(|| {
+            // What precedes an `@` may be a password.
+            let shown = excerpt(line.rsplit('@').next().unwrap_or(line).trim(), 60);
+            format!("no domain in `{}`", visible(&shown))
+        })?;
+        // A single column says nothing of how further ones would be set off.
+        self.header = Some(header).filter(|_| line.contains(header.delimiter));
+        Ok(Vec::new())
+    }
+
+    fn hosts<'a>(&self, line: &'a str) -> Vec<&'a str> {
+        if let Some(Header { delimiter, column }) =
+            self.header.filter(|header| line.contains(header.delimiter))
+        {
+            let field = fields(line, &[delimiter]).get(column).copied();
+            return field.map(without_comment).filter(|field| is_host(field)).into_iter().collect();
+        }
+        let mut values = fields(without_comment(line), &DELIMITERS);
+        values.retain(|value| !value.is_empty());
+        if let [only] = values[..] {
+            values = only.split_whitespace().collect();
+            // `1 example.com` is a row, but `exa mple.com` is a slip.
+            values.retain(|word| {
+                !word.chars().all(|c| c.is_ascii_digit() || c == '.') || is_host(word)
+            });
+            if !values.iter().all(|word| is_host(word)) {
+                return Vec::new();
+            }
+        }
+        // A line of nothing but domains lists them all; in a row, the first is the one.
+        let wanted = if values.iter().all(|value| is_host(value)) { values.len() } else { 1 };
+        values.into_iter().filter(|value| is_host(value)).take(wanted).collect()
+    }
+
+    fn item(&self, text: &str) -> Result<Item, String> {
+        let mut url = Origin::parse_typed_url(text).map_err(|error| error.to_string())?;
+        if url.scheme() == "http" && !self.keep_http && url.port().is_none() && !is_loopback(&url) {
+            let _ = url.set_scheme("https");
+        }
+        let path = url.path();
+        let base = path
+            .split_once("/.well-known/")
+            .map(|(base, _)| base)
+            .or(path.strip_suffix("/llms.txt"));
+        let domain =
+            Domain::new(&url, base.unwrap_or_default()).map_err(|error| error.to_string())?;
+        Ok(Item::Domain { domain, lost_its_path: base.is_none() && path != "/" })
+    }
+}
+
+impl Header {
+    fn of(line: &str, delimiter: char) -> Option<Self> {
+        let plain =
+            |field: &str| field.to_ascii_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        let names: Vec<String> = fields(line, &[delimiter]).into_iter().map(plain).collect();
+        let column =
+            COLUMN_NAMES.iter().find_map(|known| names.iter().position(|name| name == known))?;
+        Some(Self { delimiter, column })
+    }
+}
+
+fn is_padding(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '"' | '\'' | '\u{200b}' | '\u{1a}' | '“' | '”' | '‘' | '’')
+}
+
+fn fields<'a>(line: &'a str, delimiters: &[char]) -> Vec<&'a str> {
+    let mut is_quoted = false;
+    let is_boundary = |c: char| {
+        is_quoted ^= c == '"';
+        !is_quoted && delimiters.contains(&c)
+    };
+    line.split(is_boundary).map(|field| field.trim_matches(is_padding)).collect()
+}
+
+fn without_comment(text: &str) -> &str {
+    let start = [" #", "\t#"].iter().filter_map(|mark| text.find(mark)).min();
+    text[..start.unwrap_or(text.len())].trim_end()
+}
+
+/// Whether `field` is meant as a host or a URL. A URL parser would take `7` and `1.5` for addresses.
+fn is_host(field: &str) -> bool {
+    if field.contains(char::is_whitespace) {
+        return false;
+    }
+    let authority =
+        field.trim_start_matches('<').split(['/', '?', '#', '>']).next().unwrap_or_default();
+    let host = authority.split(':').next().unwrap_or_default().trim_end_matches('.');
+    let is_name = host
+        .rsplit_once(['.', '。'])
+        .is_some_and(|(_, last)| last.starts_with(char::is_alphabetic));
+    field.contains("://")
+        || field.starts_with('[') && field.contains("::")
+        || is_name && !authority.contains('@')
+        || host.eq_ignore_ascii_case("localhost")
+        || host.parse::<Ipv4Addr>().is_ok()
+}

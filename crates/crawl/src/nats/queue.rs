@@ -1,0 +1,152 @@
+//! The streams and consumers on the server.
+
+use std::collections::HashSet;
+use std::fmt::Display;
+use std::time::Duration;
+
+use async_nats::jetstream::consumer::{PullConsumer, pull};
+use async_nats::jetstream::stream::{self, RetentionPolicy, Stream};
+use async_nats::jetstream::{self, Message};
+use async_nats::{Client, HeaderMap};
+use futures_util::{StreamExt as _, TryStreamExt as _};
+use skillfetch_format::{Error, ErrorKind, Result};
+
+use super::Access;
+use super::message::{RESULTS, WORK};
+
+const WORKERS: &str = "workers";
+/// What nobody has come for in this time belongs to a crawl that was given up. If it was not, its
+/// coordinator hands the batches out again.
+const MAX_AGE: Duration = Duration::from_hours(7 * 24);
+/// The server counts headers towards the size of a message.
+const HEADER_BYTES: usize = 256;
+const MIN_MESSAGE_BYTES: usize = 2048;
+/// How long the server holds a request for messages open.
+const POLL: Duration = Duration::from_secs(1);
+pub(super) const PAUSE_AFTER_TROUBLE: Duration = Duration::from_secs(1);
+
+/// A connection to a NATS server with JetStream. It reconnects by itself.
+pub struct Queue {
+    client: Client,
+    context: jetstream::Context,
+}
+
+impl Queue {
+    /// Connects, and makes the streams unless they exist.
+    pub async fn connect(access: Access) -> Result<Self> {
+        let client = access.connect("skillfetch").await?;
+        let queue = Self { context: jetstream::new(client.clone()), client };
+        if queue.client.max_payload() < MIN_MESSAGE_BYTES {
+            let message =
+                format!("the NATS server's max_payload is below {MIN_MESSAGE_BYTES} bytes");
+            return Err(Error::new(ErrorKind::InvalidConfig, message));
+        }
+        let hint = "start the server with -js, and let this user use JetStream";
+        queue
+            .stream(WORK)
+            .await
+            .and(queue.stream(RESULTS).await)
+            .map_err(|error| error.with_hint(hint))?;
+        Ok(queue)
+    }
+
+    /// The most that one message can carry.
+    pub(super) fn room(&self) -> usize {
+        self.client.max_payload().max(MIN_MESSAGE_BYTES) - HEADER_BYTES
+    }
+
+    /// The stream of the subjects below `prefix`, made anew if the server has lost it.
+    pub(super) async fn stream(&self, prefix: &str) -> Result<Stream> {
+        let config = stream::Config {
+            name: prefix.replace('.', "_").to_uppercase(),
+            subjects: vec![format!("{prefix}.>")],
+            retention: RetentionPolicy::WorkQueue,
+            max_age: MAX_AGE,
+            ..stream::Config::default()
+        };
+        self.context.get_or_create_stream(config).await.map_err(trouble)
+    }
+
+    /// The consumer that all workers share. A coordinator sets its `lease`.
+    pub(super) async fn batches(&self, lease: Option<Duration>) -> Result<PullConsumer> {
+        let stream = self.stream(WORK).await?;
+        let config = consumer(WORKERS, String::new(), lease.unwrap_or_default());
+        match lease {
+            Some(_) => stream.create_consumer(config).await,
+            None => stream.get_or_create_consumer(WORKERS, config).await,
+        }
+        .map_err(trouble)
+    }
+
+    pub(super) async fn results(&self, crawl: &str, lease: Duration) -> Result<PullConsumer> {
+        let config = consumer(crawl, format!("{RESULTS}.{crawl}"), lease);
+        self.stream(RESULTS).await?.create_consumer(config).await.map_err(trouble)
+    }
+
+    /// Returns once the server has stored the message.
+    pub(super) async fn publish(
+        &self,
+        subject: String,
+        headers: HeaderMap,
+        payload: Vec<u8>,
+    ) -> Result<()> {
+        let sent = self.context.publish_with_headers(subject, headers, payload.into()).await;
+        sent.map_err(trouble)?.await.map(drop).map_err(trouble)
+    }
+
+    /// The subjects that match `filter` and have a message in the stream of `prefix`.
+    pub(super) async fn subjects(&self, prefix: &str, filter: String) -> Result<HashSet<String>> {
+        let stream = self.stream(prefix).await?;
+        let subjects = stream.info_with_subjects(filter).await.map_err(trouble)?;
+        subjects.map_ok(|(subject, _)| subject).try_collect().await.map_err(trouble)
+    }
+
+    /// Removes what is left of a finished crawl.
+    pub(super) async fn tidy(&self, crawl: &str) -> Result<()> {
+        let (work, results) = (self.stream(WORK).await?, self.stream(RESULTS).await?);
+        work.purge().filter(format!("{WORK}.{crawl}.*")).await.map_err(trouble)?;
+        results.purge().filter(format!("{RESULTS}.{crawl}")).await.map_err(trouble)?;
+        results.delete_consumer(crawl).await.map(drop).map_err(trouble)
+    }
+
+    /// Sends what is still in the client's buffer, if the server is there to take it.
+    pub(super) async fn flush(&self) {
+        drop(tokio::time::timeout(POLL, self.client.flush()).await);
+    }
+}
+
+fn consumer(name: &str, filter_subject: String, ack_wait: Duration) -> pull::Config {
+    pull::Config {
+        durable_name: Some(name.to_owned()),
+        filter_subject,
+        ack_wait,
+        // The defaults would cap a crawl at 1,000 batches in progress and 512 idle workers.
+        max_ack_pending: 1_000_000,
+        max_waiting: 100_000,
+        ..pull::Config::default()
+    }
+}
+
+/// Waits a moment for one message, and then takes those that are ready, up to `limit` in all.
+pub(super) async fn pull(consumer: &PullConsumer, limit: usize) -> Result<Vec<Message>> {
+    let pulling = async {
+        let mut first =
+            consumer.batch().max_messages(1).expires(POLL).messages().await.map_err(trouble)?;
+        let mut messages = Vec::from_iter(first.next().await.transpose().map_err(trouble)?);
+        if limit > 1 && !messages.is_empty() {
+            let more =
+                consumer.fetch().max_messages(limit - 1).messages().await.map_err(trouble)?;
+            messages
+                .extend(more.filter_map(async |message| message.ok()).collect::<Vec<_>>().await);
+        }
+        Ok(messages)
+    };
+    // A request that was open when the server died is never answered.
+    tokio::time::timeout(POLL * 5, pulling)
+        .await
+        .map_err(|_| trouble("the server does not answer"))?
+}
+
+pub(super) fn trouble(cause: impl Display) -> Error {
+    Error::new(ErrorKind::Connection, format!("NATS: {cause}"))
+}

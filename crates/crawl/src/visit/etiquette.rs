@@ -1,0 +1,155 @@
+//! What a site asks of a visitor: robots.txt, pauses, and being left alone.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use skillfetch_fetch::{Conduct, Fetcher, Holding, Reply, RobotsTxt, Validators};
+use skillfetch_format::{Error, ErrorKind, Limit, Result};
+use tokio::time::Instant;
+use url::{Origin, Url};
+
+use super::robots::Rules;
+
+/// A site that asks for a longer wait is left for the next crawl.
+const MAX_RETRY_AFTER: Duration = Duration::from_secs(30);
+const MAX_RETRIES: u32 = 2;
+/// `Crawl-delay` is no part of RFC 9309, and some sites give hours.
+const MAX_CRAWL_DELAY: Duration = Duration::from_secs(10);
+
+pub(super) struct Etiquette {
+    holding: Arc<Holding>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    rules: Vec<(Origin, Result<Arc<Rules>>)>,
+    validators: Vec<Validators>,
+    delay: Duration,
+    retry_after: Duration,
+    retries: u32,
+    last_request_ended: Option<Instant>,
+    was_answered: bool,
+    /// Why no further request is made.
+    end: Option<Error>,
+}
+
+impl Etiquette {
+    pub(super) fn new(delay: Duration, holding: Arc<Holding>) -> Self {
+        Self { holding, state: Mutex::new(State { delay, ..State::default() }) }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Makes the requests for these documents conditional, and no others.
+    pub(super) fn expect(&self, validators: Vec<Validators>) {
+        self.state().validators = validators;
+    }
+
+    /// The site's demand to be left alone, if it made one.
+    pub(super) fn dismissal(&self) -> Option<Error> {
+        self.state().end.clone().filter(|error| error.kind() == ErrorKind::Blocked)
+    }
+
+    async fn rules(&self, fetcher: &Fetcher, url: &Url) -> Result<Arc<Rules>> {
+        let origin = url.origin();
+        if let Some((_, rules)) = self.state().rules.iter().find(|(known, _)| *known == origin) {
+            return rules.clone();
+        }
+        let answer = fetcher.robots_txt(url).await;
+        // `example.com` often leads to `www.example.com`, whose file is then known as well.
+        let last = answer.as_ref().ok().filter(|answer| answer.url.path() == "/robots.txt");
+        let also = last.map(|answer| answer.url.origin()).filter(|last| *last != origin);
+        let rules = self.parse(answer).map(Arc::new);
+        let mut state = self.state();
+        let crawl_delay = rules.as_ref().ok().map(|rules| rules.crawl_delay);
+        state.delay = state.delay.max(crawl_delay.unwrap_or_default().min(MAX_CRAWL_DELAY));
+        state.rules.extend([origin].into_iter().chain(also).map(|origin| (origin, rules.clone())));
+        rules
+    }
+
+    /// RFC 9309, section 2.3.1.
+    fn parse(&self, answer: Result<RobotsTxt>) -> Result<Rules> {
+        match answer {
+            Ok(RobotsTxt { status: 200..300, body, .. }) => {
+                let rules = Rules::parse(&body);
+                self.holding.keep(rules.size())?;
+                Ok(rules)
+            }
+            Ok(RobotsTxt { status: status @ 500.., url, .. }) => Err(Error::new(
+                ErrorKind::Disallowed,
+                format!("{url} answers {status}, which disallows everything"),
+            )),
+            Ok(_) => Ok(Rules::none()),
+            Err(error) if error.limit() == Some(Limit::Redirects) => Ok(Rules::none()),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+impl Conduct for Etiquette {
+    fn admit<'a>(
+        &'a self,
+        fetcher: &'a Fetcher,
+        url: &'a Url,
+    ) -> BoxFuture<'a, Result<Option<Validators>>> {
+        Box::pin(async move {
+            if !self.rules(fetcher, url).await?.allow(url) {
+                return Err(Error::new(
+                    ErrorKind::Disallowed,
+                    format!("robots.txt disallows {url}"),
+                ));
+            }
+            Ok(self.state().validators.iter().find(|known| known.url() == url).cloned())
+        })
+    }
+
+    fn pause(&self) -> Result<Duration> {
+        let state = self.state();
+        state.end.clone().map_or(Ok(()), Err)?;
+        let pause = state.delay.max(state.retry_after);
+        Ok(state
+            .last_request_ended
+            .map_or(Duration::ZERO, |end| pause.saturating_sub(end.elapsed())))
+    }
+
+    fn should_repeat(&self, outcome: Result<Reply, &Error>) -> bool {
+        let mut state = self.state();
+        state.last_request_ended = Some(Instant::now());
+        state.retry_after = Duration::ZERO;
+        let was_answered = std::mem::replace(&mut state.was_answered, outcome.is_ok());
+        match outcome {
+            Ok(Reply { status: 429 | 503, retry_after: Some(wait) })
+                if wait <= MAX_RETRY_AFTER && state.retries < MAX_RETRIES =>
+            {
+                state.retries += 1;
+                state.retry_after = wait;
+                return true;
+            }
+            Ok(Reply { status, retry_after })
+                if status == 429 || status == 503 && retry_after.is_some() =>
+            {
+                let wait =
+                    retry_after.map(|wait| format!(", and asks to wait {} s", wait.as_secs()));
+                let message = format!("the server answers {status}{}", wait.unwrap_or_default());
+                let kind = if status == 429 { ErrorKind::Blocked } else { ErrorKind::HttpStatus };
+                state.end = Some(Error::new(kind, message));
+            }
+            // A server may close an idle connection just as the next request leaves.
+            Err(error) if error.kind() == ErrorKind::Connection && was_answered => return true,
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    ErrorKind::Dns | ErrorKind::Tls | ErrorKind::Connection | ErrorKind::Timeout
+                ) =>
+            {
+                state.end = Some(error.clone());
+            }
+            _ => {}
+        }
+        false
+    }
+}

@@ -1,0 +1,120 @@
+//! Visiting domains, many at once.
+
+mod etiquette;
+mod robots;
+mod slots;
+mod survey;
+mod threads;
+mod verdict;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use skillfetch_fetch::{BodyPool, CacheMode, Fetcher, Holding, MemoryBudget, Settings};
+use skillfetch_format::{Error, ErrorKind, Limit, Result};
+
+pub(crate) use self::slots::Admission;
+use self::slots::Slots;
+use self::threads::Threads;
+use crate::record::{Job, Record, Visited};
+
+/// How hard a crawl may press on others, and on this machine.
+#[derive(Clone, Debug)]
+pub struct Manners {
+    /// The domains that are visited at once.
+    pub concurrency: usize,
+    /// Those of them that may be at one address.
+    pub per_address: usize,
+    /// The time for one request.
+    pub timeout: Duration,
+    /// The least pause between two requests to a host.
+    pub delay: Duration,
+    /// An address or URL for the `User-Agent`.
+    pub contact: Option<String>,
+}
+
+/// Visits domains from this machine.
+pub struct Crawler {
+    shared: Arc<Shared>,
+    threads: Threads,
+}
+
+struct Shared {
+    fetcher: Fetcher,
+    slots: Arc<Slots>,
+    bodies: Arc<BodyPool>,
+    downloads: MemoryBudget,
+    manners: Manners,
+}
+
+/// A finished visit. Its record counts against the crawl's memory until this is dropped.
+pub(crate) struct Finished {
+    pub(crate) visited: Visited,
+    _memory: Arc<Holding>,
+}
+
+impl Crawler {
+    /// A crawler with the address policy, proxies and limits of `settings`. It uses no cache.
+    pub fn new(mut settings: Settings, mut manners: Manners) -> Result<Self> {
+        settings.cache_dir = None;
+        settings.cache_mode = CacheMode::Normal;
+        for limit in [Limit::ConnectSeconds, Limit::SilenceSeconds, Limit::RequestSeconds] {
+            let seconds = manners.timeout.as_secs();
+            let seconds = if limit == Limit::ConnectSeconds {
+                seconds.min(settings.limits.get(limit))
+            } else {
+                seconds
+            };
+            settings.limits = settings.limits.with(limit, seconds);
+        }
+        if let Some(contact) = &manners.contact {
+            if !contact.chars().all(|c| (' '..='~').contains(&c) && !"()\\".contains(c)) {
+                let message = "a contact is printable ASCII, without parentheses and backslashes";
+                return Err(Error::new(ErrorKind::Usage, message));
+            }
+            settings.user_agent = format!("{} (+{contact})", settings.user_agent);
+        }
+        let fetcher = Fetcher::new(settings);
+        fetcher.prepare()?;
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let thread_count = cores.min(manners.concurrency.div_ceil(16));
+        manners.concurrency = slots::fit_open_files(manners.concurrency, thread_count);
+        let shared = Shared {
+            fetcher,
+            slots: Slots::new(manners.concurrency, manners.per_address),
+            bodies: BodyPool::new(),
+            downloads: MemoryBudget::default(),
+            manners,
+        };
+        Ok(Self { shared: Arc::new(shared), threads: Threads::start(thread_count)? })
+    }
+
+    /// The domains that are visited at once, which the open-file limit may have lowered.
+    pub fn concurrency(&self) -> usize {
+        self.shared.manners.concurrency
+    }
+
+    /// Waits until one more visit may start.
+    pub(crate) async fn admit(&self) -> Admission {
+        self.shared.slots.admit().await
+    }
+
+    /// Starts a visit, which goes on whether or not the future is polled.
+    pub(crate) fn visit(
+        &self,
+        admission: Admission,
+        job: Job,
+        verify: bool,
+    ) -> impl Future<Output = Finished> + use<> {
+        let (id, shared, memory) = (job.id, Arc::clone(&self.shared), self.shared.bodies.holding());
+        let holding = Arc::clone(&memory);
+        let task = self
+            .threads
+            .spawn(async move { survey::run(&shared, admission, &job, verify, holding).await });
+        async move {
+            let record =
+                task.await.unwrap_or_else(|cause| Some(Record::abandoned(cause.to_string())));
+            Finished { visited: Visited { id, record }, _memory: memory }
+        }
+    }
+}

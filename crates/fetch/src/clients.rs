@@ -1,0 +1,124 @@
+//! The HTTP clients, and with them the open connections.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use hyper_util::client::proxy::matcher::Intercept;
+use skillfetch_format::{Error, ErrorKind, Limit, Result};
+use url::Url;
+
+use crate::address::{GuardedResolver, Reach};
+use crate::failure::root_cause;
+use crate::tls::{trusting_nobody, trusting_the_system};
+use crate::visit::Visit;
+use crate::{Settings, proxy};
+
+/// A visit keeps a connection to a site and one to where it redirects, and closes older ones.
+const MAX_VISITED_HOSTS: usize = 2;
+
+/// Clients do not share connections, so one made for a private host never serves a guarded request.
+#[derive(PartialEq, Eq)]
+struct ClientKind {
+    uses_tls: bool,
+    reach: Reach,
+    proxy: Option<http::Uri>,
+    /// A pool has no cap across hosts, so a visit has a client for each.
+    visited: Option<url::Origin>,
+}
+
+/// Loaded on first use: reading the system's roots is slow, and fails where there are none.
+#[derive(Default)]
+struct Trust {
+    system: OnceLock<Result<rustls::ClientConfig>>,
+    nobody: OnceLock<Result<rustls::ClientConfig>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Clients {
+    open: Mutex<Vec<(ClientKind, reqwest::Client)>>,
+    trust: Arc<Trust>,
+}
+
+impl Clients {
+    /// The same certificates, and no connection.
+    pub(crate) fn apart(&self) -> Self {
+        Self { open: Mutex::default(), trust: Arc::clone(&self.trust) }
+    }
+
+    pub(crate) fn tls(&self, settings: &Settings) -> Result<rustls::ClientConfig> {
+        self.trust.system.get_or_init(|| trusting_the_system(settings)).clone()
+    }
+
+    pub(crate) fn get(
+        &self,
+        url: &Url,
+        reach: Reach,
+        proxy: Option<&Intercept>,
+        visit: Option<&Visit>,
+        settings: &Settings,
+    ) -> Result<reqwest::Client> {
+        let kind = ClientKind {
+            uses_tls: url.scheme() == "https"
+                || proxy.is_some_and(|proxy| proxy.uri().scheme_str() == Some("https")),
+            // The only name that is looked up then is the proxy's, which the user chose.
+            reach: if proxy.is_some() { Reach::Anywhere } else { reach },
+            proxy: proxy.map(|proxy| proxy.uri().clone()),
+            visited: visit.map(|_| url.origin()),
+        };
+        let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, client)) = open.iter().find(|(known, _)| *known == kind) {
+            return Ok(client.clone());
+        }
+        if visit.is_some() && open.len() == MAX_VISITED_HOSTS {
+            open.pop();
+        }
+        let client = self.build(&kind, proxy, visit, settings)?;
+        open.push((kind, client.clone()));
+        Ok(client)
+    }
+
+    fn build(
+        &self,
+        kind: &ClientKind,
+        proxy: Option<&Intercept>,
+        visit: Option<&Visit>,
+        settings: &Settings,
+    ) -> Result<reqwest::Client> {
+        let mut tls = if kind.uses_tls {
+            self.tls(settings)?
+        } else {
+            self.trust.nobody.get_or_init(trusting_nobody).clone()?
+        };
+        let mut builder = reqwest::Client::builder();
+        if visit.is_some() {
+            // With one request at a time HTTP/2 gains nothing, and its windows would let each host
+            // park megabytes in our memory.
+            tls.alpn_protocols.retain(|protocol| protocol != b"h2");
+            tls.resumption = rustls::client::Resumption::disabled();
+            builder = builder.pool_idle_timeout(None).tcp_keepalive(None);
+        }
+        let unusable = |cause: reqwest::Error| {
+            Error::new(
+                ErrorKind::InvalidConfig,
+                format!("no HTTP client can be set up: {}", root_cause(&cause)),
+            )
+        };
+        let resolver = visit.map_or(&settings.resolver, |visit| &visit.resolver);
+        let builder = builder
+            .tls_backend_preconfigured(tls)
+            .user_agent(&settings.user_agent)
+            .redirect(reqwest::redirect::Policy::none())
+            .dns_resolver(GuardedResolver { inner: Arc::clone(resolver), reach: kind.reach })
+            .connect_timeout(settings.limits.duration(Limit::ConnectSeconds))
+            .read_timeout(settings.limits.duration(Limit::SilenceSeconds))
+            // Another crate's features could switch these on, and change the bytes that we hash.
+            .no_gzip()
+            .no_brotli()
+            .no_deflate()
+            .no_zstd();
+        let builder = match proxy {
+            Some(proxy) => builder.proxy(proxy::to_reqwest(proxy).map_err(unusable)?),
+            None => builder.no_proxy(),
+        };
+        builder.build().map_err(unusable)
+    }
+}
