@@ -55,7 +55,7 @@ pub use name::SkillName;
 pub use origin::Origin;
 pub use path::FilePath;
 pub use signature::SigningKey;
-pub use skill_md::{Complexity, Profile, Requirements, SkillMd, Tier, TimeToLearn};
+pub use skill_md::{Complexity, Requirements, SkillMd, Tier, TimeToLearn};
 pub use url::Url;
 
 // For the sibling crates alone, as is every hidden method. Users are promised only the above.
@@ -72,6 +72,6 @@ pub use self::{
     path::is_git_folder,
     platform::variable_key,
     signature::Signature,
-    skill_md::references,
+    skill_md::{Profile, references},
     text::{decode_text, excerpt, looks_binary, looks_like_html, one_line, with_lf_endings},
 };

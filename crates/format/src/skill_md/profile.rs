@@ -51,6 +51,7 @@ named_enum! {
 impl Profile {
     /// Every remark on `bytes`, and the skill if it has frontmatter with a description. `folder`
     /// is the name of the folder that the file is in, if it is in one of its own.
+    #[doc(hidden)]
     pub fn examine(
         self,
         bytes: &[u8],
