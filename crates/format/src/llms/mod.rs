@@ -2,6 +2,7 @@
 
 mod choice;
 mod comment;
+mod continuation;
 mod indentation;
 mod outline;
 
@@ -199,8 +200,17 @@ impl Reader<'_, '_> {
             Some(index) => &item.comments[index..=index],
             None => &[],
         };
-        for found in comments {
+        let own = if sharing == 1 { self.own_comments(item, target) } else { comments.len() };
+        for (index, found) in comments.iter().enumerate() {
             match Comment::parse(&found.text) {
+                _ if index >= own && found.names_hash => {
+                    let cause = "a sha256 follows the link to another skill on a later line";
+                    if entry.sha256.is_some() {
+                        let message = format!("ignored a comment of `{}`: {cause}", entry.name);
+                        self.listing.warn(Code::InvalidComment, message, found.position);
+                    }
+                    unread = Some((cause, found.position));
+                }
                 Some(comment) if sharing == 1 => {
                     comment.apply(&mut entry, found.position, self.listing);
                 }
@@ -225,6 +235,19 @@ impl Reader<'_, '_> {
             );
         }
         entry
+    }
+
+    /// How many of the item's comments are surely about `target`. One that follows another skill's
+    /// link on a later line may be about either.
+    fn own_comments(&self, item: &Item, target: &Target<'_>) -> usize {
+        let is_rival = |written: &str| {
+            link::resolve(self.base, written).is_ok_and(|url| {
+                let url = link::github_raw(&url).unwrap_or(url);
+                url != target.url && !matches!(link::shape(&url), Shape::Index | Shape::Other)
+            })
+        };
+        let rival = item.later_links.iter().find(|(written, _)| is_rival(written));
+        rival.map_or(item.comments.len(), |(_, comments_before)| *comments_before)
     }
 
     fn finish(mut self) -> Result<()> {

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 use regex::Regex;
 
+use super::continuation;
 use crate::Result;
 use crate::diagnostic::Position;
 use crate::text::{Lines, one_line};
@@ -14,7 +15,7 @@ use crate::text::{Lines, one_line};
 const MAX_COMMENT_BYTES: usize = 16 * 1024;
 
 /// A link that Markdown does not see: one with a space in or before its URL, or a bare URL.
-static LOOSE_LINK: LazyLock<Regex> = LazyLock::new(|| {
+pub(super) static LOOSE_LINK: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
         r#"(?ix)
         \[ (?<title>[^\[\]\n]{0,200}) \] \x20* \( (?<target>[^()\n]{1,500}) \)
@@ -45,6 +46,10 @@ pub(super) struct Item {
     pub(super) comments: Vec<HtmlComment>,
     /// The last of `comments` that names a hash.
     pub(super) last_hash: Option<usize>,
+    /// Whether an earlier line has a link. `None` while the item is on its first line.
+    is_linked_above: Option<bool>,
+    /// The targets on lines below its first link, each with the number of comments before it.
+    pub(super) later_links: Vec<(String, usize)>,
     pub(super) position: Position,
 }
 
@@ -76,6 +81,7 @@ pub(super) fn read(source: &str, visit: impl FnMut(Block) -> Result<()>) -> Resu
         depth: 0,
         in_code: false,
         read_comments_to: 0,
+        read_lines_to: 0,
     };
     // Without the metadata option, leading YAML would become a second-level heading.
     let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
@@ -97,6 +103,7 @@ struct Walker<'a, Visit> {
     depth: usize,
     in_code: bool,
     read_comments_to: usize,
+    read_lines_to: usize,
 }
 
 impl<Visit: FnMut(Block) -> Result<()>> Walker<'_, Visit> {
@@ -135,12 +142,15 @@ impl<Visit: FnMut(Block) -> Result<()>> Walker<'_, Visit> {
             Event::Start(Tag::Link { link_type, dest_url, .. })
                 if range.start >= self.read_comments_to =>
             {
+                self.enter_line(range.start)?;
+                // A link that is wrapped does not start a line with its second half.
+                self.pass_line(range.end);
                 let position = self.lines.position(range.start);
                 let item = self.item(range.start)?;
                 item.links.push(Link {
                     target: dest_url.into_string(),
                     text: item.text.len()..item.text.len(),
-                    starts_line: item.links.is_empty() && item.text.trim().is_empty(),
+                    starts_line: item.is_at_start(),
                     is_bare: link_type == LinkType::Autolink,
                     position,
                 });
@@ -174,7 +184,40 @@ impl<Visit: FnMut(Block) -> Result<()>> Walker<'_, Visit> {
         let is_comment =
             offset < self.read_comments_to || self.source[offset..].starts_with("<!--");
         if !is_comment {
+            self.enter_line(offset)?;
             self.item(offset)?.text.push_str(text);
+        }
+        Ok(())
+    }
+
+    /// Notes that the line of `offset` is read, and gives its rest unless it was so before.
+    fn pass_line(&mut self, offset: usize) -> Option<Range<usize>> {
+        if offset < self.read_lines_to {
+            return None;
+        }
+        let end = self.source[offset..].find('\n').map_or(self.source.len(), |end| offset + end);
+        self.read_lines_to = end + 1;
+        Some(offset..end)
+    }
+
+    /// Keeps a list item from swallowing a mistyped entry below it, and with it that entry's hash.
+    fn enter_line(&mut self, offset: usize) -> Result<()> {
+        let Some(line) = self.pass_line(offset) else { return Ok(()) };
+        let is_continued = |item: &&mut Item| {
+            self.depth > 0 && !self.is_finished && !(item.text.is_empty() && item.links.is_empty())
+        };
+        let Some(item) = self.open.as_mut().filter(is_continued) else { return Ok(()) };
+        let line = self.source[line].split("<!--").next().unwrap_or_default();
+        let is_linked = item.is_linked_above.unwrap_or_else(|| LOOSE_LINK.is_match(&item.text))
+            || !item.links.is_empty();
+        item.is_linked_above = Some(is_linked || LOOSE_LINK.is_match(line));
+        if is_linked && continuation::is_entry(line) {
+            return self.begin(offset, false);
+        }
+        if is_linked {
+            let comments = item.comments.len();
+            let targets = continuation::targets(line);
+            item.later_links.extend(targets.map(|target| (target.to_owned(), comments)));
         }
         Ok(())
     }
@@ -259,8 +302,17 @@ impl Item {
             links: Vec::new(),
             comments: Vec::new(),
             last_hash: None,
+            is_linked_above: None,
+            later_links: Vec::new(),
             position,
         }
+    }
+
+    /// Whether it has nothing so far, or only a bullet that Markdown does not know.
+    fn is_at_start(&self) -> bool {
+        self.links.is_empty()
+            && (self.text.trim().is_empty()
+                || !self.is_listed && continuation::after_bullet(&self.text) == Some(""))
     }
 
     fn find_loose_links(&mut self) {
@@ -287,7 +339,7 @@ impl Item {
             self.links.push(Link {
                 target: target.trim().to_owned(),
                 text: start..start + title.len(),
-                starts_line: self.links.is_empty() && self.text.trim().is_empty(),
+                starts_line: self.is_at_start(),
                 is_bare: true,
                 position: self.position,
             });

@@ -270,3 +270,68 @@ fn a_loose_heading_makes_no_skill_of_a_portfolio_or_a_manual() {
     );
     assert_eq!((paths(listing.skills()), listing.other_links().len()), (vec!["/skill.md"], 5));
 }
+
+/// Each skill's path, whether it has a hash, and whether it is refused.
+fn proofs(listing: &Listing) -> Vec<(&str, bool, bool)> {
+    (listing.skills().iter())
+        .map(|entry| (entry.url().path(), entry.sha256().is_some(), entry.defect().is_some()))
+        .collect()
+}
+
+#[test]
+fn a_mistyped_bullet_starts_an_entry_that_keeps_its_own_hash() {
+    let comment = format!("<!-- skill: {{\"sha256\":\"{HASH}\"}} -->");
+    let bullets = "-\u{a0}|*\u{2003}|+\u{202f}|-\u{3000}|-\u{200b}|\u{a0}- |2.\u{a0}|-|• |•|– |— |\
+                   −\t|◦\u{a0}|・|➡\u{fe0f} |";
+    for bullet in bullets.split('|') {
+        for gap in ["\n", "\n  ", "  \n", "\n\n  ", "\n  <!-- note -->\n  "] {
+            for path in ["/b/SKILL.md", "/b.zip"] {
+                let text = format!("- [a](/a/SKILL.md): A.{gap}{bullet}[b]({path}): B. {comment}");
+                let listing = section(&text);
+                let expected = [("/a/SKILL.md", false, false), (path, true, false)];
+                assert_eq!(proofs(&listing), expected, "{text:?}");
+                assert_eq!(listing.skills()[0].description(), "A.", "{text:?}");
+                assert_eq!(codes(listing.diagnostics()), ["entry-syntax"], "{text:?}");
+            }
+        }
+    }
+    let bare = "- https://shop.example/a/SKILL.md\n• https://shop.example/b/SKILL.md";
+    assert_eq!(
+        proofs(&section(&format!("{bare}\n{comment}"))),
+        [("/a/SKILL.md", false, false), ("/b/SKILL.md", true, false)]
+    );
+}
+
+#[test]
+fn a_hash_that_may_be_another_links_is_never_taken() {
+    let comment = format!("<!-- skill: {{\"sha256\":\"{HASH}\"}} -->");
+    for line in [
+        "o [b](/b/SKILL.md): B.",
+        "Also https://shop.example/b.zip.",
+        "  [b](/b/SKILL.md) is like it.",
+        "• [b](/b): B.",
+    ] {
+        let listing = section(&format!("- [a](/a/SKILL.md): A.\n{line} {comment}"));
+        assert_eq!(proofs(&listing), [("/a/SKILL.md", false, true)], "{line}");
+
+        let other = comment.replace(HASH, &HASH.replace('0', "1"));
+        let listing = section(&format!("- [a](/a/SKILL.md): A. {comment}\n{line} {other}"));
+        assert_eq!(proofs(&listing), [("/a/SKILL.md", true, false)], "{line}");
+        assert_eq!(listing.skills()[0].sha256().unwrap().to_string(), HASH);
+        assert_eq!(codes(listing.diagnostics()), ["invalid-comment"], "{line}");
+    }
+}
+
+#[test]
+fn a_wrapped_entry_keeps_its_hash() {
+    for entry in [
+        "- [a](/a/SKILL.md): A, see\n  [the guide](/guide.html) first.",
+        "- [a](/a/SKILL.md): A\n  – and more.",
+        "- [a](/a/SKILL.md): A, with\n  --fast as in [the guide](/guide.html).",
+        "- [The\n  helper](https://shop.example/a/SKILL.md): A.",
+        "- The helper:\n  [a](/a/SKILL.md): A.",
+    ] {
+        let listing = section(&format!("{entry} <!-- skill: {{\"sha256\":\"{HASH}\"}} -->"));
+        assert_eq!(proofs(&listing), [("/a/SKILL.md", true, false)], "{entry}");
+    }
+}
