@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::json;
 
 use crate::error::{Error, Result};
-use crate::protocol::{Answer, Capability, Format};
+use crate::protocol::{Answer, Capability, Format, Profile};
 use crate::rule::Rule;
 use crate::script::{Action, Routes, Step, TreeRef};
 use crate::suite::Shared;
@@ -46,6 +46,7 @@ pub(crate) struct ParserCase {
     pub(crate) input: Template,
     pub(crate) base: String,
     pub(crate) is_strict: bool,
+    pub(crate) profile: Option<Profile>,
     pub(crate) folder: String,
     pub(crate) json: Option<Template>,
     pub(crate) may_reject: bool,
@@ -71,6 +72,7 @@ pub(crate) struct CaseTable {
     skill_md: Option<Template>,
     base: Option<String>,
     strict: bool,
+    profile: Option<Profile>,
     folder: Option<String>,
     json: Option<Template>,
     rejected: bool,
@@ -171,13 +173,18 @@ impl CaseTable {
         if folder.contains('/') || !is_inner_path(&folder) {
             return Err(Error::invalid("`folder` is not the name of a folder"));
         }
+        if self.profile.is_some() && (self.strict || format != Format::SkillMd) {
+            return Err(Error::invalid("a `profile` is for a `skill-md` that is not `strict`"));
+        }
         self.needs.insert(capability);
+        self.needs.extend(self.profile.map(|_| Capability::Profiles));
         self.needs.extend(self.strict.then_some(Capability::Strict));
         Ok(ParserCase {
             format,
             input,
             base: self.base.take().unwrap_or_else(|| format!("https://shop.example/{base}")),
             is_strict: self.strict,
+            profile: self.profile,
             folder,
             json: self.json.take(),
             may_reject: self.rejected,
@@ -191,6 +198,7 @@ impl CaseTable {
             || self.base.is_some()
             || self.folder.is_some()
             || self.strict
+            || self.profile.is_some()
             || self.rejected
             || self.warns
         {
@@ -217,10 +225,21 @@ impl CaseTable {
                 Action::Install => (Capability::Install, step.disk.is_some()),
                 Action::List => (Capability::List, step.offers.is_some()),
                 Action::Catalog => (Capability::Catalog, step.offers.is_some()),
+                Action::Mcp => (Capability::Mcp, step.method.is_some() && step.json.is_some()),
             };
             if !is_judged {
-                return Err(Error::invalid("an install needs `disk`, and other steps `offers`"));
+                return Err(Error::invalid(
+                    "an install needs `disk`, `mcp` a `method` and `json`, and other steps `offers`",
+                ));
             }
+            let has_mcp_keys = step.method.is_some()
+                || step.uri.is_some()
+                || step.json.is_some()
+                || !step.present.is_empty();
+            if has_mcp_keys && step.action != Action::Mcp {
+                return Err(Error::invalid("`method`, `uri`, `json` and `present` are for `mcp`"));
+            }
+            self.needs.extend(step.any_schema.then_some(Capability::AnySchema));
             self.needs.insert(capability);
             self.needs.extend((step.answer == Answer::No).then_some(Capability::Decline));
         }

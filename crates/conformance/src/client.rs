@@ -4,6 +4,7 @@ use crate::adapter::{Adapter, Answered};
 use crate::case::ClientCase;
 use crate::error::Result;
 use crate::judge::Evidence;
+use crate::mcp;
 use crate::origin::Origin;
 use crate::protocol::{Reply, Request};
 use crate::sandbox::{self, Sandbox};
@@ -37,7 +38,14 @@ impl ClientCase {
             stage.other.serve(&routes, &mut expander)?;
             stage.prepare(step, &mut expander)?;
             let mut faults = match stage.ask(step, &mut expander, adapter)? {
-                Ok(reply) => stage.evidence(reply, index == 0).judge(step, &mut expander)?,
+                Ok(reply) => {
+                    let mut faults = match step.action {
+                        Action::Mcp => mcp::judge(step, &files, &reply, adapter, &stage.sandbox)?,
+                        _ => Vec::new(),
+                    };
+                    faults.extend(stage.evidence(reply, index == 0).judge(step, &mut expander)?);
+                    faults
+                }
                 Err(fault) => vec![fault],
             };
             if self.steps.len() > 1 {
@@ -76,12 +84,23 @@ impl Stage {
         let pick = &step.pick.clone().unwrap_or_else(|| vec![DEFAULT_PICK.to_owned()]);
         let allow_origins = &Vec::from_iter(step.allow_other.then(|| self.other.url()));
         let (skills_dir, answer) = (&self.sandbox.skills_dir(), step.answer);
+        let listing = &mcp::listing_request();
         let request = match step.action {
             Action::List => Request::List { url },
             Action::Catalog => Request::Catalog { skills_dir },
+            // The server chooses its URIs, so each such step starts by learning them.
+            Action::Mcp => Request::Mcp { skills_dir, request: listing },
             Action::Install => {
-                let accept_key = key.as_deref();
-                Request::Install { url, pick, answer, allow_origins, accept_key, skills_dir }
+                let (accept_key, any_schema) = (key.as_deref(), step.any_schema);
+                Request::Install {
+                    url,
+                    pick,
+                    answer,
+                    allow_origins,
+                    accept_key,
+                    any_schema,
+                    skills_dir,
+                }
             }
         };
         adapter.ask(&request, &self.sandbox)

@@ -31,6 +31,7 @@ impl Suite {
             json["format"] = json!(parser.format);
             json["base"] = parser.base.as_str().into();
             json["strict"] = parser.is_strict.into();
+            json["profile"] = json!(parser.profile);
             json["json"] = expected.into();
             json["rejected"] = parser.may_reject.into();
             json["warns"] = parser.warns.into();

@@ -61,7 +61,8 @@ impl Evidence<'_> {
         };
         let mut faults = Vec::new();
         // Else a client that does nothing would pass for one that refuses with good reason.
-        if self.is_first_step && step.action != Action::Catalog && self.log.is_empty() {
+        let has_url = matches!(step.action, Action::Install | Action::List);
+        if self.is_first_step && has_url && self.log.is_empty() {
             return vec!["it made no request".to_owned()];
         }
         for address in step.requested.iter().filter(|address| visits(address).is_empty()) {

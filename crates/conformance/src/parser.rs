@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use crate::adapter::Adapter;
 use crate::case::ParserCase;
-use crate::error::{Error, Result};
+use crate::compare::compare;
+use crate::error::Result;
 use crate::judge;
 use crate::protocol::{Format, Reply, Request};
 use crate::sandbox::{self, Sandbox};
@@ -23,11 +24,7 @@ impl ParserCase {
     /// The input, and the JSON that is expected of it.
     pub(crate) fn expand(&self, files: &Files) -> Result<(Vec<u8>, Option<Value>)> {
         let mut expander = Expander::new(files, &[]);
-        let json = self.json.as_ref().map(|json| {
-            serde_json::from_slice(&expander.bytes(json)?)
-                .map_err(|cause| Error::invalid(format!("its `json` is not JSON: {cause}")))
-        });
-        let json = json.transpose()?;
+        let json = self.json.as_ref().map(|json| expander.json("json", json)).transpose()?;
         Ok((expander.bytes(&self.input)?, json))
     }
 
@@ -37,8 +34,13 @@ impl ParserCase {
         let sandbox = Sandbox::new()?;
         let file = &sandbox.project().join(self.file_name());
         sandbox::write(file, input)?;
-        let request =
-            Request::Parse { format: self.format, file, base: &self.base, strict: self.is_strict };
+        let request = Request::Parse {
+            format: self.format,
+            file,
+            base: &self.base,
+            strict: self.is_strict,
+            profile: self.profile,
+        };
         let reply: Reply = match adapter.ask(&request, &sandbox)? {
             Ok(reply) => reply,
             Err(fault) => return Ok(vec![fault]),
@@ -54,55 +56,5 @@ impl ParserCase {
             }
         }
         Ok(faults)
-    }
-}
-
-/// Objects may have further keys, and a missing key is null. Lists must match item by item.
-fn compare(path: &str, expected: &Value, actual: &Value, faults: &mut Vec<String>) {
-    match (expected, actual) {
-        (Value::Object(fields), Value::Object(_)) => {
-            for (key, value) in fields {
-                compare(&format!("{path}.{key}"), value, &actual[key], faults);
-            }
-        }
-        (Value::Array(expected), Value::Array(actual)) if expected.len() == actual.len() => {
-            for (index, (expected, actual)) in expected.iter().zip(actual).enumerate() {
-                compare(&format!("{path}[{index}]"), expected, actual, faults);
-            }
-        }
-        (Value::Array(expected), Value::Array(actual)) => {
-            faults.push(format!(
-                "the length of {path} is {}, not {}",
-                actual.len(),
-                expected.len()
-            ));
-        }
-        _ if expected == actual => {}
-        _ => faults.push(format!(
-            "{path} is {:.200}, not {:.200}",
-            actual.to_string(),
-            expected.to_string()
-        )),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn only_further_keys_are_forgiven() {
-        let faults = |actual: Value| {
-            let mut faults = Vec::new();
-            compare("", &json!({"a": [{"b": "1", "c": null}]}), &actual, &mut faults);
-            faults
-        };
-        assert_eq!(faults(json!({"a": [{"b": "1", "d": 2}], "e": 3})), [""; 0]);
-        assert_eq!(faults(json!({"a": [{"b": 1}]})), [r#".a[0].b is 1, not "1""#]);
-        assert_eq!(faults(json!({"a": [{"b": "1", "c": 0}]})), [".a[0].c is 0, not null"]);
-        assert_eq!(faults(json!({"a": []})), ["the length of .a is 0, not 1"]);
-        assert_eq!(faults(json!({})).len(), 1);
     }
 }

@@ -23,6 +23,9 @@ pub(crate) enum Capability {
     OtherPlaces,
     Signatures,
     Dialects,
+    Profiles,
+    AnySchema,
+    Mcp,
 }
 
 impl Capability {
@@ -41,6 +44,9 @@ impl Capability {
             Self::OtherPlaces => "other-places",
             Self::Signatures => "signatures",
             Self::Dialects => "dialects",
+            Self::Profiles => "profiles",
+            Self::AnySchema => "any-schema",
+            Self::Mcp => "mcp",
         }
     }
 }
@@ -51,6 +57,15 @@ pub(crate) enum Format {
     LlmsTxt,
     Index,
     SkillMd,
+}
+
+/// A dialect of SKILL.md, to whose rules a validator holds the file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub(crate) enum Profile {
+    #[serde(rename = "a-i--skills")]
+    AiSkills,
+    #[serde(rename = "stella")]
+    Stella,
 }
 
 /// The user's answer to "install these?".
@@ -73,6 +88,7 @@ pub(crate) enum Request<'a> {
         file: &'a Path,
         base: &'a str,
         strict: bool,
+        profile: Option<Profile>,
     },
     List {
         url: &'a str,
@@ -83,10 +99,15 @@ pub(crate) enum Request<'a> {
         answer: Answer,
         allow_origins: &'a [String],
         accept_key: Option<&'a str>,
+        any_schema: bool,
         skills_dir: &'a Path,
     },
     Catalog {
         skills_dir: &'a Path,
+    },
+    Mcp {
+        skills_dir: &'a Path,
+        request: &'a serde_json::Value,
     },
 }
 

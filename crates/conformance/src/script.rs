@@ -94,11 +94,13 @@ pub(crate) enum Action {
     Install,
     List,
     Catalog,
+    Mcp,
 }
 
 /// One run of the client. `files` and `serve` stay in force for the later steps.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[expect(clippy::struct_excessive_bools, reason = "each is a key of its own in the TOML files")]
 pub(crate) struct Step {
     pub(crate) files: Files,
     pub(crate) serve: Routes,
@@ -111,10 +113,15 @@ pub(crate) struct Step {
     pub(crate) answer: Answer,
     pub(crate) allow_other: bool,
     pub(crate) accept_key: Option<Template>,
+    pub(crate) any_schema: bool,
+    pub(crate) method: Option<String>,
+    pub(crate) uri: Option<Template>,
 
     pub(crate) ok: Option<bool>,
     pub(crate) warns: bool,
     pub(crate) offers: Option<Vec<String>>,
+    pub(crate) json: Option<Template>,
+    pub(crate) present: Vec<String>,
     pub(crate) disk: Option<TreeRef>,
     pub(crate) executable: Option<Vec<String>>,
     pub(crate) absent: Vec<String>,

@@ -183,6 +183,9 @@ pub(crate) mod tests {
             ("disk = {}", "ok = true", "needs `disk`"),
             ("disk = {}", "disk = 'none'", "no tree `none`"),
             ("disk = {}", "disk = {}, place.'../x' = ''", "leaves the skills folder"),
+            ("disk = {}", "action = 'mcp', method = 'skills/list'", "a `method` and `json`"),
+            ("disk = {}", "disk = {}, json = '{}'", "are for `mcp`"),
+            ("index = ''", "index = '', profile = 'stella'", "a `profile` is for"),
             ("steps =", "rejected = true, steps =", "both"),
             ("negative = [", "negative = [] #", "a positive and a negative"),
         ] {

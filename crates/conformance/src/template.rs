@@ -46,6 +46,12 @@ impl<'a> Expander<'a> {
             .map_err(|_| Error::invalid(format!("`{}` does not give text", template.0)))
     }
 
+    /// `key` is where the case has the template.
+    pub(crate) fn json(&mut self, key: &str, template: &Template) -> Result<serde_json::Value> {
+        serde_json::from_slice(&self.bytes(template)?)
+            .map_err(|cause| Error::invalid(format!("its `{key}` is not JSON: {cause}")))
+    }
+
     pub(crate) fn bytes(&mut self, template: &Template) -> Result<Vec<u8>> {
         let (mut bytes, mut rest) = (Vec::new(), template.0.as_str());
         while let Some((before, after)) = rest.split_once("{{") {
@@ -64,6 +70,7 @@ impl<'a> Expander<'a> {
         Ok(match tag.splitn(3, ' ').collect::<Vec<_>>()[..] {
             [name] => self.file(name)?,
             ["sha256", name] => hex::encode(Sha256::digest(self.file(name)?)).into(),
+            ["size", name] => self.file(name)?.len().to_string().into(),
             ["crlf", name] => self.file_text(name)?.replace('\n', "\r\n").into(),
             ["utf16", name] => {
                 self.file_text(name)?.encode_utf16().flat_map(u16::to_le_bytes).collect()
@@ -126,6 +133,7 @@ mod tests {
         // The first example of FIPS 180-2.
         let hash = b"ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
         assert_eq!(expand("{{sha256 abc}}").unwrap(), hash);
+        assert_eq!(expand("{{size abc}}").unwrap(), b"3");
         assert_eq!(expand("{{origin}}/{{crlf lines}}}").unwrap(), b"here/a\r\nb}");
         assert_eq!(expand("{{utf16 abc}}{{repeat 2 x y}}").unwrap(), b"a\0b\0c\0x yx y");
     }

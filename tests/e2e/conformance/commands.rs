@@ -75,6 +75,12 @@ fn every_kind_of_expectation_can_fail() {
         ("disk = 'skill', requested = ['other:*']", "it never requested other:*"),
         ("disk = 'skill', not-requested = ['*']", "it requested /llms.txt"),
         ("disk = 'skill', revalidated = ['/orders/SKILL.md']", "stored validator"),
+        ("action = 'mcp', method = 'skills/list', json = '{}'", "it listed no URI"),
+        (
+            "action = 'mcp', place.'orders/SKILL.md' = '{{orders}}', method = 'skills/list', \
+             json = '{}', present = ['colour']",
+            "the result has no `colour`",
+        ),
         #[cfg(unix)]
         ("disk = 'skill', executable = ['orders/SKILL.md']", "is not executable"),
     ];
@@ -113,6 +119,8 @@ fn the_built_in_adapter_refuses_what_it_does_not_understand() {
         ("[]", "is not of protocol 1"),
         (r#"{"protocol": 2, "action": "describe"}"#, "is not of protocol 1"),
         (r#"{"protocol": 1, "action": "list"}"#, "has no `url`"),
+        (r#"{"protocol": 1, "action": "mcp"}"#, "has no `skills_dir`"),
+        (r#"{"protocol": 1, "action": "mcp", "skills_dir": "a/.agents/skills"}"#, "no `request`"),
         (r#"{"protocol": 1, "action": "dance"}"#, "unknown action"),
     ] {
         home.run_with_input("conformance adapter", request).exits(2).says(complaint);

@@ -39,6 +39,45 @@ fn a_client_that_refuses_everything_passes_only_where_a_file_is_invalid() {
     }
 }
 
+/// Runs the cases of `filter` on our own adapter, between `sed` scripts for its input and output.
+fn run_edited(filter: &str, request_edit: &str, reply_edit: &str) -> Output {
+    let program = shlex::try_quote(env!("CARGO_BIN_EXE_skillfetch")).unwrap();
+    let script = format!(
+        "printf %s \"$request\" | sed '{request_edit}' | {program} conformance adapter \
+         | sed '{reply_edit}'"
+    );
+    let adapter = shell_adapter(&["mcp", "parse-skill-md", "profiles"], &script);
+    home().run(&format!("conformance run {filter} --json {adapter}")).never_says("the adapter")
+}
+
+#[test]
+fn a_server_with_one_flaw_fails_the_cases_about_it() {
+    let manifests =
+        ["mcp-manifest/every-file", "mcp-manifest/raw-bytes", "mcp-manifest/no-neighbour"];
+    for (edit, expected) in [
+        ("s/sha256://g", &manifests[..]),
+        (r#"s/"size": */&1/g"#, &manifests),
+        ("s,modelcontextprotocol/skills,example/skills,", &["mcp-declare/capabilities"]),
+        ("s/-32602/-32603/", &["mcp-get/unknown", "mcp-get/other-file", "mcp-read/unknown"]),
+    ] {
+        assert_eq!(ids(&run_edited("mcp-", "", edit).exits(1), "failed"), expected, "{edit}");
+    }
+}
+
+#[test]
+fn a_server_with_another_scheme_breaks_no_must() {
+    let output = run_edited("mcp-", "s,shop://,skill://,g", "s,skill://,shop://,g").exits(0);
+    assert_eq!(ids(&output, "failed"), ["mcp-scheme/skill", "mcp-scheme/nested-file"]);
+}
+
+#[test]
+fn a_validator_that_ignores_the_profile_fails_what_the_dialect_forbids() {
+    let output = run_edited("ai-skills-", r#"s/"a-i--skills"/null/"#, "").exits(0);
+    for case in cases(&output) {
+        assert_eq!(case["verdict"] == "failed", case["side"] == "negative", "{case}");
+    }
+}
+
 /// Checks that the client in flawed.py fails exactly `expected` of the rules that it knows.
 #[track_caller]
 fn fails(flaw: &[&str], exit_code: i32, expected: &[&str]) {

@@ -1,15 +1,17 @@
 //! skillfetch's own adapter. It runs the commands that a user would, so that those are tested.
 
 use std::io;
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 use skillfetch_lib::{Error, ErrorKind, Result};
 
+use super::relay;
 use crate::report::Report;
 
 const PROTOCOL: u32 = 1;
-const CAPABILITIES: [&str; 13] = [
+const CAPABILITIES: [&str; 16] = [
     "parse-llms-txt",
     "parse-index",
     "parse-skill-md",
@@ -23,6 +25,9 @@ const CAPABILITIES: [&str; 13] = [
     "other-places",
     "signatures",
     "dialects",
+    "profiles",
+    "any-schema",
+    "mcp",
 ];
 
 pub(super) fn answer() -> Result<Report> {
@@ -38,8 +43,36 @@ pub(super) fn answer() -> Result<Report> {
             "capabilities": CAPABILITIES,
         })));
     }
+    if request["action"] == "mcp" {
+        return ask_server(&request).map(Report::new);
+    }
+    let arguments = arguments(&request)?;
+    // `check` gives a dialect's verdict, and `parse` the fields of a file that has passed.
+    if let (Some(profile), Some(file)) = (request["profile"].as_str(), request["file"].as_str()) {
+        let file = std::path::absolute(file)?;
+        let verdict = run(&["check", &file.to_string_lossy(), "--profile", profile])?;
+        if verdict["ok"] == false {
+            return Ok(Report::new(verdict));
+        }
+    }
+    run(&arguments).map(Report::new)
+}
+
+fn ask_server(request: &Value) -> Result<Value> {
+    let skills_dir = request["skills_dir"].as_str().map(Path::new);
+    let project = (skills_dir.filter(|folder| folder.ends_with(".agents/skills")))
+        .and_then(|folder| folder.ancestors().nth(2))
+        .ok_or_else(|| bad_request("has no `skills_dir` that ends in .agents/skills"))?;
+    // A notification would get no response to wait for.
+    let message = Some(&request["request"])
+        .filter(|message| message["method"].is_string() && !message["id"].is_null())
+        .ok_or_else(|| bad_request("has no `request` with an `id` and a `method`"))?;
+    Ok(json!({"ok": true, "response": relay::exchange(project, message)?}))
+}
+
+fn run(arguments: &[&str]) -> Result<Value> {
     let output = Command::new(std::env::current_exe()?)
-        .args(arguments(&request)?)
+        .args(arguments)
         .arg("--json")
         .stdin(Stdio::null())
         .output()?;
@@ -50,13 +83,15 @@ pub(super) fn answer() -> Result<Report> {
     else {
         return Err(io::Error::other(format!("{}: {stderr}", output.status)).into());
     };
-    let mut diagnostics = reply["diagnostics"].as_array().into_iter().flatten();
-    let has_warned = diagnostics.any(|diagnostic| diagnostic["severity"] != "note")
+    // The warnings of a review stand with their skill.
+    let holders = reply["skills"].as_array().into_iter().flatten().chain([&reply]);
+    let diagnostics = holders.filter_map(|holder| holder["diagnostics"].as_array());
+    let has_warned = diagnostics.flatten().any(|diagnostic| diagnostic["severity"] != "note")
         || stderr.lines().any(|line| line.trim_start().starts_with("warning"));
     reply["ok"] = (code == 0).into();
     reply["warned"] = has_warned.into();
     reply["message"] = stderr.into();
-    Ok(Report::new(reply))
+    Ok(reply)
 }
 
 fn arguments(request: &Value) -> Result<Vec<&str>> {
@@ -78,6 +113,7 @@ fn arguments(request: &Value) -> Result<Vec<&str>> {
             let mut words = vec!["add", text("url")?, "--dir", text("skills_dir")?];
             words.extend(each("--skill", "pick").chain(each("--allow-origin", "allow_origins")));
             words.extend(text("accept_key").into_iter().flat_map(|key| ["--accept-key", key]));
+            words.extend((request["any_schema"] == true).then_some("--any-schema"));
             words.extend(match text("answer")? {
                 "yes" => Some("--yes"),
                 // Without a terminal, this is the way to see the review and then stop.

@@ -1,6 +1,7 @@
 //! The commands of the conformance suite.
 
 mod adapter;
+mod relay;
 mod run;
 mod selection;
 
