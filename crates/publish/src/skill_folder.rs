@@ -22,13 +22,20 @@ pub(crate) struct SkillFile {
 pub(crate) type SkillFiles = BTreeMap<FilePath, SkillFile>;
 
 fn is_hidden(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b".") || LITTER.iter().any(|litter| name == *litter)
+    let bytes = name.as_encoded_bytes();
+    bytes.starts_with(b".") || bytes.ends_with(b"~") || LITTER.iter().any(|litter| name == *litter)
 }
 
-/// Whether `folder` has a SKILL.md, in any letter case.
-pub(crate) fn has_skill_md(folder: &Path) -> bool {
+/// The SKILL.md of `folder`, in any letter case.
+pub(crate) fn skill_md_in(folder: &Path) -> Option<PathBuf> {
     let mut entries = fs_err::read_dir(folder).into_iter().flatten().flatten();
-    entries.any(|entry| entry.file_name().eq_ignore_ascii_case("SKILL.md"))
+    entries
+        .find(|entry| entry.file_name().eq_ignore_ascii_case("SKILL.md"))
+        .map(|entry| entry.path())
+}
+
+pub(crate) fn has_skill_md(folder: &Path) -> bool {
+    skill_md_in(folder).is_some()
 }
 
 /// The entries of `folder` that are not hidden, by name. A folder that is not there has none.

@@ -20,6 +20,7 @@ fn each_file_is_requested_once_and_none_is_stored() {
     home.run(&format!("check {}", site.origin())).exits(0).says("Checked 2 skills: no problems");
     let expected = [
         Site::INDEX,
+        "/.well-known/agent-skills/signing-key.pub",
         Site::OLD_INDEX,
         "/llms.txt",
         "/skills/orders/SKILL.md",
@@ -168,4 +169,27 @@ fn remote_text_stays_text() {
             "{output}"
         );
     }
+}
+
+#[test]
+fn an_llms_txt_is_checked_with_the_index_that_add_would_read() {
+    let (site, author) = (Site::start(), one_skill());
+    author.run("publish site").exits(0);
+    let hash = skillfetch_testkit::sha256(author.read(super::ORDERS));
+    super::edit(&author, super::INDEX, &hash, &"0".repeat(64));
+    deploy(&author, &site, "/");
+    home().run(&format!("{} --yes", site.url("/llms.txt"))).exits(5);
+    home().run(&format!("check {}", site.url("/llms.txt"))).exits(1).says("digest-mismatch");
+}
+
+#[test]
+fn plain_text_will_do_for_a_skill_that_only_an_index_lists() {
+    let (site, author) = (Site::start(), one_skill());
+    author.run("publish site").exits(0);
+    deploy(&author, &site, "/");
+    site.reply("/skills/orders/SKILL.md", served("a.txt", author.read(super::ORDERS)));
+    let check = || problems(&home().run(&format!("check {} --json", site.origin())));
+    assert_eq!(check(), ["warning content-type"]);
+    site.reply("/llms.txt", Reply::status(404));
+    assert_eq!(check(), [""; 0]);
 }

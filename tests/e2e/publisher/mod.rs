@@ -10,6 +10,7 @@ mod profiles;
 mod publish;
 mod round_trip;
 mod signing;
+mod slips;
 
 use serde_json::Value;
 use skillfetch_testkit::{Home, Output, Reply, Site, skill_md};

@@ -37,7 +37,12 @@ pub(super) async fn run(args: &CheckArgs, context: &Context) -> Result<Report> {
     let (errors, warnings) = (tally(Severity::Error), tally(Severity::Warning));
     let (skills, found) = (
         count(findings.skills, "skill"),
-        format!("{} and {}", count(errors, "error"), count(warnings, "warning")),
+        match (errors, warnings) {
+            (0, 0) => "no problems".to_owned(),
+            (_, 0) => count(errors, "error"),
+            (0, _) => count(warnings, "warning"),
+            _ => format!("{} and {}", count(errors, "error"), count(warnings, "warning")),
+        },
     );
     let report = Report::new(json!({"checked": findings.skills, "diagnostics": findings.problems}));
     if errors > 0 || warnings > 0 && args.deny.is_some() {
@@ -47,7 +52,7 @@ pub(super) async fn run(args: &CheckArgs, context: &Context) -> Result<Report> {
             format!("checked {skills}: {found}{denial}"),
         )));
     }
-    let found = if warnings == 0 { "no problems".to_owned() } else { count(warnings, "warning") };
+
     context.printer.status("Checked", format!("{skills}: {found}"));
     Ok(report)
 }

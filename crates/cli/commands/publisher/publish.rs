@@ -69,6 +69,7 @@ fn summarise(publication: &Publication, args: &PublishArgs, context: &Context) {
         };
         status(verb, change.path())
     }));
+    printer.out(publication.withdrawn().iter().map(|name| status("Withdrew", name)));
     let signed =
         publication.signing_key().map(|key| format!(", signed with {key}")).unwrap_or_default();
     let skills = count(publication.skills().len(), "skill") + &signed;

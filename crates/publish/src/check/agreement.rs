@@ -4,16 +4,40 @@ use std::collections::HashMap;
 
 use skillfetch_format::{Code, Entry};
 
+use super::artifact::Mention;
 use super::listed::{Format, Listed};
 use crate::{Base, Problem};
 
 pub(super) fn check(listings: &[Listed], problems: &mut Vec<Problem>) {
     // A site may use only one of the formats; it is two that say different things that mislead.
-    let in_use =
-        || listings.iter().filter(|listed| !listed.listing.skills().is_empty()).enumerate();
+    let is_in_use =
+        |listed: &&Listed| listed.format == Format::Index || !listed.listing.skills().is_empty();
+    let in_use = || listings.iter().filter(is_in_use).enumerate();
     for (position, listed) in in_use() {
         for (other_position, other) in in_use().filter(|(_, other)| other.url != listed.url) {
             compare(listed, other, position < other_position, problems);
+        }
+    }
+}
+
+/// Reports two entries of one listing whose SKILL.md files have one name, and so one folder.
+pub(super) fn check_names<'a>(
+    skills: impl Iterator<Item = (String, Vec<Mention<'a>>)>,
+    problems: &mut Vec<Problem>,
+) {
+    let mut seen: HashMap<_, &Entry> = HashMap::new();
+    for (name, mentions) in skills {
+        for Mention { listed, entry } in mentions {
+            // Two entries of one title have been reported with the listing.
+            if let Some(other) = seen
+                .insert((&listed.url, name.clone()), entry)
+                .filter(|other| other.name() != entry.name())
+            {
+                let message =
+                    format!("its SKILL.md is named `{name}`, as is that of line {}", other.line());
+                problems
+                    .push(listed.at_link(&Problem::error(Code::DuplicateEntry, message), entry));
+            }
         }
     }
 }

@@ -57,6 +57,11 @@ impl<'a> ArtifactCheck<'a> {
         Self { host, rules, mentions, problems: Vec::new() }
     }
 
+    fn is_only_in_indexes(&self) -> bool {
+        !self.mentions.is_empty()
+            && self.mentions.iter().all(|mention| mention.listed.format == Format::Index)
+    }
+
     /// Reports `problem` at each link to the skill, or else on the file `label`.
     fn report_at_links(&mut self, problem: &Problem, label: &str) {
         if self.mentions.is_empty() {
@@ -111,6 +116,8 @@ impl<'a> ArtifactCheck<'a> {
         let types = match body.first() {
             Some(b'P') if is_archive => headers::ZIP,
             _ if is_archive => headers::GZIP,
+            // The discovery RFC allows plain text, and the one for llms.txt does not.
+            _ if self.is_only_in_indexes() => headers::MARKDOWN_OR_TEXT,
             _ => headers::MARKDOWN,
         };
         let is_immutable = served.url.as_str().contains(&Digest::of(body).short()[..8]);

@@ -11,6 +11,7 @@ const DAY_SECONDS: u64 = 24 * 3600;
 pub(super) const TEXT: &[&str] = &["text/plain", "text/markdown"];
 pub(super) const JSON: &[&str] = &["application/json"];
 pub(super) const MARKDOWN: &[&str] = &["text/markdown"];
+pub(super) const MARKDOWN_OR_TEXT: &[&str] = &["text/markdown", "text/plain"];
 pub(super) const ZIP: &[&str] =
     &["application/zip", "application/x-zip-compressed", "application/octet-stream"];
 pub(super) const GZIP: &[&str] = &[

@@ -23,8 +23,11 @@ pub(super) async fn check(checker: &Checker, path: &Path) -> Result<Findings> {
     let is_skill = skill_folder::has_skill_md(path);
     if places::has_listing(path) {
         // A site may serve a skill.md at its top, and a skill may hold an llms.txt to refer to.
-        let findings = site(checker, path).await?;
+        let mut findings = site(checker, path).await?;
         if findings.skills > 0 || !is_skill {
+            if let Some(file) = skill_folder::skill_md_in(path) {
+                skill(&file, rules, &mut findings.problems);
+            }
             return Ok(findings);
         }
     }
@@ -122,8 +125,9 @@ fn listing_format(name: &str, text: &str) -> Option<Format> {
 
 async fn site(checker: &Checker, path: &Path) -> Result<Findings> {
     let rules = &checker.rules;
-    let base =
-        checker.base.clone().or_else(|| recorded_base(path, &rules.limits)).unwrap_or_default();
+    let recorded = recorded_base(path, &rules.limits);
+    let is_generated = recorded.is_some();
+    let base = checker.base.clone().or(recorded).unwrap_or_default();
     let host =
         Host::folder(checker.fetcher.inspector(None, &checker.grants), path, &base, &rules.limits);
     let mut site = SiteCheck::new(host, rules);
@@ -139,9 +143,11 @@ async fn site(checker: &Checker, path: &Path) -> Result<Findings> {
         let archive = layout::archive_path(&name);
         if is_listed(&archive) {
             compare_with_archive(&folder, &path.join(archive), rules, &mut site.problems);
-        } else if !is_listed(&layout::skill_md_path(&name))
-            && !is_listed(&format!("{}/{name}", layout::SKILLS))
-        {
+        } else if is_listed(&layout::skill_md_path(&name)) {
+            if is_generated {
+                expect_lone_file(&folder, rules, &mut site.problems);
+            }
+        } else if !is_listed(&format!("{}/{name}", layout::SKILLS)) {
             skill(&folder, rules, &mut site.problems);
             if !names.contains(&name) {
                 let problem = Problem::warning(
@@ -149,11 +155,19 @@ async fn site(checker: &Checker, path: &Path) -> Result<Findings> {
                     format!("`{name}` is in no listing, so no client finds it"),
                 );
                 site.problems.push(problem.in_file(&disk::label(&folder)));
-                site.skills += 1;
             }
         }
     }
     Ok(site.finish(&disk::label(path)))
+}
+
+/// `publish` links a SKILL.md directly only while it is the skill's one file.
+fn expect_lone_file(folder: &Path, rules: &Rules, problems: &mut Vec<Problem>) {
+    let files = skill_folder::read(folder, &rules.limits, problems).unwrap_or_default();
+    if let Some(path) = files.keys().find(|path| **path != FilePath::skill_md()) {
+        let message = format!("only SKILL.md is listed, so `{path}` will not arrive");
+        problems.push(Problem::warning(Code::StaleOutput, message).in_file(&disk::label(folder)));
+    }
 }
 
 /// The hashes of a forgotten `publish` all agree with each other, so only the sources show it.
@@ -164,13 +178,9 @@ fn compare_with_archive(folder: &Path, archive: &Path, rules: &Rules, problems: 
     let Some(packed) = bytes.and_then(|bytes| rules.unpack("", &bytes, &mut Vec::new())) else {
         return;
     };
-    let content = |files: &skill_folder::SkillFiles, path: &FilePath| {
-        files.get(path).map(|file| file.bytes.clone())
-    };
-    if let Some(path) = sources
-        .keys()
-        .chain(packed.keys())
-        .find(|path| content(&sources, path) != content(&packed, path))
+
+    if let Some(path) =
+        sources.keys().chain(packed.keys()).find(|path| sources.get(*path) != packed.get(*path))
     {
         let label = disk::label(folder);
         let problem = Problem::warning(

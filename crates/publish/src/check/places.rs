@@ -29,10 +29,16 @@ pub(super) async fn read_live(
 ) -> Result<()> {
     let (folder, named) = source.layout();
     if let Some((url, place)) = named {
-        return match format_of(place) {
-            Some(format) => read(site, &url, format, true).await,
-            None => site.check_direct(&url).await,
-        };
+        let Some(format) = format_of(place) else { return site.check_direct(&url).await };
+        read(site, &url, format, true).await?;
+        // Clients take an llms.txt's hashes and signatures from the indexes beside it.
+        for (path, index) in MAIN_PLACES.into_iter().skip(1).filter(|_| format == Format::LlmsTxt) {
+            if let Ok(url) = folder.join(path) {
+                read_or_report(site, &url, index, false).await;
+            }
+        }
+        soften_refusals(site);
+        return Ok(());
     }
     read_below(site, &folder).await?;
     if site.has_skills() || site.problems.iter().any(Problem::is_error) {
@@ -96,7 +102,12 @@ pub(super) async fn read_below(site: &mut SiteCheck<'_>, folder: &Url) -> Result
     for url in links.collect::<Vec<_>>() {
         read_or_report(site, &url, Format::Index, true).await;
     }
-    // Hosts that answer 403 for whatever they lack cannot help it, and clients only warn.
+    soften_refusals(site);
+    Ok(())
+}
+
+/// Hosts that answer 403 for whatever they lack cannot help it, and clients only warn.
+fn soften_refusals(site: &mut SiteCheck<'_>) {
     if site.has_skills() {
         for problem in &mut site.problems {
             if problem.code == Code::UnreadableListing && site.blocked.contains(&problem.file) {
@@ -104,7 +115,6 @@ pub(super) async fn read_below(site: &mut SiteCheck<'_>, folder: &Url) -> Result
             }
         }
     }
-    Ok(())
 }
 
 async fn read_or_report(site: &mut SiteCheck<'_>, url: &Url, format: Format, is_promised: bool) {

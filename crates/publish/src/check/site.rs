@@ -9,8 +9,11 @@ use super::artifact::{ArtifactCheck, Mention};
 use super::host::{Host, Role};
 use super::listed::Listed;
 use super::{Findings, agreement};
-use crate::Problem;
+
 use crate::skill_rules::{Examined, Rules};
+use crate::{Problem, layout};
+
+const KEY_FILE: &str = "signing-key.pub";
 
 /// Each skill is held in memory while it is checked.
 const SKILLS_AT_ONCE: usize = 4;
@@ -64,26 +67,43 @@ impl<'a> SiteCheck<'a> {
         let checks = mentions.into_iter().map(|(url, mentions)| {
             let names = &names;
             async move {
-                let mut check = ArtifactCheck::new(host, rules, mentions);
+                let mut check = ArtifactCheck::new(host, rules, mentions.clone());
                 let examined: Option<Examined> = check.run(url).await;
-                examined.inspect(|examined| examined.missing_relatives(names, &mut check.problems));
-                check.problems
+                let name = examined.and_then(|examined| {
+                    examined.missing_relatives(names, &mut check.problems);
+                    examined.skill.name().map(str::to_owned)
+                });
+                (check.problems, name.map(|name| (name, mentions)))
             }
         });
         let checks: Vec<_> = checks.collect();
         self.skills += checks.len();
-        let mut problems = stream::iter(checks).buffered(SKILLS_AT_ONCE).concat().await;
+        let (problems, named): (Vec<_>, Vec<_>) =
+            stream::iter(checks).buffered(SKILLS_AT_ONCE).unzip().await;
+        let mut problems = problems.concat();
+        agreement::check_names(named.into_iter().flatten(), &mut problems);
         agreement::check(&self.listings, &mut problems);
         for listed in &self.listings {
             if let Some(key) = listed.key {
                 problems.extend(self.key_file(listed, key).await);
+            } else if listed.url.path().ends_with(layout::INDEX) {
+                problems.extend(self.unused_key_file(listed).await);
             }
         }
         self.problems.append(&mut problems);
     }
 
+    async fn unused_key_file(&self, index: &Listed) -> Option<Problem> {
+        let served = self.host.get(&index.url.join(KEY_FILE).ok()?, Role::Listing).await.ok()?;
+        decode_text(&served.body).parse::<SigningKey>().ok()?;
+        let message = "the index is not signed, and a client that has pinned this key refuses it";
+        let problem = Problem::warning(Code::KeyFile, message)
+            .with_fix("sign with `publish --key FILE`, or delete this file");
+        Some(problem.in_file(&served.label))
+    }
+
     async fn key_file(&self, index: &Listed, key: SigningKey) -> Option<Problem> {
-        let url = index.url.join("signing-key.pub").ok()?;
+        let url = index.url.join(KEY_FILE).ok()?;
         let problem = match self.host.get(&url, Role::Listing).await {
             Ok(served) if decode_text(&served.body).parse().ok() == Some(key) => return None,
             Ok(served) if crate::key::is_private_key(&served.body) => crate::key::exposed(""),

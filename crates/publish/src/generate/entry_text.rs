@@ -66,6 +66,12 @@ impl<'a> EntryText<'a> {
         })
     }
 
+    /// Whether it has a field or a comment that `publish` does not write.
+    pub(super) fn has_additions(&self) -> bool {
+        self.fields.keys().any(|key| key != "sha256" && key != "version")
+            || [self.gap, self.rest].iter().any(|text| !text.trim().is_empty())
+    }
+
     pub(super) fn describe(&mut self, description: &str) {
         self.prose = format!(": {}", as_markdown(description));
     }

@@ -193,7 +193,7 @@ impl EntryWriter<'_> {
         let [link, name, description] =
             ["url", "name", "description"].map(|key| entry[key].as_str().unwrap_or_default());
         let Leftover::Keep(problem) =
-            self.ownership.leftover(INDEX, link, name, description, skills)
+            self.ownership.leftover(INDEX, link, name, Some(description), skills)
         else {
             return None;
         };

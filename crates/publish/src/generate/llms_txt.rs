@@ -78,6 +78,15 @@ fn span(document: &Document, line: usize) -> Range<usize> {
     document.line(line).start..last.unwrap_or(document.line(line)).end
 }
 
+/// Whether the line after the entry at `span` is indented deeper than the entry.
+fn has_sub_items(text: &str, span: &Range<usize>) -> bool {
+    let indent = |start: usize| {
+        let line = text[start..].lines().next().filter(|line| !line.trim().is_empty());
+        line.map_or(0, |line| line.len() - line.trim_start().len())
+    };
+    indent(span.end) > indent(span.start)
+}
+
 impl Editor<'_> {
     fn read(&mut self, bytes: &[u8]) -> Option<(Document, Listing)> {
         let document = Document::new(self.label, bytes);
@@ -120,6 +129,8 @@ impl Editor<'_> {
                 .iter()
                 .find(|(skill, _)| Some(skill.name.as_str()) == name.as_deref());
             listed.extend(own.map(|(skill, _)| skill.name.to_string()));
+            let has_additions = parsed.as_ref().is_some_and(EntryText::has_additions)
+                || has_sub_items(&document.text, &span);
             let (replacement, problem) = match (own, parsed) {
                 (Some((skill, published)), Some(mut parsed)) => {
                     let problem = self.refresh(&mut parsed, skill, published, entry.description());
@@ -137,7 +148,7 @@ impl Editor<'_> {
                     LLMS_TXT,
                     &link,
                     entry.name(),
-                    entry.description(),
+                    Some(entry.description()).filter(|_| !has_additions),
                     &skills,
                 ) {
                     Leftover::Remove => (parsed.map(|_| String::new()), None),

@@ -13,7 +13,7 @@ mod sources;
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
-use skillfetch_format::{Code, Error, ErrorKind, Limit, Limits, Profile, Result};
+use skillfetch_format::{Code, Error, ErrorKind, Limit, Limits, Profile, Result, SigningKey};
 
 pub(crate) use self::archive::pack_checked;
 use self::index::Index;
@@ -87,12 +87,13 @@ impl Generator {
         if let Some(mut index) =
             Index::read(&label, old_index.as_deref(), &rules.limits, plan.problems())
         {
-            let signer = Signer::new(
-                &self.signing,
-                private_key.as_ref(),
-                index.key(),
-                self.may_replace_key,
-            )?;
+            // Deleting the index must not end the signing, which clients have pinned.
+            let old_key = match old_index {
+                Some(_) => index.key(),
+                None => plan.key_in_file()?.1,
+            };
+            let signer =
+                Signer::new(&self.signing, private_key.as_ref(), old_key, self.may_replace_key)?;
             plan.site(&skills, &mut index, &signer, old_index)?;
         }
         if let (Signing::NewKey(path), Some(key)) = (&self.signing, private_key) {
@@ -161,11 +162,14 @@ impl Plan<'_> {
         let Generator { site, base, rules, .. } = self.generator;
         let ownership = Ownership::new(site, base.clone(), index.record().clone());
         if skills.is_empty()
-            && !ownership.has_published()
+            && !(ownership.has_published() && site.join(layout::SKILLS).is_dir())
             && !self.problems().iter().any(Problem::is_error)
         {
             let mut problem = Problem::error(Code::NoSkills, "no folder in it has a SKILL.md");
-            if skill_folder::has_skill_md(site) || site.ends_with(layout::SKILLS) {
+            if ownership.has_published() {
+                problem = problem
+                    .with_fix("bring the folder back, or make an empty one to unlist every skill");
+            } else if skill_folder::has_skill_md(site) || site.ends_with(layout::SKILLS) {
                 problem = problem
                     .with_fix("give the site's folder, the one that holds skills/NAME/SKILL.md");
             }
@@ -196,6 +200,7 @@ impl Plan<'_> {
         self.change(layout::INDEX, old_index, after)?;
         self.stale_archives(skills, site)?;
         self.publication.signing_key = signer.key;
+        self.publication.withdrawn = ownership.withdrawn(skills);
         self.publication.skills = published.into_iter().map(|(_, published)| published).collect();
         Ok(())
     }
@@ -227,10 +232,16 @@ impl Plan<'_> {
         Ok(published)
     }
 
+    /// The public key's file, and the key that it holds.
+    fn key_in_file(&self) -> Result<(Option<Bytes>, Option<SigningKey>)> {
+        let bytes = self.existing(layout::KEY_FILE, Limit::ListingBytes)?;
+        let key =
+            bytes.as_ref().and_then(|bytes| skillfetch_format::decode_text(bytes).parse().ok());
+        Ok((bytes, key))
+    }
+
     fn key_file(&mut self, signer: &Signer<'_>) -> Result<()> {
-        let before = self.existing(layout::KEY_FILE, Limit::ListingBytes)?;
-        let held =
-            before.as_ref().and_then(|bytes| skillfetch_format::decode_text(bytes).parse().ok());
+        let (before, held) = self.key_in_file()?;
         let is_ours = held.is_some() && held == signer.old_key;
         match signer.key {
             None => self.change(layout::KEY_FILE, before.filter(|_| is_ours), None)?,

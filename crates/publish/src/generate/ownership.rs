@@ -61,20 +61,25 @@ impl<'a> Ownership<'a> {
         Record { format: RECORD_FORMAT, base: self.base.clone(), skills: written.collect() }
     }
 
-    /// The site's file that `link` in the listing at `from` means, under this base or the last.
-    fn path_of(&self, from: &str, link: &str) -> Option<String> {
-        [&self.base, &self.last.base, &Base::default()].into_iter().find_map(|base| {
-            let url = base.url(from).join(link).ok()?;
-            path_below(&base.url("./"), &url).filter(|path| path.starts_with("skills/"))
-        })
+    pub(super) fn withdrawn(&self, skills: &[Skill]) -> Vec<String> {
+        let is_gone = |name: &&String| skills.iter().all(|skill| skill.name.as_str() != *name);
+        self.last.skills.keys().filter(is_gone).cloned().collect()
+    }
+
+    /// The site's files that `link` in the listing at `from` may mean, under this base or the last.
+    fn paths_of(&self, from: &str, link: &str) -> Vec<String> {
+        let path = |base: &Base| path_below(&base.url("./"), &base.url(from).join(link).ok()?);
+        let paths = [&self.base, &self.last.base, &Base::default()].into_iter().filter_map(path);
+        paths.filter(|path| path.starts_with("skills/")).collect()
     }
 
     /// The name in a link to `skills/NAME/SKILL.md` or `skills/NAME.tar.gz`.
     pub(super) fn name_in(&self, from: &str, link: &str) -> Option<String> {
-        let path = self.path_of(from, link)?;
-        let rest = path.strip_prefix("skills/")?;
-        let name = rest.strip_suffix("/SKILL.md").or(rest.strip_suffix(".tar.gz"))?;
-        (!name.contains('/')).then(|| name.to_owned())
+        self.paths_of(from, link).iter().find_map(|path| {
+            let rest = path.strip_prefix("skills/")?;
+            let name = rest.strip_suffix("/SKILL.md").or(rest.strip_suffix(".tar.gz"))?;
+            (!name.contains('/')).then(|| name.to_owned())
+        })
     }
 
     /// The link to `path`: as it is `written` while that is right, since the form may be the user's.
@@ -116,16 +121,17 @@ impl<'a> Ownership<'a> {
         skill.version.clone().map(Into::into).or(users.cloned())
     }
 
+    /// An entry has no `description` if the user has added anything else to it.
     pub(super) fn leftover(
         &self,
         from: &str,
         link: &str,
         title: &str,
-        description: &str,
+        description: Option<&str>,
         skills: &[&Skill],
     ) -> Leftover {
         let name = self.name_in(from, link);
-        if name.as_ref().is_some_and(|name| self.wrote(name, description)) {
+        if name.as_ref().zip(description).is_some_and(|(name, text)| self.wrote(name, text)) {
             return Leftover::Remove;
         }
         let problem = if skills.iter().any(|skill| skill.name.as_str() == title) {
@@ -137,8 +143,10 @@ impl<'a> Ownership<'a> {
             Some(Problem::error(Code::DuplicateEntry, message).with_fix(fix))
         } else {
             let was_ours = name.is_some_and(|name| self.last.skills.contains_key(&name));
-            let is_dead =
-                self.path_of(from, link).is_some_and(|path| !self.site.join(path).exists());
+            let is_dead = self
+                .paths_of(from, link)
+                .first()
+                .is_some_and(|path| !self.site.join(path).exists());
             (was_ours || is_dead).then(|| {
                 Problem::warning(
                     Code::DeadLink,

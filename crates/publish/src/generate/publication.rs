@@ -106,6 +106,7 @@ impl Change {
 #[derive(Debug, Default)]
 pub struct Publication {
     pub(super) skills: Vec<Published>,
+    pub(super) withdrawn: Vec<String>,
     pub(super) changes: Vec<Change>,
     pub(super) problems: Vec<Problem>,
     pub(super) signing_key: Option<SigningKey>,
@@ -116,6 +117,11 @@ impl Publication {
     /// The skills, by name. There are none if a problem is an error.
     pub fn skills(&self) -> &[Published] {
         &self.skills
+    }
+
+    /// The skills that the last run published, and that are no longer in the folder.
+    pub fn withdrawn(&self) -> &[String] {
+        &self.withdrawn
     }
 
     /// The files to write or remove. There are none if a problem is an error.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use skillfetch_format::{Code, Error, ErrorKind, Result, Signature, SigningKey};
 
 use super::sources::Skill;
-use crate::key::PrivateKey;
+use crate::key::{self, PrivateKey};
 use crate::{Problem, disk};
 
 /// How a site's skills are signed.
@@ -26,12 +26,9 @@ pub enum Signing {
 impl Signing {
     pub(super) fn private_key(&self, site: &Path) -> Result<Option<PrivateKey>> {
         let (Self::Key(path) | Self::NewKey(path)) = self else { return Ok(None) };
-        let root = disk::resolve(site)?;
+        let file = disk::resolve(path)?;
         // A link inside the site is deployed as its target, wherever that is.
-        let folder = std::path::absolute(path)?.parent().map(disk::resolve).transpose()?;
-        if disk::resolve(path)?.starts_with(&root)
-            || folder.is_some_and(|folder| folder.starts_with(&root))
-        {
+        if file.starts_with(disk::resolve(site)?) || key::is_linked_from(site, &file) {
             let message = format!(
                 "the private key {} is inside the folder that gets deployed",
                 path.display()
