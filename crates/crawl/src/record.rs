@@ -136,6 +136,13 @@ impl Skill {
         skill
     }
 
+    /// Whether it could not be verified for a reason that may pass.
+    pub(crate) fn is_worth_another_try(&self) -> bool {
+        use Cause::{Connection, Dns, Http, Timeout, Tls};
+        self.error
+            .is_some_and(|kind| matches!(Cause::of(kind), Dns | Tls | Timeout | Connection | Http))
+    }
+
     /// Trouble on the way says nothing of the skill, and leaves its validity open.
     pub(crate) fn fail(&mut self, error: &Error) {
         let is_of_the_skill = !matches!(error.kind(), ErrorKind::Blocked | ErrorKind::Disallowed)
@@ -180,21 +187,34 @@ pub(crate) struct Record {
     pub(crate) detail: Option<String>,
     pub(crate) skills: Vec<Skill>,
     pub(crate) is_verified: bool,
-    pub(crate) unread: Unread,
+    pub(crate) llms_txt: Reading,
+    pub(crate) index: Reading,
     pub(crate) seen: Vec<Seen>,
 }
 
-/// The listings that could not be read, so that what they listed before may still be there.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Unread {
-    pub(crate) llms_txt: bool,
-    pub(crate) index: bool,
+/// How far a listing could be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Reading {
+    /// It was read, or the site says that there is none.
+    Certain,
+    /// A web page came in its place: for maintenance, or for good.
+    Page,
+    Failed,
+}
+
+impl Reading {
+    /// Whether `skill`, which the listing had before, may still be in it. A page counts once.
+    pub(crate) fn is_outage(self, skill: &Skill) -> bool {
+        self == Self::Failed || self == Self::Page && !skill.stale
+    }
 }
 
 /// How the visit of a [`Job`] ended.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Visited {
     pub(crate) id: i64,
+    pub(crate) domain: Domain,
     /// None if the site says that nothing has changed.
     pub(crate) record: Option<Record>,
 }
@@ -202,14 +222,14 @@ pub(crate) struct Visited {
 impl Record {
     /// Of a domain that gave nothing.
     pub(crate) fn empty(status: Status, cause: Option<Cause>, detail: Option<String>) -> Self {
-        let unread = Unread { llms_txt: true, index: true };
         Self {
             status,
             cause,
             detail,
             skills: Vec::new(),
             is_verified: false,
-            unread,
+            llms_txt: Reading::Failed,
+            index: Reading::Failed,
             seen: Vec::new(),
         }
     }

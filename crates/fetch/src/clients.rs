@@ -95,6 +95,9 @@ impl Clients {
             tls.alpn_protocols.retain(|protocol| protocol != b"h2");
             tls.resumption = rustls::client::Resumption::disabled();
             builder = builder.pool_idle_timeout(None).tcp_keepalive(None);
+        } else {
+            // Not on a visit: this timer would run on while a body waits for memory.
+            builder = builder.read_timeout(settings.limits.duration(Limit::SilenceSeconds));
         }
         let unusable = |cause: reqwest::Error| {
             Error::new(
@@ -109,7 +112,6 @@ impl Clients {
             .redirect(reqwest::redirect::Policy::none())
             .dns_resolver(GuardedResolver { inner: Arc::clone(resolver), reach: kind.reach })
             .connect_timeout(settings.limits.duration(Limit::ConnectSeconds))
-            .read_timeout(settings.limits.duration(Limit::SilenceSeconds))
             // Another crate's features could switch these on, and change the bytes that we hash.
             .no_gzip()
             .no_brotli()

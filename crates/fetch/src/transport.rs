@@ -108,6 +108,7 @@ impl Transport {
         settings: &Settings,
     ) -> Result<Answer> {
         loop {
+            visit.holding.settle();
             let pause = visit.conduct.pause()?;
             if pause.is_zero() {
                 // The connection's own task has to run to put it back, or a second one is opened.

@@ -172,6 +172,16 @@ impl Entry {
         }
     }
 
+    pub(crate) fn footprint(&self) -> usize {
+        let urls = [&self.url, &self.listed_at].into_iter().chain(self.files.values());
+        let texts =
+            [&self.name, &self.description].into_iter().chain(&self.title).chain(&self.version);
+        let texts = texts.map(String::as_str).chain(urls.map(Url::as_str));
+        size_of::<Self>()
+            + texts.map(|text| size_of::<Url>() + text.len()).sum::<usize>()
+            + fields_footprint(&self.metadata)
+    }
+
     /// Whether `wanted` is this entry's name, title or URL, give or take case and punctuation.
     pub fn answers_to(&self, wanted: &str) -> bool {
         let slug = SkillName::slug(wanted);
@@ -181,6 +191,20 @@ impl Entry {
                     || (slug.is_some() && SkillName::slug(known) == slug)
             })
     }
+}
+
+fn fields_footprint(fields: &Map<String, Value>) -> usize {
+    fields.iter().map(|(key, value)| size_of_val(key) + key.len() + value_footprint(value)).sum()
+}
+
+fn value_footprint(value: &Value) -> usize {
+    size_of::<Value>()
+        + match value {
+            Value::String(text) => text.len(),
+            Value::Array(items) => items.iter().map(value_footprint).sum(),
+            Value::Object(fields) => fields_footprint(fields),
+            _ => 0,
+        }
 }
 
 /// A version as text: `1.2` without quotes is as common as `"1.2"`.

@@ -120,6 +120,14 @@ impl Listing {
         &self.index_links
     }
 
+    /// Roughly the memory that it takes.
+    #[doc(hidden)]
+    pub fn footprint(&self) -> usize {
+        let remarks =
+            self.diagnostics.iter().map(|remark| size_of_val(remark) + remark.message().len());
+        self.skills.iter().chain(&self.other_links).map(Entry::footprint).chain(remarks).sum()
+    }
+
     /// The liberties taken and the entries skipped.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics

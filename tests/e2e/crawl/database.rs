@@ -28,7 +28,7 @@ fn a_file_that_is_newer_or_not_ours_is_left_as_it_is() {
     let home = listing("a.invalid\n");
     home.run("crawl list.txt --db newer.db").exits(0);
     let change = |name: &str, sql: &str| {
-        rusqlite::Connection::open(home.path(name)).unwrap().execute_batch(sql).unwrap()
+        rusqlite::Connection::open(home.path(name)).unwrap().execute_batch(sql).unwrap();
     };
     change("newer.db", "PRAGMA user_version = 2");
     change("other.db", "CREATE TABLE notes (text)");
@@ -47,4 +47,13 @@ fn a_file_that_is_newer_or_not_ours_is_left_as_it_is() {
     home.run("report -o other.db").exits(1).says("is not overwritten");
     home.run("crawl list.txt --offline").exits(2);
     assert_eq!(home.tree(""), before);
+}
+
+#[test]
+fn an_open_reader_does_not_hold_up_a_crawl() {
+    let home = listing("a.invalid\n");
+    home.run("crawl list.txt").exits(0);
+    let reader = rusqlite::Connection::open(home.path("crawl.db")).unwrap();
+    reader.execute_batch("BEGIN; CREATE TEMP TABLE seen AS SELECT * FROM domains").unwrap();
+    home.run("crawl list.txt --refresh").exits(0);
 }

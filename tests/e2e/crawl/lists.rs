@@ -27,6 +27,7 @@ fn every_form_of_a_list_gives_the_same_domains() {
         "rank\tdomain\n1\ta.invalid\n2\tb.invalid\n",
         "Domain\n1 a.invalid\n2. b.invalid\n",
         "a.invalid; b.invalid",
+        "name,note,url\nA,\"see\nc.invalid, \"\"too\"\"\",a.invalid\nname,note,url\nB,5\" disk,b.invalid\n",
         "origin,rank\nhttps://a.invalid:443,1000\nhttp://b.invalid,1000\n",
         "https://a.invalid/llms.txt\nhttps://b.invalid/blog/post?page=2#top\n",
     ];
@@ -99,4 +100,13 @@ fn standard_input_is_crawled_as_it_arrives() {
     input.write_all(web.list([2, 1]).as_bytes()).unwrap();
     drop(input);
     crawl.end().exits(0).says("Crawled 2 domains").says("1 duplicate");
+}
+
+#[test]
+fn a_row_is_never_taken_for_a_second_header() {
+    let home = listing(
+        "name,type,url\nA,website,a.invalid\nB,website,\nC,website,c.invalid\nD,\"open,d.invalid\n",
+    );
+    assert_eq!(home.run("crawl list.txt --json").exits(0).column("diagnostics", "line"), [3, 5]);
+    assert_eq!(exported(&home, "domain"), ["a.invalid", "c.invalid"]);
 }

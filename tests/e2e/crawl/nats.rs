@@ -172,7 +172,7 @@ fn one_site_is_never_with_two_workers_and_each_keeps_its_own_address_policy() {
         (0..20).map(|host| format!("http://h{host}.site.localhost:{}\n", web.port())).collect();
     let home = listing(hosts.concat());
     let strict = worker(&home, &nats, "");
-    let refused = coordinator(&home, &nats, "--allow-private --json")
+    let refused = coordinator(&home, &nats, "--allow-private --delay 1 --json")
         .end()
         .exits(0)
         .says("only their own flags");
@@ -241,4 +241,22 @@ fn tls_checks_both_sides() {
     // Asked for TLS, it does not settle for a server without.
     let plain = Nats::start("");
     home.run(&format!("worker --nats {} --nats-ca ca.pem", plain.url())).exits(1);
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_copy_of_the_database_takes_no_results_of_the_original() {
+    let (nats, mixed) = (Nats::start(""), MixedWeb::start());
+    let (original, copy) = (listing("a.invalid"), listing(mixed.web.list([4])));
+    original.run(CRAWL).exits(0);
+    copy.write("crawl.db", fs_err::read(original.path("crawl.db")).unwrap());
+    original.write("list.txt", mixed.web.list([0]));
+    let _worker = worker(&original, &nats, "--allow-private");
+    mixed.allow(0);
+    let stopped = coordinator(&original, &nats, "");
+    wait_until(|| mixed.held_requests() == 1);
+    stopped.signal("KILL");
+    mixed.allow(usize::MAX);
+    coordinator(&copy, &nats, "").end().exits(0);
+    assert_eq!(exported(&copy, "status"), ["error", "not-found"]);
 }

@@ -28,6 +28,8 @@ fn robots_txt_is_read_as_rfc_9309_says() {
         ),
         (text("User-agent: skillfetch/0.1\nDisallow: /\n"), false),
         (text("User-agent: skillfetch\nCrawl-delay: 0\nUser-agent: other\nDisallow: /\n"), false),
+        (text("User-agent: skillfetch (+a@example.com)\nDisallow: /\n"), false),
+        (text("User-agent: skillfetcher\nDisallow: /\n"), true),
         (text("Disallow: /\n"), true),
         (text(&format!("User-agent: *\n{padding}Disallow: /\n{padding}")), false),
         (text(&format!("User-agent: *\n{padding}{padding}Disallow: /\n")), true),
@@ -179,4 +181,14 @@ fn concurrency_fits_itself_to_the_open_file_limit() {
         .exits(0)
         .says("the open-file limit allows")
         .says("not-found 300");
+}
+
+#[test]
+fn a_dismissal_holds_for_the_other_entries_of_its_host() {
+    let web = Web::start(|_, _| Reply::status(429).header("retry-after", "3600"));
+    let home = listing(
+        ["a", "b", "c"].map(|base| format!("{}/{base}/llms.txt\n", web.origin(1))).concat(),
+    );
+    home.run(CRAWL).exits(0).says("blocked 3");
+    assert_eq!(web.take_requests()[&1].len(), 1);
 }

@@ -110,3 +110,45 @@ fn only_the_domains_of_the_list_are_refreshed() {
     home.run(&format!("{CRAWL} --refresh")).exits(0).says("Crawled 1 domain ");
     assert_eq!((statuses(&first).len(), statuses(&second).len(), export(&home).len()), (8, 4, 2));
 }
+
+#[test]
+fn a_web_page_counts_as_an_outage_once() {
+    let site = Site::start();
+    site.llms_txt("- [a](/a/SKILL.md): A.");
+    let home = listing(site.origin());
+    home.run(CRAWL).exits(0);
+    site.file("/llms.txt", "<!doctype html><title>Back soon</title>");
+    assert_eq!([changes(&home), changes(&home)], [json!([]), json!([["a", "went"]])]);
+}
+
+#[test]
+fn a_change_behind_an_outage_is_reported_by_the_retry() {
+    let site = Site::start();
+    site.replies(
+        "/llms.txt",
+        [
+            llms_txt("- [a](/a/SKILL.md): Old."),
+            Reply::status(500),
+            llms_txt("- [a](/a/SKILL.md): New."),
+        ],
+    );
+    let home = listing(site.origin());
+    home.run(CRAWL).exits(0);
+    assert_eq!(changes(&home), json!([]));
+    home.run(&format!("{CRAWL} --retry-errors")).exits(0).says("0 appeared, 1 changed, 0 went");
+    home.run(CRAWL).exits(0).never_says("changed");
+}
+
+#[test]
+fn a_refresh_that_was_stopped_long_ago_starts_anew() {
+    let site = Site::start();
+    let home = listing(site.origin());
+    for (age, crawled) in [(3600, 0), (90_000, 1)] {
+        home.run(&format!("{CRAWL} --refresh")).exits(0);
+        let stopped = format!(
+            "UPDATE crawl SET is_refreshing = 1; UPDATE domains SET checked_at = checked_at - {age}"
+        );
+        rusqlite::Connection::open(home.path("crawl.db")).unwrap().execute_batch(&stopped).unwrap();
+        assert_eq!(home.run(&format!("{CRAWL} --refresh --json")).json()["crawled"], crawled);
+    }
+}

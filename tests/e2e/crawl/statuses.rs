@@ -117,3 +117,21 @@ fn many_large_listings_at_once_are_all_read() {
         json!({"skills": 40})
     );
 }
+
+#[test]
+fn odd_answers_get_the_status_that_they_mean() {
+    let replies = [
+        Reply::ok("OK"),
+        Reply::ok("<?xml version=\"1.0\"?><Error>NoSuchKey</Error>"),
+        Reply::ok(""),
+        Reply::status(451),
+        Reply::status(410),
+    ];
+    let web = Web::start(move |host, _| replies[host as usize].clone());
+    let home = listing(web.list(0..5));
+    home.run(CRAWL).exits(0);
+    assert_eq!(
+        exported(&home, "status"),
+        ["soft-404", "soft-404", "soft-404", "blocked", "not-found"]
+    );
+}

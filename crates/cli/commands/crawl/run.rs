@@ -45,7 +45,9 @@ pub(super) async fn run(args: &CrawlArgs, context: &Context) -> Result<Report> {
     let start = |watcher| Run::new(&args.database.path, selection, watch(watcher));
 
     let mut summary = if args.server.nats.is_some() {
-        if args.visits != VisitArgs::default() {
+        if args.visits
+            != (VisitArgs { allow_private: args.visits.allow_private, ..VisitArgs::default() })
+        {
             let message =
                 "with --nats the workers make the requests, and only their own flags say how";
             printer.info([labelled(YELLOW, "warning", message)]);

@@ -58,7 +58,7 @@ pub(super) fn results(summary: &Summary, selection: Selection, elapsed: Duration
             line.plain("  ").hang().styled(DIM, remark)
         });
     }
-    if selection.refresh {
+    if selection.refresh || !summary.changes.is_empty() {
         lines.extend(changes(summary));
     }
     lines
@@ -97,7 +97,7 @@ pub(super) fn hints(summary: &Summary, selection: Selection, is_stopped: bool) -
         (progress.shortened > 0, shortened.as_str()),
         (
             causes.contains_key(&Cause::Address) && !selection.retry_private,
-            "private addresses were refused; if the list is your own, pass --allow-private",
+            "private addresses were refused; if the list is your own, pass --allow-private to `crawl`, and to any workers",
         ),
         (has_abandoned(summary), "some domains were abandoned; the same command tries them again"),
         (is_stopped, "the same command goes on from here"),

@@ -43,9 +43,9 @@ pub(super) fn reconcile(
         by_name.entry(skill.name.clone()).or_default().push_back(index);
     }
     let mut old: Vec<Option<Skill>> = old.into_iter().map(Some).collect();
-    let is_unread = |skill: &Skill| match skill.found_in {
-        Place::LlmsTxt => record.unread.llms_txt,
-        _ => record.unread.index,
+    let is_unread = |skill: &Skill| {
+        let reading = if skill.found_in == Place::LlmsTxt { record.llms_txt } else { record.index };
+        reading.is_outage(skill)
     };
     let (mut skills, mut changes) = (Vec::new(), Vec::new());
     for skill in &record.skills {
@@ -57,7 +57,7 @@ pub(super) fn reconcile(
             // An index lends llms.txt's entry its proof, which is missing while it cannot be read.
             Some(before)
                 if is_unread(&before) && before.found_in != skill.found_in
-                    || record.unread.index
+                    || record.index.is_outage(&before)
                         && before.proof > skill.proof
                         && before.url == skill.url =>
             {
@@ -66,6 +66,10 @@ pub(super) fn reconcile(
             }
             Some(before) if differs(&before, skill) => {
                 changes.push((skill.name.clone(), ChangeKind::Changed));
+            }
+            Some(before) if skill.valid.is_none() => {
+                skills.push(with_verdict_of(before, skill));
+                continue;
             }
             Some(_) => {}
             None => changes.push((skill.name.clone(), ChangeKind::Appeared)),
@@ -82,23 +86,37 @@ pub(super) fn reconcile(
     (skills, changes)
 }
 
+/// A visit that did not verify a skill must not forget the hash that the next will compare with.
+fn with_verdict_of(before: Skill, now: &Skill) -> Skill {
+    match now.error {
+        Some(_) => Skill { verified_sha256: before.verified_sha256, ..now.clone() },
+        None => Skill { found_in: now.found_in, stale: false, ..before },
+    }
+}
+
 fn differs(before: &Skill, now: &Skill) -> bool {
     let is_listed_alike = before.description == now.description
         && before.url == now.url
         && before.version == now.version
         && (before.sha256, before.proof, before.signing_key)
             == (now.sha256, now.proof, now.signing_key);
-    let are_both_verified = before.valid.is_some() && now.valid.is_some();
+    let are_both_verified =
+        (before.valid.is_some() || before.verified_sha256.is_some()) && now.valid.is_some();
     !is_listed_alike || are_both_verified && before.verified_sha256 != now.verified_sha256
 }
 
-pub(super) fn of_pass(connection: &Connection, pass: i64) -> rusqlite::Result<Vec<Change>> {
+/// Those of `pass` whose row comes `after` that one.
+pub(super) fn of_pass(
+    connection: &Connection,
+    pass: i64,
+    after: i64,
+) -> rusqlite::Result<Vec<Change>> {
     let mut statement = connection.prepare(
         "SELECT domain, name, change FROM changes JOIN domains ON id = domain_id
-         WHERE changes.pass = ? ORDER BY domain, name",
+         WHERE changes.pass = ? AND changes.rowid > ? ORDER BY domain, name",
     )?;
     let change = |row: &rusqlite::Row<'_>| {
         Ok(Change { domain: row.get(0)?, name: row.get(1)?, change: parsed(row, 2)? })
     };
-    statement.query_map([pass], change)?.collect()
+    statement.query_map([pass, after], change)?.collect()
 }

@@ -53,7 +53,13 @@ impl Database {
             .with_hint("make one with `skillfetch crawl`, or name another with --db"));
         }
         // After a kill, whoever comes next has to recover the file, which takes writing.
-        let database = Self::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        let mut database = Self::connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        let probe = database.connection.execute_batch("PRAGMA schema_version");
+        if probe.is_err_and(|cause| {
+            matches!(cause.sqlite_error_code(), Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen))
+        }) {
+            database.connection = open_immutable(path)?;
+        }
         if !database.has_schema()? {
             return Err(database.foreign());
         }
@@ -157,6 +163,14 @@ impl Drop for Claim {
         // One that stays behind is harmless.
         drop(fs_err::remove_file(&self.path));
     }
+}
+
+/// For a folder in which SQLite cannot make the files that its readers share.
+fn open_immutable(path: &Path) -> Result<Connection> {
+    let url = url::Url::from_file_path(std::path::absolute(path)?).map_err(|()| foreign(path))?;
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+    Connection::open_with_flags(format!("{url}?immutable=1"), flags)
+        .map_err(|cause| explain(&cause, path))
 }
 
 fn foreign(path: &Path) -> Error {

@@ -16,29 +16,45 @@ pub(crate) struct Writer {
     pub(crate) pending: Pending,
     pub(super) run: i64,
     pub(super) pass: i64,
+    /// The last change that earlier runs have reported.
+    last_change: i64,
     _claim: Claim,
 }
 
 impl Writer {
     pub(crate) fn open(path: &Path, selection: Selection) -> Result<Self> {
         let (database, claim) = Database::create(path)?;
-        let (id, run, pass) = database.sql(|connection| {
+        let (id, run, pass, last_change) = database.sql(|connection| {
             connection.execute_batch(queue::SCHEMA)?;
             connection.execute_batch("BEGIN IMMEDIATE")?;
-            // A refresh that was stopped goes on, instead of starting over.
+            // A refresh that was stopped goes on, unless what it has found is a day old.
+            connection.execute(
+                "UPDATE crawl SET is_refreshing = 0 WHERE is_refreshing
+                 AND (SELECT max(checked_at) FROM domains WHERE pass = crawl.pass) < unixepoch('now', '-1 day')",
+                [],
+            )?;
             connection.query_row(
                 "UPDATE crawl SET run = run + 1, pass = pass + (?1 AND NOT is_refreshing),
                      is_refreshing = is_refreshing OR ?1
-                 RETURNING id, run, pass",
+                 RETURNING id, run, pass, (SELECT coalesce(max(rowid), 0) FROM changes)",
                 [selection.refresh],
                 |row| row.try_into(),
             )
         })?;
-        Ok(Self { database, id, selection, pending: Pending::default(), run, pass, _claim: claim })
+        Ok(Self {
+            database,
+            id,
+            selection,
+            pending: Pending::default(),
+            run,
+            pass,
+            last_change,
+            _claim: claim,
+        })
     }
 
     /// Replaces what is known of a domain, and ends its site's turn.
-    pub(crate) fn store(&mut self, Visited { id, record }: &Visited) -> Result<()> {
+    pub(crate) fn store(&mut self, Visited { id, record, .. }: &Visited) -> Result<()> {
         self.pending.end(*id);
         self.database.sql(|connection| {
             let Some(record) = record else {
@@ -79,9 +95,10 @@ impl Writer {
             connection.prepare_cached(words)?.execute([id])?;
             connection.prepare_cached("DELETE FROM skills WHERE domain_id = ?")?.execute([id])?;
         }
+        // Once a database has been refreshed someone is watching it, whichever run sees a change.
         let (skills, changes) = changes::reconcile(old, record);
         skills.iter().try_for_each(|skill| insert_skill(connection, id, skill))?;
-        for (name, change) in changes.into_iter().filter(|_| self.selection.refresh) {
+        for (name, change) in changes.into_iter().filter(|_| self.pass > 0) {
             connection
                 .prepare_cached("INSERT INTO changes VALUES (?, ?, ?, ?)")?
                 .execute(params![self.pass, id, name, change.as_str()])?;
@@ -93,7 +110,7 @@ impl Writer {
         self.database.sql(|connection| connection.execute_batch("COMMIT; BEGIN IMMEDIATE"))
     }
 
-    /// Ends the run, and gives the results for its list, and the changes if it was a refresh.
+    /// Ends the run, and gives the results for its list, and the changes that it or its refresh found.
     pub(crate) fn close(self, is_complete: bool) -> Result<(Tally, Vec<Change>)> {
         let is_refresh = self.selection.refresh;
         self.database.sql(|connection| {
@@ -102,12 +119,8 @@ impl Writer {
             }
             connection.execute_batch("COMMIT")?;
             let tally = read::tally(connection, Some(self.run))?;
-            let changes =
-                if is_refresh { changes::of_pass(connection, self.pass)? } else { Vec::new() };
-            // One plain file can be copied, and read where nothing can be written. A reader that
-            // is still open prevents this, and loses nothing by it.
-            connection.busy_timeout(std::time::Duration::ZERO)?;
-            drop(connection.execute_batch("PRAGMA main.journal_mode = DELETE"));
+            let after = if is_refresh { 0 } else { self.last_change };
+            let changes = changes::of_pass(connection, self.pass, after)?;
             Ok((tally, changes))
         })
     }

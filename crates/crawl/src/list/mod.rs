@@ -14,6 +14,7 @@ use self::row::Rows;
 use crate::domain::Domain;
 
 const MAX_LINE_BYTES: usize = 64 << 10;
+const MAX_CELL_LINES: usize = 50;
 /// How far the reader may be ahead of the database.
 const READ_AHEAD: usize = 2048;
 
@@ -81,14 +82,24 @@ fn read_text(
                 "this is binary data, or UTF-16 without a byte order mark; save it as UTF-8",
             ));
         }
-        let outcome = if line.len() > MAX_LINE_BYTES {
+        let (mut row, first) = (String::from_utf8_lossy(line).into_owned(), number);
+        while number - first < MAX_CELL_LINES
+            && rows.is_unfinished(&row)
+            && let Some(line) = lines.next()?
+        {
+            number += 1;
+            row.extend([" ", &String::from_utf8_lossy(line)]);
+        }
+        let outcome = if row.len() > MAX_LINE_BYTES {
             Err("the line is longer than 64 KiB".to_owned())
+        } else if rows.is_unfinished(&row) {
+            Err(format!("a quote is not closed, so all up to line {number} is passed over"))
         } else {
-            rows.read(&String::from_utf8_lossy(line))
+            rows.read(&row)
         };
         match outcome {
             Ok(items) => items.into_iter().try_for_each(&mut *send)?,
-            Err(message) => send(Item::Bad(BadLine { file: file.into(), line: number, message }))?,
+            Err(message) => send(Item::Bad(BadLine { file: file.into(), line: first, message }))?,
         }
     }
     Ok(())

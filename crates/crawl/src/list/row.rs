@@ -30,6 +30,8 @@ const COLUMN_NAMES: [&str; 14] = [
 pub(super) struct Rows {
     keep_http: bool,
     header: Option<Header>,
+    /// The first line that was a header or named a domain. Only it, repeated, is a header again.
+    first_line: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -40,7 +42,16 @@ struct Header {
 
 impl Rows {
     pub(super) fn new(keep_http: bool) -> Self {
-        Self { keep_http, header: None }
+        Self { keep_http, header: None, first_line: None }
+    }
+
+    /// Whether `line` ends inside a quoted cell of a table, which then goes on in the next line.
+    pub(super) fn is_unfinished(&self, line: &str) -> bool {
+        self.header.is_some_and(|Header { delimiter, .. }| {
+            let mut quotes = Quotes::default();
+            line.chars().for_each(|c| _ = quotes.is_boundary(c, &[delimiter]));
+            quotes == Quotes::Inside
+        })
     }
 
     /// The domains of `line`, or what is wrong with it.
@@ -57,15 +68,18 @@ impl Rows {
         }
         let hosts = self.hosts(line);
         if !hosts.is_empty() {
+            self.first_line.get_or_insert_with(String::new);
             return hosts.into_iter().map(|host| self.item(host)).collect();
         }
         let header = DELIMITERS.into_iter().filter_map(|delimiter| Header::of(line, delimiter));
         let header = header.max_by_key(|header| fields(line, &[header.delimiter]).len());
+        let header = header.filter(|_| self.first_line.as_ref().is_none_or(|first| first == line));
         let header = header.ok_or_else(|| {
             // What precedes an `@` may be a password.
             let shown = excerpt(line.rsplit('@').next().unwrap_or(line).trim(), 60);
             format!("no domain in `{}`", visible(&shown))
         })?;
+        self.first_line = Some(line.to_owned());
         // A single column says nothing of how further ones would be set off.
         self.header = Some(header).filter(|_| line.contains(header.delimiter));
         Ok(Vec::new())
@@ -127,12 +141,33 @@ fn is_padding(c: char) -> bool {
 }
 
 fn fields<'a>(line: &'a str, delimiters: &[char]) -> Vec<&'a str> {
-    let mut is_quoted = false;
-    let is_boundary = |c: char| {
-        is_quoted ^= c == '"';
-        !is_quoted && delimiters.contains(&c)
-    };
-    line.split(is_boundary).map(|field| field.trim_matches(is_padding)).collect()
+    let mut quotes = Quotes::default();
+    line.split(|c| quotes.is_boundary(c, delimiters))
+        .map(|field| field.trim_matches(is_padding))
+        .collect()
+}
+
+/// Where in a field a reader is. Only a quote at its start protects delimiters, so `5"` does not.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Quotes {
+    #[default]
+    MayOpen,
+    Inside,
+    Plain,
+}
+
+impl Quotes {
+    fn is_boundary(&mut self, c: char, delimiters: &[char]) -> bool {
+        let is_boundary = *self != Self::Inside && delimiters.contains(&c);
+        *self = match (*self, c) {
+            // A doubled quote closes and opens again.
+            (Self::Inside, '"') | (Self::MayOpen, ' ') => Self::MayOpen,
+            (Self::Inside, _) | (Self::MayOpen, '"') => Self::Inside,
+            _ if is_boundary => Self::MayOpen,
+            _ => Self::Plain,
+        };
+        is_boundary
+    }
 }
 
 fn without_comment(text: &str) -> &str {

@@ -122,13 +122,15 @@ impl Coordinator<'_, '_> {
             None => consumers.insert(self.consumers().await?),
         };
         let state = batches.get_info().await.map_err(trouble)?;
+        // The server does not say whether the batches in progress are with a living worker.
+        let leases = if state.num_ack_pending == 0 { 0 } else { 2 };
+        let patience = PATIENCE_FOR_WORKERS + self.options.lease * leases;
         if state.num_waiting > 0 {
             self.last_sign_of_workers = Instant::now();
-        } else if state.num_ack_pending == 0
-            && self.last_sign_of_workers.elapsed() > PATIENCE_FOR_WORKERS
-        {
+        } else if self.last_sign_of_workers.elapsed() > patience {
             self.report(
-                "no worker is asking for work; start `skillfetch worker --nats URL`".into(),
+                "no result comes and no worker asks for work; is `skillfetch worker` running?"
+                    .into(),
             );
         }
         // Another crawl may have filled the backlog, and must not starve this one.
@@ -211,7 +213,10 @@ impl Coordinator<'_, '_> {
             .map_while(Result::ok)
         {
             let id = line.visited.id;
-            if self.awaited.get(&id) == Some(&line.batch) {
+            // A copy of the database has the same ids, and may have given them to other domains.
+            if self.awaited.get(&id) == Some(&line.batch)
+                && self.run.writer.job(id)?.domain == line.visited.domain
+            {
                 self.awaited.remove(&id);
                 self.run.writer.take_back(id)?;
                 self.run.store(&line.visited)?;

@@ -173,7 +173,12 @@ impl Worker<'_> {
                         "no worker finished its batch in {} deliveries",
                         batch.max_deliveries
                     );
-                    add(&Visited { id: job.id, record: Some(Record::abandoned(why)) }).await;
+                    add(&Visited {
+                        id: job.id,
+                        domain: job.domain,
+                        record: Some(Record::abandoned(why)),
+                    })
+                    .await;
                 } else {
                     let finished =
                         self.crawler.visit(self.crawler.admit().await, job, batch.verify).await;

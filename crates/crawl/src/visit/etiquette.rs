@@ -9,6 +9,7 @@ use skillfetch_format::{Error, ErrorKind, Limit, Result};
 use tokio::time::Instant;
 use url::{Origin, Url};
 
+use super::rests::{Rest, Rests};
 use super::robots::Rules;
 
 /// A site that asks for a longer wait is left for the next crawl.
@@ -17,7 +18,12 @@ const MAX_RETRIES: u32 = 2;
 /// `Crawl-delay` is no part of RFC 9309, and some sites give hours.
 const MAX_CRAWL_DELAY: Duration = Duration::from_secs(10);
 
+/// How long a dismissal holds for the host's other entries in the list, if it does not say, and at most.
+const USUAL_REST: Duration = Duration::from_mins(1);
+const MAX_REST: Duration = Duration::from_hours(1);
+
 pub(super) struct Etiquette {
+    rests: Arc<Rests>,
     holding: Arc<Holding>,
     state: Mutex<State>,
 }
@@ -27,7 +33,7 @@ struct State {
     rules: Vec<(Origin, Result<Arc<Rules>>)>,
     validators: Vec<Validators>,
     delay: Duration,
-    retry_after: Duration,
+    not_before: Option<Instant>,
     retries: u32,
     last_request_ended: Option<Instant>,
     was_answered: bool,
@@ -36,8 +42,21 @@ struct State {
 }
 
 impl Etiquette {
-    pub(super) fn new(delay: Duration, holding: Arc<Holding>) -> Self {
-        Self { holding, state: Mutex::new(State { delay, ..State::default() }) }
+    pub(super) fn new(
+        url: &Url,
+        delay: Duration,
+        rests: Arc<Rests>,
+        holding: Arc<Holding>,
+    ) -> Self {
+        let rest = rests.of(&url.origin());
+        let not_before = rest.as_ref().map(|rest| rest.until);
+        let state = State {
+            delay,
+            not_before,
+            end: rest.and_then(|rest| rest.dismissal),
+            ..State::default()
+        };
+        Self { rests, holding, state: Mutex::new(state) }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -90,6 +109,29 @@ impl Etiquette {
     }
 }
 
+impl State {
+    fn next_request(&self) -> Option<Instant> {
+        self.not_before.max(self.last_request_ended.map(|end| end + self.delay))
+    }
+}
+
+impl Drop for Etiquette {
+    fn drop(&mut self) {
+        let state = self.state();
+        let Some(until) = state.next_request().filter(|until| *until > Instant::now()) else {
+            return;
+        };
+        let is_dismissal =
+            |error: &Error| matches!(error.kind(), ErrorKind::Blocked | ErrorKind::HttpStatus);
+        for (origin, _) in &state.rules {
+            self.rests.grant(
+                origin.clone(),
+                Rest { until, dismissal: state.end.clone().filter(is_dismissal) },
+            );
+        }
+    }
+}
+
 impl Conduct for Etiquette {
     fn admit<'a>(
         &'a self,
@@ -109,24 +151,23 @@ impl Conduct for Etiquette {
 
     fn pause(&self) -> Result<Duration> {
         let state = self.state();
-        state.end.clone().map_or(Ok(()), Err)?;
-        let pause = state.delay.max(state.retry_after);
-        Ok(state
-            .last_request_ended
-            .map_or(Duration::ZERO, |end| pause.saturating_sub(end.elapsed())))
+        if let Some(error) = &state.end {
+            return Err(error.clone().context("not requested"));
+        }
+        Ok(state.next_request().map_or(Duration::ZERO, |next| next - Instant::now()))
     }
 
     fn should_repeat(&self, outcome: Result<Reply, &Error>) -> bool {
         let mut state = self.state();
         state.last_request_ended = Some(Instant::now());
-        state.retry_after = Duration::ZERO;
+
         let was_answered = std::mem::replace(&mut state.was_answered, outcome.is_ok());
         match outcome {
             Ok(Reply { status: 429 | 503, retry_after: Some(wait) })
                 if wait <= MAX_RETRY_AFTER && state.retries < MAX_RETRIES =>
             {
                 state.retries += 1;
-                state.retry_after = wait;
+                state.not_before = Some(Instant::now() + wait);
                 return true;
             }
             Ok(Reply { status, retry_after })
@@ -137,6 +178,8 @@ impl Conduct for Etiquette {
                 let message = format!("the server answers {status}{}", wait.unwrap_or_default());
                 let kind = if status == 429 { ErrorKind::Blocked } else { ErrorKind::HttpStatus };
                 state.end = Some(Error::new(kind, message));
+                state.not_before =
+                    Some(Instant::now() + retry_after.unwrap_or(USUAL_REST).min(MAX_REST));
             }
             // A server may close an idle connection just as the next request leaves.
             Err(error) if error.kind() == ErrorKind::Connection && was_answered => return true,

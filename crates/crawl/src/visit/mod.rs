@@ -1,6 +1,7 @@
 //! Visiting domains, many at once.
 
 mod etiquette;
+mod rests;
 mod robots;
 mod slots;
 mod survey;
@@ -13,6 +14,7 @@ use std::time::Duration;
 use skillfetch_fetch::{BodyPool, CacheMode, Fetcher, Holding, MemoryBudget, Settings};
 use skillfetch_format::{Error, ErrorKind, Limit, Result};
 
+use self::rests::Rests;
 pub(crate) use self::slots::Admission;
 use self::slots::Slots;
 use self::threads::Threads;
@@ -42,6 +44,7 @@ pub struct Crawler {
 struct Shared {
     fetcher: Fetcher,
     slots: Arc<Slots>,
+    rests: Arc<Rests>,
     bodies: Arc<BodyPool>,
     downloads: MemoryBudget,
     manners: Manners,
@@ -58,15 +61,12 @@ impl Crawler {
     pub fn new(mut settings: Settings, mut manners: Manners) -> Result<Self> {
         settings.cache_dir = None;
         settings.cache_mode = CacheMode::Normal;
-        for limit in [Limit::ConnectSeconds, Limit::SilenceSeconds, Limit::RequestSeconds] {
-            let seconds = manners.timeout.as_secs();
-            let seconds = if limit == Limit::ConnectSeconds {
-                seconds.min(settings.limits.get(limit))
-            } else {
-                seconds
-            };
-            settings.limits = settings.limits.with(limit, seconds);
-        }
+        let request = manners.timeout.as_secs();
+        let connect = settings.limits.get(Limit::ConnectSeconds).min(request);
+        settings.limits = settings
+            .limits
+            .with(Limit::RequestSeconds, request)
+            .with(Limit::ConnectSeconds, connect);
         if let Some(contact) = &manners.contact {
             if !contact.chars().all(|c| (' '..='~').contains(&c) && !"()\\".contains(c)) {
                 let message = "a contact is printable ASCII, without parentheses and backslashes";
@@ -82,6 +82,7 @@ impl Crawler {
         let shared = Shared {
             fetcher,
             slots: Slots::new(manners.concurrency, manners.per_address),
+            rests: Arc::default(),
             bodies: BodyPool::new(),
             downloads: MemoryBudget::default(),
             manners,
@@ -107,14 +108,14 @@ impl Crawler {
         verify: bool,
     ) -> impl Future<Output = Finished> + use<> {
         let (id, shared, memory) = (job.id, Arc::clone(&self.shared), self.shared.bodies.holding());
-        let holding = Arc::clone(&memory);
+        let (domain, holding) = (job.domain.clone(), Arc::clone(&memory));
         let task = self
             .threads
             .spawn(async move { survey::run(&shared, admission, &job, verify, holding).await });
         async move {
             let record =
                 task.await.unwrap_or_else(|cause| Some(Record::abandoned(cause.to_string())));
-            Finished { visited: Visited { id, record }, _memory: memory }
+            Finished { visited: Visited { id, domain, record }, _memory: memory }
         }
     }
 }

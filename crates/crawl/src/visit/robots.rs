@@ -65,5 +65,8 @@ fn end_of_our_name(line: &[u8]) -> Option<usize> {
     let (key, value) = line.split_at(line.iter().position(|byte| *byte == b':')? + 1);
     let end = line.len() - value.trim_ascii_start().len() + PRODUCT_TOKEN.len();
     let is_agent = starts_with(key.strip_prefix("\u{feff}".as_bytes()).unwrap_or(key), "user");
-    (is_agent && starts_with(value, PRODUCT_TOKEN) && line.get(end) == Some(&b'/')).then_some(end)
+    (is_agent
+        && starts_with(value, PRODUCT_TOKEN)
+        && line.get(end).is_some_and(|byte| b"/ (;".contains(byte)))
+    .then_some(end)
 }

@@ -44,7 +44,8 @@ async fn survey(
     verify: bool,
     holding: Arc<Holding>,
 ) -> Result<Option<Record>> {
-    let etiquette = Arc::new(Etiquette::new(shared.manners.delay, Arc::clone(&holding)));
+    let (delay, rests) = (shared.manners.delay, Arc::clone(&shared.rests));
+    let etiquette = Arc::new(Etiquette::new(source.url(), delay, rests, Arc::clone(&holding)));
     let fetcher = shared.fetcher.visiting(location, etiquette.clone(), holding);
     let deadline = Deadline::after(MAX_VISIT.max(shared.manners.timeout * 4));
     let grants = Grants::default();
@@ -69,7 +70,7 @@ async fn survey(
     let mut record = verdict::record(&discovery, etiquette.dismissal().as_ref());
     if verify {
         verify_skills(shared, &fetcher, &discovery, &mut record.skills, deadline).await;
-        record.is_verified = true;
+        record.is_verified = !record.skills.iter().any(Skill::is_worth_another_try);
     }
     Ok(Some(record))
 }

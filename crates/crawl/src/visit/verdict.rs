@@ -3,7 +3,7 @@
 use skillfetch_fetch::{Discovery, Outcome, Validators};
 use skillfetch_format::{Error, ErrorKind};
 
-use crate::record::{Record, Seen, Skill, Status, Unread, words};
+use crate::record::{Reading, Record, Seen, Skill, Status, words};
 
 /// llms.txt and the two well-known indexes.
 const MAIN_PLACES: usize = 3;
@@ -39,17 +39,31 @@ pub(super) fn record(discovery: &Discovery, dismissal: Option<&Error>) -> Record
         Record::empty(status, None, failures.iter().flatten().next().map(words).or(unknown))
     };
     record.skills = skills;
-    record.unread = Unread {
-        llms_txt: llms_txt.is_some(),
-        index: has_unknown_schema || indexes.iter().any(Option::is_some),
-    };
+    let (first, others) = outcomes.split_at(outcomes.len().min(1));
+    (record.llms_txt, record.index) = (reading(first), reading(others));
     record.seen = places(discovery).unwrap_or_default();
     record
+}
+
+fn reading(outcomes: &[&Outcome]) -> Reading {
+    let has = |wanted: fn(&Outcome) -> bool| outcomes.iter().copied().any(wanted);
+    if has(|outcome| failure(outcome).is_some() || matches!(outcome, Outcome::UnknownSchema)) {
+        Reading::Failed
+    } else if has(|outcome| matches!(outcome, Outcome::Html | Outcome::NotThatFormat))
+        && !has(|outcome| matches!(outcome, Outcome::Skills(_) | Outcome::NoEntries))
+    {
+        Reading::Page
+    } else {
+        Reading::Certain
+    }
 }
 
 fn failure(outcome: &Outcome) -> Option<Error> {
     match outcome {
         Outcome::Failed(error) if error.kind() != ErrorKind::HtmlPage => Some(error.clone()),
+        Outcome::Missing(451) => {
+            Some(Error::new(ErrorKind::Blocked, "it answers 451, for legal reasons"))
+        }
         Outcome::Unchanged => Some(Error::new(ErrorKind::HttpStatus, "it answers 304 unasked")),
         _ => None,
     }

@@ -130,7 +130,7 @@ fn read(
         Expected::LlmsTxt | Expected::AgentsTxt | Expected::Index | Expected::Skill if is_html => {
             return Ok(Outcome::Html);
         }
-        Expected::LlmsTxt if is_error_message(&text) => return Ok(Outcome::NotThatFormat),
+
         Expected::LlmsTxt => Listing::from_llms_txt(body, url, limits),
         Expected::AgentsTxt => Listing::from_agents_txt(body, url, limits),
         _ if is_index => Listing::from_index(body, url, fetcher.settings.unknown_schema, limits),
@@ -152,35 +152,23 @@ fn read(
         },
     };
     let listing = listing.map_err(|error| error.context(url).of_the_site())?;
+    let has_links = !(listing.skills().is_empty()
+        && listing.other_links().is_empty()
+        && listing.index_links().is_empty());
+    if expected == Expected::LlmsTxt && !has_links && !resembles_llms_txt(&text) {
+        return Ok(Outcome::NotThatFormat);
+    }
     if let Some(visit) = fetcher.visit() {
-        visit.holding.keep(footprint(&listing, body.len())).map_err(|error| error.context(url))?;
+        visit.holding.keep(listing.footprint()).map_err(|error| error.context(url))?;
     }
     found.listing = listing;
     Ok(Outcome::of(&found.listing))
 }
 
-/// Roughly the memory that `listing` takes, read from a body of `body_bytes`.
-fn footprint(listing: &Listing, body_bytes: usize) -> usize {
-    let entry = |entry: &Entry| {
-        let urls = [entry.url(), entry.listed_at()].into_iter().chain(entry.files().values());
-        size_of::<Entry>() + urls.map(|url| size_of::<Url>() + url.as_str().len()).sum::<usize>()
-    };
-    let entries: usize = listing.skills().iter().chain(listing.other_links()).map(entry).sum();
-    let remarks =
-        listing.diagnostics().iter().map(|remark| size_of::<Diagnostic>() + remark.message().len());
-    remarks.sum::<usize>() + if entries == 0 { 0 } else { entries + body_bytes }
-}
-
-/// Whether a server sent, as a success, what it says of any path that it does not know.
-fn is_error_message(text: &str) -> bool {
-    let text = text.trim();
-    let is_json =
-        text.starts_with('{') && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
-    let is_apology = text.len() < 200
-        && !text.starts_with('#')
-        && !text.contains("](")
-        && ["not found", "404"].iter().any(|words| text.to_ascii_lowercase().contains(words));
-    text.is_empty() || is_json || is_apology
+/// A server's success for any path, such as `OK` or an error as JSON, has no heading and no link.
+fn resembles_llms_txt(text: &str) -> bool {
+    let is_heading = |line: &str| line.trim_start().starts_with('#') || line.starts_with("===");
+    text.contains("](") || text.lines().any(is_heading)
 }
 
 fn is_meant_as_index(text: &str) -> bool {

@@ -75,6 +75,14 @@ impl Holding {
         Ok(())
     }
 
+    /// Gives back the overdraft between two requests, unless what is kept still needs it.
+    pub(crate) fn settle(&self) {
+        let mut share = self.share();
+        if share.bytes <= FREE_BYTES || self.pool.used.load(Ordering::SeqCst) <= POOL_BYTES {
+            share.overdraft = None;
+        }
+    }
+
     pub(crate) fn loan(&self) -> Loan<'_> {
         Loan { holding: self, bytes: 0, waited: Duration::ZERO }
     }
@@ -146,8 +154,12 @@ impl Drop for Loan<'_> {
 #[cfg(test)]
 mod tests {
     use futures_util::FutureExt as _;
+    use futures_util::future::BoxFuture;
+    use skillfetch_format::{Limit, Limits};
+    use skillfetch_testkit::Site;
 
     use super::*;
+    use crate::{Conduct, Fetcher, Grants, Reply, Settings, Validators};
 
     #[tokio::test]
     async fn with_the_pool_full_small_bodies_pass_and_large_ones_take_turns() {
@@ -161,7 +173,7 @@ mod tests {
         let mut loan = third.loan();
         let mut waiting = pin!(loan.grow(FREE_BYTES + 1));
         assert!(waiting.as_mut().now_or_never().is_none());
-        drop(first);
+        first.settle();
         assert!(waiting.now_or_never().is_some());
     }
 
@@ -178,5 +190,45 @@ mod tests {
         assert!(waiting.as_mut().now_or_never().is_none());
         drop(full);
         assert!(waiting.now_or_never().is_some());
+    }
+
+    struct Carefree;
+
+    impl Conduct for Carefree {
+        fn admit<'a>(
+            &'a self,
+            _: &'a Fetcher,
+            _: &'a url::Url,
+        ) -> BoxFuture<'a, Result<Option<Validators>>> {
+            Box::pin(async { Ok(None) })
+        }
+
+        fn pause(&self) -> Result<Duration> {
+            Ok(Duration::ZERO)
+        }
+
+        fn should_repeat(&self, _: Result<Reply, &Error>) -> bool {
+            false
+        }
+    }
+
+    #[tokio::test]
+    async fn waiting_for_memory_is_no_timeout() {
+        let (site, pool) = (Site::start(), BodyPool::new());
+        site.llms_txt(&format!("- [a](/a/SKILL.md): A.\n\n{}", "x".repeat(4 << 20)));
+        let _taken = pool.overdrafts.try_acquire_many(2).unwrap();
+        let full = pool.holding();
+        full.keep(POOL_BYTES).unwrap();
+
+        let limits =
+            Limits::default().with(Limit::RequestSeconds, 3).with(Limit::SilenceSeconds, 3);
+        let fetcher = Fetcher::new(Settings { allow_private: true, limits, ..Settings::default() });
+        let (source, grants) = (site.origin().parse().unwrap(), Grants::default());
+        let location = fetcher.locate(&source).await.unwrap();
+        let visit = fetcher.visiting(location, Arc::new(Carefree), pool.holding());
+        let mut discovery = pin!(visit.discover(&source, &grants));
+        assert!(tokio::time::timeout(Duration::from_secs(4), &mut discovery).await.is_err());
+        drop(full);
+        assert_eq!(discovery.await.unwrap().listing().skills().len(), 1);
     }
 }

@@ -78,10 +78,10 @@ impl<'a> SiteCheck<'a> {
         });
         let checks: Vec<_> = checks.collect();
         self.skills += checks.len();
-        let (problems, named): (Vec<_>, Vec<_>) =
+        let (problems, skills): (Vec<_>, Vec<_>) =
             stream::iter(checks).buffered(SKILLS_AT_ONCE).unzip().await;
         let mut problems = problems.concat();
-        agreement::check_names(named.into_iter().flatten(), &mut problems);
+        agreement::check_names(skills.into_iter().flatten(), &mut problems);
         agreement::check(&self.listings, &mut problems);
         for listed in &self.listings {
             if let Some(key) = listed.key {

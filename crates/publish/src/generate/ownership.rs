@@ -69,8 +69,8 @@ impl<'a> Ownership<'a> {
     /// The site's files that `link` in the listing at `from` may mean, under this base or the last.
     fn paths_of(&self, from: &str, link: &str) -> Vec<String> {
         let path = |base: &Base| path_below(&base.url("./"), &base.url(from).join(link).ok()?);
-        let paths = [&self.base, &self.last.base, &Base::default()].into_iter().filter_map(path);
-        paths.filter(|path| path.starts_with("skills/")).collect()
+        let paths = [&self.base, &self.last.base, &Base::default()].map(path);
+        paths.into_iter().flatten().filter(|path| path.starts_with("skills/")).collect()
     }
 
     /// The name in a link to `skills/NAME/SKILL.md` or `skills/NAME.tar.gz`.
