@@ -66,6 +66,6 @@ jobs:
       - run: cargo doc --locked --workspace --no-deps
         env:
           RUSTDOCFLAGS: -D warnings
-      - run: cargo package --locked --workspace --exclude skillfetch-bench --exclude skillfetch-testkit
+      - run: cargo package --locked --workspace
       - run: cargo check --manifest-path fuzz/Cargo.toml
       - run: .ci/semver

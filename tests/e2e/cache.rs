@@ -2,7 +2,7 @@
 
 use skillfetch_testkit::{Home, Output, Reply, Site, sha256, skill_md};
 
-use crate::{add_all, home};
+use crate::{add_all, home, site_with};
 
 const SKILL: &str = "/a/SKILL.md";
 
@@ -139,4 +139,14 @@ fn a_cache_that_cannot_be_written_stops_nothing() {
     serve(&site, "One.", "max-age=600");
     home.write("~/.cache", "a file in the folder's place");
     add(&home, &site, "").exits(0).says("not cached");
+}
+
+#[test]
+fn a_redirect_that_may_not_be_stored_still_ends_the_stored_answer() {
+    let (site, home) = (site_with(&["orders"]), home());
+    let list = |flags: &str| home.run(&format!("{} --list {flags}", site.origin()));
+    list("").exits(0);
+    site.reply("/llms.txt", Reply::redirect(302, "/new.txt").header("cache-control", "no-store"));
+    list("").exits(3);
+    list("--offline").never_says("orders");
 }

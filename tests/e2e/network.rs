@@ -231,3 +231,10 @@ fn a_token_goes_to_its_origin_alone_and_is_stored_nowhere() {
     home.run(&add).exits(0);
     home.unset("SHOP_TOKEN").run(&add).exits(1).says("SHOP_TOKEN, which is not set");
 }
+
+#[test]
+fn an_encoding_on_top_of_gzip_is_refused() {
+    let site = Site::start();
+    site.reply("/llms.txt", Reply::ok("# A").header("content-encoding", "gzip, br"));
+    home().run(&format!("{} --list", site.origin())).exits(1).says("which was not asked for");
+}

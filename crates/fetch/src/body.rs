@@ -117,15 +117,20 @@ impl<'a> Sink<'a> {
 
     /// Undoes the `Content-Encoding`, if there is one.
     pub(crate) async fn finish(mut self, encoding: &str) -> Result<Bytes> {
-        match encoding.trim().to_ascii_lowercase().as_str() {
-            "gzip" | "x-gzip" if !self.bytes.is_empty() => Box::pin(self.gunzip()).await?,
-            "br" | "deflate" | "zstd" | "compress" => {
+        const CODINGS: [&str; 6] = ["gzip", "x-gzip", "br", "deflate", "zstd", "compress"];
+        // Some servers put a character set here.
+        let lower = encoding.to_ascii_lowercase();
+        let codings: Vec<&str> =
+            lower.split(',').map(str::trim).filter(|name| CODINGS.contains(name)).collect();
+        match codings[..] {
+            [] => {}
+            ["gzip" | "x-gzip"] if self.bytes.is_empty() => {}
+            ["gzip" | "x-gzip"] => Box::pin(self.gunzip()).await?,
+            _ => {
                 let message =
                     format!("the server used the encoding `{encoding}`, which was not asked for");
                 return Err(Error::new(ErrorKind::InvalidContent, message));
             }
-            // Some servers put a character set here.
-            _ => {}
         }
         self.bytes.shrink_to_fit();
         Ok(self.bytes.into())

@@ -122,7 +122,7 @@ impl Fetcher {
             if !answer.is_from_private_host {
                 route.reach = Reach::PublicOnly;
             }
-            if !matches!(answer.status.as_u16(), 301..=303 | 307 | 308) {
+            if !answer.is_redirect() {
                 return Ok(Response {
                     url: current,
                     answer,
@@ -199,6 +199,8 @@ impl Fetcher {
             directive.map(|directive| (header::CACHE_CONTROL, HeaderValue::from_static(directive))),
         );
 
+        // An answer's age counts from the request (RFC 9111, section 4.2.3).
+        let received = (settings.clock)();
         let answer = match (self.transport.get(&request, settings).await?, stored) {
             (answer, Some(stored)) if answer.status == StatusCode::NOT_MODIFIED => {
                 freshness::revalidated(stored.answer, answer)
@@ -208,11 +210,12 @@ impl Fetcher {
         if let Some(slot) = slot {
             // Withdrawn content goes at once, whether or not its successor is ever stored.
             let is_storable = freshness::is_storable(&answer);
-            if freshness::is_gone(answer.status) || answer.status.is_success() && !is_storable {
+            let is_successor = answer.status.is_success() || answer.is_redirect();
+            if freshness::is_gone(answer.status) || is_successor && !is_storable {
                 slot.evict();
             }
             if is_storable {
-                held.push(slot, Stored { answer: answer.clone(), received: (settings.clock)() });
+                held.push(slot, Stored { answer: answer.clone(), received });
             }
         }
         Ok((answer, false))

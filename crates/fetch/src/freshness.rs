@@ -49,7 +49,8 @@ pub(crate) fn is_gone(status: StatusCode) -> bool {
 
 /// Redirects are stored even if they are stale at once, so that `--offline` can follow them.
 pub(crate) fn is_storable(answer: &Answer) -> bool {
-    let is_useful = matches!(answer.status.as_u16(), 200 | 203 | 301..=303 | 307 | 308)
+    let is_useful = matches!(answer.status.as_u16(), 200 | 203)
+        || answer.is_redirect()
         || is_gone(answer.status);
     is_useful && directive(&answer.headers, "no-store").is_none()
 }

@@ -52,6 +52,10 @@ impl Answer {
             || is_labelled && start.starts_with(b"<") && !start.starts_with(b"<!--")
     }
 
+    pub(crate) fn is_redirect(&self) -> bool {
+        matches!(self.status.as_u16(), 301..=303 | 307 | 308)
+    }
+
     pub(crate) fn header(&self, name: &str) -> Option<&str> {
         str::from_utf8(self.headers.get(name)?.as_bytes()).ok()
     }

@@ -194,16 +194,19 @@ impl Diagnostic {
     }
 
     /// A remark that needs no action.
+    #[doc(hidden)]
     pub fn note(code: Code, message: impl AsRef<str>) -> Self {
         Self::new(Severity::Note, code, message.as_ref())
     }
 
     /// A remark on a liberty taken or a thing skipped.
+    #[doc(hidden)]
     pub fn warning(code: Code, message: impl AsRef<str>) -> Self {
         Self::new(Severity::Warning, code, message.as_ref())
     }
 
     /// A remark on something that cannot be used.
+    #[doc(hidden)]
     pub fn error(code: Code, message: impl AsRef<str>) -> Self {
         Self::new(Severity::Error, code, message.as_ref())
     }
@@ -220,11 +223,13 @@ impl Diagnostic {
     }
 
     /// Names the document that the remark is about.
+    #[doc(hidden)]
     pub fn in_document(self, url: &Url) -> Self {
         self.in_file(url.as_str())
     }
 
     /// The same remark as an error, for a reader that takes no liberties.
+    #[doc(hidden)]
     pub fn into_error(mut self) -> Self {
         self.severity = Severity::Error;
         self

@@ -39,6 +39,7 @@ impl From<[u8; 64]> for Signature {
 
 impl SigningKey {
     /// Whether this key made `signature` over `skill_md`, with CRLF turned into LF.
+    #[doc(hidden)]
     pub fn has_signed(&self, skill_md: &[u8], signature: &Signature) -> bool {
         self.verifies(&crate::with_lf_endings(skill_md), signature)
     }

@@ -38,7 +38,7 @@ error[name-mismatch]: the name `Orders` differs from its folder, `orders`
 
 ";
     assert_eq!(output.stdout, expected);
-    assert_eq!(output.stderr, "error: checked 1 skill: 3 errors and 0 warnings\n");
+    assert_eq!(output.stderr, "error: checked 1 skill: 3 errors\n");
 }
 
 #[test]

@@ -92,7 +92,8 @@ fn links_do_not_hide_a_key_inside_the_site() {
     refused(&home, "--key alias/new.pem --new-key", 2, "inside the folder");
     std::os::unix::fs::symlink("../key.pem", home.path("site/key.pem")).unwrap();
     refused(&home, "--key site/key.pem", 2, "inside the folder");
-    refused(&home, "--key key.pem", 1, "error[private-key]");
+    refused(&home, "--key key.pem", 2, "inside the folder");
+    refused(&home, "", 1, "error[private-key]");
 }
 
 #[test]

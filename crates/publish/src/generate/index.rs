@@ -122,7 +122,7 @@ impl Index {
 
         let fields = &mut self.after;
         fields.insert("$schema".into(), SCHEMA.into());
-        if signer.key != signer.old_key {
+        if signer.key != signer.old_key || !fields.contains_key("signing_key") {
             set(fields, "signing_alg", signer.key.map(|_| "ed25519".into()));
             set(fields, "signing_key", signer.key.map(|key| json!(key)));
         }

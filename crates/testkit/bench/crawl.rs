@@ -97,7 +97,7 @@ pub(crate) fn beside_scrapy(hosts: u32) {
     let course = Course::new(hosts, false);
     let scrapy = || {
         let home = course.home(in_checkout("target/peers/scrapy/bin/python"));
-        home.write("spider.py", include_str!("../peers/spider.py"));
+        home.write("spider.py", include_str!("spider.py"));
         course.run(&home, &format!("spider.py list.txt {CONCURRENCY} {}", PATHS.join(" ")))
     };
     // One round of Scrapy takes minutes.
