@@ -74,8 +74,7 @@ impl Adapter {
         command.args(&self.arguments).current_dir(sandbox.project()).env_clear();
         command.envs(std::env::vars_os().filter(|(name, _)| is_inherited(name)));
         command.envs(sandbox.variables()).env("DO_NOT_TRACK", "1").env("NO_COLOR", "1");
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        crate::platform::lead_group(&mut command);
         command
     }
 
@@ -103,11 +102,7 @@ impl Adapter {
 
 /// Ends the adapter and, where there are process groups, the client that it started.
 fn kill(child: &mut Child) {
-    #[cfg(unix)]
-    {
-        use rustix::process::{Pid, Signal, kill_process_group};
-        let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
-    }
+    crate::platform::kill_group(child);
     drop(child.kill());
     drop(child.wait());
 }

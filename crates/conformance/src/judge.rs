@@ -62,8 +62,8 @@ impl Evidence<'_> {
         let mut faults = Vec::new();
         // Else a client that does nothing would pass for one that refuses with good reason.
         let has_url = matches!(step.action, Action::Install | Action::List);
-        if self.is_first_step && has_url && self.log.is_empty() {
-            return vec!["it made no request".to_owned()];
+        if self.is_first_step && has_url && !self.log.iter().any(|visit| visit.is_apt) {
+            return vec!["it made no request for a listing or a page of the site".to_owned()];
         }
         for address in step.requested.iter().filter(|address| visits(address).is_empty()) {
             faults.push(format!("it never requested {address}"));

@@ -29,6 +29,7 @@ mod junit;
 mod mcp;
 mod origin;
 mod parser;
+mod platform;
 mod protocol;
 mod results;
 mod rule;

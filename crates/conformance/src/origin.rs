@@ -23,6 +23,8 @@ pub(crate) struct Visit {
     pub(crate) address: Address,
     /// It named the current validator, and so got a 304.
     pub(crate) is_revalidation: bool,
+    /// It was for a page of the case, or for a place where listings are.
+    pub(crate) is_apt: bool,
 }
 
 #[derive(Clone)]
@@ -164,7 +166,9 @@ impl State {
             page.status = 304;
         }
         let address = Address { is_other: self.is_other, path: path.to_owned() };
-        lock(&self.log).push(Visit { address, is_revalidation });
+        let is_apt = lock(&self.pages).contains_key(path)
+            || ["/llms.txt", "/index.json"].iter().any(|name| path.ends_with(name));
+        lock(&self.log).push(Visit { address, is_revalidation, is_apt });
 
         stream.write_all(page.head().as_bytes())?;
         if is_revalidation || request.method == Some("HEAD") {

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use crate::adapter::Adapter;
 use crate::case::{Case, Kind};
 use crate::error::{Error, ErrorKind, Result};
-use crate::protocol::{self, Description, Request};
+use crate::protocol::{self, Capability, Description, Request};
 use crate::results::{Outcome, Results, Verdict};
 use crate::sandbox::Sandbox;
 
@@ -98,6 +98,12 @@ impl Runner {
         let fail = |message: String| Error::new(ErrorKind::Adapter, message);
         let description: Description = (self.adapter.ask(&Request::Describe, &Sandbox::new()?)?)
             .map_err(|fault| fail(format!("asked to describe itself, {fault}")))?;
+        // A misspelt capability would turn its cases, failing ones too, into unsupported ones.
+        let is_unknown =
+            |name: &&String| serde_json::from_value::<Capability>(name.as_str().into()).is_err();
+        if let Some(name) = description.capabilities.iter().find(is_unknown) {
+            return Err(fail(format!("the adapter claims `{name:.40}`, which is no capability")));
+        }
         match description.protocol {
             protocol::VERSION => Ok(description),
             other => Err(fail(format!(

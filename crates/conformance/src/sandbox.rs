@@ -96,13 +96,7 @@ impl Found {
 
     /// `None` where files have no execute bit.
     pub(crate) fn is_executable(&self) -> Option<bool> {
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::PermissionsExt as _;
-            Some(self.path.as_ref()?.metadata().ok()?.permissions().mode() & 0o100 != 0)
-        }
-        #[cfg(not(unix))]
-        None
+        crate::platform::is_executable(self.path.as_ref()?)
     }
 }
 

@@ -99,6 +99,7 @@ fn an_adapter_that_cannot_describe_itself_is_one_error() {
         (adapter(&["/bin/sh", "-c", "exit 1"]), 1, "asked to describe itself, the adapter crashed"),
         (adapter(&["/bin/sh", "-c", ":"]), 1, "printed no reply"),
         (adapter(&["/bin/sh", "-c", later]), 1, "speaks protocol 2"),
+        (shell_adapter(&["llmstxt"], ":"), 1, "`llmstxt`, which is no capability"),
         ("--adapter ''".to_owned(), 2, "--adapter is empty"),
     ] {
         let output =
