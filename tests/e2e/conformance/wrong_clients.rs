@@ -39,6 +39,18 @@ fn a_client_that_refuses_everything_passes_only_where_a_file_is_invalid() {
     }
 }
 
+#[test]
+fn a_client_that_asks_for_any_page_and_gives_up_passes_no_case_of_consent() {
+    let program = shlex::try_quote(env!("CARGO_BIN_EXE_skillfetch")).unwrap();
+    let script = format!(
+        "origin=$(printf %s \"$request\" | grep -o 'http://127[0-9.:]*' | head -1)
+         {program} add \"$origin/icon.json\" --list >&2; echo '{{\"ok\": false}}'"
+    );
+    let adapter = shell_adapter(&["install", "decline", "llms-txt", "index"], &script);
+    let output = home().run(&format!("conformance run consent/ --json {adapter}")).exits(1);
+    assert_eq!(ids(&output, "passed"), [""; 0]);
+}
+
 /// Runs the cases of `filter` on our own adapter, between `sed` scripts for its input and output.
 fn run_edited(filter: &str, request_edit: &str, reply_edit: &str) -> Output {
     let program = shlex::try_quote(env!("CARGO_BIN_EXE_skillfetch")).unwrap();
