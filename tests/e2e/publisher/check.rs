@@ -109,11 +109,9 @@ fn slips_of_typing_are_named() {
     for start in ["-\u{a0}", "-", "– "] {
         let second = format!("{start}[orders](skills/orders/SKILL.md): B.");
         home.write(LLMS_TXT, format!("## Skills\n- [a](/a.zip): A.\n{second}\n"));
-        home.run("check site/llms.txt")
-            .exits(1)
-            .says("part of the entry above --> site/llms.txt:3:1");
-        super::refused(&home, "", 1, "part of the entry above");
+        home.run("check site/llms.txt").exits(1).says("`orders` is not a list item");
     }
+    super::refused(&home, "", 1, "in a form that cannot be updated");
     home.write(LLMS_TXT, "# Shop\r\r## Skills\r");
     super::refused(&home, "", 1, "lines end in CR alone");
     edit(&home, ORDERS, "\n", "\r");

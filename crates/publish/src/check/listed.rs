@@ -64,7 +64,6 @@ impl Listed {
         let listing = parsed.ok()?;
         if format == Format::LlmsTxt {
             problems.extend(typing::lone_carriage_returns(&document));
-            problems.extend(typing::swallowed_entries(&document, &listing));
         }
 
         let json = (format == Format::Index).then(|| serde_json::from_str(&document.text).ok());

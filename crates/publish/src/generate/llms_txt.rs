@@ -40,7 +40,6 @@ pub(super) fn update(
         editor.problems.push(problem);
         return None;
     }
-    editor.problems.extend(typing::swallowed_entries(&document, &listing));
     let (text, listed) = editor.revise(&document, &listing);
     let text = editor.add(if bytes == mark.as_bytes() { NEW_FILE } else { &text }, &listed)?;
     editor.read_back(&text, &document);
