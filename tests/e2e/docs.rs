@@ -49,7 +49,7 @@ fn every_command_and_flag_is_in_the_docs() {
 
 #[test]
 #[ignore = "needs the corpus in SKILLFETCH_CORPUS"]
-fn the_agents_read_the_folders_of_the_reference_table() {
+fn the_agents_read_the_folders_of_the_table_beside_the_corpus() {
     let table = fs_err::read_to_string(skillfetch_testkit::corpus().join("../agents.tsv")).unwrap();
     let rows: Vec<Vec<&str>> =
         table.lines().skip(1).map(|line| line.split('\t').collect()).collect();

@@ -74,6 +74,7 @@ impl CatalogBuilder {
 
     /// Says what a lock records of the skill whose own folder is `folder`: it goes by that
     /// folder's name, and is hidden unless it is `enabled`.
+    #[doc(hidden)]
     pub fn locked(mut self, folder: impl Into<PathBuf>, enabled: bool) -> Self {
         self.locked.insert(folder.into(), enabled);
         self

@@ -10,9 +10,9 @@ use crate::{Catalog, Skill};
 #[non_exhaustive]
 pub struct ToolDefinition {
     /// What the model calls it by.
-    pub name: &'static str,
+    pub name: String,
     /// What it is for.
-    pub description: &'static str,
+    pub description: String,
     /// The JSON Schema of its arguments.
     pub input_schema: Value,
 }
@@ -53,6 +53,10 @@ impl Catalog {
             .collect();
         let required = [&["name"], required].concat();
         let input_schema = json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false});
-        (!names.is_empty()).then_some(ToolDefinition { name, description, input_schema })
+        (!names.is_empty()).then_some(ToolDefinition {
+            name: name.into(),
+            description: description.into(),
+            input_schema,
+        })
     }
 }

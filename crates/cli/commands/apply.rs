@@ -54,7 +54,7 @@ impl Apply<'_> {
             [name] => Some(format!("{name} is {}", self.wording.unchanged)),
             names => Some(format!("{} skills are {}", names.len(), self.wording.unchanged)),
         };
-        printer.out(unchanged.map(|text| status("Unchanged", text)));
+        printer.out(unchanged.map(|text| status("Unchanged:", text)));
 
         let not_applied = Report::new(render::json::plan(plan, false, remarks.iter()))
             .with_failures(failures.clone());

@@ -26,7 +26,7 @@ pub(super) fn run(command: &CacheCommand, context: &Context) -> Result<Report> {
     context.printer.out([if is_removed {
         status("Emptied", folder.display())
     } else {
-        status("Unchanged", "the cache is already empty")
+        status("Unchanged:", "the cache is already empty")
     }]);
     Ok(report.with_field("removed", is_removed.into()))
 }

@@ -69,7 +69,8 @@ async fn scan(folders: Vec<PathBuf>, context: &Context) -> Result<Catalog> {
     for folder in &folders {
         fs_err::read_dir(folder)?;
     }
-    context.local_client()?.catalog_of(folders).await
+    let client = context.local_client()?;
+    if folders.is_empty() { client.catalog().await } else { client.catalog_of(folders).await }
 }
 
 /// Unwrapped and with its tabs, but with nothing that a terminal would act on or hide.

@@ -38,7 +38,7 @@ pub(super) async fn run(args: &SyncArgs, context: &Context) -> Result<Report> {
         client = context.local_client()?;
     }
     if skills.is_empty() {
-        context.printer.status("Unchanged", "the lock lists no skills");
+        context.printer.status("Unchanged:", "the lock lists no skills");
     }
     let options = args
         .accept

@@ -19,7 +19,7 @@ pub(super) async fn run(args: UpdateArgs, context: &Context) -> Result<Report> {
         .await?;
     let plan = proposal.plan();
     if plan.is_empty() && plan.unchanged().is_empty() && proposal.failures().is_empty() {
-        context.printer.status("Unchanged", "there is no skill to update");
+        context.printer.status("Unchanged:", "there is no skill to update");
     }
     let wording = Wording { verb: "Update", done: "Updated", unchanged: "up to date" };
     Ok(Apply { context, client: &client, wording, confirm: Some(args.confirm) }.run(proposal).await)

@@ -62,7 +62,8 @@ impl Slot {
     }
 
     pub(crate) async fn load(&self) -> Option<Stored> {
-        let path = self.0.clone();
+        // A miss is not worth starting a thread for.
+        let path = self.0.exists().then(|| self.0.clone())?;
         tokio::task::spawn_blocking(move || read(&path)).await.ok()?
     }
 

@@ -14,6 +14,9 @@ use crate::{
     CacheMode, Discovery, Fetcher, Grants, Held, LinkedFiles, MemoryBudget, freshness, linked,
 };
 
+/// A SKILL.md of this size is verified in less time than it takes to start a thread.
+const MAX_QUICK_BYTES: usize = 32 << 10;
+
 /// What the downloads of one run have in common.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -176,10 +179,13 @@ impl Fetcher {
             if is_archive(&answer.body) { Some(self.unpacking.lock().await) } else { None };
         let (allowed, left) = (self.limits().get(Limit::UnpackedBytes), budget.left(self.limits()));
         let limits = self.limits().clone().with(Limit::UnpackedBytes, allowed.min(left));
+        let is_quick = unpacking.is_none() && answer.body.len() <= MAX_QUICK_BYTES;
         let (owned_entry, publisher) = (entry.clone(), publisher.clone());
         let verify =
             move || Artifact::new(answer.body, url).verify(&owned_entry, &publisher, &limits);
-        let bundle = match tokio::task::spawn_blocking(verify).await {
+        let outcome =
+            if is_quick { Ok(verify()) } else { tokio::task::spawn_blocking(verify).await };
+        let bundle = match outcome {
             Ok(Err(error)) if error.limit() == Some(Limit::UnpackedBytes) && left < allowed => {
                 return Err(self.limits().exceeded(Limit::MemoryBytes).context(entry.url()));
             }

@@ -39,6 +39,7 @@ impl Fetcher {
 
 impl Source {
     /// The folder whose listings cover the source, and the kind of document that its URL names.
+    #[doc(hidden)]
     pub fn layout(&self) -> (Url, Option<(Url, Place)>) {
         let named = match self.kind() {
             Kind::Skill(entry) => Some((entry.url().clone(), Place::Direct)),

@@ -29,7 +29,7 @@ impl FilePath {
     }
 
     /// The folders that lead to the file, then its name.
-    pub fn components(&self) -> std::str::Split<'_, char> {
+    pub fn components(&self) -> impl DoubleEndedIterator<Item = &str> {
         self.0.split('/')
     }
 

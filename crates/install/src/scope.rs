@@ -109,6 +109,7 @@ impl Scope {
 
     /// `.agents/skills`, and the own folder of each agent that is set up. A project folder with no
     /// leading dot could be anything, so it is used only when named.
+    #[doc(hidden)]
     pub fn default_targets(&self) -> Result<Vec<Target>> {
         let is_default = |agent: &&Agent| {
             (self.kind == ScopeKind::User || agent.project_folder().starts_with('.'))

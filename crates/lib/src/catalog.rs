@@ -16,11 +16,15 @@ impl Client {
     /// The skills in the project's and the user's `.agents/skills`, and in the other folders that
     /// their locks record.
     pub async fn catalog(&self) -> Result<Catalog> {
-        self.catalog_of(Vec::new()).await
+        self.scan(None).await
     }
 
-    /// The skills in `folders`, the first of which wins. With none, this is [`catalog`](Self::catalog).
+    /// The skills in `folders`, the first of which wins.
     pub async fn catalog_of(&self, folders: Vec<PathBuf>) -> Result<Catalog> {
+        self.scan(Some(folders)).await
+    }
+
+    async fn scan(&self, folders: Option<Vec<PathBuf>>) -> Result<Catalog> {
         let client = self.clone();
         blocking(move || {
             let environment = client.environment();
@@ -28,7 +32,7 @@ impl Client {
                 Catalog::builder().variables(environment.variables()).usage(client.usage());
             for kind in [ScopeKind::Project, ScopeKind::User] {
                 let scope = client.scope(kind)?;
-                if folders.is_empty() {
+                if folders.is_none() {
                     builder = builder.folder(scope.root().join(".agents/skills"));
                 }
                 // A lock that cannot be read must not take every skill away from the agent.
@@ -44,7 +48,7 @@ impl Client {
                         builder = builder.locked(folder, skill.is_enabled);
                     }
                     if let Some(folder) =
-                        skill.folders.first().filter(|_| folders.is_empty() && !skill.is_shared)
+                        skill.folders.first().filter(|_| folders.is_none() && !skill.is_shared)
                     {
                         builder = builder.skill(folder);
                     }
@@ -52,6 +56,7 @@ impl Client {
             }
             Ok(folders
                 .iter()
+                .flatten()
                 .fold(builder, |builder, folder| {
                     builder.folder(environment.current_dir().join(folder))
                 })

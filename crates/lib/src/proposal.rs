@@ -157,6 +157,7 @@ impl Client {
     }
 
     /// The scope that `options` install into, and the folders that they name.
+    #[doc(hidden)]
     pub fn destination(&self, options: &Options) -> Result<(Scope, Vec<Target>)> {
         let (scope, folder) = match &options.folder {
             Some(folder) => Scope::for_folder(folder, options.scope, self.environment())
@@ -211,9 +212,14 @@ impl Client {
             plan.submit(approver).await?
         };
         blocking(move || {
-            let committed = granted.commit()?;
+            // The commit spends much of its time waiting for the disk, so the cache is filled meanwhile.
+            let (committed, cached) = std::thread::scope(|threads| {
+                let caching = threads.spawn(|| held.into_iter().try_for_each(Held::store));
+                (granted.commit(), caching.join().unwrap_or(Ok(())))
+            });
+            let committed = committed?;
             let mut remarks = committed.remarks().to_vec();
-            if let Err(cause) = held.into_iter().try_for_each(Held::store) {
+            if let Err(cause) = cached {
                 remarks.push(Diagnostic::warning(
                     Code::Cache,
                     format!("the downloads were not cached: {cause}"),

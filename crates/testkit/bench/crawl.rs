@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use skillfetch_testkit::{Authority, Home, Nats};
 
-use crate::measure::{Cost, in_checkout, judge, medians, run, skillfetch};
+use crate::measure::{Cost, in_checkout, judge, medians, own_cpu_seconds, run, skillfetch};
 use crate::server::{Server, answer};
 use crate::web::{self, PATHS};
 
@@ -43,10 +43,15 @@ impl Course {
 
     /// Runs a contender, which must make every request once.
     fn run(&self, home: &Home, arguments: &str) -> Cost {
+        let before = own_cpu_seconds();
         let cost = run(home, arguments);
+        let busy = (own_cpu_seconds() - before) / cost.seconds * 100.0;
         let traffic = self.server.take_traffic();
         assert_eq!(traffic.requests, u64::from(self.hosts) * PATHS.len() as u64, "{arguments}");
-        println!("    ({} connections, {:.2} s of CPU)", traffic.connections, cost.cpu_seconds);
+        println!(
+            "    ({} connections, {:.2} s of CPU, the server {busy:.0}% busy)",
+            traffic.connections, cost.cpu_seconds
+        );
         cost
     }
 
@@ -71,11 +76,15 @@ pub(crate) fn beside_curl(hosts: u32) {
     let course = Course::new(hosts, false);
     let curl = || {
         let home = course.home("/usr/bin/curl");
-        let urls = course
-            .list
-            .lines()
-            .flat_map(|origin| PATHS.map(|path| format!("url = {origin}{path}\n")));
-        home.write("urls.txt", urls.collect::<String>());
+        // Path by path for a block of hosts, so that curl too needs one connection for each.
+        let origins: Vec<&str> = course.list.lines().collect();
+        let mut urls = Vec::new();
+        for block in origins.chunks(CONCURRENCY) {
+            for path in PATHS {
+                urls.extend(block.iter().map(|origin| format!("url = {origin}{path}\n")));
+            }
+        }
+        home.write("urls.txt", urls.concat());
         course.run(
             &home,
             &format!("--silent --parallel --parallel-max {CONCURRENCY} --config urls.txt"),

@@ -45,6 +45,7 @@ enum Part {
 
 fn main() {
     let Arguments { parts, hosts, bare_loop } = Arguments::parse();
+    assert!(hosts > 0 && hosts % 100 == 0, "--hosts takes a multiple of 100");
     if let Some(list) = bare_loop {
         return bare::run(&list);
     }

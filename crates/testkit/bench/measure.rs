@@ -45,6 +45,13 @@ pub(crate) fn run(home: &Home, arguments: &str) -> Cost {
     Cost { seconds, cpu_seconds: figures[0] + figures[1], mebibytes: figures[2] / 1024.0 }
 }
 
+/// The CPU time of this process, which is that of its server while a contender runs.
+pub(crate) fn own_cpu_seconds() -> f64 {
+    let status = fs_err::read_to_string("/proc/self/stat").unwrap();
+    let ticks = status.rsplit(')').next().unwrap().split_whitespace().skip(11).take(2);
+    ticks.map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / 100.0
+}
+
 /// The median cost of each contender. They take turns, so that a busy moment hits all alike.
 pub(crate) fn medians<const N: usize>(
     rounds: usize,
@@ -63,7 +70,12 @@ pub(crate) fn medians<const N: usize>(
             cpu_seconds: median(|cost| cost.cpu_seconds),
             mebibytes: median(|cost| cost.mebibytes),
         };
-        println!("  {:<24}{cost}  (median of {})", contenders[index].0, rounds.len());
+        let runs = if rounds.len() == 1 {
+            "one run".into()
+        } else {
+            format!("median of {}", rounds.len())
+        };
+        println!("  {:<24}{cost}  ({runs})", contenders[index].0);
         cost
     })
 }

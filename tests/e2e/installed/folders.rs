@@ -6,7 +6,7 @@ use super::{
     CLAUDE, LOCK, SHARED, installed, publish_each, publish_first, publish_second, published,
     run_without_effect, version_kinds,
 };
-use crate::{add_all, home};
+use crate::home;
 
 #[test]
 fn a_named_agent_gets_real_files_in_a_folder_that_is_made_for_it() {
@@ -62,7 +62,7 @@ fn a_folder_of_the_users_is_replaced_only_with_force_and_can_be_had_back() {
 fn two_targets_that_are_one_folder_are_written_once() {
     let (home, site) = published();
     super::symlink(&home, ".claude/skills", "../.agents/skills");
-    add_all(&home, &site);
+    crate::add_all(&home, &site);
     publish_second(&site);
     home.run("update --yes").exits(0);
     home.run("disable tides").exits(0);

@@ -197,7 +197,7 @@ fn long_lines_and_wide_characters_are_cut_without_a_panic() {
 
 #[test]
 #[ignore = "needs the corpus in SKILLFETCH_CORPUS"]
-fn real_sites_have_their_hashes_and_their_signature_confirmed() {
+fn corpus_sites_have_their_hashes_and_their_signature_confirmed() {
     let check = |site: &str| {
         let output = home().run(&format!(
             "check {} --json --profile lenient",

@@ -30,8 +30,9 @@ pub fn references(markdown: &str, document: &Url, main: &Url) -> BTreeSet<FilePa
         }
         _ => None,
     });
-    let mentions = MENTION
-        .captures_iter(markdown)
+    // Compiling the pattern takes longer than reading an ordinary skill, so look for a folder first.
+    let may_mention = markdown.contains("s/") || markdown.contains("reference/");
+    let mentions = (may_mention.then(|| MENTION.captures_iter(markdown)).into_iter().flatten())
         .filter_map(|found| link::resolve(main, &found["path"]).ok());
     (links.chain(mentions))
         .filter(|url| url.path() != main.path())

@@ -41,11 +41,11 @@ pub(super) fn definitions(catalog: &Catalog, allow_scripts: bool) -> Vec<Tool> {
     let script = catalog.with_scripts(Person::new(None)).tool().filter(|_| allow_scripts);
     let tool = |ToolDefinition { name, description, input_schema, .. }| {
         // A server cannot write the system prompt, and its instructions are read only once.
-        let description = match name {
+        let description = match name.as_str() {
             LOAD => format!("{description}\n\n{}", catalog.to_xml()),
             _ => description.to_owned(),
         };
-        Tool::new(name, description, rmcp::model::object(input_schema))
+        Tool::new(name.clone(), description, rmcp::model::object(input_schema))
             .with_annotations(ToolAnnotations::new().read_only(name != RUN).open_world(name == RUN))
     };
     catalog.tools().into_iter().chain(script).map(tool).collect()
