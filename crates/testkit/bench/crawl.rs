@@ -74,12 +74,13 @@ impl Course {
 pub(crate) fn beside_curl(hosts: u32) {
     println!("Crawl of {hosts} hosts, plain HTTP, beside curl");
     let course = Course::new(hosts, false);
-    let curl = || {
+    // With a block of hosts path by path, curl needs one connection for each. Host by host, it opens three.
+    let curl = |block_size: usize| {
         let home = course.home("/usr/bin/curl");
-        // Path by path for a block of hosts, so that curl too needs one connection for each.
+
         let origins: Vec<&str> = course.list.lines().collect();
         let mut urls = Vec::new();
-        for block in origins.chunks(CONCURRENCY) {
+        for block in origins.chunks(block_size) {
             for path in PATHS {
                 urls.extend(block.iter().map(|origin| format!("url = {origin}{path}\n")));
             }
@@ -90,15 +91,17 @@ pub(crate) fn beside_curl(hosts: u32) {
             &format!("--silent --parallel --parallel-max {CONCURRENCY} --config urls.txt"),
         )
     };
-    let [ours, curl, _] = medians(
+    let [ours, plain, tuned, _] = medians(
         3,
         [
             ("skillfetch", &|| course.crawl("").0),
-            ("curl --parallel", &curl),
+            ("curl, host by host", &|| curl(1)),
+            ("curl, path by path", &|| curl(CONCURRENCY)),
             ("bare reqwest", &|| course.bare_loop()),
         ],
     );
-    judge("CPU, skillfetch over curl", ours.cpu_seconds / curl.cpu_seconds, 0.5);
+    judge("CPU, skillfetch over curl, host by host", ours.cpu_seconds / plain.cpu_seconds, 0.5);
+    judge("CPU, skillfetch over curl, path by path", ours.cpu_seconds / tuned.cpu_seconds, 0.5);
 }
 
 pub(crate) fn beside_scrapy(hosts: u32) {

@@ -114,7 +114,10 @@ impl Home {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(&self.program);
         command.args(shlex::split(arguments).unwrap()).current_dir(&self.folder);
-        command.env_clear().envs(&self.variables);
+        // Without this one, a program on Windows cannot open a socket.
+        let system =
+            std::env::vars_os().filter(|(name, _)| name.eq_ignore_ascii_case("SYSTEMROOT"));
+        command.env_clear().envs(system).envs(&self.variables);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

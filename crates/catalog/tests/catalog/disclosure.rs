@@ -21,10 +21,10 @@ fn the_xml_is_escaped_and_the_tools_name_exactly_the_shown_skills() {
         disk.path("skills").join("a").join("SKILL.md").display()
     );
     assert_eq!(catalog.to_xml(), expected);
-    let tools: Vec<_> = catalog
-        .tools()
-        .into_iter()
-        .map(|tool| (tool.name, tool.input_schema["properties"]["name"]["enum"].clone()))
+    let definitions = catalog.tools();
+    let tools: Vec<_> = definitions
+        .iter()
+        .map(|tool| (tool.name.as_str(), tool.input_schema["properties"]["name"]["enum"].clone()))
         .collect();
     assert_eq!(tools, [("load_skill", json!(["a&b"])), ("read_skill_resource", json!(["a&b"]))]);
 }

@@ -43,7 +43,7 @@ pub(super) fn definitions(catalog: &Catalog, allow_scripts: bool) -> Vec<Tool> {
         // A server cannot write the system prompt, and its instructions are read only once.
         let description = match name.as_str() {
             LOAD => format!("{description}\n\n{}", catalog.to_xml()),
-            _ => description.to_owned(),
+            _ => description,
         };
         Tool::new(name.clone(), description, rmcp::model::object(input_schema))
             .with_annotations(ToolAnnotations::new().read_only(name != RUN).open_world(name == RUN))
