@@ -1,17 +1,11 @@
-//! Reading within a limit, and writing whole files.
+//! Reading within a limit, and finding and naming paths.
 
-use std::io::{self, Read as _, Write as _};
+use std::io::Read as _;
 use std::path::{Component, Path, PathBuf};
 
 use bytes::Bytes;
-use skillfetch_format::{Error, Limit, Limits, Result};
-use tempfile::NamedTempFile;
-
-use crate::platform;
-
-/// A web server may run as another user, so the umask alone decides.
-pub(crate) const PUBLIC: u32 = 0o666;
-pub(crate) const PRIVATE: u32 = 0o600;
+use skillfetch_format::{Limit, Limits, Result};
+use walkdir::WalkDir;
 
 pub(crate) fn read(path: &Path, limit: Limit, limits: &Limits) -> Result<Bytes> {
     let mut bytes = Vec::new();
@@ -20,33 +14,13 @@ pub(crate) fn read(path: &Path, limit: Limit, limits: &Limits) -> Result<Bytes> 
     Ok(bytes.into())
 }
 
-/// A complete temporary file beside `destination`, ready to be renamed.
-pub(crate) fn stage(destination: &Path, content: &[u8], mode: u32) -> Result<NamedTempFile> {
-    let folder = destination.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let folder = folder.unwrap_or(Path::new("."));
-    fs_err::create_dir_all(folder)?;
-    let mut builder = tempfile::Builder::new();
-    platform::create_with_mode(builder.prefix(".skillfetch-"), mode);
-    let write = || {
-        let mut file = builder.tempfile_in(folder)?;
-        file.write_all(content)?;
-        file.as_file().sync_all()?;
-        Ok(file)
-    };
-    write().map_err(|cause| failure(destination, cause))
-}
-
-/// Writes a file that must not exist yet.
-pub(crate) fn create(destination: &Path, content: &[u8], mode: u32) -> Result<()> {
-    let staged = stage(destination, content, mode)?;
-    staged
-        .persist_noclobber(destination)
-        .map(drop)
-        .map_err(|cause| failure(destination, cause.error))
-}
-
-pub(crate) fn failure(path: &Path, cause: io::Error) -> Error {
-    Error::from(cause).context(path.display())
+/// Everything in a site's folder that a host may serve. Links are not followed.
+pub(crate) fn deployed(site: &Path) -> impl Iterator<Item = PathBuf> {
+    let walk = WalkDir::new(site).sort_by_file_name().into_iter().filter_entry(|entry| {
+        entry.depth() == 0
+            || ![".git", "node_modules"].iter().any(|name| entry.file_name() == *name)
+    });
+    walk.flatten().map(walkdir::DirEntry::into_path)
 }
 
 /// Where `path` is once its links are followed, even if its last parts do not exist yet.

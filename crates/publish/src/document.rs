@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use skillfetch_format::{Diagnostic, decode_text, looks_binary, visible};
+use skillfetch_format::{Code, Diagnostic, decode_text, looks_binary, visible};
 
 use crate::{Excerpt, Problem};
 
@@ -29,6 +29,16 @@ impl Document {
     pub(crate) fn line(&self, number: usize) -> Range<usize> {
         let start = |index: usize| self.line_starts.get(index).copied().unwrap_or(self.text.len());
         start(number.saturating_sub(1))..start(number)
+    }
+
+    /// The problem of lines that end in CR alone, which most readers take for one line.
+    pub(crate) fn lone_carriage_returns(&self) -> Option<Problem> {
+        let text = self.text.trim_end();
+        (text.contains('\r') && !text.contains('\n')).then(|| {
+            Problem::error(Code::Encoding, "the file's lines end in CR alone")
+                .with_fix("save it with LF or CRLF line endings")
+                .in_file(&self.label)
+        })
     }
 
     /// A parser's remark on this text.

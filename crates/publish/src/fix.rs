@@ -2,11 +2,10 @@
 
 use skillfetch_format::Code;
 
-const REPUBLISH: &str =
-    "run `skillfetch publish`, and deploy the listings together with the skills";
+use crate::layout::SCHEMA;
 
-pub(crate) fn usual(code: Code) -> &'static str {
-    match code {
+pub(crate) fn usual(code: Code) -> String {
+    let fix = match code {
         Code::Encoding | Code::ByteOrderMark => "save the file as UTF-8 without a byte order mark",
         Code::HtmlPage => "put the file itself here, not a page that shows it",
         Code::Limit => "make it smaller; clients refuse what is over their limits",
@@ -27,7 +26,7 @@ pub(crate) fn usual(code: Code) -> &'static str {
         Code::InvalidSignature => "give `signing_key` and `signature` as Ed25519, in padded base64",
         Code::InvalidIndex => "write a JSON object with `$schema` and a list of `skills`",
         Code::IndexEntry => "give the entry `name`, `type`, `description`, `url` and `digest`",
-        Code::UnknownSchema => "use https://schemas.agentskills.io/discovery/0.2.0/schema.json",
+        Code::UnknownSchema => return format!("use {SCHEMA}"),
         Code::UnknownType | Code::TypeMismatch => {
             "the type is `skill-md` for a SKILL.md, and `archive` for a .zip or a .tar.gz"
         }
@@ -75,6 +74,7 @@ pub(crate) fn usual(code: Code) -> &'static str {
             "make the two agree; `skillfetch publish` writes a deleted entry anew"
         }
         Code::HiddenText => "remove the characters; the review before an install points them out",
-        _ => REPUBLISH,
-    }
+        _ => "run `skillfetch publish`, and deploy the listings together with the skills",
+    };
+    fix.to_owned()
 }

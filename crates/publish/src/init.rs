@@ -8,7 +8,7 @@ use skillfetch_format::{
     Error, ErrorKind, Limits, Profile, Result, Severity, SkillName, is_invisible, one_line,
 };
 
-use crate::{disk, skill_folder};
+use crate::{disk, skill_folder, staging};
 
 const INSTRUCTIONS: &str = "\
 ## When to use
@@ -67,7 +67,7 @@ impl NewSkill {
             return Err(Error::new(ErrorKind::Conflict, message)
                 .with_hint("edit it, or choose another name"));
         }
-        disk::create(&path, text.as_bytes(), disk::PUBLIC)?;
+        staging::create(&path, text.as_bytes(), staging::PUBLIC)?;
         Ok(disk::label(&path).into())
     }
 

@@ -2,22 +2,19 @@
 
 use std::fmt;
 use std::io::Read as _;
-use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::path::Path;
 
 use ed25519_dalek::Signer as _;
 use ed25519_dalek::pkcs8::spki::der::pem::LineEnding;
 use ed25519_dalek::pkcs8::{DecodePrivateKey as _, EncodePrivateKey as _, KeypairBytes};
-use regex::bytes::Regex;
 use skillfetch_format::{
-    Code, Error, ErrorKind, Result, Signature, SigningKey, decode_text, with_lf_endings,
+    Error, ErrorKind, Result, Signature, SigningKey, decode_text, with_lf_endings,
 };
-use walkdir::WalkDir;
 
-use crate::{Problem, disk};
+use crate::staging;
 
 /// An Ed25519 key in PEM takes under 200 bytes; the rest is room for UTF-16 and a comment.
-const MAX_FILE_BYTES: u64 = 2048;
+pub(crate) const MAX_FILE_BYTES: u64 = 2048;
 const BEGIN: &str = "-----BEGIN PRIVATE KEY-----";
 const END: &str = "-----END PRIVATE KEY-----";
 
@@ -66,7 +63,7 @@ impl PrivateKey {
             .map_err(|cause| {
                 Error::new(ErrorKind::Io, format!("the key cannot be encoded: {cause}"))
             })?;
-        disk::create(path, pem.as_bytes(), disk::PRIVATE)
+        staging::create(path, pem.as_bytes(), staging::PRIVATE)
     }
 
     /// The key that verifies its signatures.
@@ -83,48 +80,4 @@ impl fmt::Debug for PrivateKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "PrivateKey(of {})", self.public())
     }
-}
-
-/// Whether `bytes` hold a private key in PEM, of any algorithm: alone, after a certificate, or in
-/// a JSON string. Prose that only names the armour has no key material after it.
-pub(crate) fn is_private_key(bytes: &[u8]) -> bool {
-    static EMBEDDED: LazyLock<Regex> = LazyLock::new(|| {
-        let gap = r"(?:\s|\\[rn]|[A-Za-z-]+: [^\n]*\n)*";
-        let pattern =
-            format!("(?-u)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----{gap}[A-Za-z0-9+/]{{60}}");
-        Regex::new(&pattern).expect("the pattern is valid")
-    });
-    let start = decode_text(&bytes[..bytes.len().min(512)]);
-    let first_line = start.trim_start().lines().next().unwrap_or_default();
-    first_line.starts_with("-----BEGIN ") && first_line.contains("PRIVATE KEY")
-        || EMBEDDED.is_match(bytes)
-}
-
-/// The problem has no excerpt, which would print the key.
-pub(crate) fn exposed(label: &str) -> Problem {
-    Problem::error(Code::PrivateKey, "a private key would be published").in_file(label)
-}
-
-/// The signing keys anywhere in a site's folder, hidden ones too: many hosts deploy every file.
-pub(crate) fn exposed_in(site: &Path) -> Vec<Problem> {
-    deployed(site)
-        .filter(|path| {
-            path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_FILE_BYTES)
-        })
-        .filter(|path| PrivateKey::read(path).is_ok())
-        .map(|path| exposed(&disk::label(&path)))
-        .collect()
-}
-
-/// Whether a link in the site's folder leads to `file`, or to a folder above it.
-pub(crate) fn is_linked_from(site: &Path, file: &Path) -> bool {
-    let links = deployed(site).filter(|path| path.is_symlink());
-    links.filter_map(|link| disk::resolve(&link).ok()).any(|target| file.starts_with(target))
-}
-
-fn deployed(site: &Path) -> impl Iterator<Item = PathBuf> {
-    let walk = WalkDir::new(site).into_iter().filter_entry(|entry| {
-        ![".git", "node_modules"].iter().any(|name| entry.file_name() == *name)
-    });
-    walk.flatten().map(walkdir::DirEntry::into_path)
 }

@@ -18,6 +18,7 @@
 mod check;
 mod disk;
 mod document;
+mod exposure;
 mod fix;
 mod generate;
 mod init;
@@ -27,7 +28,7 @@ mod platform;
 mod problem;
 mod skill_folder;
 mod skill_rules;
-mod typing;
+mod staging;
 
 pub use check::{Checker, Findings, Target};
 pub use generate::{Action, Change, Generator, Publication, Published, Signing};

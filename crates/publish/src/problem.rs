@@ -52,7 +52,7 @@ impl Problem {
             line: None,
             column: None,
             details: Vec::new(),
-            fix: fix::usual(code).to_owned(),
+            fix: fix::usual(code),
             excerpt: None,
         }
     }

@@ -10,7 +10,7 @@ use skillfetch_format::{
 
 use crate::document::Document;
 use crate::skill_folder::{SkillFile, SkillFiles};
-use crate::{Base, Problem, key, typing};
+use crate::{Base, Problem, exposure};
 
 /// A made-up place for a skill, deep enough to tell the links that climb out of its folder.
 const OWN_FOLDER: &str = "_/_/_/_/_own_/";
@@ -42,12 +42,12 @@ impl Rules {
         folder: Option<&str>,
         problems: &mut Vec<Problem>,
     ) -> Option<Examined> {
-        if key::is_private_key(bytes) {
-            problems.push(key::exposed(label));
+        if exposure::is_private_key(bytes) {
+            problems.push(exposure::exposed(label));
             return None;
         }
         let document = Document::new(label, bytes);
-        problems.extend(typing::lone_carriage_returns(&document));
+        problems.extend(document.lone_carriage_returns());
         let (skill, remarks) = self.profile.examine(bytes, folder, &self.limits);
         problems.extend(remarks.iter().map(|remark| document.remark(remark)));
         self.hidden_text(&document, &FilePath::skill_md(), bytes, problems);
@@ -68,8 +68,8 @@ impl Rules {
             label => format!("{label}/{path}"),
         };
         for (path, file) in files {
-            if key::is_private_key(&file.bytes) {
-                problems.push(key::exposed(&label_of(path)));
+            if exposure::is_private_key(&file.bytes) {
+                problems.push(exposure::exposed(&label_of(path)));
             } else if path.is_markdown() {
                 let document = Document::new(label_of(path), &file.bytes);
                 let is_there = |wanted: &FilePath| files.contains_key(wanted);

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use skillfetch_format::{Code, Entry};
 
-use super::artifact::Mention;
-use super::listed::{Format, Listed};
+use super::listed::{Format, Listed, Mention};
 use crate::{Base, Problem};
 
 pub(super) fn check(listings: &[Listed], problems: &mut Vec<Problem>) {

@@ -1,55 +1,22 @@
 //! One SKILL.md or archive, against what the listings say of it.
 
-use std::collections::BTreeMap;
-
 use skillfetch_format::{
-    Artifact, Code, Digest, Entry, Error, ErrorKind, FilePath, Limit, Origin, Place, Publisher,
-    Url, beside, excerpt, is_archive, one_line, references,
+    Artifact, Code, Digest, Error, ErrorKind, FilePath, Origin, Place, Publisher, Url, excerpt,
+    is_archive, one_line,
 };
 
-use super::headers;
 use super::host::{Host, Role, Served};
-use super::listed::{Format, Listed};
+use super::listed::{Format, Mention};
+use super::{companions, headers};
+use crate::Problem;
 use crate::document::same_words;
-use crate::skill_rules::{Examined, Rules, at_reference};
-use crate::{Base, Problem};
-
-/// An entry, and the listing that it is in.
-#[derive(Clone, Copy)]
-pub(super) struct Mention<'a> {
-    pub(super) listed: &'a Listed,
-    pub(super) entry: &'a Entry,
-}
+use crate::skill_rules::{Examined, Rules};
 
 pub(super) struct ArtifactCheck<'a> {
     host: &'a Host,
     rules: &'a Rules,
     mentions: Vec<Mention<'a>>,
     pub(super) problems: Vec<Problem>,
-}
-
-/// The problem of a link that could not be followed.
-pub(super) fn unreachable(error: &Error, host: &Host) -> Problem {
-    let problem = Problem::of_error(Code::DeadLink, error);
-    match (error.kind(), error.origin()) {
-        (ErrorKind::OriginNotGranted, Some(origin)) => {
-            let own = if host.is_folder() {
-                format!("; if it is this site, pass --base {origin}/")
-            } else {
-                String::new()
-            };
-            Problem::warning(Code::OtherOrigin, format!("{error}, and was not checked"))
-                .with_detail("clients ask their user before they follow it")
-                .with_fix(format!("pass --allow-origin {origin} to check it{own}"))
-        }
-        (ErrorKind::NotFound, _) if host.is_folder() => problem
-            .with_fix("add the file or correct the link; for a site under a sub-path, pass --base"),
-        (ErrorKind::Limit, _) => Problem::error(Code::Limit, error.to_string()),
-        (ErrorKind::Blocked | ErrorKind::Io | ErrorKind::Offline | ErrorKind::OriginDenied, _) => {
-            error.hint().map_or(problem.clone(), |hint| problem.with_fix(hint))
-        }
-        _ => problem,
-    }
 }
 
 impl<'a> ArtifactCheck<'a> {
@@ -76,7 +43,7 @@ impl<'a> ArtifactCheck<'a> {
         match self.host.get(url, Role::Skill).await {
             Ok(served) => self.examine(&served).await,
             Err(error) => {
-                let mut problem = unreachable(&error, self.host);
+                let mut problem = self.host.unreachable(&error);
                 if let Some(meant) = self.with_missing_prefix(url, &error).await {
                     problem = problem.with_fix(format!(
                         "the link lacks the site's path; write {}",
@@ -101,7 +68,7 @@ impl<'a> ArtifactCheck<'a> {
 
     pub(super) async fn examine(&mut self, served: &Served) -> Option<Examined> {
         let Served { label, body, .. } = served;
-        if served.answer.is_some() && served.is_html() {
+        if served.is_soft_404() {
             let problem = Problem::error(
                 Code::Soft404,
                 format!("{label} answers with a web page instead of the skill"),
@@ -137,7 +104,16 @@ impl<'a> ArtifactCheck<'a> {
             let folder = own_folder(&served.url);
             let examined =
                 self.rules.skill_md(label, main?, folder.as_deref(), &mut self.problems)?;
-            self.files_beside(served, &examined).await;
+            let (document, limits) = (&examined.document, &self.rules.limits);
+            companions::check(
+                self.host,
+                served,
+                document,
+                &self.mentions,
+                limits,
+                &mut self.problems,
+            )
+            .await;
             examined
         };
         for mention in self.mentions.clone() {
@@ -248,61 +224,6 @@ impl<'a> ArtifactCheck<'a> {
         {
             let message = format!("`{name}` has the version {} in its SKILL.md", excerpt(&own, 40));
             report(Problem::warning(Code::VersionMismatch, message), declared);
-        }
-    }
-
-    /// The files that an index lists beside a lone SKILL.md, and those that it refers to.
-    async fn files_beside(&mut self, served: &Served, Examined { document, .. }: &Examined) {
-        let mut listed_files = BTreeMap::new();
-        for Mention { listed, entry } in self.mentions.clone() {
-            for (path, url) in entry.files() {
-                listed_files.insert(path, url);
-                if let Some(problem) = self.absence(path, url).await {
-                    self.problems.push(listed.at(problem, entry, path.as_str()));
-                }
-            }
-        }
-        let is_closed = !listed_files.is_empty()
-            || self.mentions.iter().any(|mention| mention.entry.sha256().is_some());
-        let most = usize::try_from(self.rules.limits.get(Limit::Files)).unwrap_or(usize::MAX);
-        let wanted = references(&document.text, &served.url, &served.url);
-        for path in wanted.iter().filter(|path| !listed_files.contains_key(path)).take(most) {
-            let Some(url) = beside(&served.url, path) else { continue };
-            let problem = if self.absence(path, &url).await.is_some() {
-                Problem::warning(
-                    Code::LinkedFile,
-                    format!("`{path}` is referred to, and the site does not have it"),
-                )
-            } else {
-                let (rate, fate): (fn(Code, String) -> Problem, _) = if is_closed {
-                    (
-                        Problem::warning,
-                        "will not arrive with the skill: the listing does not cover it",
-                    )
-                } else {
-                    (Problem::note, "arrives only with clients that follow links")
-                };
-                rate(Code::LinkedFile, format!("`{path}` {fate}"))
-                    .with_fix("list the skill as an archive; `skillfetch publish` does")
-            };
-            self.problems.push(at_reference(document, problem, path));
-        }
-    }
-
-    async fn absence(&self, path: &FilePath, url: &Url) -> Option<Problem> {
-        match self.host.get(url, Role::File).await {
-            Err(error) => Some(unreachable(&error, self.host)),
-            Ok(file)
-                if file.answer.is_some()
-                    && file.is_html()
-                    && !path.as_str().to_lowercase().contains(".htm") =>
-            {
-                Some(Problem::error(
-                    Code::Soft404,
-                    format!("{} answers with a web page", Base::shown(url)),
-                ))
-            }
-            Ok(_) => None,
         }
     }
 }

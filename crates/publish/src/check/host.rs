@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use bytes::Bytes;
 use skillfetch_fetch::{Inspection, Inspector};
 use skillfetch_format::{
-    Error, ErrorKind, FilePath, Limit, Limits, Origin, Result, Url, looks_like_html, path_below,
+    Code, Error, ErrorKind, FilePath, Limit, Limits, Origin, Result, Url, looks_like_html,
+    path_below,
 };
 
-use crate::{Base, disk};
+use crate::{Base, Problem, disk};
 
 /// What a file is requested as, which decides its limit.
 #[derive(Clone, Copy)]
@@ -43,6 +44,11 @@ impl Served {
     pub(super) fn is_html(&self) -> bool {
         self.answer.as_ref().map_or_else(|| looks_like_html(&self.body), Inspection::is_html)
     }
+
+    /// Whether a server sent a web page. One in the folder is for the parsers to reject.
+    pub(super) fn is_soft_404(&self) -> bool {
+        self.answer.as_ref().is_some_and(Inspection::is_html)
+    }
 }
 
 impl Host {
@@ -54,10 +60,6 @@ impl Host {
     pub(super) fn folder(inspector: Inspector, path: &Path, base: &Base, limits: &Limits) -> Self {
         let folder = Folder { path: path.to_owned(), root: base.url("./"), limits: limits.clone() };
         Self { inspector, folder: Some(folder) }
-    }
-
-    pub(super) fn is_folder(&self) -> bool {
-        self.folder.is_some()
     }
 
     fn folder_for(&self, url: &Url) -> Option<&Folder> {
@@ -94,6 +96,32 @@ impl Host {
         })?;
         let url = answer.url().clone();
         Ok(Served { label: url.to_string(), url, body, answer: Some(answer) })
+    }
+
+    /// The problem of a link that could not be followed.
+    pub(super) fn unreachable(&self, error: &Error) -> Problem {
+        let problem = Problem::of_error(Code::DeadLink, error);
+        match (error.kind(), error.origin()) {
+            (ErrorKind::OriginNotGranted, Some(origin)) => {
+                let own = if self.folder.is_some() {
+                    format!("; if it is this site, pass --base {origin}/")
+                } else {
+                    String::new()
+                };
+                Problem::warning(Code::OtherOrigin, format!("{error}, and was not checked"))
+                    .with_detail("clients ask their user before they follow it")
+                    .with_fix(format!("pass --allow-origin {origin} to check it{own}"))
+            }
+            (ErrorKind::NotFound, _) if self.folder.is_some() => problem.with_fix(
+                "add the file or correct the link; for a site under a sub-path, pass --base",
+            ),
+            (ErrorKind::Limit, _) => Problem::error(Code::Limit, error.to_string()),
+            (
+                ErrorKind::Blocked | ErrorKind::Io | ErrorKind::Offline | ErrorKind::OriginDenied,
+                _,
+            ) => error.hint().map_or(problem.clone(), |hint| problem.with_fix(hint)),
+            _ => problem,
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use skillfetch_format::{
 
 use crate::document::Document;
 use crate::skill_rules::Rules;
-use crate::{Base, Problem, key, typing};
+use crate::{Base, Problem, exposure};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Format {
@@ -31,6 +31,13 @@ pub(super) struct Listed {
     starts: Vec<usize>,
 }
 
+/// An entry, and the listing that it is in.
+#[derive(Clone, Copy)]
+pub(super) struct Mention<'a> {
+    pub(super) listed: &'a Listed,
+    pub(super) entry: &'a Entry,
+}
+
 impl Listed {
     /// Reads a listing, and reports what can be told without following a link.
     pub(super) fn read(
@@ -41,8 +48,8 @@ impl Listed {
         Rules { profile, limits }: &Rules,
         problems: &mut Vec<Problem>,
     ) -> Option<Self> {
-        if key::is_private_key(bytes) {
-            problems.push(key::exposed(label));
+        if exposure::is_private_key(bytes) {
+            problems.push(exposure::exposed(label));
             return None;
         }
         let document = Document::new(label, bytes);
@@ -63,7 +70,7 @@ impl Listed {
         problems.extend(remarks.iter().map(restate));
         let listing = parsed.ok()?;
         if format == Format::LlmsTxt {
-            problems.extend(typing::lone_carriage_returns(&document));
+            problems.extend(document.lone_carriage_returns());
         }
 
         let json = (format == Format::Index).then(|| serde_json::from_str(&document.text).ok());

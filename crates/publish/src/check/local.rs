@@ -13,7 +13,7 @@ use super::site::SiteCheck;
 use super::{Checker, Findings, places};
 use crate::generate::recorded_base;
 use crate::skill_rules::{Examined, Rules, missing_references};
-use crate::{Problem, disk, key, layout, skill_folder};
+use crate::{Problem, disk, exposure, layout, skill_folder};
 
 pub(super) async fn check(checker: &Checker, path: &Path) -> Result<Findings> {
     let rules = &checker.rules;
@@ -133,7 +133,7 @@ async fn site(checker: &Checker, path: &Path) -> Result<Findings> {
     let mut site = SiteCheck::new(host, rules);
     places::read_below(&mut site, &base.url("./")).await?;
     site.check_skills().await;
-    site.problems.extend(key::exposed_in(path));
+    site.problems.extend(exposure::exposed_in(path));
 
     let urls: HashSet<Url> = site.entries().map(Entry::url).cloned().collect();
     let names: HashSet<String> = site.entries().map(|entry| entry.name().to_owned()).collect();

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod artifact;
+mod companions;
 mod headers;
 mod host;
 mod listed;

@@ -6,7 +6,7 @@ use skillfetch_format::{Code, Error, ErrorKind, Origin, Place, Result, SkillMd, 
 use super::host::Role;
 use super::listed::{Format, Listed};
 use super::site::SiteCheck;
-use super::{Checker, artifact, headers};
+use super::{Checker, headers};
 use crate::{Problem, layout};
 
 const MAIN_PLACES: [(&str, Format); 3] = [
@@ -125,9 +125,7 @@ async fn read_or_report(site: &mut SiteCheck<'_>, url: &Url, format: Format, is_
 
 fn report(site: &mut SiteCheck<'_>, url: &Url, error: &Error) {
     let problem = match error.kind() {
-        ErrorKind::NotFound | ErrorKind::OriginNotGranted => {
-            artifact::unreachable(error, &site.host)
-        }
+        ErrorKind::NotFound | ErrorKind::OriginNotGranted => site.host.unreachable(error),
         _ => Problem::of_error(Code::UnreadableListing, error),
     };
     let mut problem = problem.in_file(&site.host.label(url));

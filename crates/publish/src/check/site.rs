@@ -5,13 +5,12 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use futures_util::stream::{self, StreamExt as _};
 use skillfetch_format::{Code, Entry, Result, SigningKey, Url, decode_text};
 
-use super::artifact::{ArtifactCheck, Mention};
+use super::artifact::ArtifactCheck;
 use super::host::{Host, Role};
-use super::listed::Listed;
+use super::listed::{Listed, Mention};
 use super::{Findings, agreement};
-
 use crate::skill_rules::{Examined, Rules};
-use crate::{Problem, layout};
+use crate::{Problem, exposure, layout};
 
 const KEY_FILE: &str = "signing-key.pub";
 
@@ -106,7 +105,7 @@ impl<'a> SiteCheck<'a> {
         let url = index.url.join(KEY_FILE).ok()?;
         let problem = match self.host.get(&url, Role::Listing).await {
             Ok(served) if decode_text(&served.body).parse().ok() == Some(key) => return None,
-            Ok(served) if crate::key::is_private_key(&served.body) => crate::key::exposed(""),
+            Ok(served) if exposure::is_private_key(&served.body) => exposure::exposed(""),
             Ok(served) if !served.is_html() => {
                 Problem::error(Code::KeyFile, "it does not hold the index's key")
                     .with_detail(format!("the index has {key}"))

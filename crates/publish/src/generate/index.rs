@@ -11,10 +11,9 @@ use super::ownership::{Leftover, Ownership, RECORD_FORMAT, Record};
 use super::signing::Signer;
 use super::sources::Skill;
 use crate::document::Document;
-use crate::layout::INDEX;
+use crate::layout::{INDEX, SCHEMA};
 use crate::{Base, Problem, disk};
 
-const SCHEMA: &str = "https://schemas.agentskills.io/discovery/0.2.0/schema.json";
 const RECORD_KEY: &str = "skillfetch";
 
 type Fields = Map<String, Value>;

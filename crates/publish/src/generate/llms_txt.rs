@@ -4,15 +4,15 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use serde_json::json;
-use skillfetch_format::{Code, Entry, Limits, Listing, Severity};
+use skillfetch_format::{Code, Entry, Limits, Listing};
 
 use super::entry_text::{COMMENT, EntryText};
 use super::ownership::{Leftover, Ownership};
 use super::sources::Skill;
 use super::{Published, index, section};
+use crate::Problem;
 use crate::document::Document;
 use crate::layout::LLMS_TXT;
-use crate::{Problem, typing};
 
 const NEW_FILE: &str = "# Agent Skills\n";
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -36,7 +36,7 @@ pub(super) fn update(
         editor.problems.push(problem.in_file(label));
         return None;
     }
-    if let Some(problem) = typing::lone_carriage_returns(&document) {
+    if let Some(problem) = document.lone_carriage_returns() {
         editor.problems.push(problem);
         return None;
     }
@@ -208,7 +208,7 @@ impl Editor<'_> {
     /// could hide an entry, and a second entry for one URL could contradict it.
     fn read_back(&mut self, text: &str, original: &Document) {
         let Some((_, listing)) = self.read(text.as_bytes()) else { return };
-        if self.problems.iter().any(|problem| problem.severity == Severity::Error) {
+        if self.problems.iter().any(Problem::is_error) {
             return;
         }
         for (skill, published) in self.published {

@@ -5,26 +5,22 @@ mod entry_text;
 mod index;
 mod llms_txt;
 mod ownership;
+mod plan;
 mod publication;
 mod section;
 mod signing;
 mod sources;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use bytes::Bytes;
-use skillfetch_format::{Code, Error, ErrorKind, Limit, Limits, Profile, Result, SigningKey};
+use skillfetch_format::{Error, ErrorKind, Limits, Profile, Result};
 
 pub(crate) use self::archive::pack_checked;
-use self::index::Index;
 pub(crate) use self::index::recorded_base;
-use self::ownership::Ownership;
 pub use self::publication::{Action, Change, Publication, Published};
-use self::signing::Signer;
 pub use self::signing::Signing;
-use self::sources::Skill;
+use crate::Base;
 use crate::skill_rules::Rules;
-use crate::{Base, Problem, disk, key, layout, problem, skill_folder};
 
 /// Works out what the site in a folder should hold, from the skills in its `skills` folder.
 #[derive(Clone, Debug)]
@@ -72,212 +68,12 @@ impl Generator {
 
     /// Reads the folder and writes nothing.
     pub fn plan(&self) -> Result<Publication> {
-        let Self { site, rules, .. } = self;
+        let site = &self.site;
         if !site.is_dir() {
             let message = format!("there is no folder {}", site.display());
             return Err(Error::new(ErrorKind::NotFound, message)
                 .with_hint("give the site's folder, the one that holds skills/"));
         }
-        let mut plan = Plan { generator: self, publication: Publication::default() };
-        let private_key = self.signing.private_key(site)?;
-        plan.problems().extend(key::exposed_in(site));
-        let skills = sources::read(site, rules, plan.problems())?;
-        let old_index = plan.existing(layout::INDEX, Limit::ListingBytes)?;
-        let label = plan.label(layout::INDEX);
-        if let Some(mut index) =
-            Index::read(&label, old_index.as_deref(), &rules.limits, plan.problems())
-        {
-            // Deleting the index must not end the signing, which clients have pinned.
-            let old_key = match old_index {
-                Some(_) => index.key(),
-                None => plan.key_in_file()?.1,
-            };
-            let signer =
-                Signer::new(&self.signing, private_key.as_ref(), old_key, self.may_replace_key)?;
-            plan.site(&skills, &mut index, &signer, old_index)?;
-        }
-        if let (Signing::NewKey(path), Some(key)) = (&self.signing, private_key) {
-            plan.publication.new_key = Some((path.clone(), key));
-        }
-        if plan.problems().iter().any(Problem::is_error) {
-            plan.publication.changes.clear();
-            plan.publication.skills.clear();
-        }
-        problem::arrange(plan.problems());
-        Ok(plan.publication)
-    }
-}
-
-struct Plan<'a> {
-    generator: &'a Generator,
-    publication: Publication,
-}
-
-impl Plan<'_> {
-    fn problems(&mut self) -> &mut Vec<Problem> {
-        &mut self.publication.problems
-    }
-
-    fn label(&self, path: &str) -> String {
-        disk::label(&self.generator.site.join(path))
-    }
-
-    /// The file that the site's `path` stands for. A link is written through, but never out of the site.
-    fn destination(&self, path: &str) -> Result<PathBuf> {
-        let site = &self.generator.site;
-        let destination = disk::resolve(&site.join(path))?;
-        let is_odd = destination.symlink_metadata().is_ok_and(|file| !file.is_file());
-        if is_odd || !destination.starts_with(disk::resolve(site)?) {
-            let message =
-                format!("{} is not a plain file inside the site's folder", self.label(path));
-            return Err(Error::new(ErrorKind::Conflict, message)
-                .with_hint("move it away, or put the file itself there"));
-        }
-        Ok(destination)
-    }
-
-    fn existing(&self, path: &str, limit: Limit) -> Result<Option<Bytes>> {
-        let destination = self.destination(path)?;
-        let read = || disk::read(&destination, limit, &self.generator.rules.limits);
-        destination.exists().then(read).transpose().map_err(|error| error.context(self.label(path)))
-    }
-
-    fn change(&mut self, path: &str, before: Option<Bytes>, after: Option<Bytes>) -> Result<()> {
-        if before != after {
-            let (label, destination) = (self.label(path), self.destination(path)?);
-            self.publication.changes.push(Change { label, destination, before, after });
-        }
-        Ok(())
-    }
-
-    /// Plans the changes in an order in which no listing ever links a file that is not there. The
-    /// index comes after llms.txt, because its record tells which of those entries are ours.
-    fn site(
-        &mut self,
-        skills: &[Skill],
-        index: &mut Index,
-        signer: &Signer<'_>,
-        old_index: Option<Bytes>,
-    ) -> Result<()> {
-        let Generator { site, base, rules, .. } = self.generator;
-        let ownership = Ownership::new(site, base.clone(), index.record().clone());
-        if skills.is_empty()
-            && !(ownership.has_published() && site.join(layout::SKILLS).is_dir())
-            && !self.problems().iter().any(Problem::is_error)
-        {
-            let mut problem = Problem::error(Code::NoSkills, "no folder in it has a SKILL.md");
-            if ownership.has_published() {
-                problem = problem
-                    .with_fix("bring the folder back, or make an empty one to unlist every skill");
-            } else if skill_folder::has_skill_md(site) || site.ends_with(layout::SKILLS) {
-                problem = problem
-                    .with_fix("give the site's folder, the one that holds skills/NAME/SKILL.md");
-            }
-            let label = self.label(layout::SKILLS);
-            self.problems().push(problem.in_file(&label));
-        }
-        let mut published = Vec::new();
-        for skill in skills {
-            published.push((skill, self.artifact(skill, &ownership.base)?));
-        }
-        index.update(&published, &ownership, signer, self.problems());
-        self.key_file(signer)?;
-
-        let (label, before) =
-            (self.label(layout::LLMS_TXT), self.existing(layout::LLMS_TXT, Limit::ListingBytes)?);
-        let after = llms_txt::update(
-            &label,
-            before.as_deref(),
-            &published,
-            &ownership,
-            &rules.limits,
-            self.problems(),
-        );
-        if let Some(after) = after {
-            self.change(layout::LLMS_TXT, before, Some(after.into()))?;
-        }
-        let after = index.text().map(Bytes::from).or(old_index.clone());
-        self.change(layout::INDEX, old_index, after)?;
-        self.stale_archives(skills, site)?;
-        self.publication.signing_key = signer.key;
-        self.publication.withdrawn = ownership.withdrawn(skills);
-        self.publication.skills = published.into_iter().map(|(_, published)| published).collect();
-        Ok(())
-    }
-
-    fn artifact(&mut self, skill: &Skill, base: &Base) -> Result<Published> {
-        let name = skill.name.as_str();
-        let Some(packed) = &skill.archive else {
-            return Ok(Published::new(skill, layout::skill_md_path(name), &skill.main_file, base));
-        };
-        let path = layout::archive_path(name);
-        let before = self.existing(&path, Limit::DownloadBytes)?;
-        let after = match &before {
-            Some(theirs) if !archive::is_ours(theirs, name) => {
-                let problem = Problem::error(
-                    Code::LocalFiles,
-                    "this file is in the way, and `publish` did not write it",
-                )
-                .with_fix("move it away or delete it");
-                let label = self.label(&path);
-                self.problems().push(problem.in_file(&label));
-                theirs
-            }
-            Some(ours) if archive::has_same_content(ours, packed) => ours,
-            _ => packed,
-        };
-        let after = after.clone();
-        let published = Published::new(skill, path.clone(), &after, base);
-        self.change(&path, before, Some(after))?;
-        Ok(published)
-    }
-
-    /// The public key's file, and the key that it holds.
-    fn key_in_file(&self) -> Result<(Option<Bytes>, Option<SigningKey>)> {
-        let bytes = self.existing(layout::KEY_FILE, Limit::ListingBytes)?;
-        let key =
-            bytes.as_ref().and_then(|bytes| skillfetch_format::decode_text(bytes).parse().ok());
-        Ok((bytes, key))
-    }
-
-    fn key_file(&mut self, signer: &Signer<'_>) -> Result<()> {
-        let (before, held) = self.key_in_file()?;
-        let is_ours = held.is_some() && held == signer.old_key;
-        match signer.key {
-            None => self.change(layout::KEY_FILE, before.filter(|_| is_ours), None)?,
-            Some(key) if held == Some(key) => {}
-            Some(key) if is_ours || before.is_none() => {
-                self.change(layout::KEY_FILE, before, Some(format!("{key}\n").into()))?;
-            }
-            Some(_) => {
-                let problem = Problem::error(
-                    Code::KeyFile,
-                    "it holds neither the index's key nor the new one",
-                )
-                .with_fix("move it away or delete it");
-                let label = self.label(layout::KEY_FILE);
-                self.problems().push(problem.in_file(&label));
-            }
-        }
-        Ok(())
-    }
-
-    fn stale_archives(&mut self, skills: &[Skill], site: &Path) -> Result<()> {
-        for file in skill_folder::children(&site.join(layout::SKILLS))? {
-            let name = file.file_name().and_then(|name| name.to_str()?.strip_suffix(".tar.gz"));
-            let Some(name) = name.filter(|_| file.is_file() && !file.is_symlink()) else {
-                continue;
-            };
-            if !skills.iter().any(|skill| skill.name.as_str() == name && skill.archive.is_some()) {
-                let bytes =
-                    disk::read(&file, Limit::DownloadBytes, &self.generator.rules.limits).ok();
-                self.change(
-                    &layout::archive_path(name),
-                    bytes.filter(|bytes| archive::is_ours(bytes, name)),
-                    None,
-                )?;
-            }
-        }
-        Ok(())
+        plan::make(self)
     }
 }

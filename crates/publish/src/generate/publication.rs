@@ -10,7 +10,7 @@ use skillfetch_format::{
 
 use super::sources::Skill;
 use crate::key::PrivateKey;
-use crate::{Base, Problem, disk, layout};
+use crate::{Base, Problem, layout, staging};
 
 named_enum! {
     /// What a [`Change`] does to its file.
@@ -152,7 +152,7 @@ impl Publication {
         for Change { destination, after, .. } in &self.changes {
             let file = after
                 .as_ref()
-                .map(|bytes| disk::stage(destination, bytes, disk::PUBLIC))
+                .map(|bytes| staging::stage(destination, bytes, staging::PUBLIC))
                 .transpose()?;
             if let (Some(file), Ok(old)) = (&file, destination.metadata()) {
                 // Some filesystems have no modes, and refuse to be given one.
@@ -169,7 +169,7 @@ impl Publication {
             match file {
                 Some(file) => file
                     .persist(destination)
-                    .map_err(|cause| disk::failure(destination, cause.error))?,
+                    .map_err(|cause| staging::failure(destination, cause.error))?,
                 None => fs_err::remove_file(destination)?,
             }
         }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use skillfetch_format::{Code, Error, ErrorKind, Result, Signature, SigningKey};
 
 use super::sources::Skill;
-use crate::key::{self, PrivateKey};
-use crate::{Problem, disk};
+use crate::key::PrivateKey;
+use crate::{Problem, disk, exposure};
 
 /// How a site's skills are signed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -28,7 +28,7 @@ impl Signing {
         let (Self::Key(path) | Self::NewKey(path)) = self else { return Ok(None) };
         let file = disk::resolve(path)?;
         // A link inside the site is deployed as its target, wherever that is.
-        if file.starts_with(disk::resolve(site)?) || key::is_linked_from(site, &file) {
+        if file.starts_with(disk::resolve(site)?) || exposure::is_linked_from(site, &file) {
             let message = format!(
                 "the private key {} is inside the folder that gets deployed",
                 path.display()

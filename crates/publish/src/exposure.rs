@@ -1,0 +1,47 @@
+//! Private keys among the files that would be published.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+use skillfetch_format::{Code, decode_text};
+
+use crate::key::{MAX_FILE_BYTES, PrivateKey};
+use crate::{Problem, disk};
+
+/// Whether `bytes` hold a private key in PEM, of any algorithm: alone, after a certificate, or in
+/// a JSON string. Prose that only names the armour has no key material after it.
+pub(crate) fn is_private_key(bytes: &[u8]) -> bool {
+    static EMBEDDED: LazyLock<Regex> = LazyLock::new(|| {
+        let gap = r"(?:\s|\\[rn]|[A-Za-z-]+: [^\n]*\n)*";
+        let pattern =
+            format!("(?-u)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----{gap}[A-Za-z0-9+/]{{60}}");
+        Regex::new(&pattern).expect("the pattern is valid")
+    });
+    let start = decode_text(&bytes[..bytes.len().min(512)]);
+    let first_line = start.trim_start().lines().next().unwrap_or_default();
+    first_line.starts_with("-----BEGIN ") && first_line.contains("PRIVATE KEY")
+        || EMBEDDED.is_match(bytes)
+}
+
+/// The problem has no excerpt, which would print the key.
+pub(crate) fn exposed(label: &str) -> Problem {
+    Problem::error(Code::PrivateKey, "a private key would be published").in_file(label)
+}
+
+/// The signing keys anywhere in a site's folder, hidden ones too: many hosts deploy every file.
+pub(crate) fn exposed_in(site: &Path) -> Vec<Problem> {
+    disk::deployed(site)
+        .filter(|path| {
+            path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_FILE_BYTES)
+        })
+        .filter(|path| PrivateKey::read(path).is_ok())
+        .map(|path| exposed(&disk::label(&path)))
+        .collect()
+}
+
+/// Whether a link in the site's folder leads to `file`, or to a folder above it.
+pub(crate) fn is_linked_from(site: &Path, file: &Path) -> bool {
+    let links = disk::deployed(site).filter(|path| path.is_symlink());
+    links.filter_map(|link| disk::resolve(&link).ok()).any(|target| file.starts_with(target))
+}
