@@ -47,7 +47,9 @@ impl Document {
         let Some(number) = remark.line() else { return problem.in_file(&self.label) };
         let line = self.line(number);
         let mut offsets = self.text[line.clone()].char_indices();
-        let offset = offsets.nth(remark.column().unwrap_or(1) - 1).map_or(0, |(offset, _)| offset);
+        let offset = offsets
+            .nth(remark.column().unwrap_or(1).saturating_sub(1))
+            .map_or(0, |(offset, _)| offset);
         self.point(problem, line.start + offset..line.end)
     }
 

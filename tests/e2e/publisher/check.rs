@@ -143,6 +143,9 @@ fn a_folder_is_checked_where_it_will_be_served() {
     assert_eq!(problems(&check("--base https://shop.invalid/docs").exits(0)), [""; 0]);
     edit(&home, LLMS_TXT, "https://shop.invalid/docs", "");
     check("--base /docs/").exits(1).says("write /docs/skills/orders/SKILL.md");
+    home.write("site/.well-known/llms.txt", home.read(LLMS_TXT));
+    home.delete(LLMS_TXT);
+    check("--base /docs/").exits(1).says("write /docs/skills/orders/SKILL.md");
 }
 
 #[test]

@@ -109,13 +109,15 @@ fn an_index_keeps_the_entries_and_fields_of_others() {
 fn what_cannot_be_changed_safely_is_left_alone() {
     let newer =
         json!({"$schema": Site::SCHEMA, "skills": [], "skillfetch": {"format": 2}}).to_string();
-    let cases: [(&str, &[u8], &str); 10] = [
+    let twice_marked = "\u{feff}\u{feff}# Shop\n\n## Skills\n\n- [far](/far.zip): 語語語\n";
+    let cases: [(&str, &[u8], &str); 11] = [
         (ARCHIVE, b"mine", "`publish` did not write it"),
         (INDEX, b"{ broken", "not a skill index"),
         (INDEX, br#"{"skills": []}"#, "not an index of version 0.2.0"),
         (INDEX, newer.as_bytes(), "a newer skillfetch"),
         (LLMS_TXT, &utf16("# Shop\n"), "not UTF-8"),
         (LLMS_TXT, b"# Caf\xe9 of the shop\n", "not UTF-8"),
+        (LLMS_TXT, twice_marked.as_bytes(), "two byte order marks"),
         (LLMS_TXT, b"# Shop\n\n```\nnever closed\n", "close any open code fence"),
         (LLMS_TXT, b"## Skills\n\nGet [orders](skills/orders/SKILL.md).\n", "cannot be updated"),
         (

@@ -2,9 +2,9 @@
 
 use std::process::Command;
 
-use skillfetch_testkit::{Home, Signer, utf16};
+use skillfetch_testkit::{Home, Signer, Site, utf16};
 
-use super::{ORDERS, edit, index, one_skill, refused};
+use super::{INDEX, ORDERS, deploy, edit, index, one_skill, problems, refused};
 
 const KEY_FILE: &str = "site/.well-known/agent-skills/signing-key.pub";
 /// PKCS#8 for the seed of `Signer::new(7)`: a fixed prefix, then 32 bytes of 7.
@@ -116,6 +116,26 @@ fn signatures_are_never_dropped_by_accident() {
     let index = index(&home);
     assert!(index.get("signing_key").is_none() && index["skills"][0].get("signature").is_none());
     assert!(!home.exists(KEY_FILE));
+}
+
+#[test]
+fn a_damaged_key_in_the_index_does_not_end_the_signing() {
+    let home = signed();
+    edit(&home, INDEX, r#""signing_key": ""#, r#""signing_key": "!"#);
+    refused(&home, "", 1, "`signing_key` cannot be read");
+    refused(&home, "--key other.pem --new-key", 1, "`signing_key` cannot be read");
+}
+
+#[test]
+fn a_private_key_that_is_served_for_the_public_one_is_named() {
+    for author in [signed(), one_skill()] {
+        let site = Site::start();
+        author.run("publish site").exits(0);
+        author.write(KEY_FILE, pem());
+        deploy(&author, &site, "/");
+        let output = crate::home().run(&format!("check {} --json", site.origin()));
+        assert_eq!(problems(&output.exits(1).never_says(SEVENS)), ["error private-key"]);
+    }
 }
 
 #[test]

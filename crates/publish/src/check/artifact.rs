@@ -60,8 +60,8 @@ impl<'a> ArtifactCheck<'a> {
     async fn with_missing_prefix(&self, url: &Url, error: &Error) -> Option<Url> {
         let listing =
             &self.mentions.first().filter(|_| error.kind() == ErrorKind::NotFound)?.listed.url;
-        let depth = if listing.path().contains("/.well-known/") { "../.." } else { "." };
-        let meant = listing.join(&format!("{depth}{}", url.path())).ok()?;
+        let folder = listing.path().rsplit_once("/.well-known/").map_or(".", |(folder, _)| folder);
+        let meant = listing.join(&format!("{folder}{}", url.path())).ok()?;
         let is_candidate = meant != *url && Origin::of(&meant) == Origin::of(url);
         (is_candidate && self.host.get(&meant, Role::Skill).await.is_ok()).then_some(meant)
     }

@@ -83,35 +83,36 @@ impl<'a> SiteCheck<'a> {
         agreement::check_names(skills.into_iter().flatten(), &mut problems);
         agreement::check(&self.listings, &mut problems);
         for listed in &self.listings {
-            if let Some(key) = listed.key {
-                problems.extend(self.key_file(listed, key).await);
-            } else if listed.url.path().ends_with(layout::INDEX) {
-                problems.extend(self.unused_key_file(listed).await);
+            if listed.key.is_some() || listed.url.path().ends_with(layout::INDEX) {
+                problems.extend(self.key_file(listed).await);
             }
         }
         self.problems.append(&mut problems);
     }
 
-    async fn unused_key_file(&self, index: &Listed) -> Option<Problem> {
-        let served = self.host.get(&index.url.join(KEY_FILE).ok()?, Role::Listing).await.ok()?;
-        decode_text(&served.body).parse::<SigningKey>().ok()?;
-        let message = "the index is not signed, and a client that has pinned this key refuses it";
-        let problem = Problem::warning(Code::KeyFile, message)
-            .with_fix("sign with `publish --key FILE`, or delete this file");
-        Some(problem.in_file(&served.label))
-    }
-
-    async fn key_file(&self, index: &Listed, key: SigningKey) -> Option<Problem> {
+    /// Holds the public key's file to the key that `index` names, or to its naming none.
+    async fn key_file(&self, index: &Listed) -> Option<Problem> {
         let url = index.url.join(KEY_FILE).ok()?;
-        let problem = match self.host.get(&url, Role::Listing).await {
-            Ok(served) if decode_text(&served.body).parse().ok() == Some(key) => return None,
-            Ok(served) if exposure::is_private_key(&served.body) => exposure::exposed(""),
-            Ok(served) if !served.is_html() => {
+        let served = self.host.get(&url, Role::Listing).await;
+        let held: Option<SigningKey> =
+            served.as_ref().ok().and_then(|served| decode_text(&served.body).parse().ok());
+        let problem = match (served, index.key) {
+            (Ok(served), _) if exposure::is_private_key(&served.body) => exposure::exposed(""),
+            _ if held == index.key => return None,
+            (_, None) => {
+                let message =
+                    "the index is not signed, and a client that has pinned this key refuses it";
+                Problem::warning(Code::KeyFile, message)
+                    .with_fix("sign with `publish --key FILE`, or delete this file")
+            }
+            (Ok(served), Some(key)) if !served.is_html() => {
                 Problem::error(Code::KeyFile, "it does not hold the index's key")
                     .with_detail(format!("the index has {key}"))
             }
-            Ok(_) => Problem::warning(Code::KeyFile, "a web page comes in the place of the key"),
-            Err(error) => {
+            (Ok(_), _) => {
+                Problem::warning(Code::KeyFile, "a web page comes in the place of the key")
+            }
+            (Err(error), _) => {
                 Problem::warning(Code::KeyFile, format!("the key is not published: {error}"))
             }
         };

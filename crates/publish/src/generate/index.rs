@@ -15,6 +15,7 @@ use crate::layout::{INDEX, SCHEMA};
 use crate::{Base, Problem, disk};
 
 const RECORD_KEY: &str = "skillfetch";
+const REPAIR: &str = "correct the index, or delete it to have it written anew";
 
 type Fields = Map<String, Value>;
 
@@ -49,12 +50,11 @@ impl Index {
                 record: Record::default(),
             });
         };
-        let fix = "correct the index, or delete it to have it written anew";
         if let Err(error) =
             Listing::from_index(bytes, &Base::default().url(INDEX), UnknownSchema::Skip, limits)
         {
             problems.extend(
-                error.diagnostics().iter().map(|remark| document.remark(remark).with_fix(fix)),
+                error.diagnostics().iter().map(|remark| document.remark(remark).with_fix(REPAIR)),
             );
             return None;
         }
@@ -64,7 +64,7 @@ impl Index {
                 || !before.contains_key("skills") =>
             {
                 Err(Problem::error(Code::UnknownSchema, "this is not an index of version 0.2.0")
-                    .with_fix(fix))
+                    .with_fix(REPAIR))
             }
             Some(record) if record["format"].as_u64() > Some(RECORD_FORMAT) => {
                 Err(Problem::error(Code::InvalidIndex, "a newer skillfetch wrote this index")
@@ -75,7 +75,7 @@ impl Index {
                     Code::InvalidIndex,
                     format!("`{RECORD_KEY}` cannot be read: {cause}"),
                 )
-                .with_fix(fix)
+                .with_fix(REPAIR)
             }),
             None => Ok(Record::default()),
         };
@@ -87,8 +87,16 @@ impl Index {
         &self.record
     }
 
-    pub(super) fn key(&self) -> Option<SigningKey> {
-        self.before.get("signing_key")?.as_str()?.parse().ok()
+    /// The key that it names. Taking a damaged one for none would drop every signature.
+    pub(super) fn key(&self, problems: &mut Vec<Problem>) -> Option<SigningKey> {
+        let written = self.before.get("signing_key").filter(|key| !key.is_null())?;
+        let key = written.as_str().and_then(|key| key.parse().ok());
+        if key.is_none() {
+            let problem = Problem::error(Code::InvalidSignature, "`signing_key` cannot be read")
+                .with_fix(REPAIR);
+            problems.push(self.document.at_text(problem, 1..usize::MAX, "signing_key"));
+        }
+        key
     }
 
     pub(super) fn update(

@@ -36,6 +36,12 @@ pub(super) fn update(
         editor.problems.push(problem.in_file(label));
         return None;
     }
+    // Each further reading would drop one more mark, and shift every offset.
+    if document.text.starts_with(BYTE_ORDER_MARK) {
+        let problem = Problem::error(Code::Encoding, "the file starts with two byte order marks");
+        editor.problems.push(problem.in_file(label));
+        return None;
+    }
     if let Some(problem) = document.lone_carriage_returns() {
         editor.problems.push(problem);
         return None;

@@ -25,7 +25,7 @@ pub(super) fn make(generator: &Generator) -> Result<Publication> {
     {
         // Deleting the index must not end the signing, which clients have pinned.
         let old_key = match old_index {
-            Some(_) => index.key(),
+            Some(_) => index.key(plan.problems()),
             None => plan.key_in_file()?.1,
         };
         let signer = Signer::new(signing, private_key.as_ref(), old_key, *may_replace_key)?;
