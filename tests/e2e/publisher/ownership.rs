@@ -201,3 +201,39 @@ fn a_run_that_stopped_between_two_renames_is_finished_by_the_next() {
         assert!(home.tree("") == after, "stopped after {done}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn the_temporary_file_of_a_killed_run_is_removed_and_no_other() {
+    let home = two_skills();
+    let before = home.files("site");
+    // The system kills a program at its first write past this limit.
+    let plain = home.command("publish site");
+    let killed = std::process::Command::new("/bin/sh")
+        .args(["-c", r#"ulimit -c 0 && ulimit -f 0 && exec "$@""#, "sh"])
+        .arg(plain.get_program())
+        .args(plain.get_args())
+        .env_clear()
+        .envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?))))
+        .current_dir(home.path(""))
+        .output()
+        .unwrap();
+    assert_eq!(killed.status.code(), None);
+    let new = home.files("site").into_iter().find(|file| !before.contains(file));
+    let leftover = format!("site/{}", new.unwrap());
+
+    let (start, checksum) = leftover.rsplit_once('-').unwrap();
+    let alike = [
+        format!("{start}-{}", "0".repeat(checksum.len())),
+        format!("{leftover}.bak"),
+        "site/.skillfetch-notes".to_owned(),
+    ];
+    for path in &alike {
+        home.write(path, "Mine.");
+    }
+    home.run("check site").says("left this temporary file");
+    refused(&home, "--check", 1, &leftover);
+    home.run("publish site").exits(0).says(&format!("Removed {leftover}"));
+    assert!(!home.exists(&leftover) && alike.iter().all(|path| home.exists(path)));
+    home.run("check site --deny warnings").exits(0);
+}

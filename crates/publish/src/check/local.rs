@@ -13,7 +13,7 @@ use super::site::SiteCheck;
 use super::{Checker, Findings, places};
 use crate::generate::recorded_base;
 use crate::skill_rules::{Examined, Rules, missing_references};
-use crate::{Problem, disk, exposure, layout, skill_folder};
+use crate::{Problem, disk, exposure, layout, skill_folder, staging};
 
 pub(super) async fn check(checker: &Checker, path: &Path) -> Result<Findings> {
     let rules = &checker.rules;
@@ -134,6 +134,11 @@ async fn site(checker: &Checker, path: &Path) -> Result<Findings> {
     places::read_below(&mut site, &base.url("./")).await?;
     site.check_skills().await;
     site.problems.extend(exposure::exposed_in(path));
+    site.problems.extend(staging::leftovers(path).map(|file| {
+        Problem::warning(Code::StaleOutput, "a run that was killed left this temporary file")
+            .with_fix("delete it; `skillfetch publish` does")
+            .in_file(&disk::label(&file))
+    }));
 
     let urls: HashSet<Url> = site.entries().map(Entry::url).cloned().collect();
     let names: HashSet<String> = site.entries().map(|entry| entry.name().to_owned()).collect();

@@ -10,7 +10,7 @@ use super::ownership::Ownership;
 use super::signing::Signer;
 use super::sources::{self, Skill};
 use super::{Change, Generator, Publication, Published, Signing, archive, llms_txt};
-use crate::{Base, Problem, disk, exposure, layout, problem, skill_folder};
+use crate::{Base, Problem, disk, exposure, layout, problem, skill_folder, staging};
 
 pub(super) fn make(generator: &Generator) -> Result<Publication> {
     let Generator { site, signing, may_replace_key, rules, .. } = generator;
@@ -137,6 +137,7 @@ impl Plan<'_> {
         let after = index.text().map(Bytes::from).or(old_index.clone());
         self.change(layout::INDEX, old_index, after)?;
         self.stale_archives(skills, site)?;
+        self.temporary_files()?;
         self.publication.signing_key = signer.key;
         self.publication.withdrawn = ownership.withdrawn(skills);
         self.publication.skills = published.into_iter().map(|(_, published)| published).collect();
@@ -193,6 +194,15 @@ impl Plan<'_> {
                 .with_fix("move it away or delete it");
                 self.report(layout::KEY_FILE, problem);
             }
+        }
+        Ok(())
+    }
+
+    fn temporary_files(&mut self) -> Result<()> {
+        for destination in staging::leftovers(&self.generator.site) {
+            let (label, before) =
+                (disk::label(&destination), Some(fs_err::read(&destination)?.into()));
+            self.publication.changes.push(Change { label, destination, before, after: None });
         }
         Ok(())
     }
