@@ -37,7 +37,7 @@ pub(super) async fn read_live(
                 read_or_report(site, &url, index, false).await;
             }
         }
-        soften_refusals(site);
+        conclude(site, &folder);
         return Ok(());
     }
     read_below(site, &folder).await?;
@@ -102,8 +102,32 @@ pub(super) async fn read_below(site: &mut SiteCheck<'_>, folder: &Url) -> Result
     for url in links.collect::<Vec<_>>() {
         read_or_report(site, &url, Format::Index, true).await;
     }
-    soften_refusals(site);
+    conclude(site, folder);
     Ok(())
+}
+
+/// Judges what shows only once every place below `folder` has answered.
+fn conclude(site: &mut SiteCheck<'_>, folder: &Url) {
+    soften_refusals(site);
+    let problem = missing_index(site, folder);
+    site.problems.extend(problem);
+}
+
+/// A site may use llms.txt alone, so this is a note. But hosts often skip hidden folders unasked.
+fn missing_index(site: &SiteCheck<'_>, folder: &Url) -> Option<Problem> {
+    let label = site.host.label(&folder.join(layout::INDEX).ok()?);
+    let is_read = site.listings.iter().any(|listed| listed.format == Format::Index);
+    if is_read || site.problems.iter().any(|problem| problem.file == label) {
+        return None;
+    }
+    let lists_skills =
+        |listed: &&Listed| listed.format == Format::LlmsTxt && !listed.listing.skills().is_empty();
+    let llms_txt = &site.listings.iter().find(lists_skills)?.document.label;
+    let message =
+        format!("there is no index, so some clients will not see the skills of {llms_txt}");
+    let problem = Problem::note(Code::ListingsDisagree, message)
+        .with_fix("run `skillfetch publish`, and deploy the hidden .well-known folder too");
+    Some(problem.in_file(&label))
 }
 
 /// Hosts that answer 403 for whatever they lack cannot help it, and clients only warn.
