@@ -138,7 +138,7 @@ impl Serialize for Case {
             "level": self.rule.level,
             "rule": self.rule.id,
             "source": self.rule.source,
-            "needs": self.needs.iter().map(|need| need.as_str()).collect::<Vec<_>>(),
+            "needs": self.needs,
         })
         .serialize(serializer)
     }

@@ -40,7 +40,7 @@ fn test_case(Outcome { case, verdict, duration }: &Outcome<'_>) -> String {
     };
     format!(
         "    <testcase classname=\"{}\" name=\"{}\" time=\"{:.3}\">{content}</testcase>\n",
-        escape(case.rule().id()),
+        escape(&case.rule().id),
         escape(case.id()),
         duration.as_secs_f64()
     )

@@ -1,5 +1,6 @@
 //! The messages between the runner and an adapter.
 
+use std::fmt;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -7,7 +8,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) const VERSION: u32 = 1;
 
 /// What an adapter may lack. Duties, such as checking a hash, are not among these.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Capability {
     ParseLlmsTxt,
@@ -28,26 +29,9 @@ pub(crate) enum Capability {
     Mcp,
 }
 
-impl Capability {
-    pub(crate) fn as_str(self) -> &'static str {
-        match self {
-            Self::ParseLlmsTxt => "parse-llms-txt",
-            Self::ParseIndex => "parse-index",
-            Self::ParseSkillMd => "parse-skill-md",
-            Self::Strict => "strict",
-            Self::List => "list",
-            Self::Install => "install",
-            Self::Decline => "decline",
-            Self::Catalog => "catalog",
-            Self::LlmsTxt => "llms-txt",
-            Self::Index => "index",
-            Self::OtherPlaces => "other-places",
-            Self::Signatures => "signatures",
-            Self::Dialects => "dialects",
-            Self::Profiles => "profiles",
-            Self::AnySchema => "any-schema",
-            Self::Mcp => "mcp",
-        }
+impl fmt::Display for Capability {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
     }
 }
 
@@ -118,7 +102,7 @@ pub(crate) struct Envelope<'a> {
     pub(crate) request: &'a Request<'a>,
 }
 
-/// The reply to `describe`. Capabilities stay text, so that a later one does no harm here.
+/// The reply to `describe`. Capabilities stay text, since a later protocol may have others.
 #[derive(Deserialize)]
 pub(crate) struct Description {
     pub(crate) protocol: u32,

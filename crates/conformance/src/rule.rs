@@ -57,19 +57,9 @@ pub struct Rule {
 }
 
 impl Rule {
-    /// The rule's permanent name.
-    pub fn id(&self) -> &str {
-        &self.id
-    }
-
     /// How binding it is.
     pub fn level(&self) -> Level {
         self.level
-    }
-
-    /// The demand, in a sentence.
-    pub fn text(&self) -> &str {
-        &self.text
     }
 
     /// The document and the section that it comes from.

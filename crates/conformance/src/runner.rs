@@ -98,24 +98,24 @@ impl Runner {
         let fail = |message: String| Error::new(ErrorKind::Adapter, message);
         let description: Description = (self.adapter.ask(&Request::Describe, &Sandbox::new()?)?)
             .map_err(|fault| fail(format!("asked to describe itself, {fault}")))?;
+        let (theirs, ours) = (description.protocol, protocol::VERSION);
+        if theirs != ours {
+            return Err(fail(format!(
+                "the adapter speaks protocol {theirs}, and this runner {ours}"
+            )));
+        }
         // A misspelt capability would turn its cases, failing ones too, into unsupported ones.
         let is_unknown =
             |name: &&String| serde_json::from_value::<Capability>(name.as_str().into()).is_err();
         if let Some(name) = description.capabilities.iter().find(is_unknown) {
             return Err(fail(format!("the adapter claims `{name:.40}`, which is no capability")));
         }
-        match description.protocol {
-            protocol::VERSION => Ok(description),
-            other => Err(fail(format!(
-                "the adapter speaks protocol {other}, and this runner {}",
-                protocol::VERSION
-            ))),
-        }
+        Ok(description)
     }
 
     fn run_case<'a>(&self, case: &'a Case, description: &Description) -> Result<Outcome<'a>> {
         let start = Instant::now();
-        let mut lacking: Vec<String> = case.needs.iter().map(|need| need.as_str().into()).collect();
+        let mut lacking: Vec<String> = case.needs.iter().map(Capability::to_string).collect();
         lacking.retain(|need| !description.capabilities.contains(need));
         let verdict = if lacking.is_empty() {
             let faults = match &case.kind {

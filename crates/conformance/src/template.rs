@@ -13,7 +13,8 @@ use crate::error::{Error, Result};
 
 /// Files that are nested deeper than this include themselves.
 const MAX_DEPTH: usize = 16;
-const MAX_REPEATED_BYTES: usize = 64 << 20;
+/// For one text. A few files that each repeat the next could otherwise fill the memory.
+const MAX_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(transparent)]
@@ -59,6 +60,9 @@ impl<'a> Expander<'a> {
                 after.split_once("}}").ok_or_else(|| Error::invalid("a `{{` is never closed"))?;
             bytes.extend_from_slice(before.as_bytes());
             bytes.append(&mut self.tag(tag)?);
+            if bytes.len() > MAX_BYTES {
+                return Err(Error::invalid(format!("with `{tag}`, a text is over 64 MiB")));
+            }
             rest = after;
         }
         bytes.extend_from_slice(rest.as_bytes());
@@ -81,7 +85,7 @@ impl<'a> Expander<'a> {
             }
             ["repeat", count, text] => {
                 let count: usize = count.parse().map_err(|_| unknown())?;
-                if count.saturating_mul(text.len()) > MAX_REPEATED_BYTES {
+                if count.saturating_mul(text.len()) > MAX_BYTES {
                     return Err(Error::invalid(format!("the tag `{tag}` gives over 64 MiB")));
                 }
                 text.repeat(count).into()
@@ -143,5 +147,6 @@ mod tests {
         for text in ["{{loop}}", "{{none}}", "{{abc", "{{md5 abc}}", "{{repeat 99999999999 x}}"] {
             assert!(expand(text).is_err(), "{text}");
         }
+        assert!(expand(&"{{repeat 40000000 x}}".repeat(2)).is_err());
     }
 }

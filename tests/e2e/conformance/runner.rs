@@ -93,7 +93,7 @@ fn an_interrupt_leaves_no_process_and_no_file() {
 
 #[test]
 fn an_adapter_that_cannot_describe_itself_is_one_error() {
-    let later = r#"echo '{"protocol": 2, "name": "x", "capabilities": []}'"#;
+    let later = r#"echo '{"protocol": 2, "name": "x", "capabilities": ["new"]}'"#;
     for (flag, code, complaint) in [
         (adapter(&["/no/such/program"]), 1, "cannot start `/no/such/program`"),
         (adapter(&["/bin/sh", "-c", "exit 1"]), 1, "asked to describe itself, the adapter crashed"),
