@@ -169,7 +169,10 @@ fn files_that_will_not_arrive_are_named() {
         .exits(0)
         .says("`scripts/order.sh` is referred to")
         .says("`terms.md` leaves the skill's folder");
-    home.run("check site").exits(0).says("the site does not have it");
+    home.run("check site")
+        .exits(0)
+        .says("the site does not have it")
+        .says("there is no file site/skills/orders/scripts/order.sh");
     home.write("site/skills/orders/scripts/order.sh", "true\n");
     home.run("check site").exits(0).says("`scripts/order.sh` will not arrive with the skill");
 }

@@ -33,11 +33,12 @@ pub(super) async fn check(
     let wanted = references(&document.text, &served.url, &served.url);
     for path in wanted.iter().filter(|path| !listed_files.contains_key(path)).take(most) {
         let Some(url) = beside(&served.url, path) else { continue };
-        let problem = if absence(host, path, &url).await.is_some() {
+        let problem = if let Some(cause) = absence(host, path, &url).await {
             Problem::warning(
                 Code::LinkedFile,
                 format!("`{path}` is referred to, and the site does not have it"),
             )
+            .with_detail(cause.message)
         } else {
             let (rate, fate): (fn(Code, String) -> Problem, _) = if is_closed {
                 (Problem::warning, "will not arrive with the skill: the listing does not cover it")
