@@ -4,6 +4,7 @@
 use std::fmt::{Display, Write as _};
 
 use anstyle::{AnsiColor, Style};
+use skillfetch_crawl::grouped;
 use skillfetch_lib::visible;
 use unicode_width::{UnicodeWidthChar as _, UnicodeWidthStr as _};
 
@@ -107,7 +108,8 @@ pub(crate) fn truncate(text: &str, columns: usize) -> String {
     text.chars().take_while(fits).collect::<String>().trim_end().to_owned() + "…"
 }
 
-/// `1 skill` or `2 skills`.
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+/// `1 skill` or `2,000 skills`.
+pub(crate) fn count(number: impl TryInto<u64>, noun: &str) -> String {
+    let number = number.try_into().unwrap_or(u64::MAX);
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
 }

@@ -134,6 +134,18 @@ impl Printer {
         self.info([status(verb, rest)]);
     }
 
+    pub(crate) fn warning(&self, text: impl Display) {
+        self.info([labelled(YELLOW, "warning", text)]);
+    }
+
+    pub(crate) fn note(&self, text: impl Display) {
+        self.info([labelled(BOLD, "note", text)]);
+    }
+
+    pub(crate) fn hint(&self, text: impl Display) {
+        self.info([labelled(CYAN, "hint", text)]);
+    }
+
     pub(crate) fn error(&self, error: &Error) {
         let details =
             error.details().iter().map(|detail| Line::new().pad_to(2).hang().plain(detail));
@@ -169,11 +181,7 @@ impl Printer {
             }
         }
         if left_out > 0 {
-            self.info([labelled(
-                YELLOW,
-                "warning",
-                format!("{left_out} more like these; --verbose shows them"),
-            )]);
+            self.warning(format_args!("{left_out} more like these; --verbose shows them"));
         }
     }
 

@@ -37,8 +37,8 @@ pub use resource::Resource;
 pub use script::{ScriptApprover, ScriptOutput, ScriptRequest, Scripts};
 pub use skill::Skill;
 pub use skillfetch_format::{
-    Code, Complexity, Diagnostic, Digest, Error, ErrorKind, Limit, Limits, Origin, Requirements,
-    Result, Severity, SkillMd, Tier, TimeToLearn, visible,
+    Code, Complexity, Decision, Diagnostic, Digest, Error, ErrorKind, Limit, Limits, Origin,
+    Requirements, Result, Severity, SkillMd, Tier, TimeToLearn, visible,
 };
 pub use tools::ToolDefinition;
 pub use usage::Usage;

@@ -7,7 +7,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use serde_json::json;
-use skillfetch_format::{Digest, Error, ErrorKind, Result, visible};
+use skillfetch_format::{Decision, Digest, Error, ErrorKind, Result, visible};
 use tokio::io::{AsyncRead, AsyncReadExt as _};
 use tokio::process::Command;
 
@@ -31,8 +31,8 @@ const INTERPRETERS: [(&str, &[&str]); 6] = [
 
 /// Whoever decides whether a script runs; usually a person. There is no default one.
 pub trait ScriptApprover {
-    /// Shows `request`, and tells whether it may run.
-    fn approve(&mut self, request: &ScriptRequest) -> impl Future<Output = bool> + Send;
+    /// Shows `request`, and waits for the answer.
+    fn approve(&mut self, request: &ScriptRequest) -> impl Future<Output = Decision> + Send;
 }
 
 /// A run that waits for approval. It displays as a description that is safe to print.
@@ -165,7 +165,7 @@ impl<A: ScriptApprover> Scripts<A> {
             arguments: arguments.to_vec(),
             variables: skill.skill_md().requirements().environment,
         };
-        if !self.approver.approve(&request).await {
+        if self.approver.approve(&request).await != Decision::Approve {
             return Err(Error::new(
                 ErrorKind::Declined,
                 format!("{script} was not approved, and did not run"),

@@ -18,14 +18,10 @@ pub(super) async fn run(args: CatalogArgs, context: &Context) -> Result<Report> 
         let ranked = catalog.rank(prompt);
         catalog = ranked.fit(args.budget);
         if let over @ 1.. = ranked.skills().len() - catalog.skills().len() {
-            context.printer.info([labelled(
-                BOLD,
-                "note",
-                format_args!(
-                    "--budget leaves out {} that would fit the prompt",
-                    count(over, "skill")
-                ),
-            )]);
+            context.printer.note(format_args!(
+                "--budget leaves out {} that would fit the prompt",
+                count(over, "skill")
+            ));
         }
     }
     context.printer.info(catalog.hidden().iter().map(|hidden| {
@@ -42,8 +38,21 @@ pub(super) async fn run(args: CatalogArgs, context: &Context) -> Result<Report> 
     }));
     print_for_model(&catalog.to_xml(), context);
 
-    let shown = |skill: &Skill| json!({"name": skill.name(), "description": skill.description(), "location": skill.location().to_string_lossy()});
-    let hidden = |hidden: &Hidden| json!({"name": hidden.name, "location": hidden.location.to_string_lossy(), "reason": hidden.reason.code(), "message": hidden.reason.to_string()});
+    let shown = |skill: &Skill| {
+        json!({
+            "name": skill.name(),
+            "description": skill.description(),
+            "location": skill.location().to_string_lossy(),
+        })
+    };
+    let hidden = |hidden: &Hidden| {
+        json!({
+            "name": hidden.name,
+            "location": hidden.location.to_string_lossy(),
+            "reason": hidden.reason.code(),
+            "message": hidden.reason.to_string(),
+        })
+    };
     Ok(Report::new(json!({
         "skills": catalog.skills().iter().map(shown).collect::<Value>(),
         "hidden": catalog.hidden().iter().map(hidden).collect::<Value>(),

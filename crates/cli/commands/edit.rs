@@ -34,7 +34,7 @@ pub(super) async fn run(args: EditArgs, context: &Context) -> Result<Report> {
     let edited = Bytes::from(fs_err::read(&draft)?);
     if edited == original {
         outcome?;
-        context.printer.out([status("Unchanged", format_args!("{path} was not edited"))]);
+        context.printer.out([status("Unchanged:", format_args!("{path} was not edited"))]);
         return Ok(Report::new(
             serde_json::json!({"applied": false, "skills": [], "unchanged": [skill.name()], "failures": []}),
         ));

@@ -22,7 +22,7 @@ pub(super) async fn run(args: HistoryArgs, context: &Context) -> Result<Report> 
         )
         .await?;
     if proposal.plan().is_empty() {
-        context.printer.status("Unchanged", "there is no unused version to forget");
+        context.printer.status("Unchanged:", "there is no unused version to forget");
     }
     let wording = Wording {
         verb: "Forget these versions of",

@@ -18,7 +18,7 @@ pub(crate) async fn run(args: McpArgs, context: &Context) -> Result<Report> {
     // Ending by a return, rather than by the signal, ends the scripts that are still running.
     tokio::select! {
         outcome = Server::new(client).allow_scripts(args.allow_scripts).serve_stdio() => outcome?,
-        outcome = asked_to_stop() => outcome?,
+        () = asked_to_stop() => {}
     }
     Ok(Report::new(serde_json::json!({})))
 }

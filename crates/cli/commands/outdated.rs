@@ -5,8 +5,8 @@ use skillfetch_lib::{Failure, Options, Result, UpdateCheck, UpdateStatus};
 
 use crate::args::OutdatedArgs;
 use crate::context::Context;
-use crate::line::{BOLD, CYAN, Line, RED, YELLOW, count, truncate};
-use crate::printer::{labelled, status};
+use crate::line::{BOLD, Line, RED, YELLOW, count, truncate};
+use crate::printer::status;
 use crate::render;
 use crate::report::Report;
 
@@ -45,14 +45,10 @@ pub(super) async fn run(args: OutdatedArgs, context: &Context) -> Result<Report>
     if is_any_outdated {
         let has_pinned = outdated().any(|check| check.record().is_pinned());
         let caveat = if has_pinned { "; it passes over a pinned skill until `unpin`" } else { "" };
-        printer.info([labelled(
-            CYAN,
-            "hint",
-            format_args!(
-                "`skillfetch update{}` shows the changes before it installs them{caveat}",
-                scope.flag()
-            ),
-        )]);
+        printer.hint(format_args!(
+            "`skillfetch update{}` shows the changes before it installs them{caveat}",
+            scope.flag()
+        ));
     }
     let describe = |check: &UpdateCheck| {
         json!({

@@ -5,7 +5,7 @@ use skillfetch_lib::{DifferenceKind, Folder, Installed, Result, SkillState};
 
 use crate::args::NamesArgs;
 use crate::context::Context;
-use crate::line::{CYAN, Line, RED, YELLOW, count};
+use crate::line::{Line, RED, YELLOW, count};
 use crate::printer::{labelled, status};
 use crate::report::Report;
 
@@ -60,22 +60,35 @@ pub(super) async fn run(args: NamesArgs, context: &Context) -> Result<Report> {
                 .map(|difference| difference.kind)
         };
         if kinds().any(|kind| kind == DifferenceKind::LineEndings) {
-            printer.info([labelled(CYAN, "hint", "git may be converting line endings; mark the skills' folders `-text` in .gitattributes")]);
+            printer.hint("git may be converting line endings; mark the skills' folders `-text` in .gitattributes");
         }
         if skills.iter().any(|skill| skill.state() == SkillState::Unsynced) {
             let hint =
                 format!("the lock has moved on; `skillfetch sync{}` follows it", scope.flag());
-            printer.info([labelled(CYAN, "hint", hint)]);
+            printer.hint(hint);
         } else if kinds().any(|kind| kind != DifferenceKind::Added) {
             let hint = format!(
                 "`skillfetch sync{}` restores missing files; with --force it saves and replaces edited ones",
                 scope.flag()
             );
-            printer.info([labelled(CYAN, "hint", hint)]);
+            printer.hint(hint);
         }
     }
-    let folder = |folder: &Folder| json!({"path": folder.path.to_string_lossy(), "present": folder.is_present, "differences": folder.differences, "error": folder.error});
-    let describe = |skill: &Installed| json!({"name": skill.name(), "intact": is_intact(skill), "folders": skill.folders().iter().map(folder).collect::<Value>()});
+    let folder = |folder: &Folder| {
+        json!({
+            "path": folder.path.to_string_lossy(),
+            "present": folder.is_present,
+            "differences": folder.differences,
+            "error": folder.error,
+        })
+    };
+    let describe = |skill: &Installed| {
+        json!({
+            "name": skill.name(),
+            "intact": is_intact(skill),
+            "folders": skill.folders().iter().map(folder).collect::<Value>(),
+        })
+    };
     Ok(Report::new(
         json!({"scope": scope, "skills": skills.iter().map(describe).collect::<Value>()}),
     )

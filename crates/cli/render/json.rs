@@ -58,7 +58,13 @@ fn change(change: &Change) -> Value {
         .after()
         .or(change.before())
         .map_or_else(|| json!({"name": name}), |locked| record(name, locked));
-    let destination = |destination: &skillfetch_lib::Destination| json!({"path": destination.path().to_string_lossy(), "effect": destination.effect(), "saved_as": destination.saved_as()});
+    let destination = |destination: &skillfetch_lib::Destination| {
+        json!({
+            "path": destination.path().to_string_lossy(),
+            "effect": destination.effect(),
+            "saved_as": destination.saved_as(),
+        })
+    };
     json["action"] = json!(change.action());
     json["history_version"] = json!(change.version_number());
     json["files"] = change

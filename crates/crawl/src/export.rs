@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use skillfetch_format::{Result, visible, visible_json};
 
 use crate::Database;
-use crate::database::DomainRow;
+use crate::database::{DomainRow, text};
 
 const CSV_COLUMNS: [&str; 18] = [
     "domain",
@@ -51,7 +51,7 @@ impl Database {
         self.each_domain(false, |domain| {
             let rows = csv_rows(&domain).into_iter();
             Ok(rows
-                .map(|row| row.map(|cell| inert(&cell)))
+                .map(|row| row.map(|cell| inert(&cell.unwrap_or_default())))
                 .try_for_each(|row| csv.write_record(row))
                 .map_err(io::Error::from)?)
         })?;
@@ -59,15 +59,12 @@ impl Database {
     }
 }
 
-fn csv_rows(domain: &DomainRow) -> Vec<[String; CSV_COLUMNS.len()]> {
-    fn text(value: Option<impl ToString>) -> String {
-        value.map(|value| value.to_string()).unwrap_or_default()
-    }
+fn csv_rows(domain: &DomainRow) -> Vec<[Option<String>; CSV_COLUMNS.len()]> {
     let skills = domain.skills.iter().map(Some).chain(domain.skills.is_empty().then_some(None));
     let rows = skills.map(|skill| {
         [
-            domain.domain.to_string(),
-            domain.status.to_string(),
+            Some(domain.domain.to_string()),
+            Some(domain.status.to_string()),
             text(domain.cause),
             text(domain.detail.as_ref()),
             text(skill.map(|skill| &skill.name)),

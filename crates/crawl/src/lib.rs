@@ -8,6 +8,7 @@
 mod database;
 mod domain;
 mod export;
+mod install_command;
 mod list;
 mod local;
 mod nats;

@@ -32,7 +32,7 @@ impl Run<'_> {
                 biased;
                 _ = &mut stop => break,
                 _ = ticks.tick() => self.commit()?,
-                Some(finished) = visits.next() => self.store_visit(&finished)?,
+                Some(Finished { ref visited, .. }) = visits.next() => self.store(visited)?,
                 admission = crawler.admit(), if next.is_some() => {
                     visits.extend(next.take().map(|job| crawler.visit(admission, job, verify)));
                 }
@@ -40,9 +40,5 @@ impl Run<'_> {
             }
         }
         self.finish()
-    }
-
-    fn store_visit(&mut self, finished: &Finished) -> Result<()> {
-        self.store(&finished.visited)
     }
 }

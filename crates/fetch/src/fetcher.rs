@@ -1,5 +1,6 @@
 //! Following one URL through its redirects, by way of the checks and the cache.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -8,11 +9,12 @@ use skillfetch_format::{Error, ErrorKind, Limit, Limits, Origin, Result, is_plai
 use url::Url;
 
 use crate::address::Reach;
+use crate::answer::Answer;
 use crate::body::Purpose;
 use crate::cache::{Slot, Stored};
 use crate::clients::Clients;
 use crate::policy::Route;
-use crate::transport::{self, Answer, Transport};
+use crate::transport::{self, Transport};
 use crate::visit::{Validators, Visit};
 use crate::{CacheMode, Held, MemoryBudget, Settings, freshness};
 
@@ -98,12 +100,12 @@ impl Fetcher {
         purpose: Purpose,
         budget: &MemoryBudget,
     ) -> Result<Response> {
-        let mut route = route.clone();
+        let mut route = Cow::Borrowed(route);
         let (mut current, mut previous) = (url.clone(), None);
         let mut held = Held::default();
         for _ in 0..=self.limits().get(Limit::Redirects) {
             if purpose == Purpose::Robots {
-                route.origins.allow(Origin::of(&current));
+                route.to_mut().origins.allow(Origin::of(&current));
             }
             route.check(&current, previous.as_ref(), &self.settings)?;
             let validators = match self.visit().filter(|_| purpose != Purpose::Robots) {
@@ -119,8 +121,8 @@ impl Fetcher {
             };
             let (answer, is_from_cache) =
                 self.hop_once(request, &mut held).await.map_err(|error| error.context(&current))?;
-            if !answer.is_from_private_host {
-                route.reach = Reach::PublicOnly;
+            if !answer.is_from_private_host && route.reach == Reach::Anywhere {
+                route.to_mut().reach = Reach::PublicOnly;
             }
             if !answer.is_redirect() {
                 return Ok(Response {
@@ -224,10 +226,12 @@ impl Fetcher {
     /// Fails unless `response` is a whole, successful answer.
     pub(crate) fn success(&self, response: &Response) -> Result<()> {
         let status = response.answer.status;
+        if matches!(status.as_u16(), 200 | 203) {
+            return Ok(());
+        }
         let origin = Origin::of(&response.url);
         let has_token = self.settings.tokens.contains_key(&origin);
         let (kind, hint) = match status.as_u16() {
-            200 | 203 => return Ok(()),
             404 | 410 if response.is_from_cache => {
                 (ErrorKind::NotFound, "that answer is from the cache; --refresh asks again".into())
             }

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
 use http_cache_semantics::{CacheOptions, CachePolicy};
 
-use crate::transport::Answer;
+use crate::answer::Answer;
 
 /// The longest that an answer which says nothing of its lifetime is used without asking.
 const MAX_HEURISTIC: Duration = Duration::from_hours(1);

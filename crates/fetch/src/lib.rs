@@ -5,6 +5,7 @@
 //! the cache answers it, first passes the checks on scheme, origin and address.
 
 mod address;
+mod answer;
 mod body;
 mod cache;
 mod clients;

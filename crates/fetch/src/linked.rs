@@ -9,9 +9,9 @@ use skillfetch_format::{
 };
 use url::Url;
 
+use crate::answer::Answer;
 use crate::body::Purpose;
 use crate::policy::Route;
-use crate::transport::Answer;
 use crate::{Download, DownloadOptions, Fetcher};
 
 const FILES_AT_ONCE: usize = 8;

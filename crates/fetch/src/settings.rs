@@ -8,6 +8,7 @@ use std::time::SystemTime;
 
 use http::HeaderValue;
 use skillfetch_format::{Digest, Error, ErrorKind, Limits, Origin, Result, UnknownSchema};
+use url::Url;
 
 use crate::address::SystemResolver;
 use crate::{Proxies, Resolver};
@@ -98,6 +99,13 @@ pub struct Settings {
     pub resolver: Arc<dyn Resolver>,
     /// Tells the time.
     pub clock: Clock,
+}
+
+impl Settings {
+    /// The token that goes with a request for `url`.
+    pub(crate) fn token(&self, url: &Url) -> Option<&Token> {
+        (!self.tokens.is_empty()).then(|| self.tokens.get(&Origin::of(url)))?
+    }
 }
 
 impl Default for Settings {

@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::{HeaderMap, StatusCode, header};
-use skillfetch_format::{ErrorKind, Limit, Origin, Result, looks_like_html};
+use http::{HeaderMap, header};
+use skillfetch_format::{ErrorKind, Limit, Result};
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout, timeout_at};
 use url::Url;
 
 use crate::address::{self, Reach};
+use crate::answer::Answer;
 use crate::body::{Purpose, Sink};
 use crate::clients::Clients;
 use crate::failure::{explain, explain_body};
@@ -32,33 +33,6 @@ pub(crate) struct Request<'a> {
     pub(crate) reach: Reach,
     pub(crate) purpose: Purpose,
     pub(crate) budget: &'a MemoryBudget,
-}
-
-/// What a server answered. Only a success has a body.
-#[derive(Clone, Debug)]
-pub(crate) struct Answer {
-    pub(crate) status: StatusCode,
-    pub(crate) headers: HeaderMap,
-    pub(crate) body: Bytes,
-    pub(crate) is_from_private_host: bool,
-}
-
-impl Answer {
-    /// Whether the body is a web page, by its content or, for a mere fragment, its Content-Type.
-    pub(crate) fn is_html(&self) -> bool {
-        let is_labelled = self.header("content-type").is_some_and(|kind| kind.contains("html"));
-        let start = self.body.trim_ascii_start();
-        looks_like_html(&self.body)
-            || is_labelled && start.starts_with(b"<") && !start.starts_with(b"<!--")
-    }
-
-    pub(crate) fn is_redirect(&self) -> bool {
-        matches!(self.status.as_u16(), 301..=303 | 307 | 308)
-    }
-
-    pub(crate) fn header(&self, name: &str) -> Option<&str> {
-        str::from_utf8(self.headers.get(name)?.as_bytes()).ok()
-    }
 }
 
 pub(crate) struct Transport {
@@ -139,7 +113,7 @@ impl Transport {
         let client = self.clients.get(url, request.reach, proxy.as_ref(), visit, settings)?;
         let mut builder = (client.get(url.clone()).headers(request.headers.clone()))
             .header(header::ACCEPT_ENCODING, "gzip");
-        if let Some(token) = settings.tokens.get(&Origin::of(url)) {
+        if let Some(token) = settings.token(url) {
             builder = builder.header(header::AUTHORIZATION, token.header());
         }
         let deadline = Instant::now() + settings.limits.duration(Limit::RequestSeconds);
@@ -152,7 +126,7 @@ impl Transport {
             .or(response.remote_addr().filter(|_| proxy.is_none()).map(|peer| peer.ip()));
         let mut answer = Answer {
             status: response.status(),
-            headers: response.headers().clone(),
+            headers: std::mem::take(response.headers_mut()),
             body: Bytes::new(),
             is_from_private_host: peer.is_some_and(|peer| !address::is_public(peer)),
         };

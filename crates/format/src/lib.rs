@@ -18,6 +18,7 @@ mod agents_txt;
 mod archive;
 mod artifact;
 mod bundle;
+mod decision;
 mod diagnostic;
 mod digest;
 mod entry;
@@ -42,6 +43,7 @@ mod text;
 
 pub use bundle::{Bundle, File, Proof, Publisher};
 pub use bytes::Bytes;
+pub use decision::Decision;
 pub use diagnostic::{Code, Diagnostic, Severity};
 pub use digest::Digest;
 pub use entry::{Entry, Place};

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use url::Url;
+use url::{Position, Url};
 
 use crate::{Error, ErrorKind, Result, serde_as_string};
 
@@ -16,10 +16,7 @@ impl Origin {
     pub fn of(url: &Url) -> Self {
         // `example.com.` is the same host, and must not slip past a rule for `example.com`.
         let host = url.host_str().unwrap_or_default().trim_end_matches('.');
-        Self(match url.port() {
-            Some(port) => format!("{}://{host}:{port}", url.scheme()),
-            None => format!("{}://{host}", url.scheme()),
-        })
+        Self([url.scheme(), "://", host, &url[Position::AfterHost..Position::AfterPort]].concat())
     }
 
     /// The origin as text, in ASCII.

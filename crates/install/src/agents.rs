@@ -94,11 +94,9 @@ impl Agent {
     }
 
     /// Whether its own folder of settings exists, in the project or the home.
-    pub(crate) fn is_set_up(&self, environment: &Environment) -> bool {
-        let in_project = self
-            .project_folder
-            .rsplit_once('/')
-            .map(|(settings, _)| environment.project_root().join(settings));
+    pub(crate) fn is_set_up(&self, project: &Path, environment: &Environment) -> bool {
+        let in_project =
+            self.project_folder.rsplit_once('/').map(|(settings, _)| project.join(settings));
         in_project.is_some_and(|folder| folder.is_dir())
             || self.user_folder(environment).parent().is_some_and(Path::is_dir)
     }

@@ -1,18 +1,8 @@
 //! Consent, as a type.
 
-use skillfetch_format::{Error, ErrorKind, Result};
+use skillfetch_format::{Decision, Error, ErrorKind, Result};
 
 use crate::{Committed, Plan, commit};
-
-/// An [`Approver`]'s answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Decision {
-    /// Write it.
-    Approve,
-    /// Write nothing.
-    Decline,
-}
 
 /// Whoever decides whether a plan is carried out; usually a person. There is no default one.
 pub trait Approver {
@@ -41,9 +31,7 @@ impl Plan {
     pub async fn submit(self, approver: &mut impl Approver) -> Result<ApprovedPlan> {
         match approver.review(&self).await {
             Decision::Approve => Ok(ApprovedPlan(self)),
-            Decision::Decline => {
-                Err(Error::new(ErrorKind::Declined, "declined; nothing was changed"))
-            }
+            _ => Err(Error::new(ErrorKind::Declined, "declined; nothing was changed")),
         }
     }
 }

@@ -27,7 +27,7 @@ mod target;
 mod tree;
 
 pub use agents::Agent;
-pub use approval::{ApproveWithoutAsking, Approver, Decision};
+pub use approval::{ApproveWithoutAsking, Approver};
 pub use change::{Action, Change, Destination, Effect, FileChange, Weakening};
 pub use difference::{Difference, DifferenceKind};
 pub use environment::Environment;

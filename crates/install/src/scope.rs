@@ -111,9 +111,10 @@ impl Scope {
     /// leading dot could be anything, so it is used only when named.
     #[doc(hidden)]
     pub fn default_targets(&self) -> Result<Vec<Target>> {
+        let project = self.environment.project_root();
         let is_default = |agent: &&Agent| {
             (self.kind == ScopeKind::User || agent.project_folder().starts_with('.'))
-                && agent.is_set_up(&self.environment)
+                && agent.is_set_up(project, &self.environment)
         };
         let agents = [&Agent::UNIVERSAL].into_iter().chain(Agent::all().iter().filter(is_default));
         agents.map(|agent| self.target_of(*agent)).collect()

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use skillfetch_fetch::{Grants, Source};
-use skillfetch_format::{Error, Origin, Url};
-use skillfetch_install::Decision;
+use skillfetch_format::{Decision, Error, Origin, Url};
 
 /// Something that approving a plan does not cover.
 #[derive(Clone, Copy, Debug)]

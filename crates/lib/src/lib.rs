@@ -81,14 +81,14 @@ pub use required_proof::RequiredProof;
 pub use skillfetch_fetch::CACHE_FOLDER;
 pub use skillfetch_fetch::{Attempt, CacheMode, Lookup, Resolver, Source};
 pub use skillfetch_format::{
-    Bundle, Bytes, Code, Complexity, Diagnostic, Digest, Entry, Error, ErrorKind, File, FilePath,
-    Finding, FindingKind, Limit, Limits, Listing, Origin, Place, Proof, Publisher, Requirements,
-    Result, Severity, SigningKey, SkillMd, SkillName, Tier, TimeToLearn, UnknownSchema, Url,
-    visible,
+    Bundle, Bytes, Code, Complexity, Decision, Diagnostic, Digest, Entry, Error, ErrorKind, File,
+    FilePath, Finding, FindingKind, Limit, Limits, Listing, Origin, Place, Proof, Publisher,
+    Requirements, Result, Severity, SigningKey, SkillMd, SkillName, Tier, TimeToLearn,
+    UnknownSchema, Url, visible,
 };
 pub use skillfetch_install::{
-    Action, Agent, ApproveWithoutAsking, Approver, Change, Decision, Destination, Difference,
-    DifferenceKind, Effect, Environment, FileChange, Folder, Installed, Overwrite, Plan, Planner,
-    Record, Scope, ScopeKind, SkillState, State, Target, Version, VersionKind, Weakening,
+    Action, Agent, ApproveWithoutAsking, Approver, Change, Destination, Difference, DifferenceKind,
+    Effect, Environment, FileChange, Folder, Installed, Overwrite, Plan, Planner, Record, Scope,
+    ScopeKind, SkillState, State, Target, Version, VersionKind, Weakening,
 };
 pub use update::{UpdateCheck, UpdateStatus};

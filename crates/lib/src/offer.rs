@@ -1,8 +1,7 @@
 //! What a source offers, and picking from it.
 
 use skillfetch_fetch::{Attempt, Discovery, Fetcher, Source};
-use skillfetch_format::{Entry, Error, ErrorKind, Listing, Origin, Publisher, Result};
-use skillfetch_install::Decision;
+use skillfetch_format::{Decision, Entry, Error, ErrorKind, Listing, Origin, Publisher, Result};
 
 use crate::consent::Answers;
 use crate::{Client, Consent, Event, Question};

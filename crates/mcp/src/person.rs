@@ -78,9 +78,9 @@ impl Approver for Person {
 }
 
 impl ScriptApprover for Person {
-    async fn approve(&mut self, request: &ScriptRequest) -> bool {
+    async fn approve(&mut self, request: &ScriptRequest) -> Decision {
         // Nothing is cut here: an argument that is not shown would run unapproved.
         let message = format!("Run this script? There is no sandbox.\n\n{request}");
-        self.decide(message, "Run").await == Decision::Approve
+        self.decide(message, "Run").await
     }
 }

@@ -27,6 +27,7 @@ fn every_form_of_a_list_gives_the_same_domains() {
         "rank\tdomain\n1\ta.invalid\n2\tb.invalid\n",
         "Domain\n1 a.invalid\n2. b.invalid\n",
         "a.invalid; b.invalid",
+        "#N/A,a.invalid\n#3,c.invalid\n\"#DIV/0!\",b.invalid\n",
         "name,note,url\nA,\"see\nc.invalid, \"\"too\"\"\",a.invalid\nname,note,url\nB,5\" disk,b.invalid\n",
         "origin,rank\nhttps://a.invalid:443,1000\nhttp://b.invalid,1000\n",
         "https://a.invalid/llms.txt\nhttps://b.invalid/blog/post?page=2#top\n",

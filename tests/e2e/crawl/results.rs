@@ -69,6 +69,20 @@ fn the_command_that_search_prints_installs_the_skill() {
 }
 
 #[test]
+fn names_that_differ_only_in_a_symbol_get_their_own_commands() {
+    let site = Site::start();
+    site.llms_txt("- [C#](/a/SKILL.md): Code.\n- [C++](/b/SKILL.md): Code.\n- [F#$(x)](/c/SKILL.md): Code.\n");
+    site.file("/b/SKILL.md", skill_md("cpp", "Body."));
+    let home = listing(site.origin());
+    home.run(CRAWL).exits(0);
+    let found = home.run("search code").exits(0).says("--skill \"C#\"\n").says("--skill f-x\n");
+    let command = format!("add {} --skill \"C++\"", site.origin());
+    found.says(&command);
+    home.run(&format!("{command} --yes")).exits(0);
+    assert_eq!(home.files(".agents/skills"), ["cpp/SKILL.md"]);
+}
+
+#[test]
 fn csv_has_a_row_for_each_skill_and_no_formula() {
     let (home, site) = crawled(&[("sum", "=SUM(A1:A9)"), ("quote", "Say \"hi\", twice")]);
     home.write("list.txt", "a.invalid");

@@ -1,15 +1,15 @@
 use std::io::Read as _;
 use std::time::Duration;
 
-use skillfetch_catalog::{ErrorKind, ScriptApprover, ScriptRequest, Scripts};
+use skillfetch_catalog::{Decision, ErrorKind, ScriptApprover, ScriptRequest, Scripts};
 
 use crate::Disk;
 
 struct Approver<F>(F);
 
 impl<F: FnMut(&ScriptRequest) -> bool + Send> ScriptApprover for Approver<F> {
-    async fn approve(&mut self, request: &ScriptRequest) -> bool {
-        self.0(request)
+    async fn approve(&mut self, request: &ScriptRequest) -> Decision {
+        if self.0(request) { Decision::Approve } else { Decision::Decline }
     }
 }
 

@@ -14,6 +14,7 @@ use super::{explain, selection};
 use crate::args::conformance::RunArgs;
 use crate::context::Context;
 use crate::line::{BOLD, DIM, GREEN, Line, RED, YELLOW, count, truncate};
+use crate::platform;
 use crate::printer::Printer;
 use crate::render;
 use crate::report::Report;
@@ -21,11 +22,10 @@ use crate::report::Report;
 pub(super) async fn run(args: RunArgs, context: &Context) -> Result<Report> {
     let stop = Arc::new(AtomicBool::new(false));
     let runner = runner(&args, context.environment.current_dir())?.stop_on(stop.clone());
-    // Adapters have process groups of their own, which the terminal's Ctrl-C does not reach.
+    // Adapters have process groups of their own, which a signal to ours does not reach.
     tokio::spawn(async move {
-        if tokio::signal::ctrl_c().await.is_ok() {
-            stop.store(true, Ordering::SeqCst);
-        }
+        platform::interrupted().await;
+        stop.store(true, Ordering::SeqCst);
     });
     let printer = context.printer.clone();
     tokio::task::spawn_blocking(move || run_cases(&runner, &args, &printer))

@@ -4,14 +4,12 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use serde_json::json;
-use skillfetch_crawl::{Database, ExportFormat};
+use skillfetch_crawl::{Database, ExportFormat, Tally};
 use skillfetch_lib::{Error, ErrorKind, Result};
 
-use super::summary::counted;
 use crate::args::crawl::{ExportArgs, ReportArgs, TableFormat};
 use crate::context::Context;
-use crate::line::YELLOW;
-use crate::printer::labelled;
+use crate::line::count;
 use crate::report::Report;
 
 const SQLITE_MAGIC: &[u8; 16] = b"SQLite format 3\0";
@@ -26,7 +24,9 @@ pub(super) fn export(args: &ExportArgs, context: &Context) -> Result<Report> {
         _ => ExportFormat::JsonLines,
     };
     let output = args.output.as_deref().unwrap_or(Path::new("-"));
-    write(&args.database.path, output, context, |database, writer| database.export(format, writer))
+    write(&args.database.path, output, context, |database, _, writer| {
+        database.export(format, writer)
+    })
 }
 
 pub(super) fn report(args: &ReportArgs, context: &Context) -> Result<Report> {
@@ -37,7 +37,7 @@ fn write(
     database: &Path,
     output: &Path,
     context: &Context,
-    render: impl FnOnce(&Database, &mut dyn Write) -> Result<()>,
+    render: impl FnOnce(&Database, &Tally, &mut dyn Write) -> Result<()>,
 ) -> Result<Report> {
     let is_stdout = output.as_os_str() == "-";
     // Before the database is open: closing a second handle of it would drop SQLite's locks.
@@ -52,20 +52,20 @@ fn write(
     let tally = database.tally()?;
     if tally.unvisited > 0 {
         let message =
-            format!("the crawl is unfinished, with {} to go", counted(tally.unvisited, "domain"));
-        context.printer.info([labelled(YELLOW, "warning", message)]);
+            format!("the crawl is unfinished, with {} to go", count(tally.unvisited, "domain"));
+        context.printer.warning(message);
     }
     if is_stdout {
         let mut stdout = BufWriter::new(Stdout { is_closed: false });
-        let outcome = render(&database, &mut stdout).and_then(|()| Ok(stdout.flush()?));
+        let outcome = render(&database, &tally, &mut stdout).and_then(|()| Ok(stdout.flush()?));
         // The reader has seen enough, as with `| head`.
         outcome.or_else(|error| if stdout.get_ref().is_closed { Ok(()) } else { Err(error) })?;
         return Ok(Report::printed());
     }
-    to_file(output, |writer| render(&database, writer))
+    to_file(output, |writer| render(&database, &tally, writer))
         .map_err(|error| error.context(output.display()))?;
     let contents =
-        format!("{}, {}", counted(tally.visited(), "domain"), counted(tally.skills, "skill"));
+        format!("{}, {}", count(tally.visited(), "domain"), count(tally.skills, "skill"));
     context.printer.status("Wrote", format_args!("{} ({contents})", output.display()));
     Ok(Report::new(
         json!({"path": output.to_string_lossy(), "domains": tally.visited(), "skills": tally.skills}),

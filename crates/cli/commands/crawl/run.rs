@@ -10,9 +10,8 @@ use skillfetch_lib::Result;
 use super::{setup, summary};
 use crate::args::crawl::{CrawlArgs, VisitArgs};
 use crate::context::Context;
-use crate::line::YELLOW;
 use crate::platform;
-use crate::printer::{Printer, labelled};
+use crate::printer::Printer;
 use crate::report::Report;
 
 /// What a shell reports of a program that Ctrl-C has ended.
@@ -50,7 +49,7 @@ pub(super) async fn run(args: &CrawlArgs, context: &Context) -> Result<Report> {
         {
             let message =
                 "with --nats the workers make the requests, and only their own flags say how";
-            printer.info([labelled(YELLOW, "warning", message)]);
+            printer.warning(message);
         }
         let options = QueueOptions {
             batch_size: args.batch_size.into(),
@@ -70,7 +69,15 @@ pub(super) async fn run(args: &CrawlArgs, context: &Context) -> Result<Report> {
         printer.out(summary::results(&summary, selection, watcher.start.elapsed()));
         printer.info(summary::hints(&summary, selection, is_stopped));
     }
-    let diagnostic = |BadLine { file, line, message }: &BadLine| json!({"code": "bad-line", "severity": "warning", "message": message, "line": line, "file": file});
+    let diagnostic = |BadLine { file, line, message }: &BadLine| {
+        json!({
+            "code": "bad-line",
+            "severity": "warning",
+            "message": message,
+            "line": line,
+            "file": file,
+        })
+    };
     let report = Report::new(json!(summary))
         .with_field("diagnostics", watcher.bad_lines.iter().map(diagnostic).collect())
         .exit_at_least(if is_stopped {
@@ -92,16 +99,12 @@ fn watch<'a>(watcher: &'a mut Watcher<'_>) -> impl FnMut(Event<'_>) + 'a {
     |event| match event {
         Event::BadLine(bad) => {
             let BadLine { file, line, message } = bad;
-            watcher.printer.info([labelled(
-                YELLOW,
-                "warning",
-                format_args!("{file}: line {line}: {message}"),
-            )]);
+            watcher.printer.warning(format_args!("{file}: line {line}: {message}"));
             if watcher.bad_lines.len() < MAX_DIAGNOSTICS {
                 watcher.bad_lines.push(bad.clone());
             }
         }
-        Event::Trouble(message) => watcher.printer.info([labelled(YELLOW, "warning", message)]),
+        Event::Trouble(message) => watcher.printer.warning(message),
         Event::Progress(progress) => watcher.show(progress),
     }
 }

@@ -7,8 +7,6 @@ use skillfetch_lib::{Error, ErrorKind, Result};
 
 use crate::args::crawl::{NatsArgs, VisitArgs};
 use crate::context::Context;
-use crate::line::YELLOW;
-use crate::printer::labelled;
 
 pub(super) fn require_network(context: &Context) -> Result<()> {
     if context.global.offline {
@@ -36,7 +34,7 @@ pub(super) fn crawler(args: &VisitArgs, context: &Context) -> Result<Crawler> {
             "the open-file limit allows {} visits at once, not {wanted}; `ulimit -n` raises it",
             crawler.concurrency()
         );
-        context.printer.info([labelled(YELLOW, "warning", message)]);
+        context.printer.warning(message);
     }
     Ok(crawler)
 }

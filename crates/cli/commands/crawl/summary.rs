@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use skillfetch_crawl::{Cause, ChangeKind, Progress, Selection, Status, Summary, grouped};
 
-use crate::line::{CYAN, DIM, GREEN, Line, RED, YELLOW};
+use crate::line::{CYAN, DIM, GREEN, Line, RED, YELLOW, count};
 use crate::printer::{labelled, status};
 
 pub(super) fn results(summary: &Summary, selection: Selection, elapsed: Duration) -> Vec<Line> {
@@ -12,7 +12,7 @@ pub(super) fn results(summary: &Summary, selection: Selection, elapsed: Duration
     let tally = &summary.tally;
     let verb = if summary.complete { "Crawled" } else { "Stopped after" };
     let aside = [
-        (summary.progress.listed.saturating_sub(summary.progress.due), "done before"),
+        (listed.saturating_sub(summary.progress.due), "done before"),
         (unchanged, "unchanged"),
         (duplicates, if duplicates == 1 { "duplicate" } else { "duplicates" }),
         (bad_lines, if bad_lines == 1 { "bad line" } else { "bad lines" }),
@@ -26,7 +26,7 @@ pub(super) fn results(summary: &Summary, selection: Selection, elapsed: Duration
         verb,
         format_args!(
             "{of}{} in {}{}",
-            counted(listed, "domain"),
+            count(listed, "domain"),
             duration(elapsed),
             aside.collect::<Vec<_>>().concat()
         ),
@@ -37,11 +37,11 @@ pub(super) fn results(summary: &Summary, selection: Selection, elapsed: Duration
             Status::Skills if tally.invalid_skills > 0 => {
                 format!(
                     "{}, {} invalid",
-                    counted(tally.skills, "skill"),
+                    count(tally.skills, "skill"),
                     grouped(tally.invalid_skills)
                 )
             }
-            Status::Skills => counted(tally.skills, "skill"),
+            Status::Skills => count(tally.skills, "skill"),
             Status::Error => {
                 let causes = tally
                     .causes
@@ -91,7 +91,7 @@ pub(super) fn hints(summary: &Summary, selection: Selection, is_stopped: bool) -
     let (progress, causes) = (&summary.progress, &summary.tally.causes);
     let shortened = format!(
         "the path of {} was left out; to keep one, give the URL of its llms.txt",
-        counted(progress.shortened, "URL")
+        count(progress.shortened, "URL")
     );
     [
         (progress.shortened > 0, shortened.as_str()),
@@ -110,10 +110,6 @@ pub(super) fn hints(summary: &Summary, selection: Selection, is_stopped: bool) -
     .filter(|(applies, _)| *applies)
     .map(|(_, hint)| labelled(CYAN, "hint", hint))
     .collect()
-}
-
-pub(super) fn counted(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
 }
 
 pub(super) fn duration(time: Duration) -> String {

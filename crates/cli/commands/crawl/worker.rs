@@ -7,12 +7,11 @@ use skillfetch_crawl::{WorkerEvent, work};
 use skillfetch_lib::Result;
 
 use super::setup;
-use super::summary::counted;
 use crate::args::crawl::WorkerArgs;
 use crate::context::Context;
-use crate::line::YELLOW;
+use crate::line::count;
 use crate::platform;
-use crate::printer::{labelled, status};
+use crate::printer::status;
 use crate::report::Report;
 
 pub(super) async fn run(args: &WorkerArgs, context: &Context) -> Result<Report> {
@@ -29,15 +28,12 @@ pub(super) async fn run(args: &WorkerArgs, context: &Context) -> Result<Report> 
         WorkerEvent::Finished(domains) => {
             total.update(|total| total + domains as u64);
             if printer.is_verbose() {
-                printer.status(
-                    "Finished",
-                    format_args!("a batch of {}", counted(domains as u64, "domain")),
-                );
+                printer.status("Finished", format_args!("a batch of {}", count(domains, "domain")));
             }
         }
-        WorkerEvent::Trouble(message) => printer.info([labelled(YELLOW, "warning", message)]),
+        WorkerEvent::Trouble(message) => printer.warning(message),
     };
     work(&queue, &crawler, &listener, platform::interrupted()).await?;
-    printer.out([status("Stopped after", counted(total.get(), "domain"))]);
+    printer.out([status("Stopped after", count(total.get(), "domain"))]);
     Ok(Report::new(json!({"crawled": total.get()})))
 }

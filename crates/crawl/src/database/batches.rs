@@ -1,5 +1,7 @@
 //! What is with NATS workers, kept here so that a coordinator can go on after a kill.
 
+use std::collections::HashMap;
+
 use rusqlite::params;
 use skillfetch_format::Result;
 
@@ -7,9 +9,15 @@ use super::{Writer, parsed, queue};
 use crate::domain::Domain;
 use crate::record::Job;
 
+/// A domain that is with a worker.
+pub(crate) struct HandedOut {
+    pub(crate) batch: i64,
+    pub(crate) domain: Domain,
+}
+
 impl Writer {
-    /// Takes over what an earlier run handed out, as pairs of domain and batch.
-    pub(crate) fn adopt_batches(&mut self) -> Result<Vec<(i64, i64)>> {
+    /// Takes over what an earlier run handed out, by the domains' ids.
+    pub(crate) fn adopt_batches(&mut self) -> Result<HashMap<i64, HandedOut>> {
         let rows: Vec<(i64, i64, Domain)> = self.database.sql(|connection| {
             let sql = "SELECT id, batch, domain FROM handed_out JOIN domains ON id = domain_id";
             let mut statement = connection.prepare(sql)?;
@@ -20,7 +28,7 @@ impl Writer {
         for (id, _, domain) in &rows {
             self.pending.begin(*id, domain.site());
         }
-        Ok(rows.into_iter().map(|(id, batch, _)| (id, batch)).collect())
+        Ok(rows.into_iter().map(|(id, batch, domain)| (id, HandedOut { batch, domain })).collect())
     }
 
     /// Results that still come for them are then ignored.

@@ -16,11 +16,12 @@ use rusqlite::types::Type;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Row};
 use skillfetch_format::{Error, ErrorKind, Result};
 
+pub(crate) use self::batches::HandedOut;
 pub use self::changes::{Change, ChangeKind};
 pub use self::queue::Selection;
 pub(crate) use self::queue::{Listed, Pending};
+pub(crate) use self::read::DomainRow;
 pub use self::read::Tally;
-pub(crate) use self::read::{DomainRow, install_command};
 pub use self::search::Hit;
 pub(crate) use self::store::Writer;
 
@@ -191,6 +192,11 @@ fn explain(cause: &rusqlite::Error, path: &Path) -> Error {
         Some(ErrorCode::DatabaseCorrupt) | None => error(ErrorKind::InvalidState),
         Some(_) => error(ErrorKind::Io),
     }
+}
+
+/// A value as a column holds it.
+pub(crate) fn text(value: Option<impl ToString>) -> Option<String> {
+    value.map(|value| value.to_string())
 }
 
 /// A column that holds a validated type as text.

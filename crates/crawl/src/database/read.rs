@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rusqlite::{Connection, Row};
 use serde::Serialize;
-use skillfetch_format::{Result, SkillName};
+use skillfetch_format::Result;
 
 use super::{Database, parsed, parsed_or_null};
 use crate::domain::Domain;
@@ -137,12 +137,4 @@ pub(super) fn skill(row: &Row<'_>) -> rusqlite::Result<Skill> {
         detail: row.get(14)?,
         stale: row.get(15)?,
     })
-}
-
-/// The command that offers `skill`. People paste it, so the site's own spelling stays out of it.
-pub(crate) fn install_command(domain: &Domain, skill: &Skill) -> String {
-    let source = shlex::try_quote(domain.as_str()).unwrap_or_default();
-    let pick = SkillName::slug(&skill.name).map(|name| format!(" --skill {name}"));
-    let http = if domain.is_insecure() { " --allow-http" } else { "" };
-    format!("skillfetch add {source}{}{http}", pick.unwrap_or_default())
 }

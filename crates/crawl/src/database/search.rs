@@ -4,8 +4,9 @@ use rusqlite::{Connection, params};
 use serde::Serialize;
 use skillfetch_format::Result;
 
-use super::{Database, install_command, parsed, read};
+use super::{Database, parsed, read};
 use crate::domain::Domain;
+use crate::install_command::install_command;
 use crate::record::Skill;
 
 /// A word in the name counts most, then one in the domain.

@@ -5,7 +5,7 @@ use std::path::Path;
 use rusqlite::{Connection, params};
 use skillfetch_format::Result;
 
-use super::{Change, Claim, Database, Pending, Selection, Tally, changes, queue, read};
+use super::{Change, Claim, Database, Pending, Selection, Tally, changes, queue, read, text};
 use crate::record::{Cause, Record, Skill, Visited};
 
 /// The database, for the one run that writes to it.
@@ -127,9 +127,6 @@ impl Writer {
 }
 
 fn insert_skill(connection: &Connection, domain_id: i64, skill: &Skill) -> rusqlite::Result<()> {
-    fn text(value: Option<impl ToString>) -> Option<String> {
-        value.map(|value| value.to_string())
-    }
     let id = connection
         .prepare_cached(
             "INSERT INTO skills VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",

@@ -8,6 +8,9 @@ use super::Item;
 use crate::domain::{Domain, is_loopback};
 
 const DELIMITERS: [char; 4] = ['\t', ';', ',', '|'];
+/// What a spreadsheet saves for a cell whose formula has failed. Such a row is no comment.
+const FAILED_FORMULAS: [&str; 8] =
+    ["#N/A", "#DIV/0!", "#ERROR!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"];
 /// What a header may call the column, best first, without spaces and punctuation.
 const COLUMN_NAMES: [&str; 14] = [
     "domain",
@@ -59,11 +62,7 @@ impl Rows {
         // Lists that were joined with `cat` have marks and headers in the middle.
         let line = line.trim_start_matches('\u{feff}');
         let is_filler = |c: char| is_padding(c) || DELIMITERS.contains(&c);
-        if line.chars().all(is_filler)
-            || ["#", "//", "sep="]
-                .iter()
-                .any(|start| line.trim_start_matches(is_padding).starts_with(start))
-        {
+        if line.chars().all(is_filler) || is_comment(line) {
             return Ok(Vec::new());
         }
         let hosts = self.hosts(line);
@@ -134,6 +133,13 @@ impl Header {
             COLUMN_NAMES.iter().find_map(|known| names.iter().position(|name| name == known))?;
         Some(Self { delimiter, column })
     }
+}
+
+fn is_comment(line: &str) -> bool {
+    let starts_with = |marks: &[&str]| {
+        marks.iter().any(|mark| line.trim_start_matches(is_padding).starts_with(mark))
+    };
+    starts_with(&["#", "//", "sep="]) && !starts_with(&FAILED_FORMULAS)
 }
 
 fn is_padding(c: char) -> bool {

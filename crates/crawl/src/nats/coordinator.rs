@@ -11,6 +11,7 @@ use skillfetch_format::{ErrorKind, Result};
 use super::Queue;
 use super::message::{Batch, Part, RESULTS, ResultLine, WORK};
 use super::queue::{PAUSE_AFTER_TROUBLE, pull, trouble};
+use crate::database::HandedOut;
 use crate::domain::MAX_DOMAIN_BYTES;
 use crate::record::Job;
 use crate::run::COMMIT_INTERVAL;
@@ -39,8 +40,8 @@ struct Coordinator<'a, 'b> {
     run: &'a mut Run<'b>,
     queue: &'a Queue,
     options: QueueOptions,
-    /// The batch of each domain whose result is awaited.
-    awaited: HashMap<i64, i64>,
+    /// The domains whose result is awaited, by their ids.
+    awaited: HashMap<i64, HandedOut>,
     /// What was last reported, until things move again.
     trouble: Option<String>,
     last_sign_of_workers: Instant,
@@ -56,7 +57,7 @@ impl Run<'_> {
         options: QueueOptions,
         stop: impl Future,
     ) -> Result<Summary> {
-        let awaited: HashMap<i64, i64> = self.writer.adopt_batches()?.into_iter().collect();
+        let awaited = self.writer.adopt_batches()?;
         self.progress.due += awaited.len() as u64;
         let mut coordinator = Coordinator {
             run: &mut self,
@@ -168,7 +169,10 @@ impl Coordinator<'_, '_> {
                 break;
             }
             let number = self.run.writer.hand_out(&jobs)?;
-            self.awaited.extend(jobs.iter().map(|job| (job.id, number)));
+            self.awaited.extend(
+                jobs.iter()
+                    .map(|job| (job.id, HandedOut { batch: number, domain: job.domain.clone() })),
+            );
             batches.push((number, jobs));
         }
         // A batch that is on disk and never reaches the server counts as lost, and is replaced.
@@ -214,8 +218,10 @@ impl Coordinator<'_, '_> {
         {
             let id = line.visited.id;
             // A copy of the database has the same ids, and may have given them to other domains.
-            if self.awaited.get(&id) == Some(&line.batch)
-                && self.run.writer.job(id)?.domain == line.visited.domain
+            if self
+                .awaited
+                .get(&id)
+                .is_some_and(|out| out.batch == line.batch && out.domain == line.visited.domain)
             {
                 self.awaited.remove(&id);
                 self.run.writer.take_back(id)?;
@@ -235,8 +241,8 @@ impl Coordinator<'_, '_> {
             return Ok(());
         }
         let mut batches: BTreeMap<i64, Vec<i64>> = BTreeMap::new();
-        for (id, number) in &self.awaited {
-            batches.entry(*number).or_default().push(*id);
+        for (id, out) in &self.awaited {
+            batches.entry(out.batch).or_default().push(*id);
         }
         batches.retain(|number, _| !queued.contains(&format!("{WORK}.{crawl}.{number}")));
         for (number, ids) in batches {

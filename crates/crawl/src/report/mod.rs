@@ -10,8 +10,8 @@ use skillfetch_format::{Place, Proof, Result, visible};
 
 pub use self::chart::grouped;
 use self::chart::{Bar, chart};
-use crate::database::install_command;
-use crate::{Database, Skill, Status};
+use crate::install_command::install_command;
+use crate::{Database, Skill, Status, Tally};
 
 const STATUSES: [Status; 7] = [
     Status::Skills,
@@ -32,12 +32,11 @@ struct Counts {
 
 impl Database {
     /// Writes the page. A site's text is only ever in its JSON, which the script shows as text.
-    pub fn report(&self, output: &mut dyn Write) -> Result<()> {
+    pub fn report(&self, tally: &Tally, output: &mut dyn Write) -> Result<()> {
         // Only our own script may run, and nothing may be loaded.
         let nonce = uuid::Uuid::new_v4().simple();
         write!(output, include_str!("head.html"), nonce = nonce, style = include_str!("page.css"))?;
         let counts = self.write_rows(output)?;
-        let tally = self.tally()?;
 
         let count = |status: Status| tally.statuses.get(&status).copied().unwrap_or(0);
         let adoption = STATUSES.map(|status| Bar::new(status, count(status)));

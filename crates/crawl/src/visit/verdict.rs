@@ -40,14 +40,15 @@ pub(super) fn record(discovery: &Discovery, dismissal: Option<&Error>) -> Record
     };
     record.skills = skills;
     let (first, others) = outcomes.split_at(outcomes.len().min(1));
-    (record.llms_txt, record.index) = (reading(first), reading(others));
+    (record.llms_txt, record.index) =
+        (reading(first, llms_txt.is_some()), reading(others, indexes.iter().any(Option::is_some)));
     record.seen = places(discovery).unwrap_or_default();
     record
 }
 
-fn reading(outcomes: &[&Outcome]) -> Reading {
+fn reading(outcomes: &[&Outcome], has_failed: bool) -> Reading {
     let has = |wanted: fn(&Outcome) -> bool| outcomes.iter().copied().any(wanted);
-    if has(|outcome| failure(outcome).is_some() || matches!(outcome, Outcome::UnknownSchema)) {
+    if has_failed || has(|outcome| matches!(outcome, Outcome::UnknownSchema)) {
         Reading::Failed
     } else if has(|outcome| matches!(outcome, Outcome::Html | Outcome::NotThatFormat))
         && !has(|outcome| matches!(outcome, Outcome::Skills(_) | Outcome::NoEntries))

@@ -8,10 +8,10 @@ use url::Url;
 
 use super::attempt::{Attempt, Outcome};
 use crate::address::Reach;
+use crate::answer::Answer;
 use crate::body::Purpose;
 use crate::fetcher::Response;
 use crate::policy::Route;
-use crate::transport::Answer;
 use crate::{Fetcher, MemoryBudget, Validators};
 
 /// What a place should hold.

@@ -4,7 +4,7 @@ use http::{HeaderMap, header};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::transport::Answer;
+use crate::answer::Answer;
 
 /// Longer values are not worth storing for each of a million sites.
 const MAX_BYTES: usize = 512;

@@ -1,0 +1,39 @@
+//! The flags of the commands that serve an agent.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+#[derive(Clone, Copy, Debug, Args)]
+pub(crate) struct McpArgs {
+    /// Let the agent name loopback and private hosts
+    #[arg(long)]
+    pub(crate) allow_private: bool,
+    /// Let the agent ask to run skills' scripts; you approve each run, and there is no sandbox
+    #[arg(long)]
+    pub(crate) allow_scripts: bool,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct CatalogArgs {
+    /// List only the skills that bear on this prompt, best first
+    #[arg(long = "for", value_name = "TEXT")]
+    pub(crate) prompt: Option<String>,
+    /// With --for, the estimated tokens that the list may take
+    #[arg(long, value_name = "TOKENS", default_value_t = 2000, requires = "prompt")]
+    pub(crate) budget: usize,
+    /// Scan this folder of skills instead of the project's and the user's
+    #[arg(long)]
+    pub(crate) dir: Vec<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct LoadArgs {
+    /// A skill of the catalog
+    pub(crate) name: String,
+    /// What the skill should work on
+    pub(crate) arguments: Vec<String>,
+    /// Scan this folder of skills instead of the project's and the user's
+    #[arg(long)]
+    pub(crate) dir: Vec<PathBuf>,
+}

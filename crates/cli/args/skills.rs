@@ -1,0 +1,161 @@
+//! The flags of the commands that install and manage skills.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use skillfetch_lib::{Agent, FilePath, Origin, RequiredProof, SkillName};
+
+use super::shared::{AcceptArgs, ConfirmArgs, ForceArgs, NetworkArgs, ProofArgs, ScopeArgs};
+
+#[derive(Clone, Debug, Default, Args)]
+pub(crate) struct AddArgs {
+    /// A domain, or the URL of a site, page, llms.txt, index, SKILL.md or archive
+    // Parsed later: clap's message would repeat a password in the URL.
+    pub(crate) source: String,
+    /// List the site's skills and request none
+    #[arg(short, long, conflicts_with_all = ["skill", "all", "dry_run"])]
+    pub(crate) list: bool,
+    /// Pick these skills ('*' for all)
+    #[arg(short, long, value_name = "NAME", num_args = 1.., value_delimiter = ',')]
+    pub(crate) skill: Vec<String>,
+    /// Pick every skill
+    #[arg(long, conflicts_with = "skill")]
+    pub(crate) all: bool,
+    #[command(flatten)]
+    pub(crate) confirm: ConfirmArgs,
+    /// Install the skill under another name
+    #[arg(long = "as", value_name = "NAME")]
+    pub(crate) alias: Option<SkillName>,
+    #[command(flatten)]
+    pub(crate) force: ForceArgs,
+    /// Install for these agents, such as claude-code or codex
+    #[arg(short, long, value_name = "ID", num_args = 1.., value_delimiter = ',')]
+    pub(crate) agent: Vec<Agent>,
+    #[command(flatten)]
+    pub(crate) scope: ScopeArgs,
+    /// Install into this folder of skills
+    #[arg(long, conflicts_with = "agent")]
+    pub(crate) dir: Option<PathBuf>,
+    /// Keep the skills out of the agents' sight until `enable`
+    #[arg(long)]
+    pub(crate) disabled: bool,
+    #[command(flatten)]
+    pub(crate) proof: ProofArgs,
+    #[command(flatten)]
+    pub(crate) network: NetworkArgs,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct NameArgs {
+    /// An installed skill
+    pub(crate) name: SkillName,
+    #[command(flatten)]
+    pub(crate) scope: ScopeArgs,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct NamesArgs {
+    /// Installed skills [default: all]
+    #[arg(value_name = "NAME")]
+    pub(crate) names: Vec<SkillName>,
+    #[command(flatten)]
+    pub(crate) scope: ScopeArgs,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct RemoveArgs {
+    /// Installed skills
+    #[arg(value_name = "NAME", required_unless_present = "from")]
+    pub(crate) names: Vec<SkillName>,
+    /// Remove the skills of this origin
+    #[arg(long, value_name = "ORIGIN")]
+    pub(crate) from: Option<Origin>,
+    /// Remove them only from these agents' folders
+    #[arg(short, long, value_name = "ID", value_delimiter = ',')]
+    pub(crate) agent: Vec<Agent>,
+    /// Remove them only from this folder of skills
+    #[arg(long, conflicts_with = "agent")]
+    pub(crate) dir: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) scope: ScopeArgs,
+    #[command(flatten)]
+    pub(crate) confirm: ConfirmArgs,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct OutdatedArgs {
+    #[command(flatten)]
+    pub(crate) skills: NamesArgs,
+    #[command(flatten)]
+    pub(crate) network: NetworkArgs,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct UpdateArgs {
+    #[command(flatten)]
+    pub(crate) skills: NamesArgs,
+    #[command(flatten)]
+    pub(crate) confirm: ConfirmArgs,
+    #[command(flatten)]
+    pub(crate) force: ForceArgs,
+    #[command(flatten)]
+    pub(crate) proof: ProofArgs,
+    #[command(flatten)]
+    pub(crate) network: NetworkArgs,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct SyncArgs {
+    #[command(flatten)]
+    pub(crate) scope: ScopeArgs,
+    #[command(flatten)]
+    pub(crate) confirm: ConfirmArgs,
+    #[command(flatten)]
+    pub(crate) force: ForceArgs,
+    /// Refuse skills that were locked with less proof than this
+    #[arg(long, value_name = "digest|signature")]
+    pub(crate) require: Option<RequiredProof>,
+    #[command(flatten)]
+    pub(crate) accept: AcceptArgs,
+    #[command(flatten)]
+    pub(crate) network: NetworkArgs,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct HistoryArgs {
+    /// A skill that is or was installed
+    #[arg(required_unless_present = "clean")]
+    pub(crate) name: Option<SkillName>,
+    /// Forget the versions that nothing uses
+    #[arg(long)]
+    pub(crate) clean: bool,
+    /// With --clean, also forget unused versions that hold your edits
+    #[arg(long, requires = "clean")]
+    pub(crate) force: bool,
+    #[command(flatten)]
+    pub(crate) scope: ScopeArgs,
+    #[command(flatten)]
+    pub(crate) confirm: ConfirmArgs,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct PinArgs {
+    #[command(flatten)]
+    pub(crate) skill: NameArgs,
+    /// A number from `history` [default: the active version]
+    #[arg(value_name = "N")]
+    pub(crate) number: Option<u32>,
+    #[command(flatten)]
+    pub(crate) force: ForceArgs,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct EditArgs {
+    #[command(flatten)]
+    pub(crate) skill: NameArgs,
+    /// The file of the skill to edit
+    #[arg(long, value_name = "PATH", default_value = "SKILL.md")]
+    pub(crate) file: FilePath,
+    #[command(flatten)]
+    pub(crate) force: ForceArgs,
+}
