@@ -1,10 +1,10 @@
 //! Files of format version 1, which every later release must read. Their origins do not exist, so
-//! each command here is one that makes no request.
+//! a command here makes no request, or makes it to a proxy that plays them.
 
 use std::path::Path;
 
 use serde_json::json;
-use skillfetch_testkit::{Home, Signer, Site, sha256, skill_md};
+use skillfetch_testkit::{Home, Request, Signer, Site, sha256, skill_md};
 
 use super::{CLAUDE, DATA, LOCK, SHARED, states, version_kinds};
 use crate::home;
@@ -84,4 +84,47 @@ fn a_pinned_key_still_holds() {
     site.index("", &[site.index_entry("tides", "/tides.md", skill_md("tides", "Unsigned."))]);
 
     home.run(&format!("{} --all --yes", site.origin())).exits(5).says(&Signer::new(7).key());
+}
+
+#[test]
+fn the_configuration_still_rules() {
+    let (mut home, site) = (home(), Site::start_proxy(&["tides.example", "files.example"]));
+    home.set("https_proxy", site.origin()).set("TIDES_TOKEN", "secret");
+    home.configure(&sample("config.toml"));
+    home.write("~/.config/skillfetch/company.pem", site.authority());
+    let (small, large) = (skill_md("tides", "Small."), skill_md("large", &"x".repeat(4096)));
+    let mut entries = [
+        site.index_entry("tides", "/tides.md", small),
+        site.index_entry("large", "/large.md", large),
+    ];
+    entries[0]["url"] = "https://files.example/tides.md".into();
+    site.index("", &entries);
+
+    home.run("tides.example --all --yes").exits(1).says("download-bytes");
+    let has_token = |request: &Request| request.header("authorization") == Some("Bearer secret");
+    assert!(site.take_requests().iter().any(has_token));
+    assert_eq!(states(&home), ["disabled"]);
+    home.run("enable tides").exits(0);
+    assert!(home.exists(CLAUDE) && !home.exists(SHARED));
+    home.run("denied.example --list").exits(5).says("deny-origins");
+    home.run("other.example --list").exits(5).says("only-origins");
+    home.run("https://files.example/tides.md --as other --yes").exits(5).says("digest");
+}
+
+#[test]
+fn an_interrupted_commit_is_undone_or_finished() {
+    for (is_committed, expected) in [(false, "Old."), (true, "New.")] {
+        let home = home();
+        let project = json!(home.path("/project")).to_string();
+        let journal = sample("journal.swapping").replace("PROJECT", project.trim_matches('"'));
+        home.write(&format!("{DATA}/journal.swapping"), journal);
+        home.write(&format!("{DATA}/process.lock"), "");
+        home.write("notes.md", "New.");
+        home.write(".stage/0.old", "Old.");
+        if !is_committed {
+            home.write(".stage/lock", "");
+        }
+        home.run("list").exits(0).says("an earlier command was interrupted");
+        assert_eq!((home.read("notes.md").as_str(), home.exists(".stage")), (expected, false));
+    }
 }
