@@ -1,7 +1,7 @@
 //! What every command is given.
 
 use skillfetch_lib::{
-    CacheMode, Client, ClientBuilder, Environment, Error, ErrorKind, Event, Origin, Result,
+    CacheMode, Client, ClientBuilder, Environment, Error, ErrorKind, Origin, Result,
 };
 
 use crate::args::{GlobalArgs, NetworkArgs};
@@ -36,10 +36,7 @@ impl Context {
         Client::builder(self.environment.clone())
             .cache_mode(cache_mode)
             .allow_http(self.global.allow_http)
-            .on_event(move |event| match event {
-                Event::Remark(remark) => printer.diagnostics([remark]),
-                _ => printer.progress(event),
-            })
+            .on_event(move |event| printer.event(event))
     }
 
     /// A client for the network. `source` is the origin that a bare `--token-env` is meant for.

@@ -12,7 +12,7 @@ use anstyle::Style;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
 use skillfetch_format::visible_json;
-use skillfetch_lib::{Code, Diagnostic, Error, Event, Severity};
+use skillfetch_lib::{Code, Diagnostic, Error, Event, Severity, Source};
 
 use crate::args::GlobalArgs;
 use crate::line::{BOLD, CYAN, GREEN, Line, RED, YELLOW, truncate};
@@ -185,23 +185,35 @@ impl Printer {
         }
     }
 
-    pub(crate) fn progress(&self, event: Event<'_>) {
+    /// Shows what the library is doing.
+    pub(crate) fn event(&self, event: Event<'_>) {
+        match event {
+            Event::Remark { remark, .. } => self.diagnostics([remark]),
+            Event::Discovering { source, .. } => self.discovering(source),
+            Event::DownloadStarted { .. } => self.downloading(1, 0),
+            Event::DownloadEnded { .. } => self.downloading(0, 1),
+            _ => {}
+        }
+    }
+
+    pub(crate) fn discovering(&self, source: &Source) {
+        self.spin(|_| format!("Looking for skills at {source}"));
+    }
+
+    fn downloading(&self, started: usize, ended: usize) {
+        self.spin(|shared| {
+            shared.started += started;
+            shared.ended += ended;
+            format!("Downloading ({}/{})", shared.ended, shared.started)
+        });
+    }
+
+    fn spin(&self, message: impl FnOnce(&mut Shared) -> String) {
         if self.is_quiet || !io::stderr().is_terminal() {
             return;
         }
         let mut shared = self.shared();
-        let message = match event {
-            Event::Discovering(source) => format!("Looking for skills at {source}"),
-            Event::DownloadStarted(_) | Event::DownloadEnded(_) => {
-                *(if matches!(event, Event::DownloadStarted(_)) {
-                    &mut shared.started
-                } else {
-                    &mut shared.ended
-                }) += 1;
-                format!("Downloading ({}/{})", shared.ended, shared.started)
-            }
-            _ => return,
-        };
+        let message = message(&mut shared);
         let spinner = shared.spinner.get_or_insert_with(|| {
             let spinner = ProgressBar::new_spinner()
                 .with_style(ProgressStyle::default_spinner().tick_chars("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏ "));

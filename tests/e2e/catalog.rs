@@ -56,3 +56,43 @@ fn nothing_is_left_out_or_displaced_in_silence() {
     home.run("catalog --dir typo").exits(1).says("typo");
     home.run("load mine --dir ../home/.agents/skills/mine").exits(0).says("- notes.md");
 }
+
+#[test]
+fn a_locked_skill_is_found_in_whichever_folder_is_left() {
+    let site = site_with(&["a", "node_modules"]);
+    for (agents, deleted) in
+        [("claude-code roo", ".claude"), ("codex roo", ".agents"), ("codex roo", ".roo")]
+    {
+        let home = home();
+        home.run(&format!("{} --all --yes -a {agents}", site.origin())).exits(0);
+        home.delete(deleted);
+        assert_eq!(home.run("catalog --json").column("skills", "name"), ["a", "node_modules"]);
+    }
+}
+
+#[test]
+fn only_the_user_loads_a_skill_that_the_model_may_not() {
+    let home = home();
+    let text = "---\ndescription: D.\ndisable-model-invocation: true\n---\nDeploy.\n";
+    home.write(".agents/skills/deploy/SKILL.md", text);
+    home.run("load deploy").exits(1).says("disable-model-invocation");
+    assert_eq!(home.run("load deploy --as-user").exits(0).stdout, "Deploy.\n");
+}
+
+#[test]
+fn a_raised_limit_holds_after_the_install_too() {
+    let (home, site) = (home(), skillfetch_testkit::Site::start());
+    let padding = "x".repeat(70_000);
+    let text = format!(
+        "---\nname: a\ndescription: Wide.\nallowed-tools: Bash\npad: {padding}\n---\nBody.\n"
+    );
+    site.publish(&[("a", text)]);
+    home.configure("[limits]\nfrontmatter-bytes = 200_000");
+    add_all(&home, &site);
+    home.run("load a").exits(0);
+    home.run("show a").exits(0).says("Wide.");
+    home.delete(".agents");
+    home.run("sync --dry-run").exits(0).says("Wide.").says("uses tools without asking");
+    home.configure("");
+    home.run("sync --dry-run").exits(0).says("frontmatter that could not be checked");
+}

@@ -209,6 +209,18 @@ fn a_token_in_a_pasted_url_stays_out_of_the_lock() {
 }
 
 #[test]
+fn a_token_that_the_site_passes_on_stays_out_too() {
+    let (home, site, moved) = (home(), Site::start(), "/docs/llms.txt?t=hunter2hunter2");
+    site.reply("/llms.txt?token=hunter2hunter2", skillfetch_testkit::Reply::redirect(302, moved));
+    site.file(moved, "## Skills\n- [a](/a/SKILL.md?author=ann&token=hunter2hunter2): A.");
+    site.file("/a/SKILL.md?author=ann&token=hunter2hunter2", skill_md("a", "A."));
+    let source = site.url("/llms.txt?token=hunter2hunter2");
+    home.run(&format!("'{source}' --yes")).exits(0).says("`token` is left out of the lock");
+    assert!(!home.read("skillfetch.lock").contains("hunter2"));
+    assert!(home.read("skillfetch.lock").contains("/a/SKILL.md?author=ann\""));
+}
+
+#[test]
 fn a_table_that_is_too_wide_for_the_terminal_becomes_paragraphs() {
     let (home, site) = (home(), site_with(&["a-skill-with-quite-a-long-name"]));
     crate::add_all(&home, &site);

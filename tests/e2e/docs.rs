@@ -53,7 +53,7 @@ fn the_agents_read_the_folders_of_the_table_beside_the_corpus() {
     let table = fs_err::read_to_string(skillfetch_testkit::corpus().join("../agents.tsv")).unwrap();
     let rows: Vec<Vec<&str>> =
         table.lines().skip(1).map(|line| line.split('\t').collect()).collect();
-    assert_eq!(rows.len(), Agent::all().len());
+    assert_eq!(rows.len(), Agent::all().count());
     for row in rows {
         let agent: Agent = row[0].parse().unwrap();
         assert_eq!(

@@ -109,3 +109,41 @@ fn a_skill_fails_with_what_it_includes() {
     assert_eq!(output.column("failures", "name"), ["lacking", "forged", "middle", "top"]);
     assert_eq!(home.files(".agents/skills"), ["alone/SKILL.md"]);
 }
+
+#[test]
+fn a_conflict_on_disk_takes_the_whole_family_out_of_the_plan() {
+    let site = Site::start();
+    site.publish(&[related("a", "includes: [b]"), related("b", ""), related("alone", "")]);
+    for (mine, flags, failures) in
+        [("a", "", &["a"][..]), ("b", "", &["b", "a"]), ("b", "--force", &["b", "a"])]
+    {
+        let (home, file) = (home(), format!("{mine}/SKILL.md"));
+        home.write(&format!(".agents/skills/{file}"), "Mine.");
+        let output =
+            home.run(&format!("{} -s a alone --yes --json {flags}", site.origin())).exits(1);
+        assert_eq!(output.column("failures", "name"), failures);
+        let mut expected = [file.as_str(), "alone/SKILL.md"];
+        expected.sort_unstable();
+        assert_eq!(home.files(".agents/skills"), expected);
+        assert_eq!(home.read(&format!(".agents/skills/{file}")), "Mine.");
+        assert_eq!(
+            home.files_holding("name: a\n").len() + home.files_holding("name: b\n").len(),
+            0
+        );
+    }
+}
+
+#[test]
+fn an_installed_skill_is_neither_disabled_nor_replaced_for_one_that_includes_it() {
+    let (home, site) = (home(), Site::start());
+    site.publish(&[related("a", "includes: [b, c]"), related("b", ""), related("c", "")]);
+    home.run(&format!("{} -s b --yes", site.origin())).exits(0);
+    home.run(&format!("{} -s a --yes --disabled", site.origin())).exits(0);
+    assert_eq!(home.files(".agents/skills"), ["b/SKILL.md"]);
+
+    home.run("remove a c --yes").exits(0);
+    home.write(".agents/skills/b/SKILL.md", "Mine.");
+    home.run(&format!("{} -s a --yes --force", site.origin())).exits(1).says("--skill b");
+    assert_eq!(home.files(".agents/skills"), ["a/SKILL.md", "b/SKILL.md", "c/SKILL.md"]);
+    assert_eq!(home.read(".agents/skills/b/SKILL.md"), "Mine.");
+}

@@ -151,3 +151,53 @@ fn a_cloned_lock_gets_round_neither_a_pin_nor_a_policy() {
     careful.run("sync --yes --require signature").exits(5).says("no signature that verifies");
     assert!(!careful.exists(".agents"));
 }
+
+#[test]
+fn no_command_takes_a_locks_word_against_the_users_disable_unsigned() {
+    let (theirs, site) = (home(), site_with(&["a"]));
+    add_all(&theirs, &site);
+    site.publish(&[("a", skill_md("a", "Changed."))]);
+    for command in ["update --yes".to_owned(), format!("{} --yes", site.origin())] {
+        for (flags, is_seen) in [("", false), ("--accept-unsigned a", true)] {
+            let mine = home();
+            mine.configure("disable-unsigned = true");
+            mine.write("skillfetch.lock", theirs.read("skillfetch.lock"));
+            mine.run(&format!("{command} {flags}")).exits(0);
+            assert_eq!(mine.exists(".agents/skills/a"), is_seen, "{command} {flags}");
+        }
+    }
+    theirs.configure("disable-unsigned = true");
+    theirs.run("update --yes").exits(0);
+    assert_eq!(theirs.read(".agents/skills/a/SKILL.md"), skill_md("a", "Changed."));
+}
+
+#[test]
+fn an_update_takes_a_new_signature_of_the_same_bytes() {
+    let (home, site, signer) = (home(), Site::start(), Signer::new(1));
+    serve_signed(&site, &signer, "One.", None);
+    add_all(&home, &site);
+    serve_signed(&site, &signer, "One.", Some("One."));
+    home.configure("require = \"signature\"");
+    home.run("sync --yes").exits(5);
+    home.run("update --yes").exits(0).says("Updated 1 skill");
+    home.run("sync --yes").exits(0);
+    home.run("update --yes").exits(0).says("up to date");
+}
+
+#[test]
+fn the_hash_of_a_doubtful_link_holds_wherever_else_its_url_is_listed() {
+    let (home, site) = (home(), Site::start());
+    let doubtful =
+        format!("- New: [a](/get/a): A. <!-- skill: {{\"sha256\":\"{}\"}} -->", sha256("other"));
+    site.file("/get/a", skill_md("a", "Forged."));
+    let command = format!("{} -s a --yes --refresh", site.origin());
+    site.llms_txt(&format!("{doubtful}\n- [a](/get/a): A. <!-- skill: {{}} -->"));
+    home.run(&command).exits(5).says(&sha256("other"));
+
+    site.llms_txt(&doubtful);
+    site.index(
+        "",
+        &[json!({"name": "a", "type": "skill-md", "description": "A.", "url": "/get/a"})],
+    );
+    home.run(&command).exits(5).says(&sha256("other"));
+}

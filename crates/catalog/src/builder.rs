@@ -5,6 +5,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use skillfetch_format::Limits;
+
 use crate::catalog::Surroundings;
 use crate::machine::Machine;
 use crate::{Catalog, Hidden, Reason, Skill, Usage, scan};
@@ -27,6 +29,7 @@ impl CatalogBuilder {
         let surroundings = Surroundings {
             machine: Machine::default(),
             usage: None,
+            limits: Limits::default(),
             resource_bytes: DEFAULT_RESOURCE_BYTES,
         };
         Self { folders: Vec::new(), locked: BTreeMap::new(), surroundings }
@@ -86,6 +89,12 @@ impl CatalogBuilder {
         self
     }
 
+    /// The bounds on a SKILL.md and on a skill's list of files. The default is [`Limits::default`].
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.surroundings.limits = limits;
+        self
+    }
+
     /// The largest file that [`Catalog::read_resource`] gives. The default is 1 MiB.
     pub fn resource_bytes(mut self, limit: u64) -> Self {
         self.surroundings.resource_bytes = limit;
@@ -102,7 +111,8 @@ impl CatalogBuilder {
             if scanned.contains(&(folder.clone(), only)) {
                 continue;
             }
-            let mut skills = scan::folder(&folder, only.as_deref(), &mut hidden);
+            let mut skills =
+                scan::folder(&folder, only.as_deref(), &self.surroundings.limits, &mut hidden);
             skills.retain(|skill| self.locked.get(skill.entry_path()) != Some(&false));
             self.settle_names(&mut skills);
             for skill in skills {
@@ -123,20 +133,22 @@ impl CatalogBuilder {
             hidden.extend(disabled.map(|(path, _)| Hidden::at(path, path, Reason::Disabled)));
             scanned.push((folder, only));
         }
-        let mut shown = Vec::new();
+        let (mut shown, mut user_only) = (Vec::new(), Vec::new());
         let mut known_programs = HashMap::new();
         for skill in winners.into_values() {
             let (programs, variables) =
                 self.surroundings.machine.lacking(skill.skill_md(), &mut known_programs);
-            if skill.skill_md().disables_model_invocation() {
-                hidden.push(Hidden::of(&skill, Reason::UserOnly));
-            } else if programs.is_empty() && variables.is_empty() {
-                shown.push(skill);
-            } else {
+            if !programs.is_empty() || !variables.is_empty() {
                 hidden.push(Hidden::of(&skill, Reason::Lacks { programs, variables }));
+            } else if skill.skill_md().disables_model_invocation() {
+                hidden.push(Hidden::of(&skill, Reason::UserOnly));
+                user_only.push(skill);
+            } else {
+                shown.push(skill);
             }
         }
         Catalog {
+            user_only: user_only.into(),
             skills: shown.into(),
             hidden: hidden.into(),
             surroundings: Arc::new(self.surroundings),

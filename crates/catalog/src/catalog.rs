@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use skillfetch_format::{Error, ErrorKind, Result};
+use skillfetch_format::{Error, ErrorKind, Limits, Result};
 
 use crate::machine::Machine;
 use crate::skill::entry_name;
@@ -13,6 +13,8 @@ use crate::{CatalogBuilder, Hidden, Reason, Skill, Usage};
 pub struct Catalog {
     pub(crate) skills: Arc<[Skill]>,
     pub(crate) hidden: Arc<[Hidden]>,
+    /// The hidden skills that only the user may call.
+    pub(crate) user_only: Arc<[Skill]>,
     pub(crate) surroundings: Arc<Surroundings>,
 }
 
@@ -20,6 +22,7 @@ pub struct Catalog {
 pub(crate) struct Surroundings {
     pub(crate) machine: Machine,
     pub(crate) usage: Option<Usage>,
+    pub(crate) limits: Limits,
     pub(crate) resource_bytes: u64,
 }
 
@@ -37,6 +40,18 @@ impl Catalog {
     /// The skills that it is not shown, each with the reason.
     pub fn hidden(&self) -> &[Hidden] {
         &self.hidden
+    }
+
+    /// This catalog with the skills that set `disable-model-invocation`, for a call that the user
+    /// has made in person. Do not show it to a model.
+    pub fn for_user(&self) -> Self {
+        let hidden = self.hidden.iter().filter(|hidden| !matches!(hidden.reason, Reason::UserOnly));
+        Self {
+            skills: self.skills.iter().chain(self.user_only.iter()).cloned().collect(),
+            hidden: hidden.cloned().collect(),
+            user_only: Arc::default(),
+            surroundings: Arc::clone(&self.surroundings),
+        }
     }
 
     /// The shown skill `name`. For a hidden one, the error gives the reason.

@@ -25,6 +25,7 @@ mod scan;
 mod script;
 mod select;
 mod skill;
+mod supervise;
 mod tools;
 mod usage;
 mod xml;
@@ -34,11 +35,12 @@ pub use catalog::Catalog;
 pub use hidden::{Hidden, Reason};
 pub use load::Loaded;
 pub use resource::Resource;
-pub use script::{ScriptApprover, ScriptOutput, ScriptRequest, Scripts};
+pub use script::{ScriptApprover, ScriptRequest, Scripts};
 pub use skill::Skill;
 pub use skillfetch_format::{
     Code, Complexity, Decision, Diagnostic, Digest, Error, ErrorKind, Limit, Limits, Origin,
-    Requirements, Result, Severity, SkillMd, Tier, TimeToLearn, visible,
+    Requirements, Result, Severity, SkillMd, Tier, TimeToLearn, Url, visible,
 };
+pub use supervise::ScriptOutput;
 pub use tools::ToolDefinition;
 pub use usage::Usage;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use skillfetch_format::{Limit, Limits, Result, visible};
+use skillfetch_format::{Limit, Result, visible};
 
 use crate::Catalog;
 
@@ -26,7 +26,8 @@ impl Catalog {
         let body = skill.skill_md().body().trim();
         let growth =
             body.matches("$ARGUMENTS").count().saturating_mul(arguments.map_or(0, str::len));
-        Limits::default()
+        self.surroundings
+            .limits
             .check(Limit::SkillMdBytes, growth)
             .map_err(|error| error.context("with these arguments"))?;
         let instructions = match arguments.filter(|arguments| !arguments.is_empty()) {

@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use skillfetch_format::{ByteSize, Error, ErrorKind, Limit, Limits, Result};
+use skillfetch_format::{ByteSize, Error, ErrorKind, Result};
 
 use crate::scan::read_at_most;
 use crate::{Catalog, Skill};
@@ -69,11 +69,10 @@ pub(crate) fn confine(skill: &Skill, resource: &str) -> Result<PathBuf> {
 }
 
 pub(crate) fn list(skill: &Skill) -> Vec<String> {
-    let most = usize::try_from(Limits::default().get(Limit::Files)).unwrap_or(usize::MAX);
     let mut files = Vec::new();
     let mut open: Vec<(PathBuf, String)> =
         skill.folder().map(|folder| (folder.to_owned(), String::new())).into_iter().collect();
-    while let Some((folder, prefix)) = open.pop().filter(|_| files.len() < most) {
+    while let Some((folder, prefix)) = open.pop().filter(|_| files.len() < skill.max_files) {
         for entry in fs_err::read_dir(folder).into_iter().flatten().flatten() {
             let (Ok(kind), Ok(name)) = (entry.file_type(), entry.file_name().into_string()) else {
                 continue;

@@ -15,13 +15,19 @@ const MAX_GROUP_DEPTH: usize = 2;
 struct Scan<'a> {
     skills: Vec<Skill>,
     hidden: &'a mut Vec<Hidden>,
+    limits: &'a Limits,
     /// Where the folders seen so far really are, since links can lead to one many times.
     seen: HashSet<PathBuf>,
 }
 
 /// The skills in the canonical `folder`, or in its entry `only`. A skill's own folder gives that skill.
-pub(crate) fn folder(folder: &Path, only: Option<&OsStr>, hidden: &mut Vec<Hidden>) -> Vec<Skill> {
-    let mut scan = Scan { skills: Vec::new(), hidden, seen: HashSet::new() };
+pub(crate) fn folder(
+    folder: &Path,
+    only: Option<&OsStr>,
+    limits: &Limits,
+    hidden: &mut Vec<Hidden>,
+) -> Vec<Skill> {
+    let mut scan = Scan { skills: Vec::new(), hidden, limits, seen: HashSet::new() };
     match only {
         Some(name) if folder.join(name).exists() => scan.entry(folder.join(name), 0),
         Some(_) => {}
@@ -64,7 +70,8 @@ impl Scan<'_> {
                 .flatten()
                 .unwrap_or_else(|| path.clone());
             if !name.starts_with('.')
-                && !matches!(name.as_str(), "node_modules" | "readme.md")
+                && name != "readme.md"
+                && (name != "node_modules" || main_file(&path).is_some())
                 && self.seen.insert(real)
             {
                 self.entry(path, depth);
@@ -84,14 +91,14 @@ impl Scan<'_> {
             None if depth == 0 && (is_markdown || !path.exists()) => path.clone(),
             None => return,
         };
-        match read(&location) {
-            Ok(skill_md) => self.skills.push(Skill::new(path, location, skill_md)),
+        match read(&location, self.limits) {
+            Ok(skill_md) => self.skills.push(Skill::new(path, location, skill_md, self.limits)),
             Err(error) => self.hidden.push(Hidden::at(&path, &location, Reason::Invalid(error))),
         }
     }
 }
 
-fn read(location: &Path) -> Result<SkillMd> {
+fn read(location: &Path, limits: &Limits) -> Result<SkillMd> {
     // Dotfile managers link each file to its namesake. Any other link could be a cloned
     // repository's way of showing the model a file of the user's.
     if location.is_symlink() {
@@ -108,8 +115,7 @@ fn read(location: &Path) -> Result<SkillMd> {
             ));
         }
     }
-    let limits = Limits::default();
-    let skill = SkillMd::parse(&read_at_most(location, limits.get(Limit::SkillMdBytes))?, &limits)?;
+    let skill = SkillMd::parse(&read_at_most(location, limits.get(Limit::SkillMdBytes))?, limits)?;
     if skill.body().trim().is_empty() {
         return Err(Error::new(
             ErrorKind::InvalidContent,

@@ -3,17 +3,16 @@
 use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 use std::time::Duration;
 
 use serde_json::json;
 use skillfetch_format::{Decision, Digest, Error, ErrorKind, Result, visible};
-use tokio::io::{AsyncRead, AsyncReadExt as _};
 use tokio::process::Command;
 
-use crate::platform::{self, ProcessGroup};
+use crate::platform;
 use crate::resource::confine;
-use crate::{Catalog, ToolDefinition};
+use crate::supervise::supervise;
+use crate::{Catalog, ScriptOutput, ToolDefinition};
 
 /// What programs need to run at all. Everything else stays behind unless the skill declares it.
 const BASIC_VARIABLES: [&str; 7] =
@@ -33,6 +32,18 @@ const INTERPRETERS: [(&str, &[&str]); 6] = [
 pub trait ScriptApprover {
     /// Shows `request`, and waits for the answer.
     fn approve(&mut self, request: &ScriptRequest) -> impl Future<Output = Decision> + Send;
+}
+
+impl<T: ScriptApprover> ScriptApprover for &mut T {
+    fn approve(&mut self, request: &ScriptRequest) -> impl Future<Output = Decision> + Send {
+        (**self).approve(request)
+    }
+}
+
+impl<T: ScriptApprover> ScriptApprover for Box<T> {
+    fn approve(&mut self, request: &ScriptRequest) -> impl Future<Output = Decision> + Send {
+        (**self).approve(request)
+    }
 }
 
 /// A run that waits for approval. It displays as a description that is safe to print.
@@ -65,38 +76,6 @@ impl fmt::Display for ScriptRequest {
         lines.extend(self.arguments.iter().map(|argument| format!("argument: {argument}")));
         lines.extend(self.variables.iter().map(|name| format!("with your variable: {name}")));
         f.write_str(&lines.iter().map(|line| visible(line)).collect::<Vec<_>>().join("\n"))
-    }
-}
-
-/// How a script ended. It displays as the text for the model.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct ScriptOutput {
-    /// Its exit code, unless it was killed.
-    pub exit_code: Option<i32>,
-    /// Whether the time limit ended it.
-    pub timed_out: bool,
-    /// The start of its standard output.
-    pub stdout: Vec<u8>,
-    /// The start of its standard error.
-    pub stderr: Vec<u8>,
-    /// Whether either stream went over the limit.
-    pub is_cut: bool,
-}
-
-impl fmt::Display for ScriptOutput {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.exit_code {
-            _ if self.timed_out => writeln!(f, "The script was ended at its time limit.")?,
-            Some(code) => writeln!(f, "The script exited with {code}.")?,
-            None => writeln!(f, "The script was killed.")?,
-        }
-        for (name, bytes) in [("stdout", &self.stdout), ("stderr", &self.stderr)] {
-            if !bytes.is_empty() {
-                writeln!(f, "\n{name}:\n{}", String::from_utf8_lossy(bytes).trim_end())?;
-            }
-        }
-        if self.is_cut { writeln!(f, "\nThe output was cut at its limit.") } else { Ok(()) }
     }
 }
 
@@ -218,54 +197,4 @@ impl<A: ScriptApprover> Scripts<A> {
 
 fn hash(path: &Path) -> Result<Digest> {
     Ok(Digest::of_reader(std::io::BufReader::new(fs_err::File::open(path)?))?)
-}
-
-async fn supervise(
-    command: &mut Command,
-    time_limit: Duration,
-    output_bytes: usize,
-) -> std::io::Result<ScriptOutput> {
-    let (mut child, group) = ProcessGroup::spawn(
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()),
-    )?;
-    let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
-    let mut output = ScriptOutput::default();
-    let wait = async {
-        output.exit_code = child.wait().await?.code();
-        // What it left in the background would hold the pipes open.
-        drop(group);
-        Ok(())
-    };
-    // One byte more than the limit shows that something was cut.
-    let kept = output_bytes.saturating_add(1);
-    let all = async {
-        tokio::try_join!(
-            wait,
-            drain(stdout, &mut output.stdout, kept),
-            drain(stderr, &mut output.stderr, kept)
-        )
-    };
-    match tokio::time::timeout(time_limit, all).await {
-        Ok(outcome) => drop(outcome?),
-        Err(_) => output.timed_out = true,
-    }
-    for stream in [&mut output.stdout, &mut output.stderr] {
-        output.is_cut |= stream.len() > output_bytes;
-        stream.truncate(output_bytes);
-    }
-    Ok(output)
-}
-
-/// Keeps the first `limit` bytes, and reads on so that the script is not blocked.
-async fn drain(
-    stream: Option<impl AsyncRead + Unpin>,
-    kept: &mut Vec<u8>,
-    limit: usize,
-) -> std::io::Result<()> {
-    let Some(mut stream) = stream else { return Ok(()) };
-    let mut chunk = vec![0; 8192];
-    while let count @ 1.. = stream.read(&mut chunk).await? {
-        kept.extend_from_slice(&chunk[..count.min(limit - kept.len())]);
-    }
-    Ok(())
 }

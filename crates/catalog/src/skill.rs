@@ -3,9 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use skillfetch_format::{SkillMd, visible};
-
-const MAX_NAME_LENGTH: usize = 64;
+use skillfetch_format::{Limit, Limits, MAX_NAME_LENGTH, SkillMd, visible};
 
 /// One skill of a [`Catalog`](crate::Catalog), with its SKILL.md as it was at the scan.
 #[derive(Clone, Debug)]
@@ -15,6 +13,7 @@ pub struct Skill {
     entry: PathBuf,
     location: PathBuf,
     main: Arc<SkillMd>,
+    pub(crate) max_files: usize,
 }
 
 /// The name that a skill's folder or flat file gives it.
@@ -24,11 +23,12 @@ pub(crate) fn entry_name(entry: &Path) -> String {
 }
 
 impl Skill {
-    pub(crate) fn new(entry: PathBuf, location: PathBuf, main: SkillMd) -> Self {
+    pub(crate) fn new(entry: PathBuf, location: PathBuf, main: SkillMd, limits: &Limits) -> Self {
         let is_usable =
             |name: &&str| name.chars().count() <= MAX_NAME_LENGTH && visible(name) == *name;
         let name = main.name().filter(is_usable).map_or_else(|| entry_name(&entry), str::to_owned);
-        Self { name, entry, location, main: Arc::new(main) }
+        let max_files = usize::try_from(limits.get(Limit::Files)).unwrap_or(usize::MAX);
+        Self { name, entry, location, main: Arc::new(main), max_files }
     }
 
     /// The name in its frontmatter, or else that of its folder or file.

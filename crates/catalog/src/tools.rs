@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{Catalog, Skill};
 
-/// A tool, in the form that model APIs and MCP take.
+/// A tool, with the three parts that model APIs and MCP ask for, each under its own names.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct ToolDefinition {
@@ -52,7 +52,12 @@ impl Catalog {
             .map(|(key, schema)| (key.to_owned(), schema))
             .collect();
         let required = [&["name"], required].concat();
-        let input_schema = json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false});
+        let input_schema = json!({
+            "type": "object",
+            "properties": properties,
+            "required": required,
+            "additionalProperties": false,
+        });
         (!names.is_empty()).then_some(ToolDefinition {
             name: name.into(),
             description: description.into(),

@@ -1,11 +1,8 @@
 //! The catalog as text for a system prompt.
 
-use skillfetch_format::{excerpt, one_line, visible};
+use skillfetch_format::{MAX_DESCRIPTION_LENGTH, excerpt, one_line, visible};
 
 use crate::{Catalog, Skill};
-
-/// No longer than the specification allows: a description goes into every prompt.
-const MAX_DESCRIPTION_LENGTH: usize = 1024;
 
 pub(crate) const OPENING: &str = "<available_skills>\n";
 pub(crate) const CLOSING: &str = "</available_skills>\n";

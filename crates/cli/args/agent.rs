@@ -33,6 +33,9 @@ pub(crate) struct LoadArgs {
     pub(crate) name: String,
     /// What the skill should work on
     pub(crate) arguments: Vec<String>,
+    /// Also load a skill that sets disable-model-invocation
+    #[arg(long)]
+    pub(crate) as_user: bool,
     /// Scan this folder of skills instead of the project's and the user's
     #[arg(long)]
     pub(crate) dir: Vec<PathBuf>,

@@ -18,7 +18,7 @@ pub(crate) async fn run(args: &AddArgs, context: &Context) -> Result<Report> {
     let source: Source = args.source.parse()?;
     let client = context.client(&args.network, Some(&source.origin()))?;
     let options = (args.proof.apply(Options::default()).scope(args.scope.kind()))
-        .agents(args.agent.iter().copied())
+        .agents(args.agent.iter().cloned())
         .folder(args.dir.clone())
         .name(args.alias.clone())
         .disabled(args.disabled)

@@ -62,6 +62,7 @@ pub(super) async fn run(args: CatalogArgs, context: &Context) -> Result<Report> 
 
 pub(super) async fn load(args: LoadArgs, context: &Context) -> Result<Report> {
     let catalog = scan(args.dir, context).await?;
+    let catalog = if args.as_user { catalog.for_user() } else { catalog };
     let loaded = catalog.load(&args.name, Some(&args.arguments.join(" ")))?;
     print_for_model(&loaded.to_string(), context);
     let skill = catalog.get(&args.name)?;

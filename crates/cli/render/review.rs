@@ -1,10 +1,10 @@
 //! The review of a plan, and the summary of one that was carried out.
 
 use anstyle::Style;
-use skillfetch_format::{ByteSize, Limits, decode_text, estimate_tokens, one_line};
+use skillfetch_format::{ByteSize, decode_text, estimate_tokens, one_line};
 use skillfetch_lib::{
-    Action, Change, Destination, DifferenceKind, Effect, FilePath, Finding, Origin, Plan, Proof,
-    Record, Severity, SkillMd,
+    Action, Change, Destination, DifferenceKind, Effect, FilePath, Finding, KeyPin, Origin, Plan,
+    Proof, Record, Severity,
 };
 
 use super::{brings_files, content};
@@ -89,17 +89,13 @@ fn block(change: &Change, is_verbose: bool) -> (bool, Vec<Line>) {
         return (false, fields.0);
     };
     let main = change.read(&FilePath::skill_md()).unwrap_or_default();
-    let parsed = change
-        .bundle()
-        .map(|bundle| bundle.skill_md().clone())
-        .or_else(|| SkillMd::parse(&main, &Limits::default()).ok());
     let needs_attention = change.action() == Action::Update && attention(change, &mut fields);
-    if let Some(skill) = &parsed {
+    if let Some(skill) = change.skill_md() {
         fields.text("about", one_line(skill.description()));
     }
     provenance(change, record, &mut fields);
     fields.add("files", file_rows(record, |path| change.read(path).map(|bytes| bytes.len())));
-    if let Some(skill) = &parsed {
+    if let Some(skill) = change.skill_md() {
         let always = estimate_tokens(&format!("{} {}", change.name(), skill.description()));
         fields.text(
             "tokens",
@@ -200,14 +196,14 @@ fn provenance(change: &Change, record: &Record, fields: &mut Fields) {
         fields.add("proof", [proof(record)]);
     }
     match change.pinned_key() {
-        Some((key, None)) => fields.add(
+        Some(KeyPin { after: key, before: None, .. }) => fields.add(
             "key",
             [
                 Line::new().plain(key),
                 Line::of(DIM, "first seen; it is pinned for this origin from now on"),
             ],
         ),
-        Some((key, Some(old))) => fields
+        Some(KeyPin { after: key, before: Some(old), .. }) => fields
             .add("key", [Line::new().plain(key), Line::of(YELLOW, format_args!("replaces {old}"))]),
         None => {}
     }

@@ -3,14 +3,13 @@
 use serde::{Deserialize, Serialize};
 use skillfetch_fetch::Validators;
 use skillfetch_format::{
-    Digest, Entry, Error, ErrorKind, Place, Proof, SigningKey, excerpt, named_enum,
+    Digest, Entry, Error, ErrorKind, MAX_DESCRIPTION_LENGTH, Place, Proof, SigningKey, excerpt,
+    named_enum,
 };
 
 use crate::domain::Domain;
 
 const MAX_NAME_CHARS: usize = 200;
-/// The specification's own bound.
-const MAX_DESCRIPTION_CHARS: usize = 1024;
 const MAX_URL_CHARS: usize = 2048;
 const MAX_MESSAGE_CHARS: usize = 400;
 
@@ -116,7 +115,7 @@ impl Skill {
     pub(crate) fn listed(entry: &Entry) -> Self {
         let mut skill = Self {
             name: excerpt(entry.name(), MAX_NAME_CHARS).into(),
-            description: excerpt(entry.description(), MAX_DESCRIPTION_CHARS).into(),
+            description: excerpt(entry.description(), MAX_DESCRIPTION_LENGTH).into(),
             url: excerpt(entry.url().as_str(), MAX_URL_CHARS).into(),
             sha256: entry.sha256(),
             version: entry.version().map(|version| excerpt(version, MAX_NAME_CHARS).into()),

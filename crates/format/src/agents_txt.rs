@@ -15,9 +15,8 @@ pub(crate) fn read(text: &str, base: &Url, listing: &mut ListingBuilder<'_>) -> 
             continue;
         }
         let position = Position::line(index + 1);
-        match link::resolve(base, value.split_whitespace().next().unwrap_or_default()) {
+        match link::resolve_to_file(base, value.split_whitespace().next().unwrap_or_default()) {
             Ok(url) => {
-                let url = link::github_raw(&url).unwrap_or(url);
                 let entry =
                     Entry { line: position.line, ..Entry::new(url, Place::AgentsTxt, base) };
                 listing.skill(entry, position)?;

@@ -241,9 +241,3 @@ pub(crate) fn check_files(files: &Files, limits: &Limits) -> Result<()> {
     }
     Ok(())
 }
-
-/// A rough count of the tokens in `text`: one for four ASCII characters, and one for each other.
-pub fn estimate_tokens(text: &str) -> usize {
-    let ascii = text.bytes().filter(u8::is_ascii).count();
-    ascii.div_ceil(4) + (text.chars().count() - ascii)
-}

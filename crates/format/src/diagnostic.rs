@@ -206,8 +206,7 @@ impl Diagnostic {
     }
 
     /// A remark on something that cannot be used.
-    #[doc(hidden)]
-    pub fn error(code: Code, message: impl AsRef<str>) -> Self {
+    pub(crate) fn error(code: Code, message: impl AsRef<str>) -> Self {
         Self::new(Severity::Error, code, message.as_ref())
     }
 
@@ -223,14 +222,12 @@ impl Diagnostic {
     }
 
     /// Names the document that the remark is about.
-    #[doc(hidden)]
-    pub fn in_document(self, url: &Url) -> Self {
+    pub(crate) fn in_document(self, url: &Url) -> Self {
         self.in_file(url.as_str())
     }
 
     /// The same remark as an error, for a reader that takes no liberties.
-    #[doc(hidden)]
-    pub fn into_error(mut self) -> Self {
+    pub(crate) fn into_error(mut self) -> Self {
         self.severity = Severity::Error;
         self
     }

@@ -107,6 +107,16 @@ impl Entry {
         &self.name
     }
 
+    /// The text of its link in an llms.txt, if it has one.
+    pub fn title(&self) -> Option<&str> {
+        self.title.as_deref()
+    }
+
+    /// The listing's further fields for it.
+    pub fn metadata(&self) -> &Map<String, Value> {
+        &self.metadata
+    }
+
     /// The description in the listing, on one line; empty if there is none.
     pub fn description(&self) -> &str {
         &self.description

@@ -15,7 +15,8 @@ use crate::{
     link,
 };
 
-const SCHEMA_0_2_0: &str = "https://schemas.agentskills.io/discovery/0.2.0/schema.json";
+/// The `$schema` of an index of version 0.2.0.
+pub const SCHEMA_0_2_0: &str = "https://schemas.agentskills.io/discovery/0.2.0/schema.json";
 const TYPES: [&str; 2] = ["skill-md", "archive"];
 
 /// What to do with an index whose `$schema` is not one that we implement.
@@ -152,8 +153,9 @@ impl EntryReader<'_, '_> {
             .or_else(|| (!self.fields.contains_key("files")).then(|| self.take_text("path"))?);
         let place = if self.is_0_2_0 { Place::IndexV2 } else { Place::IndexV1 };
         let located = match (&url, &name) {
-            (Some(url), _) => link::resolve(self.base, url)
-                .map(|url| Entry::new(link::github_raw(&url).unwrap_or(url), place, self.base)),
+            (Some(url), _) => {
+                link::resolve_to_file(self.base, url).map(|url| Entry::new(url, place, self.base))
+            }
             (None, Some(name)) => self.entry_from_files(name, place),
             (None, None) => Err("it has neither `name` nor `url`".to_owned()),
         };

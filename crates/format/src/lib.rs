@@ -65,15 +65,19 @@ pub use url::Url;
 pub use self::{
     archive::{is_archive, is_bare_tar},
     artifact::Artifact,
-    bundle::estimate_tokens,
     hidden::{is_invisible, visible_json},
+    index::SCHEMA_0_2_0,
     limits::ByteSize,
     link::{beside, path_below},
+    name::MAX_NAME_LENGTH,
     origin::is_plain_web_url,
     page::{listing_in_link_header, listing_in_page},
     path::is_git_folder,
     platform::variable_key,
     signature::Signature,
-    skill_md::{Profile, references},
-    text::{decode_text, excerpt, looks_binary, looks_like_html, one_line, with_lf_endings},
+    skill_md::{MAX_DESCRIPTION_LENGTH, Profile, references},
+    text::{
+        decode_text, estimate_tokens, excerpt, looks_binary, looks_like_html, one_line,
+        with_lf_endings,
+    },
 };

@@ -45,6 +45,11 @@ pub(crate) fn resolve(base: &Url, link: &str) -> Result<Url, String> {
     Ok(url)
 }
 
+/// Like [`resolve`], but for a GitHub page it gives the file behind it.
+pub(crate) fn resolve_to_file(base: &Url, link: &str) -> Result<Url, String> {
+    resolve(base, link).map(|url| github_raw(&url).unwrap_or(url))
+}
+
 /// The URL of `path` below the folder of `base`.
 pub fn beside(base: &Url, path: &FilePath) -> Option<Url> {
     const LITERAL: &AsciiSet = &CONTROLS.add(b'%').add(b'#').add(b'?').add(b' ');

@@ -56,7 +56,7 @@ impl Listing {
         let text = decode_document(bytes, &mut builder.listing.diagnostics)?;
         parse(&text, &mut builder)?;
         let mut listing = builder.listing;
-        listing.other_links.retain(|link| !builder.by_url.contains_key(&link.url));
+        merge::doubtful_links(&mut listing.skills, &mut listing.other_links);
         listing.diagnostics.sort_by_key(Diagnostic::line);
         Ok(listing)
     }

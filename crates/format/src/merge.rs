@@ -34,15 +34,22 @@ pub(crate) fn entries(known: &mut Vec<Entry>, others: Vec<Entry>) {
     }
 }
 
-/// A doubtful link that another document lists as a skill is that skill, with its proof.
+/// A doubtful link that is also listed as a skill is that skill, and what either declares holds.
 pub(crate) fn doubtful_links(skills: &mut [Entry], links: &mut Vec<Entry>) {
+    if links.is_empty() {
+        return;
+    }
     let mut by_url: HashMap<_, &mut Entry> =
         skills.iter_mut().map(|skill| (skill.url.clone(), skill)).collect();
-    links.retain(|link| {
-        let Some(skill) = by_url.get_mut(&link.url) else { return true };
-        skill.title.get_or_insert_with(|| link.name.clone());
-        false
-    });
+    for link in std::mem::take(links) {
+        match by_url.get_mut(&link.url) {
+            Some(skill) => {
+                skill.title.get_or_insert_with(|| link.name.clone());
+                same_url(skill, Entry { place: skill.place, ..link });
+            }
+            None => links.push(link),
+        }
+    }
 }
 
 fn identity(entry: &Entry) -> String {

@@ -10,7 +10,8 @@ use crate::path::is_reserved_on_windows;
 use crate::text::excerpt;
 use crate::{Error, ErrorKind, Result, serde_as_string};
 
-pub(crate) const MAX_NAME_LENGTH: usize = 64;
+/// The specification's bound on a name, in characters.
+pub const MAX_NAME_LENGTH: usize = 64;
 
 /// A name that is safe as a folder on every system and as a word in every shell: 1 to 64
 /// lower-case ASCII letters, digits, hyphens and underscores, not starting with a hyphen.

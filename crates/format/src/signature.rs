@@ -25,8 +25,10 @@ fn decode<const LENGTH: usize>(text: &str, what: &str) -> Result<[u8; LENGTH]> {
     })
 }
 
-impl From<[u8; 32]> for SigningKey {
-    fn from(bytes: [u8; 32]) -> Self {
+impl SigningKey {
+    /// The Ed25519 key of these bytes.
+    #[doc(hidden)]
+    pub fn ed25519(bytes: [u8; 32]) -> Self {
         Self(bytes)
     }
 }

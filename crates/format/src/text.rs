@@ -97,6 +97,12 @@ pub fn excerpt(text: &str, limit: usize) -> Cow<'_, str> {
     }
 }
 
+/// A rough count of the tokens in `text`: one for four ASCII characters, and one for each other.
+pub fn estimate_tokens(text: &str) -> usize {
+    let ascii = text.bytes().filter(u8::is_ascii).count();
+    ascii.div_ceil(4) + (text.chars().count() - ascii)
+}
+
 /// What the JSON parser objects to, without its position.
 pub(crate) fn json_fault(error: &serde_json::Error) -> String {
     let message = error.to_string();

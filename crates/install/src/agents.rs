@@ -9,7 +9,7 @@ use skillfetch_format::{Error, ErrorKind, Result, serde_as_string};
 use crate::Environment;
 
 /// A coding agent, known by an id such as `claude-code`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Agent {
     id: &'static str,
     project_folder: &'static str,
@@ -29,8 +29,9 @@ const fn own(id: &'static str, project_folder: &'static str, user_folder: &'stat
     Agent { id, project_folder, user_folder, moved_by: None }
 }
 
-const fn movable(agent: Agent, variable: &'static str, below: &'static str) -> Agent {
-    Agent { moved_by: Some((variable, below)), ..agent }
+const fn movable(mut agent: Agent, variable: &'static str, below: &'static str) -> Agent {
+    agent.moved_by = Some((variable, below));
+    agent
 }
 
 const AGENTS: [Agent; 26] = [
@@ -71,17 +72,17 @@ impl Agent {
     pub const UNIVERSAL: Self = shared("universal");
 
     /// Every known agent, by id.
-    pub fn all() -> &'static [Self] {
-        &AGENTS
+    pub fn all() -> impl Iterator<Item = Self> {
+        AGENTS.into_iter()
     }
 
     /// Its id.
-    pub fn id(&self) -> &'static str {
+    pub fn id(&self) -> &str {
         self.id
     }
 
     /// The folder that it reads in a project.
-    pub fn project_folder(&self) -> &'static str {
+    pub fn project_folder(&self) -> &str {
         self.project_folder
     }
 

@@ -10,6 +10,18 @@ pub trait Approver {
     fn review(&mut self, plan: &Plan) -> impl Future<Output = Decision> + Send;
 }
 
+impl<T: Approver> Approver for &mut T {
+    fn review(&mut self, plan: &Plan) -> impl Future<Output = Decision> + Send {
+        (**self).review(plan)
+    }
+}
+
+impl<T: Approver> Approver for Box<T> {
+    fn review(&mut self, plan: &Plan) -> impl Future<Output = Decision> + Send {
+        (**self).review(plan)
+    }
+}
+
 /// Approves every plan unseen. A skill steers an agent that has the user's rights, so use this
 /// only where a person has said yes in advance.
 #[derive(Clone, Copy, Debug)]

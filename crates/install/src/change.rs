@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use bytes::Bytes;
 use skillfetch_format::{
-    Bundle, Diagnostic, Digest, FilePath, Finding, Origin, Proof, SigningKey, SkillName, named_enum,
+    Bundle, Diagnostic, Digest, FilePath, Finding, Origin, Proof, SigningKey, SkillMd, SkillName,
+    named_enum,
 };
 
 use crate::contents::Contents;
@@ -116,7 +117,7 @@ pub struct FileChange {
 }
 
 /// A way in which an update is less proven than what it replaces. It displays as a sentence.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Weakening {
     /// The proof is of a lesser kind.
@@ -128,14 +129,18 @@ pub enum Weakening {
         to: Proof,
     },
     /// It has [uncovered](Record::is_uncovered) files that the locked skill lacks.
-    GainsUncoveredFiles,
+    #[non_exhaustive]
+    GainsUncoveredFiles {
+        /// Those files.
+        files: Vec<FilePath>,
+    },
 }
 
 impl fmt::Display for Weakening {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::ProofFalls { from, to } => write!(f, "the proof falls from {from} to {to}"),
-            Self::GainsUncoveredFiles => {
+            Self::GainsUncoveredFiles { .. } => {
                 f.write_str("it gains files that its proof does not cover")
             }
         }
@@ -153,6 +158,8 @@ pub struct Change {
     pub(crate) history_after: SkillHistory,
     pub(crate) destinations: Vec<Destination>,
     pub(crate) bundle: Option<Bundle>,
+    /// The SKILL.md of files that are no download.
+    pub(crate) skill_md: Option<SkillMd>,
     pub(crate) findings: Vec<Finding>,
     pub(crate) new_key: Option<KeyPin>,
     pub(crate) remarks: Vec<Diagnostic>,
@@ -161,11 +168,16 @@ pub struct Change {
     pub(crate) kept_trees: Vec<Tree>,
 }
 
+/// A key that an origin will be known by.
 #[derive(Clone, Debug)]
-pub(crate) struct KeyPin {
-    pub(crate) origin: Origin,
-    pub(crate) before: Option<SigningKey>,
-    pub(crate) after: SigningKey,
+#[non_exhaustive]
+pub struct KeyPin {
+    /// The origin.
+    pub origin: Origin,
+    /// The key that is pinned for it now.
+    pub before: Option<SigningKey>,
+    /// The key that will be.
+    pub after: SigningKey,
 }
 
 impl Change {
@@ -187,6 +199,7 @@ impl Change {
             history_after: history,
             destinations: Vec::new(),
             bundle: None,
+            skill_md: None,
             findings: Vec::new(),
             new_key: None,
             remarks: Vec::new(),
@@ -225,6 +238,11 @@ impl Change {
         self.bundle.as_ref()
     }
 
+    /// The SKILL.md that it brings in, from a download or by a sync.
+    pub fn skill_md(&self) -> Option<&SkillMd> {
+        self.bundle.as_ref().map(Bundle::skill_md).or(self.skill_md.as_ref())
+    }
+
     /// What a reviewer should look at in the files that will be installed.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
@@ -242,10 +260,12 @@ impl Change {
             return Vec::new();
         };
         let (from, to) = (before.proof(), after.proof());
-        let gains_uncovered = (after.file_urls().keys())
-            .any(|path| after.is_uncovered(path) && !before.file_urls().contains_key(path));
+        let files: Vec<FilePath> = (after.file_urls().keys())
+            .filter(|path| after.is_uncovered(path) && !before.file_urls().contains_key(*path))
+            .cloned()
+            .collect();
         ((to < from).then_some(Weakening::ProofFalls { from, to }).into_iter())
-            .chain(gains_uncovered.then_some(Weakening::GainsUncoveredFiles))
+            .chain((!files.is_empty()).then_some(Weakening::GainsUncoveredFiles { files }))
             .collect()
     }
 
@@ -266,8 +286,8 @@ impl Change {
     }
 
     /// The key that this pins for the skill's origin, with the one that it replaces.
-    pub fn pinned_key(&self) -> Option<(SigningKey, Option<SigningKey>)> {
-        self.new_key.as_ref().map(|pin| (pin.after, pin.before))
+    pub fn pinned_key(&self) -> Option<&KeyPin> {
+        self.new_key.as_ref()
     }
 
     /// The number of the version that will be active.

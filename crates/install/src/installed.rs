@@ -58,6 +58,7 @@ pub struct Installed {
     /// The files that an agent sees, or would see if the skill were enabled.
     shown: Tree,
     contents: Contents,
+    limits: Limits,
 }
 
 fn is_edit(difference: &Difference) -> bool {
@@ -136,6 +137,7 @@ impl Installed {
             folders,
             shown,
             contents,
+            limits: state.limits.clone(),
         })
     }
 
@@ -189,7 +191,7 @@ impl Installed {
 
     /// Its present SKILL.md, if that can be read.
     pub fn skill_md(&self) -> Option<SkillMd> {
-        SkillMd::parse(&self.read(&FilePath::skill_md())?, &Limits::default()).ok()
+        SkillMd::parse(&self.read(&FilePath::skill_md())?, &self.limits).ok()
     }
 
     /// The estimated tokens of its SKILL.md.

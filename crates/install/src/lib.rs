@@ -21,6 +21,7 @@ mod planner;
 mod platform;
 mod record;
 mod scope;
+mod secrets;
 mod state;
 mod stored;
 mod target;
@@ -28,7 +29,7 @@ mod tree;
 
 pub use agents::Agent;
 pub use approval::{ApproveWithoutAsking, Approver};
-pub use change::{Action, Change, Destination, Effect, FileChange, Weakening};
+pub use change::{Action, Change, Destination, Effect, FileChange, KeyPin, Weakening};
 pub use difference::{Difference, DifferenceKind};
 pub use environment::Environment;
 pub use history::{Version, VersionKind};
@@ -43,6 +44,9 @@ pub use target::Target;
 // For the sibling crates alone, as is every hidden method. Users are promised only the above.
 #[doc(hidden)]
 pub use self::{
-    approval::ApprovedPlan, commit::Committed, keys::KeyAcceptance, planner::AddOptions,
+    approval::ApprovedPlan,
+    commit::Committed,
+    keys::KeyAcceptance,
+    planner::{AddOptions, DisableUnsigned},
     stored::parse_toml,
 };

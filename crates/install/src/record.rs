@@ -10,6 +10,7 @@ use skillfetch_format::{
 
 use crate::Target;
 use crate::platform::HAS_MODES;
+use crate::secrets::Secrets;
 use crate::tree::{Node, Tree};
 
 /// One skill in `skillfetch.lock`.
@@ -49,7 +50,8 @@ impl Record {
     /// The record of an enabled `bundle` that has no targets yet.
     pub(crate) fn of(bundle: &Bundle) -> Self {
         let source = bundle.publisher().source();
-        let recorded = |url: &Url| if url == source { without_secrets(url) } else { url.clone() };
+        let secrets = Secrets::of(source);
+        let recorded = |url: &Url| secrets.remove_from(url);
         let files = || bundle.files().iter().map(|(path, file)| (path.clone(), file));
         Self {
             source: recorded(source),
@@ -72,7 +74,7 @@ impl Record {
                 .collect(),
             files: files().map(|(path, file)| (path, file.digest())).collect(),
             file_urls: files()
-                .filter_map(|(path, file)| Some((path, file.uncovered_url()?.clone())))
+                .filter_map(|(path, file)| Some((path, recorded(file.uncovered_url()?))))
                 .collect(),
         }
     }
@@ -259,23 +261,4 @@ impl Record {
     pub fn file_urls(&self) -> &BTreeMap<FilePath, Url> {
         &self.file_urls
     }
-}
-
-/// A pasted URL without the query parameters that look like credentials: a lock gets committed.
-fn without_secrets(url: &Url) -> Url {
-    let is_secret = |name: &str| {
-        let name = name.to_ascii_lowercase();
-        ["token", "secret", "password", "key", "sig", "auth", "credential"]
-            .iter()
-            .any(|word| name.contains(word))
-    };
-    let kept: Vec<&str> = url
-        .query()
-        .unwrap_or_default()
-        .split('&')
-        .filter(|pair| !is_secret(pair.split('=').next().unwrap_or(pair)))
-        .collect();
-    let mut plain = url.clone();
-    plain.set_query(Some(kept.join("&")).filter(|query| !query.is_empty()).as_deref());
-    plain
 }

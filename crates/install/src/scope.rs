@@ -100,7 +100,7 @@ impl Scope {
     }
 
     /// The folder that `agent` reads in this scope.
-    pub fn target_of(&self, agent: Agent) -> Result<Target> {
+    pub fn target_of(&self, agent: &Agent) -> Result<Target> {
         match self.kind {
             ScopeKind::Project => Ok(Target(agent.project_folder().to_owned())),
             ScopeKind::User => self.target_at(&agent.user_folder(&self.environment)),
@@ -112,12 +112,12 @@ impl Scope {
     #[doc(hidden)]
     pub fn default_targets(&self) -> Result<Vec<Target>> {
         let project = self.environment.project_root();
-        let is_default = |agent: &&Agent| {
+        let is_default = |agent: &Agent| {
             (self.kind == ScopeKind::User || agent.project_folder().starts_with('.'))
                 && agent.is_set_up(project, &self.environment)
         };
-        let agents = [&Agent::UNIVERSAL].into_iter().chain(Agent::all().iter().filter(is_default));
-        agents.map(|agent| self.target_of(*agent)).collect()
+        let agents = [Agent::UNIVERSAL].into_iter().chain(Agent::all().filter(is_default));
+        agents.map(|agent| self.target_of(&agent)).collect()
     }
 
     fn target_at(&self, folder: &Path) -> Result<Target> {

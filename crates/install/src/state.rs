@@ -1,15 +1,16 @@
 //! A scope's lock, history and keys, read together while no other process may change them.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
-use skillfetch_format::{Diagnostic, Error, ErrorKind, Origin, Result, SkillName};
+use skillfetch_format::{Diagnostic, Error, ErrorKind, Limits, Origin, Result, SkillName};
 
 use crate::commit::{self, Guard};
 use crate::history::History;
 use crate::keys::Keys;
 use crate::locations::Locations;
 use crate::lock::Lock;
-use crate::{Installed, Planner, Record, Scope, ScopeKind, Version};
+use crate::{Installed, Planner, Record, Scope, ScopeKind, Target, Version};
 
 /// What a scope has installed. It keeps other skillfetch processes waiting, so drop it soon.
 #[derive(Debug)]
@@ -20,6 +21,7 @@ pub struct State {
     pub(crate) history: History,
     pub(crate) keys: Keys,
     pub(crate) remarks: Vec<Diagnostic>,
+    pub(crate) limits: Limits,
     _guard: Guard,
 }
 
@@ -41,8 +43,21 @@ impl State {
             history: History::load(scope)?,
             keys: Keys::load(scope)?,
             remarks,
+            limits: Limits::default(),
             _guard: guard,
         })
+    }
+
+    /// Sets the bounds within which a SKILL.md is read.
+    #[doc(hidden)]
+    pub fn within(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Like [`Scope::resolve`], but each target is looked up once.
+    #[doc(hidden)]
+    pub fn resolve(&self, target: &Target) -> Result<PathBuf> {
+        self.locations.of(target)
     }
 
     /// What opening it had to put right.

@@ -7,7 +7,7 @@ pub use skillfetch_catalog::{
     ScriptRequest, Scripts, Skill, ToolDefinition, Usage,
 };
 use skillfetch_format::{Code, Diagnostic, Error, Result, SkillName};
-use skillfetch_install::{Agent, Record, Scope, ScopeKind, State};
+use skillfetch_install::{Agent, Record, ScopeKind, State, Target};
 
 use crate::client::blocking;
 use crate::{Client, Event};
@@ -28,28 +28,26 @@ impl Client {
         let client = self.clone();
         blocking(move || {
             let environment = client.environment();
-            let mut builder =
-                Catalog::builder().variables(environment.variables()).usage(client.usage());
+            let mut builder = (Catalog::builder().variables(environment.variables()))
+                .limits(client.limits().clone())
+                .usage(client.usage());
             for kind in [ScopeKind::Project, ScopeKind::User] {
                 let scope = client.scope(kind)?;
+                let shared = scope.target_of(&Agent::UNIVERSAL)?;
                 if folders.is_none() {
-                    builder = builder.folder(scope.root().join(".agents/skills"));
+                    builder = builder.folder(scope.root().join(Agent::UNIVERSAL.project_folder()));
                 }
                 // A lock that cannot be read must not take every skill away from the agent.
-                let locked = client.open(&scope).and_then(|state| locked_skills(&state, &scope));
+                let locked = client.open(&scope).and_then(|state| locked_skills(&state, &shared));
                 let warn = |error: &Error| {
-                    client.emit(Event::Remark(&Diagnostic::warning(
-                        Code::LocalFiles,
-                        error.to_string(),
-                    )));
+                    let remark = &Diagnostic::warning(Code::LocalFiles, error.to_string());
+                    client.emit(Event::Remark { remark });
                 };
                 for skill in locked.inspect_err(warn).unwrap_or_default() {
                     for folder in &skill.folders {
                         builder = builder.locked(folder, skill.is_enabled);
                     }
-                    if let Some(folder) =
-                        skill.folders.first().filter(|_| folders.is_none() && !skill.is_shared)
-                    {
+                    if let Some(folder) = skill.unshared.filter(|_| folders.is_none()) {
                         builder = builder.skill(folder);
                     }
                 }
@@ -74,20 +72,19 @@ impl Client {
 struct LockedSkill {
     folders: Vec<PathBuf>,
     is_enabled: bool,
-    /// Whether one of its folders is in `.agents/skills`, where the scan finds it anyway.
-    is_shared: bool,
+    /// The folder to read it from, unless the scan of `.agents/skills` finds it anyway.
+    unshared: Option<PathBuf>,
 }
 
-fn locked_skills(state: &State, scope: &Scope) -> Result<Vec<LockedSkill>> {
-    let shared = scope.resolve(&scope.target_of(Agent::UNIVERSAL)?).ok();
+fn locked_skills(state: &State, shared: &Target) -> Result<Vec<LockedSkill>> {
+    let shared = state.resolve(shared).ok();
     let describe = |(name, record): (&SkillName, &Record)| {
-        let targets =
-            record.targets().map(|target| scope.resolve(target)).collect::<Result<Vec<_>>>()?;
-        Ok(LockedSkill {
-            folders: targets.iter().map(|target| target.join(name.as_str())).collect(),
-            is_enabled: record.is_enabled(),
-            is_shared: shared.as_ref().is_some_and(|shared| targets.contains(shared)),
-        })
+        let folders = record.targets().map(|target| Ok(state.resolve(target)?.join(name.as_str())));
+        let folders = folders.collect::<Result<Vec<_>>>()?;
+        let is_shared = |folder: &PathBuf| folder.parent() == shared.as_deref();
+        let best = folders.iter().min_by_key(|folder| (!folder.exists(), !is_shared(folder)));
+        let unshared = best.filter(|folder| !is_shared(folder)).cloned();
+        Ok(LockedSkill { folders, is_enabled: record.is_enabled(), unshared })
     };
     state.records().map(describe).collect()
 }

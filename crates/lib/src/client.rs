@@ -80,8 +80,8 @@ impl Client {
 
     /// Opens a scope, and reports what that had to put right. This blocks.
     pub(crate) fn open(&self, scope: &Scope) -> Result<State> {
-        let state = State::open(scope)?;
-        state.remarks().iter().for_each(|remark| self.emit(Event::Remark(remark)));
+        let state = State::open(scope)?.within(self.limits().clone());
+        state.remarks().iter().for_each(|remark| self.emit(Event::Remark { remark }));
         Ok(state)
     }
 

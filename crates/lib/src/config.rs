@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use skillfetch_format::{Error, ErrorKind, Limit, Limits, Origin, Result};
-use skillfetch_install::{Agent, Environment, parse_toml};
+use skillfetch_install::{Agent, DisableUnsigned, Environment, parse_toml};
 
 use crate::RequiredProof;
 
@@ -20,7 +20,7 @@ struct Document {
     _version: Option<u32>,
     agents: Option<Vec<Agent>>,
     require: Option<RequiredProof>,
-    disable_unsigned: Option<bool>,
+    disable_unsigned: bool,
     allow_origins: BTreeSet<Origin>,
     only_origins: Option<BTreeSet<Origin>>,
     deny_origins: BTreeSet<Origin>,
@@ -44,8 +44,7 @@ pub(crate) struct Config {
     /// These apply inside the project only: a repository has no say over the user's folders.
     pub(crate) project_agents: Option<Vec<Agent>>,
     pub(crate) require: Option<RequiredProof>,
-    pub(crate) disable_unsigned: bool,
-    pub(crate) user_disables_unsigned: bool,
+    pub(crate) disable_unsigned: DisableUnsigned,
     pub(crate) allow_origins: BTreeSet<Origin>,
     pub(crate) only_origins: Option<BTreeSet<Origin>>,
     pub(crate) deny_origins: BTreeSet<Origin>,
@@ -84,8 +83,11 @@ impl Config {
         let mut config = Self {
             agents: user.agents.unwrap_or_default(),
             require: user.require,
-            disable_unsigned: user.disable_unsigned.unwrap_or(false),
-            user_disables_unsigned: user.disable_unsigned.unwrap_or(false),
+            disable_unsigned: if user.disable_unsigned {
+                DisableUnsigned::ByUser
+            } else {
+                DisableUnsigned::Off
+            },
             allow_origins: user.allow_origins,
             only_origins: user.only_origins,
             deny_origins: user.deny_origins,
@@ -128,7 +130,9 @@ impl Config {
         }
         self.project_agents = self.project_agents.or(project.agents);
         self.require = self.require.max(project.require);
-        self.disable_unsigned |= project.disable_unsigned.unwrap_or(false);
+        if project.disable_unsigned {
+            self.disable_unsigned = self.disable_unsigned.max(DisableUnsigned::ByProject);
+        }
         self.deny_origins.extend(project.deny_origins);
         self.only_origins = match (self.only_origins, project.only_origins) {
             (Some(user), Some(project)) => Some(&user & &project),

@@ -33,6 +33,18 @@ pub trait Consent {
     fn ask(&mut self, question: Question<'_>) -> impl Future<Output = Decision> + Send;
 }
 
+impl<T: Consent> Consent for &mut T {
+    fn ask(&mut self, question: Question<'_>) -> impl Future<Output = Decision> + Send {
+        (**self).ask(question)
+    }
+}
+
+impl<T: Consent> Consent for Box<T> {
+    fn ask(&mut self, question: Question<'_>) -> impl Future<Output = Decision> + Send {
+        (**self).ask(question)
+    }
+}
+
 /// Says no to every question, so only the publisher's own origin and scope are used.
 #[derive(Clone, Copy, Debug)]
 pub struct RefuseFurtherConsent;

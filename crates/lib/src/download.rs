@@ -5,24 +5,23 @@ use skillfetch_fetch::{Download, DownloadOptions, Fetcher};
 use skillfetch_format::{Bundle, Entry, Result};
 
 use crate::consent::Answers;
-use crate::family::Family;
+use crate::family::{Family, Ties};
 use crate::options::linked_files;
 use crate::{Client, Consent, Event, Failure, Offer, Options, RequiredProof};
 
 pub(crate) const DOWNLOADS_AT_ONCE: usize = 16;
 
 /// Verified skills in memory, and those that failed. Nothing of them is on disk.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Downloads {
-    /// Each skill, and whether the user picked it rather than another skill including it.
-    pub(crate) skills: Vec<(Download, bool)>,
+    pub(crate) skills: Vec<(Ties, Download)>,
     pub(crate) failures: Vec<Failure>,
 }
 
 impl Downloads {
     /// The skills that verified.
     pub fn bundles(&self) -> impl Iterator<Item = &Bundle> {
-        self.skills.iter().map(|(download, _)| download.bundle())
+        self.skills.iter().map(|(_, download)| download.bundle())
     }
 
     /// The skills that did not.
@@ -59,7 +58,7 @@ impl Client {
             shared: DownloadOptions::default(),
             required_proof: self.required_proof(options),
         };
-        let mut family = Family::new(offer);
+        let mut family = Family::new(offer, picked);
         let mut round = family.admit(picked.iter().copied());
         while !round.is_empty() {
             let mut wanted = Vec::new();
@@ -69,7 +68,7 @@ impl Client {
             let outcomes = batch.download_all(&wanted, consent).await;
             round = family.record(round, outcomes);
         }
-        family.finish(picked)
+        family.finish()
     }
 
     pub(crate) fn required_proof(&self, options: &Options) -> Option<RequiredProof> {
@@ -120,9 +119,9 @@ impl Batch<'_> {
         let mut options = self.shared.clone();
         options.grants = self.answers.grants.clone();
         options.linked_files = linked_files(linked);
-        self.client.emit(Event::DownloadStarted(entry));
+        self.client.emit(Event::DownloadStarted { entry });
         let outcome = Box::pin(self.fetcher.download(&self.offer.discovery, entry, &options)).await;
-        self.client.emit(Event::DownloadEnded(entry));
+        self.client.emit(Event::DownloadEnded { entry });
         let download = outcome?;
         if let Some(required) = self.required_proof {
             let bundle = download.bundle();

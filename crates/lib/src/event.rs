@@ -8,11 +8,27 @@ use skillfetch_format::{Diagnostic, Entry};
 #[non_exhaustive]
 pub enum Event<'a> {
     /// The listings of a source are being read.
-    Discovering(&'a Source),
+    #[non_exhaustive]
+    Discovering {
+        /// That source.
+        source: &'a Source,
+    },
     /// A download has been started.
-    DownloadStarted(&'a Entry),
+    #[non_exhaustive]
+    DownloadStarted {
+        /// The skill.
+        entry: &'a Entry,
+    },
     /// A download has ended, well or not.
-    DownloadEnded(&'a Entry),
+    #[non_exhaustive]
+    DownloadEnded {
+        /// The skill.
+        entry: &'a Entry,
+    },
     /// Something on disk that the user should hear of, such as an interrupted command that was undone.
-    Remark(&'a Diagnostic),
+    #[non_exhaustive]
+    Remark {
+        /// What to tell them.
+        remark: &'a Diagnostic,
+    },
 }

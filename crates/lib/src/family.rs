@@ -11,29 +11,38 @@ use crate::{Downloads, Failure, Offer};
 const MAX_INCLUDES: usize = 200;
 const MAX_SUGGESTIONS: usize = 20;
 
+/// How a skill hangs together with the others of one command.
+#[derive(Debug)]
+pub(crate) struct Ties {
+    pub(crate) url: Url,
+    pub(crate) name: String,
+    /// Whether the user picked it, rather than another skill including it.
+    pub(crate) is_picked: bool,
+    includes: Vec<Url>,
+}
+
+/// The name and the kind of error of each skill that has failed.
+pub(crate) type Failed = HashMap<Url, (String, ErrorKind)>;
+
 /// The picked skills of one offer, and all that they include, as their downloads come in.
 pub(crate) struct Family<'a> {
     offer: &'a Offer,
+    picked: HashSet<&'a Url>,
     /// Every entry that was ever wanted. This is what ends a cycle.
     admitted: HashSet<&'a Url>,
-    members: Vec<Member<'a>>,
-    failed: HashMap<&'a Url, ErrorKind>,
+    members: Vec<(Ties, Download)>,
+    failed: Failed,
     failures: Vec<Failure>,
 }
 
-struct Member<'a> {
-    entry: &'a Entry,
-    download: Download,
-    includes: Vec<&'a Entry>,
-}
-
 impl<'a> Family<'a> {
-    pub(crate) fn new(offer: &'a Offer) -> Self {
+    pub(crate) fn new(offer: &'a Offer, picked: &[&'a Entry]) -> Self {
         Self {
             offer,
+            picked: picked.iter().map(|entry| entry.url()).collect(),
             admitted: HashSet::new(),
             members: Vec::new(),
-            failed: HashMap::new(),
+            failed: Failed::new(),
             failures: Vec::new(),
         }
     }
@@ -51,71 +60,82 @@ impl<'a> Family<'a> {
     ) -> Vec<&'a Entry> {
         let mut next = Vec::new();
         for (entry, outcome) in entries.into_iter().zip(outcomes) {
+            let (url, name) = (entry.url().clone(), entry.name().to_owned());
             match outcome
                 .and_then(|download| Ok((included_by(download.bundle(), self.offer)?, download)))
             {
-                Ok((includes, download)) => {
-                    next.extend(self.admit(includes.iter().copied()));
-                    self.members.push(Member { entry, download, includes });
+                Ok((others, download)) => {
+                    next.extend(self.admit(others.iter().copied()));
+                    let includes = others.iter().map(|other| other.url().clone()).collect();
+                    let is_picked = self.picked.contains(&url);
+                    self.members.push((Ties { url, name, is_picked, includes }, download));
                 }
-                Err(error) => self.fail(entry, error),
+                Err(error) => {
+                    self.failed.insert(url, (name, error.kind()));
+                    self.failures.push(Failure::new(entry.name(), error));
+                }
             }
         }
         next
     }
 
-    fn fail(&mut self, entry: &'a Entry, error: Error) {
-        self.failed.insert(entry.url(), error.kind());
-        self.failures.push(Failure::new(entry.name(), error));
-    }
-
-    pub(crate) fn finish(mut self, picked: &[&Entry]) -> Downloads {
-        // Skills that are installed together fail together.
-        while let Some((index, error)) =
-            self.members.iter().enumerate().find_map(|(index, member)| {
-                let (lacking, kind) = member
-                    .includes
-                    .iter()
-                    .find_map(|other| Some((other.name(), self.failed.get(other.url())?)))?;
-                Some((index, Error::new(*kind, format!("it includes `{lacking}`, which failed"))))
-            })
-        {
-            let entry = self.members.remove(index).entry;
-            self.fail(entry, error);
-        }
-        let wanted = self.wanted(picked);
-        let mut skills = Vec::new();
-        for Member { entry, mut download, .. } in self.members {
-            let Some(parent) = wanted.get(entry.url()) else { continue };
-            if let Some(parent) = parent {
+    pub(crate) fn finish(mut self) -> Downloads {
+        prune(&mut self.members, self.failed, &mut self.failures);
+        let includers = includers(&self.members);
+        for (ties, download) in &mut self.members {
+            if let Some(parent) = includers.get(&ties.url) {
                 let message = format!("you did not pick it; `{parent}` includes it");
                 download.remark(Diagnostic::warning(Code::RelatedSkill, message));
             }
-            suggest_related(&mut download, self.offer, |entry| wanted.contains_key(entry.url()));
-            skills.push((download, parent.is_none()));
+            suggest_related(download, self.offer, |entry| {
+                self.picked.contains(entry.url()) || includers.contains_key(entry.url())
+            });
         }
-        Downloads { skills, failures: self.failures }
+        Downloads { skills: self.members, failures: self.failures }
     }
+}
 
-    /// The skills that were picked, and those that one of them includes, with the name of that one.
-    /// What only a failed skill included was never the user's wish.
-    fn wanted(&self, picked: &[&Entry]) -> HashMap<Url, Option<&'a str>> {
-        let members: HashMap<&Url, &Member<'a>> =
-            self.members.iter().map(|member| (member.entry.url(), member)).collect();
-        let mut wanted: HashMap<Url, Option<&str>> =
-            picked.iter().map(|entry| (entry.url().clone(), None)).collect();
-        let mut open: Vec<&Url> = picked.iter().map(|entry| entry.url()).collect();
-        while let Some(url) = open.pop() {
-            let Some(member) = members.get(url) else { continue };
-            for other in &member.includes {
-                if !wanted.contains_key(other.url()) {
-                    wanted.insert(other.url().clone(), Some(member.entry.name()));
-                    open.push(other.url());
-                }
-            }
-        }
-        wanted
+/// Takes out and returns the members that must go with those that have `failed`. Skills that are
+/// installed together fail together, and what only a failed skill included was never the user's wish.
+pub(crate) fn prune<T>(
+    members: &mut Vec<(Ties, T)>,
+    mut failed: Failed,
+    failures: &mut Vec<Failure>,
+) -> Vec<T> {
+    let mut gone = Vec::new();
+    while let Some((index, (lacking, kind))) =
+        members.iter().enumerate().find_map(|(index, (ties, _))| {
+            Some((index, ties.includes.iter().find_map(|url| failed.get(url))?.clone()))
+        })
+    {
+        let (ties, member) = members.remove(index);
+        let error = Error::new(kind, format!("it includes `{lacking}`, which failed"));
+        failures.push(Failure::new(&ties.name, error));
+        failed.insert(ties.url, (ties.name, kind));
+        gone.push(member);
     }
+    let includers = includers(members);
+    let orphans =
+        members.extract_if(.., |(ties, _)| !ties.is_picked && !includers.contains_key(&ties.url));
+    gone.extend(orphans.map(|(_, member)| member));
+    gone
+}
+
+/// The skills that were not picked and that a picked one leads to, each with the name of one that
+/// includes it.
+fn includers<T>(members: &[(Ties, T)]) -> HashMap<Url, String> {
+    let all = || members.iter().map(|(ties, _)| ties);
+    let mut unreached: HashMap<&Url, &Ties> =
+        all().filter(|ties| !ties.is_picked).map(|ties| (&ties.url, ties)).collect();
+    let mut open: Vec<&Ties> = all().filter(|ties| ties.is_picked).collect();
+    let mut includers = HashMap::new();
+    while let Some(parent) = open.pop() {
+        for child in parent.includes.iter().filter_map(|url| unreached.remove(url)) {
+            includers.insert(child.url.clone(), parent.name.clone());
+            open.push(child);
+        }
+    }
+    includers
 }
 
 /// The skills of the same listing that `bundle` includes.

@@ -53,14 +53,17 @@ mod client;
 mod config;
 mod consent;
 mod download;
+mod draft;
 mod event;
 mod failure;
 mod family;
+mod install;
+mod locked;
 mod memory;
 mod namesakes;
 mod offer;
 mod options;
-mod proposal;
+mod plan;
 mod required_proof;
 mod successors;
 mod sync;
@@ -70,12 +73,13 @@ pub use builder::ClientBuilder;
 pub use client::Client;
 pub use consent::{Consent, Question, RefuseFurtherConsent};
 pub use download::Downloads;
+pub use draft::Proposal;
 pub use event::Event;
 pub use failure::Failure;
+pub use install::Outcome;
 pub use memory::InMemory;
 pub use offer::Offer;
 pub use options::Options;
-pub use proposal::{Outcome, Proposal};
 pub use required_proof::RequiredProof;
 #[doc(hidden)]
 pub use skillfetch_fetch::CACHE_FOLDER;
@@ -88,7 +92,7 @@ pub use skillfetch_format::{
 };
 pub use skillfetch_install::{
     Action, Agent, ApproveWithoutAsking, Approver, Change, Destination, Difference, DifferenceKind,
-    Effect, Environment, FileChange, Folder, Installed, Overwrite, Plan, Planner, Record, Scope,
-    ScopeKind, SkillState, State, Target, Version, VersionKind, Weakening,
+    Effect, Environment, FileChange, Folder, Installed, KeyPin, Overwrite, Plan, Planner, Record,
+    Scope, ScopeKind, SkillState, State, Target, Version, VersionKind, Weakening,
 };
 pub use update::{UpdateCheck, UpdateStatus};

@@ -3,7 +3,7 @@
 use skillfetch_format::{Bundle, Result};
 use skillfetch_install::{Approver, Change};
 
-use crate::proposal::Draft;
+use crate::draft::Draft;
 use crate::{Client, Downloads, Failure, Options};
 
 /// Skills that were approved for use from memory. No byte of them is on disk.
@@ -37,14 +37,9 @@ impl Client {
         let acceptance = options.acceptance.clone();
         let proposal = self
             .with_planner(self.scope(options.scope)?, move |planner| {
-                let mut draft = Draft::new(planner, downloads.failures);
-                for (download, _) in downloads.skills {
-                    let (bundle, _) = download.into_parts();
-                    let name = bundle.entry().name().to_owned();
-                    let outcome = draft.planner.use_in_memory(bundle, &acceptance);
-                    draft.note(name, outcome, None);
-                }
-                Ok(draft.finish())
+                Ok(Draft::of_family(planner, downloads, |planner, bundle, _| {
+                    planner.use_in_memory(bundle, &acceptance)
+                }))
             })
             .await?;
         let mut skills = Vec::new();

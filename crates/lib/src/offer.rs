@@ -40,7 +40,7 @@ impl Client {
         consent: &mut impl Consent,
     ) -> Result<Offer> {
         loop {
-            self.emit(Event::Discovering(source));
+            self.emit(Event::Discovering { source });
             match fetcher.discover(source, &answers.grants).await {
                 Ok(discovery) => return Ok(Offer { discovery, answers }),
                 Err(error) if answers.resolve(&error, &source.origin(), consent).await => {}

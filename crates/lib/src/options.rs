@@ -9,6 +9,9 @@ use skillfetch_install::{Agent, KeyAcceptance, Overwrite, ScopeKind};
 use crate::RequiredProof;
 
 /// The choices of one add, update or sync. Each method names its default.
+///
+/// [`agents`](Self::agents), [`folder`](Self::folder) and [`name`](Self::name) are read by
+/// [`Client::plan`](crate::Client::plan) alone. An installed skill is found by its [`scope`](Self::scope).
 #[derive(Clone, Debug)]
 pub struct Options {
     pub(crate) scope: ScopeKind,

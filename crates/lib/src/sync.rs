@@ -1,17 +1,22 @@
 //! Making the disk match the lock.
 
+use std::collections::HashMap;
+
 use futures_util::stream::{self, StreamExt as _};
 use skillfetch_fetch::{
-    CacheMode, Download, DownloadOptions, Fetcher, Grants, LinkedFiles, Source,
+    CacheMode, Discovery, Download, DownloadOptions, Fetcher, Grants, LinkedFiles, Source,
 };
-use skillfetch_format::{Error, ErrorKind, Origin, Result};
+use skillfetch_format::{Error, ErrorKind, Origin, Result, Url};
 use skillfetch_install::{Record, ScopeKind};
 
 use crate::consent::Answers;
 use crate::download::DOWNLOADS_AT_ONCE;
-use crate::proposal::{Draft, add_options};
-use crate::update::Locked;
+use crate::draft::Draft;
+use crate::locked::Locked;
 use crate::{Client, Consent, Event, Failure, Options, Proposal};
+
+/// What each source gave, so that it is asked once for all its skills.
+type Discoveries = HashMap<Url, Option<Discovery>>;
 
 impl Client {
     /// Plans to put exactly the locked bytes into the recorded folders. What this machine lacks is
@@ -52,12 +57,13 @@ impl Client {
         }
         let outcomes: Vec<Result<Download>> =
             stream::iter(started).buffered(DOWNLOADS_AT_ONCE).collect().await;
+        let mut discoveries = Discoveries::new();
         for (mut skill, mut outcome) in lacking.into_iter().zip(outcomes) {
             // A lock grants no origin: either the publisher still redirects there, or the user is asked.
             while let Err(error) = &outcome
                 && let Some(origin) = error.origin()
             {
-                if self.is_publishers(&skill.record, origin).await {
+                if self.is_publishers(&skill.record, origin, &mut discoveries).await {
                     skill.origins.insert(origin.clone());
                 } else if !answers.resolve(error, &skill.record.origin(), consent).await {
                     break;
@@ -72,9 +78,7 @@ impl Client {
         }
 
         ready.sort_by(|first, second| first.0.cmp(&second.0));
-        let mut policy = add_options(options);
-        // A project's own rule does not outrank its own lock.
-        policy.disabled = self.0.config.user_disables_unsigned;
+        let policy = self.add_options(options);
         self.with_planner(scope, move |mut planner| {
             planner.remark_on_leftovers();
             let mut draft = Draft::new(planner, failures);
@@ -121,27 +125,35 @@ impl Client {
                 None => Ok(download),
             }
         };
-        self.emit(Event::DownloadStarted(&entry));
+        self.emit(Event::DownloadStarted { entry: &entry });
         let mut outcome = attempt(&self.0.fetcher).await;
         if outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::DigestMismatch) {
             outcome = attempt(&self.0.fetcher.with_cache_mode(CacheMode::Refresh)).await;
         }
-        self.emit(Event::DownloadEnded(&entry));
+        self.emit(Event::DownloadEnded { entry: &entry });
         outcome
     }
 
     /// Whether the source's listing redirects to `origin`, as from `example.com` to `www.example.com`.
-    async fn is_publishers(&self, record: &Record, origin: &Origin) -> bool {
-        let Ok(source) = record.publisher().source().as_str().parse::<Source>() else {
+    async fn is_publishers(
+        &self,
+        record: &Record,
+        origin: &Origin,
+        known: &mut Discoveries,
+    ) -> bool {
+        let url = record.publisher().source().clone();
+        if Origin::of(record.discovery()) != *origin {
             return false;
-        };
-        Origin::of(record.discovery()) == *origin
-            && self
-                .0
-                .fetcher
-                .discover(&source, &self.0.grants)
-                .await
-                .is_ok_and(|discovery| discovery.is_publishers(origin))
+        }
+        if !known.contains_key(&url)
+            && let Ok(source) = url.as_str().parse::<Source>()
+        {
+            known.insert(url.clone(), self.0.fetcher.discover(&source, &self.0.grants).await.ok());
+        }
+        known
+            .get(&url)
+            .and_then(Option::as_ref)
+            .is_some_and(|discovery| discovery.is_publishers(origin))
     }
 }
 

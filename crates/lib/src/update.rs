@@ -1,17 +1,16 @@
 //! Comparing installed skills with what their sites offer now.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use skillfetch_fetch::{CacheMode, Download, DownloadOptions, Source};
-use skillfetch_format::{
-    Code, Diagnostic, Error, ErrorKind, Origin, Result, SkillName, Url, named_enum,
-};
+use skillfetch_format::{Code, Diagnostic, Error, ErrorKind, Result, SkillName, Url, named_enum};
 use skillfetch_install::{Record, ScopeKind, SkillState, State};
 
 use crate::consent::Answers;
 use crate::download::Batch;
+use crate::draft::Draft;
 use crate::family::included_by;
-use crate::proposal::{Draft, add_options, distinct};
+use crate::locked::Locked;
 use crate::successors::Successors;
 use crate::{Client, Consent, Failure, Offer, Options, Proposal};
 
@@ -84,37 +83,6 @@ impl UpdateCheck {
     }
 }
 
-/// A skill of the lock, with the origins that this user has approved it from.
-#[derive(Debug)]
-pub(crate) struct Locked {
-    pub(crate) name: SkillName,
-    pub(crate) record: Record,
-    pub(crate) origins: BTreeSet<Origin>,
-    /// The lock holds an edit that was not made on this machine, which no proof covers.
-    pub(crate) is_foreign_edit: bool,
-}
-
-impl Locked {
-    /// The skills `names`, or all if there are none.
-    pub(crate) fn select(state: &State, names: Vec<SkillName>) -> Result<Vec<Self>> {
-        let names = if names.is_empty() {
-            state.records().map(|(name, _)| name.clone()).collect()
-        } else {
-            distinct(names)
-        };
-        let locked = |name: SkillName| {
-            Ok(Self {
-                record: state.record(&name)?.clone(),
-                origins: state.approved_origins(&name),
-                is_foreign_edit: state.record(&name)?.is_edited()
-                    && state.active_version(&name).is_none(),
-                name,
-            })
-        };
-        names.into_iter().map(locked).collect()
-    }
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Goal {
     /// A changed hash in the listing is answer enough.
@@ -124,7 +92,7 @@ enum Goal {
 
 impl Client {
     /// Compares the skills `names`, or all, with their sites. Each listing is revalidated once, a
-    /// skill with a declared hash is not requested, and no skill or lock is changed.
+    /// skill whose hash covers it is not requested, and no skill or lock is changed.
     pub async fn check_updates(
         &self,
         names: Vec<SkillName>,
@@ -148,7 +116,7 @@ impl Client {
         let (pinned, locked): (Vec<_>, Vec<_>) =
             locked.into_iter().partition(|locked| locked.record.is_pinned());
         let checks = self.compare(locked, Goal::Download, options, consent).await;
-        let (shared, disable_unsigned) = (add_options(options), self.0.config.disable_unsigned);
+        let shared = self.add_options(options);
         let scope = options.scope;
         self.with_planner(self.scope(scope)?, move |planner| {
             let mut draft = Draft::new(planner, Vec::new());
@@ -181,8 +149,10 @@ impl Client {
                     (None, None) => draft.planner.leave(name),
                     (None, Some(download)) => {
                         let mut options = shared.clone();
-                        options.name = Some(name);
-                        draft.add(download, options, disable_unsigned);
+                        options.name = Some(name.clone());
+                        let (bundle, held) = download.into_parts();
+                        let outcome = draft.planner.add(bundle, &options);
+                        draft.note(name, outcome, Some(held));
                     }
                 }
             }
@@ -278,20 +248,23 @@ async fn compare_with(
             }
         };
         let record = &skill.record;
-        // Files that an index lists beside a hashed SKILL.md can change without its hash.
-        let declared =
-            entry.sha256().filter(|_| entry.defect().is_none() && entry.files().is_empty());
-        let has_moved = entry.url() != record.url();
-        let wants_other_files =
-            options.linked_files.is_some_and(|linked| Some(linked) != record.linked_files());
+        let linked_files = options.linked_files.or(record.linked_files());
+        // Files beside a hashed SKILL.md can change, come or go without its hash.
+        let is_covered = entry.files().is_empty()
+            && record.file_urls().is_empty()
+            && record.linked_files() != Some(true);
+        let needs_new_record = entry.url() != record.url()
+            || entry.declared_proof() > record.proof()
+            || linked_files != record.linked_files();
+        let declared = entry.sha256().filter(|_| entry.defect().is_none());
         let status = match declared.map(|digest| digest == record.sha256()) {
-            Some(true) if goal == Goal::Compare || !(has_moved || wants_other_files) => {
+            Some(true) if is_covered && (goal == Goal::Compare || !needs_new_record) => {
                 UpdateStatus::Current
             }
             // An edit keeps its hash when the same files are packed anew, so only they can tell.
             Some(false) if goal == Goal::Compare && !record.is_edited() => UpdateStatus::Outdated,
             _ => {
-                wanted.push((entry, options.linked_files.or(record.linked_files())));
+                wanted.push((entry, linked_files));
                 waiting.push(skill);
                 continue;
             }
@@ -310,10 +283,11 @@ async fn compare_with(
 fn judge(skill: Locked, mut download: Download, offer: &Offer) -> UpdateCheck {
     let (record, bundle) = (&skill.record, download.bundle());
     let is_same = record.is_published_as(bundle);
-    // The same files from a new URL or in a new archive still need a new record, or `sync` would
-    // fail. An edit of the user's is not undone for that.
+    // The same files from a new URL, in a new archive or with more proof still need a new record,
+    // or `sync` could fail. An edit of the user's is not undone for that.
     let is_record_stale = !record.is_edited()
-        && (record.url(), record.sha256()) != (bundle.entry().url(), bundle.sha256());
+        && ((record.url(), record.sha256()) != (bundle.entry().url(), bundle.sha256())
+            || bundle.proof() > record.proof());
     let version = bundle.version();
     let remarks = match included_by(bundle, offer) {
         Ok(included) => included

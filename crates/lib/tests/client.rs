@@ -63,17 +63,16 @@ async fn every_step_can_run_on_a_spawned_task_and_reports_progress() {
     let events = Arc::new(Mutex::new(Vec::new()));
     let log = Arc::clone(&events);
     let listener = move |event: Event<'_>| {
-        log.lock().unwrap().push(format!("{event:?}").split('(').next().unwrap().to_owned());
+        log.lock().unwrap().push(format!("{event:?}").split(' ').next().unwrap().to_owned());
     };
     let client = builder.allow_private(true).on_event(listener).build().unwrap();
     let (task_client, origin, options) = (client.clone(), site.origin(), Options::default());
     let task = tokio::spawn(async move {
-        let proposal =
-            task_client.plan(download(&task_client, &origin).await, &options).await.unwrap();
-        task_client
-            .install(proposal, &mut Person(Some(Decision::Approve), Vec::new()))
-            .await
-            .unwrap();
+        let downloads = download(&task_client, &origin).await;
+        assert!(downloads.bundles().map(|bundle| bundle.name().as_str()).eq(["a"]));
+        let proposal = task_client.plan(downloads, &options).await.unwrap();
+        let mut person = Person(Some(Decision::Approve), Vec::new());
+        task_client.install(proposal, &mut Box::new(&mut person)).await.unwrap();
     });
     task.await.unwrap();
     assert_eq!(*events.lock().unwrap(), ["Discovering", "DownloadStarted", "DownloadEnded"]);

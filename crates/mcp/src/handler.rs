@@ -119,9 +119,10 @@ impl ServerHandler for Handler {
 
     async fn list_tools(
         &self,
-        _: Option<PaginatedRequestParams>,
+        request: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListToolsResult, ErrorData> {
+        require_first_page(request)?;
         let tools = self.tools.definitions().await.map_err(internal)?;
         Ok(ListToolsResult::with_all_items(tools)
             .with_ttl_ms(FRESH_FOR_MS)
@@ -163,9 +164,10 @@ impl ServerHandler for Handler {
 
     async fn list_resources(
         &self,
-        _: Option<PaginatedRequestParams>,
+        request: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListResourcesResult, ErrorData> {
+        require_first_page(request)?;
         let resources =
             with_catalog(&self.tools.client, extension::resources).await.map_err(internal)?;
         Ok(ListResourcesResult::with_all_items(resources)
@@ -190,9 +192,10 @@ impl ServerHandler for Handler {
 
     async fn list_skills(
         &self,
-        _: Option<PaginatedRequestParams>,
+        request: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListSkillsResult, ErrorData> {
+        require_first_page(request)?;
         let skills = with_catalog(&self.tools.client, extension::list).await.map_err(internal)?;
         Ok(skills.with_ttl_ms(FRESH_FOR_MS).with_cache_scope(CacheScope::Private))
     }
@@ -214,4 +217,12 @@ impl ServerHandler for Handler {
 
 fn internal(cause: impl std::fmt::Display) -> ErrorData {
     ErrorData::internal_error(cause.to_string(), None)
+}
+
+/// Every list comes whole, so no cursor is one of ours.
+fn require_first_page(request: Option<PaginatedRequestParams>) -> Result<(), ErrorData> {
+    match request.and_then(|request| request.cursor).filter(|cursor| !cursor.is_empty()) {
+        Some(_) => Err(ErrorData::invalid_params("this server gives no cursors", None)),
+        None => Ok(()),
+    }
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use skillfetch_lib::{
-    Action, Change, Effect, FileChange, FilePath, Finding, Origin, Plan, Proof, Record, Severity,
+    Action, Change, Effect, FileChange, FilePath, Finding, KeyPin, Origin, Plan, Proof, Record,
+    Severity,
 };
 
 use crate::text::{line, lines, prose};
@@ -71,7 +72,7 @@ impl Page {
         self.list("Warnings", warnings);
         self.list("Notes", notes.into_iter().filter(|note| note.line().is_none()));
         // The site's prose comes last, where it cannot pass for any of the facts.
-        if let Some(skill) = change.bundle().map(skillfetch_lib::Bundle::skill_md) {
+        if let Some(skill) = change.skill_md() {
             let needs = skill.requirements();
             self.list("Requires", needs.programs.iter().chain(&needs.environment));
             let description = prose(skill.description(), DESCRIPTION_CHARACTERS);
@@ -97,8 +98,12 @@ impl Page {
         };
         self.field("Proof", format_args!("{} ({meaning})", record.proof()));
         match change.pinned_key() {
-            Some((key, None)) => self.field("Key", format_args!("{key}, first seen; pinned now")),
-            Some((key, Some(old))) => self.field("Key", format_args!("{key}, replacing {old}")),
+            Some(KeyPin { after: key, before: None, .. }) => {
+                self.field("Key", format_args!("{key}, first seen; pinned now"));
+            }
+            Some(KeyPin { after: key, before: Some(old), .. }) => {
+                self.field("Key", format_args!("{key}, replacing {old}"));
+            }
             None => {}
         }
         if !record.is_enabled() {

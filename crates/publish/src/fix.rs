@@ -1,8 +1,6 @@
 //! What to do about each kind of problem, where nothing more specific is known.
 
-use skillfetch_format::Code;
-
-use crate::layout::SCHEMA;
+use skillfetch_format::{Code, SCHEMA_0_2_0};
 
 pub(crate) fn usual(code: Code) -> String {
     let fix = match code {
@@ -26,7 +24,7 @@ pub(crate) fn usual(code: Code) -> String {
         Code::InvalidSignature => "give `signing_key` and `signature` as Ed25519, in padded base64",
         Code::InvalidIndex => "write a JSON object with `$schema` and a list of `skills`",
         Code::IndexEntry => "give the entry `name`, `type`, `description`, `url` and `digest`",
-        Code::UnknownSchema => return format!("use {SCHEMA}"),
+        Code::UnknownSchema => return format!("use {SCHEMA_0_2_0}"),
         Code::UnknownType | Code::TypeMismatch => {
             "the type is `skill-md` for a SKILL.md, and `archive` for a .zip or a .tar.gz"
         }

@@ -68,7 +68,7 @@ impl PrivateKey {
 
     /// The key that verifies its signatures.
     pub(crate) fn public(&self) -> SigningKey {
-        self.0.verifying_key().to_bytes().into()
+        SigningKey::ed25519(self.0.verifying_key().to_bytes())
     }
 
     pub(crate) fn sign(&self, skill_md: &[u8]) -> Signature {

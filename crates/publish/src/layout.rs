@@ -9,7 +9,6 @@ pub(crate) const SKILLS: &str = "skills";
 pub(crate) const LLMS_TXT: &str = "llms.txt";
 pub(crate) const INDEX: &str = ".well-known/agent-skills/index.json";
 pub(crate) const KEY_FILE: &str = ".well-known/agent-skills/signing-key.pub";
-pub(crate) const SCHEMA: &str = "https://schemas.agentskills.io/discovery/0.2.0/schema.json";
 
 /// Stands for a site whose host is not known. The name can never resolve.
 const NOWHERE: &str = "https://site.invalid/";

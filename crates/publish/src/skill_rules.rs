@@ -50,7 +50,7 @@ impl Rules {
         problems.extend(document.lone_carriage_returns());
         let (skill, remarks) = self.profile.examine(bytes, folder, &self.limits);
         problems.extend(remarks.iter().map(|remark| document.remark(remark)));
-        self.hidden_text(&document, &FilePath::skill_md(), bytes, problems);
+        hidden_text(&document, &FilePath::skill_md(), bytes, problems);
         Some(Examined { skill: skill?, document })
     }
 
@@ -75,7 +75,7 @@ impl Rules {
                 let is_there = |wanted: &FilePath| files.contains_key(wanted);
                 missing_references(&document, path, is_there, problems);
                 if *path != main {
-                    self.hidden_text(&document, path, &file.bytes, problems);
+                    hidden_text(&document, path, &file.bytes, problems);
                 }
             }
         }
@@ -110,27 +110,20 @@ impl Rules {
         });
         Some(files.collect())
     }
+}
 
-    fn hidden_text(
-        &self,
-        document: &Document,
-        path: &FilePath,
-        bytes: &Bytes,
-        problems: &mut Vec<Problem>,
-    ) {
-        use FindingKind::{BidiControls, TagCharacters, TerminalEscapes, ZeroWidth};
+fn hidden_text(document: &Document, path: &FilePath, bytes: &Bytes, problems: &mut Vec<Problem>) {
+    use FindingKind::{BidiControls, TagCharacters, TerminalEscapes, ZeroWidth};
 
-        let mut first_lines = BTreeMap::new();
-        for finding in Finding::in_files(vec![(path.clone(), bytes.clone(), false)], &self.limits) {
-            if matches!(finding.kind, TagCharacters | BidiControls | ZeroWidth | TerminalEscapes) {
-                first_lines.entry(finding.kind).or_insert(finding.line.unwrap_or(1));
-            }
+    let mut first_lines = BTreeMap::new();
+    for finding in Finding::in_files(vec![(path.clone(), bytes.clone(), false)], None) {
+        if matches!(finding.kind, TagCharacters | BidiControls | ZeroWidth | TerminalEscapes) {
+            first_lines.entry(finding.kind).or_insert(finding.line.unwrap_or(1));
         }
-        for (kind, line) in first_lines {
-            let problem =
-                Problem::warning(Code::HiddenText, format!("this line {}", kind.summary()));
-            problems.push(document.at_line(problem, line));
-        }
+    }
+    for (kind, line) in first_lines {
+        let problem = Problem::warning(Code::HiddenText, format!("this line {}", kind.summary()));
+        problems.push(document.at_line(problem, line));
     }
 }
 

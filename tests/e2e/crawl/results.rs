@@ -71,7 +71,9 @@ fn the_command_that_search_prints_installs_the_skill() {
 #[test]
 fn names_that_differ_only_in_a_symbol_get_their_own_commands() {
     let site = Site::start();
-    site.llms_txt("- [C#](/a/SKILL.md): Code.\n- [C++](/b/SKILL.md): Code.\n- [F#$(x)](/c/SKILL.md): Code.\n");
+    site.llms_txt(
+        "- [C#](/a/SKILL.md): Code.\n- [C++](/b/SKILL.md): Code.\n- [F#$(x)](/c/SKILL.md): Code.\n",
+    );
     site.file("/b/SKILL.md", skill_md("cpp", "Body."));
     let home = listing(site.origin());
     home.run(CRAWL).exits(0);

@@ -232,3 +232,18 @@ fn an_update_in_an_unsynced_clone_points_to_sync() {
     clone.run("sync --yes").exits(0);
     clone.run("update").exits(0).says("up to date").never_says("sync");
 }
+
+#[test]
+fn linked_files_are_compared_though_the_hash_is_the_same() {
+    let (home, site, notes) = (home(), Site::start(), "/skills/tides/references/notes.md");
+    publish_each(&site, &["tides"], "See [the notes](references/notes.md).");
+    home.run(&format!("{} --yes --linked-files", site.origin())).exits(0);
+    for text in ["They have come.", "They have changed."] {
+        site.file(notes, text);
+        assert_eq!(home.run("outdated --json").exits(1).column("skills", "status"), ["outdated"]);
+        home.run("update --yes").exits(0);
+        assert_eq!(home.read(&format!("{SHARED}/references/notes.md")), text);
+        home.run("outdated").exits(0);
+    }
+    clone_of(&home).run("sync --yes").exits(0);
+}

@@ -66,6 +66,19 @@ fn the_end_of_input_ends_the_server_quietly() {
 }
 
 #[test]
+fn a_cursor_that_the_server_never_gave_is_an_error() {
+    let home = home();
+    let mut session = Session::start(&home, "");
+    for method in ["tools/list", "resources/list", "skills/list"] {
+        assert!(session.request(method, json!({}))["result"].is_object(), "{method}");
+        assert_eq!(
+            session.request(method, json!({"cursor": "2"}))["error"]["code"],
+            INVALID_PARAMS
+        );
+    }
+}
+
+#[test]
 fn a_private_host_is_refused_without_the_flag() {
     let (home, site) = (home(), site_with(&["orders"]));
     let mut session = Session::start(&home, "");

@@ -86,3 +86,15 @@ async fn the_time_limit_ends_the_whole_process_group() {
     assert!(scripts.run("a", "run.sh", &[]).await.unwrap().timed_out);
     assert_eq!(reader.join().unwrap(), "started\n");
 }
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_process_that_has_left_the_group_does_not_hold_up_the_result() {
+    let disk = Disk::new();
+    let script =
+        "setsid sh -c 'touch left; sleep 20' & until [ -e left ]; do sleep 0.1; done; echo done";
+    let mut scripts = scripts(&disk, script, |_| true).time_limit(Duration::from_secs(15));
+    let output = scripts.run("a", "run.sh", &[]).await.unwrap();
+    assert_eq!((output.timed_out, output.exit_code), (false, Some(0)));
+    assert_eq!(output.stdout, b"done\n");
+}

@@ -1,7 +1,7 @@
 //! `skillfetch check`.
 
 use serde_json::json;
-use skillfetch_lib::{Error, ErrorKind, Event, Result, Severity};
+use skillfetch_lib::{Error, ErrorKind, Result, Severity};
 use skillfetch_publish::{Checker, Target};
 
 use super::problems;
@@ -21,7 +21,7 @@ pub(super) async fn run(args: &CheckArgs, context: &Context) -> Result<Report> {
                 .with_hint("leave them out, or check the site's folder"));
         }
         origin = Some(source.origin());
-        context.printer.progress(Event::Discovering(source));
+        context.printer.discovering(source);
     }
     let client = context.client(&args.network, origin.as_ref())?;
     let (fetcher, grants) = client.network();

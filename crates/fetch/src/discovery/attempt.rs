@@ -66,7 +66,7 @@ impl Attempt {
     }
 
     /// What it gave, in a few words.
-    pub fn outcome(&self) -> String {
+    pub fn summary(&self) -> String {
         let outcome = match &self.outcome {
             Outcome::Skills(1) => "1 skill".to_owned(),
             Outcome::Skills(count) => format!("{count} skills"),
@@ -103,7 +103,7 @@ impl Attempt {
 
 impl fmt::Display for Attempt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.url, self.outcome())
+        write!(f, "{}: {}", self.url, self.summary())
     }
 }
 
@@ -111,7 +111,7 @@ impl serde::Serialize for Attempt {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut fields = serializer.serialize_struct("Attempt", 2)?;
         fields.serialize_field("url", &self.url)?;
-        fields.serialize_field("outcome", &self.outcome())?;
+        fields.serialize_field("outcome", &self.summary())?;
         fields.end()
     }
 }
@@ -139,7 +139,7 @@ pub(super) fn nothing_found(source: &Source, attempts: &[Attempt], listing: &Lis
         };
         let width = attempts.iter().map(|attempt| shown(attempt).len()).max().unwrap_or(0).min(46);
         for attempt in attempts {
-            error = error.with_detail(format!("{:width$}  {}", shown(attempt), attempt.outcome()));
+            error = error.with_detail(format!("{:width$}  {}", shown(attempt), attempt.summary()));
         }
     }
     error.with_diagnostics(listing.diagnostics().to_vec())

@@ -294,7 +294,7 @@ impl<'a> Search<'a> {
             let message = format!(
                 "{} could not be read ({}), so skills and hashes may be missing",
                 attempt.url,
-                attempt.outcome()
+                attempt.summary()
             );
             self.listing.remark(Diagnostic::warning(Code::UnreadableListing, message));
         }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::bundle::Files;
 use crate::text::{excerpt, one_line};
 use crate::{
-    Entry, File, FilePath, Limits, Place, SkillMd, decode_text, looks_binary, named_enum, visible,
+    Entry, File, FilePath, Place, SkillMd, decode_text, looks_binary, named_enum, visible,
 };
 
 /// Further findings of one kind in one file are only counted.
@@ -43,6 +43,8 @@ named_enum! {
         Executable = "executable",
         /// A `side_effects` field.
         SideEffects = "side-effects",
+        /// Frontmatter that cannot be read, and so was not searched for hooks and tools.
+        UnreadableFrontmatter = "unreadable-frontmatter",
         /// SKILL.md has another name than the listing gave.
         NameMismatch = "name-mismatch",
     }
@@ -62,6 +64,7 @@ impl FindingKind {
             Self::TerminalEscapes => "holds terminal escapes",
             Self::Executable => "is executable",
             Self::SideEffects => "declares side effects",
+            Self::UnreadableFrontmatter => "has frontmatter that could not be checked",
             Self::NameMismatch => "has another name than in the listing",
         }
     }
@@ -121,15 +124,12 @@ impl Collector<'_> {
 impl Finding {
     /// The findings of a skill that is no download: each file's path, content and execute bit.
     #[doc(hidden)]
-    pub fn in_files(files: Vec<(FilePath, Bytes, bool)>, limits: &Limits) -> Vec<Self> {
+    pub fn in_files(files: Vec<(FilePath, Bytes, bool)>, skill: Option<&SkillMd>) -> Vec<Self> {
         let files: Files = files
             .into_iter()
             .map(|(path, bytes, is_executable)| (path, File::new(bytes, is_executable)))
             .collect();
-        let skill = files
-            .get(&FilePath::skill_md())
-            .and_then(|main| SkillMd::parse(main.bytes(), limits).ok());
-        scan(&files, skill.as_ref(), None)
+        scan(&files, skill, None)
     }
 }
 
@@ -142,16 +142,25 @@ pub(crate) fn scan(files: &Files, skill: Option<&SkillMd>, listed: Option<&Entry
         // Agents also load a SKILL.md that lies deeper in the folder.
         if let Some(skill) = skill.filter(|_| *path == main) {
             scan_frontmatter(skill, listed, &mut collector);
-        } else if path.is_named_skill_md()
-            && let Ok(nested) = SkillMd::parse(file.bytes(), &Limits::default())
-        {
-            scan_frontmatter(&nested, None, &mut collector);
+        } else if path.is_named_skill_md() {
+            scan_nested(file, &mut collector);
         }
         findings.append(&mut collector.findings);
     }
     findings
         .sort_by(|a, b| (a.file != main, &a.file, a.line).cmp(&(b.file != main, &b.file, b.line)));
     findings
+}
+
+/// An agent may load what we would reject, so no rule for a valid skill applies here.
+fn scan_nested(file: &File, collector: &mut Collector<'_>) {
+    match SkillMd::parse_unjudged(file.bytes()) {
+        Ok(nested) => scan_frontmatter(&nested, None, collector),
+        Err(error) if decode_text(file.bytes()).trim_start().starts_with("---") => {
+            collector.add(FindingKind::UnreadableFrontmatter, None, &error.to_string());
+        }
+        Err(_) => {}
+    }
 }
 
 fn scan_frontmatter(skill: &SkillMd, listed: Option<&Entry>, collector: &mut Collector<'_>) {
@@ -235,7 +244,6 @@ fn scan_file(file: &File, collector: &mut Collector<'_>) {
     }
     // Binary data is full of control characters that hide nothing. It is still searched for
     // commands, since a shell reads past a few odd bytes.
-
     let is_binary = format.is_some() || looks_binary(&text);
     let is_markdown = collector.file.is_markdown();
     lines::scan(&text, is_markdown || first_line.is_some() || !is_binary, collector);

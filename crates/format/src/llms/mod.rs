@@ -241,8 +241,7 @@ impl Reader<'_, '_> {
     /// link on a later line may be about either.
     fn own_comments(&self, item: &Item, target: &Target<'_>) -> usize {
         let is_rival = |written: &str| {
-            link::resolve(self.base, written).is_ok_and(|url| {
-                let url = link::github_raw(&url).unwrap_or(url);
+            link::resolve_to_file(self.base, written).is_ok_and(|url| {
                 url != target.url && !matches!(link::shape(&url), Shape::Index | Shape::Other)
             })
         };

@@ -14,7 +14,8 @@ use serde_json::{Map, Value};
 pub use self::fields::{Complexity, Requirements, Tier, TimeToLearn};
 pub use self::profile::Profile;
 pub use self::references::references;
-pub(crate) use self::rules::{MAX_DESCRIPTION_LENGTH, name_fault};
+pub use self::rules::MAX_DESCRIPTION_LENGTH;
+pub(crate) use self::rules::name_fault;
 use crate::diagnostic::Position;
 use crate::text::{decode_document, excerpt, one_line};
 use crate::{Code, Diagnostic, Error, ErrorKind, Limit, Limits, Result, Severity};
@@ -87,6 +88,11 @@ impl SkillMd {
                 Err(Error::rejected(ErrorKind::InvalidContent, cause, skill.diagnostics))
             }
         }
+    }
+
+    /// Whatever frontmatter there is, within the default limits.
+    pub(crate) fn parse_unjudged(bytes: &[u8]) -> Result<Self> {
+        Self::read_unjudged(bytes, &Limits::default(), |_, _| {})
     }
 
     fn read(

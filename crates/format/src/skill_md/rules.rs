@@ -10,7 +10,8 @@ use crate::{Code, Diagnostic};
 
 const KEYS: [&str; 6] =
     ["name", "description", "license", "compatibility", "metadata", "allowed-tools"];
-pub(crate) const MAX_DESCRIPTION_LENGTH: usize = 1024;
+/// The specification's bound on a description, in characters.
+pub const MAX_DESCRIPTION_LENGTH: usize = 1024;
 const MAX_COMPATIBILITY_LENGTH: usize = 500;
 
 /// The ways in which `skill` breaks the specification, as a lenient reader rates them.

@@ -140,3 +140,19 @@ fn nothing_that_acts_can_be_pushed_out_of_sight() {
         assert!(finding.evidence.ends_with(ending), "{finding:?}");
     }
 }
+
+#[test]
+fn a_nested_skill_that_we_would_reject_is_still_searched() {
+    let oversized = format!("---\npad: {}\nallowed-tools: Bash\n---\n", "x".repeat(70_000));
+    for (nested, expected) in [
+        ("---\nallowed-tools: Bash\n---\n", &[FindingKind::AllowedTools][..]),
+        (&oversized, &[FindingKind::UnreadableFrontmatter]),
+        ("# Notes\n", &[]),
+    ] {
+        let main = skill_md("a", "Body.");
+        let archive =
+            tar_gz(&[File("SKILL.md", main.as_bytes()), File("b/SKILL.md", nested.as_bytes())]);
+        let findings = verify(archive).unwrap().findings();
+        assert_eq!(findings.iter().map(|finding| finding.kind).collect::<Vec<_>>(), expected);
+    }
+}

@@ -1,14 +1,15 @@
 //! Planning what brings in a publisher's bytes: add, update and sync.
 
 use skillfetch_format::{
-    Bundle, Code, Diagnostic, Error, ErrorKind, FilePath, Finding, Limits, Result, SkillName,
+    Bundle, Code, Diagnostic, Error, ErrorKind, FilePath, Finding, Result, SkillMd, SkillName,
 };
 
 use super::transition::{Content, Request};
-use super::{Overwrite, Planner};
+use super::{DisableUnsigned, Overwrite, Planner};
 use crate::change::origins_of;
 use crate::contents::Contents;
 use crate::history::{SkillHistory, fingerprint};
+use crate::secrets::Secrets;
 use crate::tree::{Found, Tree};
 use crate::{Action, Change, KeyAcceptance, Record, Target};
 
@@ -24,6 +25,8 @@ pub struct AddOptions {
     pub default_targets: Vec<Target>,
     /// Whether it is kept out of the agents' sight.
     pub disabled: bool,
+    /// Who wants unsigned skills kept out of their sight.
+    pub disable_unsigned: DisableUnsigned,
     /// The user's choice on linked files, to be recorded for updates.
     pub linked_files: Option<bool>,
     /// Whether edited, foreign and pinned skills are replaced.
@@ -55,7 +58,8 @@ impl Planner {
         let targets = self.state.locations.distinct(after.targets.iter().chain(wanted))?;
         // What the lock has stays: two targets that are one folder here may be two elsewhere.
         after.targets.extend(targets.into_iter().map(|(target, _)| target));
-        after.enabled &= !options.disabled;
+        let is_held_back = self.holds_back(&name, &published, options);
+        after.enabled &= !(options.disabled || is_held_back);
         after.linked_files = options.linked_files.or(after.linked_files);
         if after.targets.is_empty() {
             return Err(Error::new(ErrorKind::Usage, "there is no folder to install into"));
@@ -83,7 +87,17 @@ impl Planner {
             );
             change.remarks.push(Diagnostic::note(Code::NameMismatch, message));
         }
-        if !options.disabled && change.after().is_some_and(|after| !after.is_enabled()) {
+        let secrets = Secrets::of(bundle.publisher().source()).names().join("`, `");
+        if !secrets.is_empty() {
+            let message = format!(
+                "the URL's `{secrets}` is left out of the lock; if `update` and `sync` need a token, pass --token-env"
+            );
+            change.remarks.push(Diagnostic::warning(Code::LocalFiles, message));
+        }
+        if is_held_back {
+            let message = "it is not signed, so `disable-unsigned` installs it disabled";
+            change.remarks.push(Diagnostic::warning(Code::LocalFiles, message));
+        } else if !options.disabled && change.after().is_some_and(|after| !after.is_enabled()) {
             let (name, flag) = (&change.name, self.state.scope.kind().flag());
             let message = format!("`{name}` stays disabled until `skillfetch enable{flag} {name}`");
             change.remarks.push(Diagnostic::warning(Code::LocalFiles, message));
@@ -174,8 +188,8 @@ impl Planner {
     }
 
     /// Makes the folders of `name` hold its locked files, taken from this machine or `download`.
-    /// The lock does not change, and no key is pinned on its word. Of `options`, only `overwrite`,
-    /// `acceptance` and `disabled` count; the last refuses a new unsigned skill that is locked as enabled.
+    /// The lock does not change, and no key is pinned on its word. Of `options`, only
+    /// `overwrite`, `acceptance` and `disable_unsigned` count.
     #[doc(hidden)]
     pub fn sync(
         &mut self,
@@ -214,16 +228,13 @@ impl Planner {
             })?;
             files.push((path.clone(), bytes, record.is_executable(path)));
         }
+        let main = change.read(&FilePath::skill_md()).unwrap_or_default();
         if !self.was_approved(name, &record) {
-            self.check_locked(
-                name,
-                &record,
-                &change.read(&FilePath::skill_md()).unwrap_or_default(),
-                options,
-            )?;
+            self.check_locked(name, &record, &main, options)?;
         }
         change.activate(tree, self.now);
-        change.reviewed(Finding::in_files(files, &Limits::default()), download);
+        change.skill_md = SkillMd::parse(&main, &self.state.limits).ok();
+        change.reviewed(Finding::in_files(files, change.skill_md()), download);
         self.accept(change)
     }
 }

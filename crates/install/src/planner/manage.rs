@@ -1,9 +1,7 @@
 //! Planning what moves only bytes that are already approved: remove, pin, edit, enable, disable.
 
 use bytes::Bytes;
-use skillfetch_format::{
-    Code, Diagnostic, Error, ErrorKind, FilePath, Limits, Result, SkillMd, SkillName,
-};
+use skillfetch_format::{Code, Diagnostic, Error, ErrorKind, FilePath, Result, SkillMd, SkillName};
 
 use super::transition::{Content, Request};
 use super::{Overwrite, Planner};
@@ -140,7 +138,7 @@ impl Planner {
         overwrite: Overwrite,
     ) -> Result<()> {
         if *path == FilePath::skill_md() {
-            SkillMd::parse(&edited, &Limits::default()).map_err(|error| error.context(path))?;
+            SkillMd::parse(&edited, &self.state.limits).map_err(|error| error.context(path))?;
         }
         let installed = self.state.inspect(name)?;
         installed.check_editable()?;

@@ -10,10 +10,11 @@ mod trust;
 use std::collections::HashMap;
 use std::time::SystemTime;
 
-use skillfetch_format::{Diagnostic, Origin, SigningKey, SkillName};
+use skillfetch_format::{Diagnostic, Origin, SigningKey, SkillName, Url};
 
 use self::claims::Claims;
 pub use self::install::AddOptions;
+pub use self::trust::DisableUnsigned;
 use crate::{Change, Plan, State};
 
 /// Whether the user's own files may be replaced. They are saved as a version first.
@@ -78,6 +79,14 @@ impl Planner {
     #[doc(hidden)]
     pub fn leave(&mut self, name: SkillName) {
         self.plan.unchanged.push(name);
+    }
+
+    /// Takes the download of `url` out of the plan again.
+    #[doc(hidden)]
+    pub fn withdraw(&mut self, url: &Url) {
+        self.plan
+            .changes
+            .retain(|change| change.bundle().is_none_or(|bundle| bundle.entry().url() != url));
     }
 
     /// Adds a remark that concerns no change.

@@ -1,12 +1,53 @@
-//! Holding skills to the user's pinned keys.
+//! Holding skills to the user's pinned keys, and to the rule for unsigned ones.
 
-use skillfetch_format::{Error, ErrorKind, Result, SkillName};
+use skillfetch_format::{Error, ErrorKind, Proof, Result, SkillName};
 
 use super::{AddOptions, Planner};
 use crate::change::KeyPin;
 use crate::{KeyAcceptance, Record};
 
+/// Whose configuration sets `disable-unsigned`, from the mildest effect to the strictest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DisableUnsigned {
+    /// Nobody's.
+    #[default]
+    Off,
+    /// The project's, which does not outrank the project's own lock.
+    ByProject,
+    /// The user's, for which no lock can speak.
+    ByUser,
+}
+
 impl Planner {
+    /// Whether the download `published` is installed disabled for want of a signature. An unsigned
+    /// skill that was let through before stays as it is.
+    pub(super) fn holds_back(
+        &self,
+        name: &SkillName,
+        published: &Record,
+        options: &AddOptions,
+    ) -> bool {
+        let is_let_through = |locked: &Record| {
+            locked.proof() < Proof::Signed && !self.is_against_users_rule(name, locked, options)
+        };
+        options.disable_unsigned != DisableUnsigned::Off
+            && published.proof() < Proof::Signed
+            && !self.state.lock.skills.get(name).is_some_and(is_let_through)
+    }
+
+    /// Whether only the lock says that the unsigned skill `locked` may be enabled, and that is not enough.
+    fn is_against_users_rule(
+        &self,
+        name: &SkillName,
+        locked: &Record,
+        options: &AddOptions,
+    ) -> bool {
+        options.disable_unsigned == DisableUnsigned::ByUser
+            && locked.is_enabled()
+            && !self.was_approved(name, locked)
+            && !options.acceptance.lets_unsigned([name.as_str(), locked.listed_as()])
+    }
+
     /// Holds a downloaded skill to its origin's key, and returns the pin that installing it makes.
     pub(super) fn check_key(
         &self,
@@ -58,11 +99,7 @@ impl Planner {
         if let Some(pinned) = self.state.keys.pinned.get(&record.origin()) {
             options.acceptance.check(name, record, key, *pinned)?;
         }
-        if options.disabled
-            && record.is_enabled()
-            && key.is_none()
-            && !options.acceptance.lets_unsigned([name.as_str(), record.listed_as()])
-        {
+        if key.is_none() && self.is_against_users_rule(name, record, options) {
             return Err(Error::new(
                 ErrorKind::ProofRequired,
                 "the lock enables it unsigned, against your `disable-unsigned`",

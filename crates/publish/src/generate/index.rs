@@ -4,14 +4,14 @@ use std::path::Path;
 
 use serde::Deserialize as _;
 use serde_json::{Map, Value, json};
-use skillfetch_format::{Code, Limit, Limits, Listing, SigningKey, UnknownSchema};
+use skillfetch_format::{Code, Limit, Limits, Listing, SCHEMA_0_2_0, SigningKey, UnknownSchema};
 
 use super::Published;
 use super::ownership::{Leftover, Ownership, RECORD_FORMAT, Record};
 use super::signing::Signer;
 use super::sources::Skill;
 use crate::document::Document;
-use crate::layout::{INDEX, SCHEMA};
+use crate::layout::INDEX;
 use crate::{Base, Problem, disk};
 
 const RECORD_KEY: &str = "skillfetch";
@@ -60,7 +60,7 @@ impl Index {
         }
         let before: Fields = serde_json::from_str(&document.text).unwrap_or_default();
         let record = match before.get(RECORD_KEY) {
-            _ if before.get("$schema") != Some(&SCHEMA.into())
+            _ if before.get("$schema") != Some(&SCHEMA_0_2_0.into())
                 || !before.contains_key("skills") =>
             {
                 Err(Problem::error(Code::UnknownSchema, "this is not an index of version 0.2.0")
@@ -128,7 +128,7 @@ impl Index {
         );
 
         let fields = &mut self.after;
-        fields.insert("$schema".into(), SCHEMA.into());
+        fields.insert("$schema".into(), SCHEMA_0_2_0.into());
         if signer.key != signer.old_key || !fields.contains_key("signing_key") {
             set(fields, "signing_alg", signer.key.map(|_| "ed25519".into()));
             set(fields, "signing_key", signer.key.map(|key| json!(key)));

@@ -1,0 +1,39 @@
+//! The skills that an update or a sync starts from.
+
+use std::collections::BTreeSet;
+
+use skillfetch_format::{Origin, Result, SkillName};
+use skillfetch_install::{Record, State};
+
+use crate::plan::distinct;
+
+/// A skill of the lock, with the origins that this user has approved it from.
+#[derive(Debug)]
+pub(crate) struct Locked {
+    pub(crate) name: SkillName,
+    pub(crate) record: Record,
+    pub(crate) origins: BTreeSet<Origin>,
+    /// The lock holds an edit that was not made on this machine, which no proof covers.
+    pub(crate) is_foreign_edit: bool,
+}
+
+impl Locked {
+    /// The skills `names`, or all if there are none.
+    pub(crate) fn select(state: &State, names: Vec<SkillName>) -> Result<Vec<Self>> {
+        let names = if names.is_empty() {
+            state.records().map(|(name, _)| name.clone()).collect()
+        } else {
+            distinct(names)
+        };
+        let locked = |name: SkillName| {
+            Ok(Self {
+                record: state.record(&name)?.clone(),
+                origins: state.approved_origins(&name),
+                is_foreign_edit: state.record(&name)?.is_edited()
+                    && state.active_version(&name).is_none(),
+                name,
+            })
+        };
+        names.into_iter().map(locked).collect()
+    }
+}
