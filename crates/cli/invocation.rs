@@ -28,8 +28,7 @@ pub(crate) fn parse(arguments: Vec<OsString>) -> Result<Cli, ExitCode> {
         let text = error.to_string();
         let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
         let error = Error::new(ErrorKind::Usage, one_line(cause));
-        Printer::new(&GlobalArgs::default(), true)
-            .json(&Report::new(serde_json::json!({})).failed(error).to_json());
+        Printer::new(&GlobalArgs::default(), true).json(&Report::of_error(error).to_json());
     }
     Err(ExitCode::from(ErrorKind::Usage.exit_code()))
 }
@@ -41,10 +40,15 @@ fn parse_as_add(mut arguments: Vec<OsString>, original: clap::Error) -> Result<C
         !word.starts_with('-') && (word.contains(['.', ':', '/']) || word == "localhost")
     };
     let command = Cli::command();
-    let is_decisive = |word: &str| is_source(word) || command.find_subcommand(word).is_some();
-    let first = arguments.iter().map(text).enumerate().skip(1).find(|(_, word)| is_decisive(word));
-    match first {
-        Some((index, word)) if word == "add" => drop(arguments.remove(index)),
+    let subcommand = |word: &str| command.find_subcommand(word).map(clap::Command::get_name);
+    // In `--skill search example.com`, `search` is no command.
+    let values_start = arguments.iter().position(|word| takes_value_in_add(&command, &text(word)));
+    let is_decisive = |(index, word): &(usize, String)| {
+        is_source(word)
+            || subcommand(word).is_some() && values_start.is_none_or(|start| *index < start)
+    };
+    match arguments.iter().map(text).enumerate().skip(1).find(is_decisive) {
+        Some((index, word)) if subcommand(&word) == Some("add") => drop(arguments.remove(index)),
         Some((_, word)) if is_source(&word) => {}
         _ => return Err(original),
     }
@@ -63,5 +67,13 @@ fn parse_as_add(mut arguments: Vec<OsString>, original: clap::Error) -> Result<C
         };
         arguments[2..=index].rotate_right(1);
         Cli::try_parse_from(&arguments).map_err(|_| error)
+    })
+}
+
+fn takes_value_in_add(command: &clap::Command, word: &str) -> bool {
+    let flags = command.find_subcommand("add").into_iter().flat_map(clap::Command::get_arguments);
+    flags.filter(|flag| flag.get_action().takes_values()).any(|flag| {
+        flag.get_long().is_some_and(|long| word == format!("--{long}"))
+            || flag.get_short().is_some_and(|short| word == format!("-{short}"))
     })
 }

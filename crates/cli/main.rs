@@ -28,8 +28,7 @@ fn main() -> ExitCode {
     };
     let printer = Printer::new(&cli.global, cli.command.always_prints_json());
     let empty = cli.command.empty_json();
-    let report = run(cli, &printer).unwrap_or_else(|error| Report::new(empty).failed(error));
-    report.finish(&printer)
+    run(cli, &printer).unwrap_or_else(Report::of_error).or_fields(&empty).finish(&printer)
 }
 
 fn run(cli: Cli, printer: &Printer) -> Result<Report> {

@@ -102,7 +102,8 @@ impl Prompter {
         };
         if let Some((change, path)) = chosen.and_then(|index| files.get(index)) {
             self.printer.tell(render::file(
-                &format!("{}/{path}", change.name()),
+                change.name(),
+                path,
                 &change.read(path).unwrap_or_default(),
             ));
         }

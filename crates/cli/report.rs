@@ -22,6 +22,20 @@ impl Report {
         Self { json, error: None, exit_code: 0, failures: Vec::new() }
     }
 
+    pub(crate) fn of_error(error: Error) -> Self {
+        Self::new(json!({})).failed(error)
+    }
+
+    /// Adds those of `fields` that it lacks, so that a script finds them however the command ended.
+    pub(crate) fn or_fields(mut self, fields: &Value) -> Self {
+        if let (Some(own), Some(fields)) = (self.json.as_object_mut(), fields.as_object()) {
+            for (name, value) in fields {
+                own.entry(name).or_insert_with(|| value.clone());
+            }
+        }
+        self
+    }
+
     /// Of a command whose result is a stream, which a closing object would spoil.
     pub(crate) fn printed() -> Self {
         Self::new(Value::Null)

@@ -210,14 +210,62 @@ fn a_token_in_a_pasted_url_stays_out_of_the_lock() {
 
 #[test]
 fn a_token_that_the_site_passes_on_stays_out_too() {
-    let (home, site, moved) = (home(), Site::start(), "/docs/llms.txt?t=hunter2hunter2");
-    site.reply("/llms.txt?token=hunter2hunter2", skillfetch_testkit::Reply::redirect(302, moved));
-    site.file(moved, "## Skills\n- [a](/a/SKILL.md?author=ann&token=hunter2hunter2): A.");
-    site.file("/a/SKILL.md?author=ann&token=hunter2hunter2", skill_md("a", "A."));
-    let source = site.url("/llms.txt?token=hunter2hunter2");
-    home.run(&format!("'{source}' --yes")).exits(0).says("`token` is left out of the lock");
-    assert!(!home.read("skillfetch.lock").contains("hunter2"));
-    assert!(home.read("skillfetch.lock").contains("/a/SKILL.md?author=ann\""));
+    let (mut home, site, moved) = (home(), Site::start(), "/docs/llms.txt?t=hunter%2F2%2Bhunter");
+    for typed in ["/llms.txt?token=hunter/2+hunter", "/llms.txt"] {
+        let target = if typed.contains('?') { moved } else { "/docs/llms.txt" };
+        site.reply(typed, skillfetch_testkit::Reply::redirect(302, target));
+        site.file(target, "## Skills\n- [a](/a/SKILL.md?author=ann&sig=hunter3): A.");
+    }
+    let source = site.url("/llms.txt?token=hunter/2+hunter");
+    home.set("TOKEN", "hunter/2+hunter");
+    for command in [format!("'{source}'"), format!("update --token-env {}=TOKEN", site.origin())] {
+        site.file("/a/SKILL.md?author=ann&sig=hunter3", skill_md("a", &command.len().to_string()));
+        home.run(&format!("{command} --yes")).exits(0).says("left out of the lock");
+        assert!(!home.read("skillfetch.lock").contains("hunter"), "{command}");
+        assert!(home.read("skillfetch.lock").contains("/a/SKILL.md?author=ann\""));
+    }
+}
+
+#[test]
+fn a_failure_has_the_fields_of_a_success() {
+    let (home, site) = (home(), site_with(&["a"]));
+    let (origin, add) = (site.origin(), format!("{} --yes", site.origin()));
+    home.write("list.txt", "a.invalid");
+    home.write("index.json", r#"{"skills": []}"#);
+    for (success, failure) in [
+        (add.as_str(), origin.as_str()),
+        (&format!("{origin} --list"), "a.invalid --list"),
+        ("outdated", "outdated b"),
+        ("verify", "verify b"),
+        ("history a", "history b"),
+        ("history a --clean --yes", "history b --clean --yes"),
+        ("catalog", "catalog --dir absent"),
+        ("load a", "load b"),
+        ("parse index index.json", "parse index absent"),
+        ("crawl list.txt", "crawl absent"),
+        ("remove a --yes", "remove --from b.invalid --yes"),
+    ] {
+        let [success, failure] =
+            [success, failure].map(|command| home.run(&format!("{command} --json")));
+        assert_ne!(failure.code, Some(0), "{failure}");
+        for field in success.exits(0).json().as_object().unwrap().keys() {
+            assert!(failure.json().get(field).is_some(), "no `{field}` in {failure}");
+        }
+    }
+}
+
+#[test]
+fn names_beside_a_star_and_names_of_commands_are_skills() {
+    let (home, site) = (home(), site_with(&["search", "add"]));
+    for name in ["search", "add"] {
+        home.run(&format!("-s {name} {} --yes", site.origin())).exits(0).says(&format!("+ {name}"));
+    }
+    home.run(&format!("install {} -s '*' absent --yes", site.origin())).exits(1).says("`absent`");
+}
+
+#[test]
+fn verify_fails_where_there_is_no_lock() {
+    home().run("verify").exits(1).says("there is no");
 }
 
 #[test]

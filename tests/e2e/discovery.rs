@@ -253,3 +253,21 @@ fn a_doubtful_link_can_be_picked_and_its_content_decides() {
     home.run(&format!("{} -s real page --yes", site.origin())).exits(1).says("HTML page");
     assert_eq!(home.files(".agents/skills"), ["real/SKILL.md"]);
 }
+
+#[test]
+fn an_index_that_confirms_a_doubtful_link_makes_it_a_skill() {
+    let (home, site) = (home(), Site::start());
+    site.llms_txt("- [b](/b/SKILL.md): B.\n- New: [a](/get/a): A.");
+    let entries = ["a", "c"]
+        .map(|name| site.index_entry(name, &format!("/get/{name}"), skill_md(name, "Body.")));
+    site.index("", &entries);
+    let output = home.run(&format!("{} --list --json", site.url("/llms.txt"))).exits(0);
+    assert_eq!(output.column("skills", "name"), ["b", "a"]);
+}
+
+#[test]
+fn offline_a_scope_that_was_never_read_is_not_taken_for_an_empty_one() {
+    let (home, site) = (home(), crate::site_with(&["a"]));
+    home.run(&format!("{} --list", site.origin())).exits(0);
+    home.run(&format!("{} --list --offline", site.url("/ann"))).exits(1).says("not in the cache");
+}

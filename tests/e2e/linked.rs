@@ -147,3 +147,37 @@ fn an_installed_skill_is_neither_disabled_nor_replaced_for_one_that_includes_it(
     assert_eq!(home.files(".agents/skills"), ["a/SKILL.md", "b/SKILL.md", "c/SKILL.md"]);
     assert_eq!(home.read(".agents/skills/b/SKILL.md"), "Mine.");
 }
+
+/// `a` with a hash and a linked file, and `top`, which includes it.
+fn site_with_notes() -> Site {
+    let site = Site::start();
+    site.publish(&[
+        ("a".to_owned(), skill_md("a", "See [notes](notes.md).")),
+        related("top", "includes: [a]"),
+    ]);
+    site.reply("/skills/a/notes.md", Reply::ok("Notes.").cached("no-store"));
+    site
+}
+
+#[test]
+fn a_later_add_keeps_to_the_choice_on_linked_files() {
+    let (home, site) = (home(), site_with_notes());
+    for flags in ["-s a --linked-files", "-s a -a claude-code", "-s top --no-linked-files"] {
+        home.run(&format!("{} --yes {flags}", site.origin())).exits(0);
+        assert_eq!(home.files(".agents/skills/a"), ["SKILL.md", "notes.md"], "{flags}");
+    }
+    home.run("update --yes").exits(0).says("up to date");
+}
+
+#[test]
+fn an_installed_file_goes_only_when_the_site_says_that_it_is_gone() {
+    let (home, site) = (home(), site_with_notes());
+    home.run(&format!("{} --yes -s a --linked-files", site.origin())).exits(0);
+    home.run("update --yes --offline").exits(1).says("notes.md");
+    site.reply("/skills/a/notes.md", Reply::status(403));
+    home.run("update --yes").exits(1).says("403");
+    assert!(home.exists(".agents/skills/a/notes.md"));
+    site.reply("/skills/a/notes.md", Reply::status(404));
+    home.run("update --yes").exits(0);
+    assert_eq!(home.files(".agents/skills/a"), ["SKILL.md"]);
+}

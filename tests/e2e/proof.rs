@@ -201,3 +201,64 @@ fn the_hash_of_a_doubtful_link_holds_wherever_else_its_url_is_listed() {
     );
     home.run(&command).exits(5).says(&sha256("other"));
 }
+
+#[test]
+fn a_lock_does_not_enable_what_the_users_rule_has_disabled() {
+    let (mine, theirs, site) = (home(), home(), site_with(&["a"]));
+    add_all(&theirs, &site);
+    mine.configure("disable-unsigned = true");
+    add_all(&mine, &site);
+    mine.run("remove a --yes").exits(0);
+    mine.run("pin a 1").exits(0);
+    assert!(!mine.exists(".agents/skills/a"));
+
+    mine.write("skillfetch.lock", theirs.read("skillfetch.lock"));
+    mine.run("sync --yes").exits(5).says("disable-unsigned");
+    mine.run("sync --yes --offline --accept-unsigned a").exits(0);
+    site.publish(&[("a", skill_md("a", "Changed."))]);
+    mine.run("update --yes").exits(0);
+    assert_eq!(mine.read(".agents/skills/a/SKILL.md"), skill_md("a", "Changed."));
+}
+
+#[test]
+fn an_update_notices_another_key_or_none_on_the_same_bytes() {
+    let (mine, theirs, site) = (home(), home(), Site::start());
+    let (first, second) = (Signer::new(1), Signer::new(2));
+    serve_signed(&site, &first, "One.", Some("One."));
+    add_all(&mine, &site);
+    serve_signed(&site, &first, "One.", None);
+    mine.run("update --yes").exits(0).says("less proof for `a`");
+
+    serve_signed(&site, &second, "One.", Some("One."));
+    theirs.run(&format!("{} --yes -g", site.origin())).exits(0);
+    theirs.write("skillfetch.lock", mine.read("skillfetch.lock"));
+    theirs.run("sync --yes").exits(5).says(&format!("locked {}", first.key()));
+    assert_eq!(mine.run("outdated --json").exits(1).column("skills", "status"), ["outdated"]);
+    mine.run("update --yes").exits(5).says("--accept-key");
+    mine.run(&format!("update --yes --accept-key {}", second.key())).exits(0);
+    theirs.write("skillfetch.lock", mine.read("skillfetch.lock"));
+    theirs.run("sync --yes").exits(0);
+}
+
+#[test]
+fn a_hash_is_not_given_up_for_an_index_that_was_not_read() {
+    let unknown = json!({"$schema": "https://schemas.example/9.json", "skills": []});
+    for (index, advice) in
+        [(Reply::ok(unknown.to_string()), "--any-schema"), (Reply::status(403), "403")]
+    {
+        let (home, site) = (home(), Site::start());
+        site.llms_txt(&format!("- [a]({SKILL}): A."));
+        site.index("", &[site.index_entry("a", SKILL, skill_md("a", "One."))]);
+        add_all(&home, &site);
+        site.file(SKILL, skill_md("a", "Forged.")).reply(Site::INDEX, index);
+        home.run("update --yes").exits(1).says(advice);
+        home.run(&format!("{} --yes --refresh", site.origin())).exits(1).says(advice);
+        assert_eq!(home.files_holding("Forged."), [""; 0]);
+
+        site.reply("/llms.txt", Reply::status(404));
+        assert_eq!(
+            home.run("outdated --json").exits(1).says(advice).column("skills", "status"),
+            ["failed"]
+        );
+    }
+}

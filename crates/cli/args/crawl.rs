@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum, value_parser};
 use serde_json::{Value, json};
+use skillfetch_crawl::Summary;
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum CrawlCommand {
@@ -25,7 +26,9 @@ impl CrawlCommand {
     pub(crate) fn empty_json(&self) -> Value {
         match self {
             Self::Crawl(_) => {
-                json!({"complete": false, "statuses": {}, "causes": {}, "changes": []})
+                let mut json = json!(Summary::default());
+                json["diagnostics"] = json!([]);
+                json
             }
             Self::Search(_) => json!({"skills": []}),
             Self::Worker(_) | Self::Export(_) | Self::Report(_) => json!({}),
@@ -151,7 +154,7 @@ pub(crate) enum TableFormat {
 pub(crate) struct ExportArgs {
     #[command(flatten)]
     pub(crate) database: DatabaseArgs,
-    /// [default: csv if the output's name ends in .csv, else jsonl]
+    /// The form of the output [default: csv if the output's name ends in .csv, else jsonl]
     #[arg(long)]
     pub(crate) format: Option<TableFormat>,
     /// Write to this file [default: standard output]

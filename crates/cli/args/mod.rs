@@ -55,7 +55,7 @@ pub(crate) struct GlobalArgs {
     /// Use only what is stored, however stale
     #[arg(long, global = true, conflicts_with = "refresh")]
     pub(crate) offline: bool,
-    /// Request everything anew, past the cache
+    /// Request everything anew: past the cache or, in a crawl, every domain again
     #[arg(long, global = true)]
     pub(crate) refresh: bool,
     /// Allow plain http to hosts other than loopback
@@ -75,8 +75,9 @@ pub(crate) struct GlobalArgs {
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
     /// Pick skills from a site, review them and install them
+    #[command(alias = "install")]
     Add(Box<AddArgs>),
-    /// List the installed skills
+    /// List the installed skills: the project's and the user's, or with -g only the user's
     List(ScopeArgs),
     /// Show where a skill is from, and its files
     Show(NameArgs),
@@ -146,27 +147,35 @@ impl Command {
             Self::Parse(ParseArgs { format: Format::SkillMd, .. }) => {
                 json!({"name": null, "description": null, "frontmatter": null, "diagnostics": []})
             }
-            Self::Parse(_) => json!({"skills": [], "other_links": [], "diagnostics": []}),
+            Self::Parse(_) => {
+                json!({"skills": [], "refused": [], "other_links": [], "diagnostics": []})
+            }
+            Self::Add(args) if args.list => json!({
+                "skills": [], "refused": [], "other_links": [], "diagnostics": [],
+                "source": null, "tried": [],
+            }),
             Self::Crawl(command) => command.empty_json(),
             Self::Publisher(command) => command.empty_json(),
             Self::Conformance(command) => command.empty_json(),
-            Self::Add(args) if args.list => {
-                json!({"skills": [], "other_links": [], "diagnostics": []})
+            Self::List(_) => json!({"skills": []}),
+            Self::Verify(_) => json!({"scope": null, "skills": []}),
+            Self::Outdated(_) => json!({"scope": null, "skills": [], "failures": []}),
+            Self::Catalog(_) => json!({"skills": [], "hidden": [], "tools": []}),
+            Self::Load(_) => {
+                json!({"name": null, "location": null, "instructions": null, "files": []})
             }
-            Self::List(_) | Self::Catalog(_) | Self::Outdated(_) | Self::Verify(_) => {
-                json!({"skills": []})
+            Self::History(args) if !args.clean => {
+                json!({"name": null, "scope": null, "pinned": null, "versions": []})
             }
             Self::Show(_)
-            | Self::Load(_)
-            | Self::History(_)
+            | Self::Mcp(_)
             | Self::Cache(_)
             | Self::Completions { .. }
-            | Self::ManPages { .. } => {
-                json!({})
-            }
-            _ => {
-                json!({"applied": false, "skills": [], "unchanged": [], "failures": [], "diagnostics": []})
-            }
+            | Self::ManPages { .. } => json!({}),
+            _ => json!({
+                "applied": false, "scope": null, "skills": [], "unchanged": [], "failures": [],
+                "diagnostics": [],
+            }),
         }
     }
 }

@@ -107,14 +107,20 @@ fn pick<'a>(
     let is_unattended = args.confirm.yes || !context.prompter.has_terminal();
     let mut unknown = Vec::new();
     let picked: Vec<&Entry> = match offer.skills() {
-        all if args.all || args.skill.iter().any(|name| name == "*") => all.iter().collect(),
-        _ if !args.skill.is_empty() => args
-            .skill
-            .iter()
-            .filter_map(|name| {
-                offer.find(name).map_err(|error| unknown.push(Failure::new(name, error))).ok()
-            })
-            .collect(),
+        all if args.all => all.iter().collect(),
+        all if !args.skill.is_empty() => {
+            let find = |name: &String| match name.as_str() {
+                "*" => all,
+                _ => match offer.find(name) {
+                    Ok(entry) => std::slice::from_ref(entry),
+                    Err(error) => {
+                        unknown.push(Failure::new(name, error));
+                        &[]
+                    }
+                },
+            };
+            args.skill.iter().flat_map(find).collect()
+        }
         [only] if is_unattended || only.place() == Place::Direct && offer.attempts().len() <= 1 => {
             vec![only]
         }

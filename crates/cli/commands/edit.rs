@@ -36,7 +36,7 @@ pub(super) async fn run(args: EditArgs, context: &Context) -> Result<Report> {
         outcome?;
         context.printer.out([status("Unchanged:", format_args!("{path} was not edited"))]);
         return Ok(Report::new(
-            serde_json::json!({"applied": false, "skills": [], "unchanged": [skill.name()], "failures": []}),
+            serde_json::json!({"scope": skill.scope(), "unchanged": [skill.name()]}),
         ));
     }
     let wording = Wording { verb: "Save", done: "Saved and pinned", unchanged: "already so" };

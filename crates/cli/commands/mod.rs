@@ -21,7 +21,7 @@ mod sync;
 mod update;
 mod verify;
 
-use skillfetch_lib::{Client, Installed, Result, ScopeKind, SkillName};
+use skillfetch_lib::{Client, Error, ErrorKind, Installed, Result, ScopeKind, SkillName};
 
 use crate::args::{Command, ScopeArgs};
 use crate::context::Context;
@@ -71,6 +71,17 @@ async fn inspect(
             names.iter().map(|name| state.inspect(name)).collect()
         })
         .await
+}
+
+/// A job in the wrong folder must not pass for one that found nothing to do.
+fn require_lock(client: &Client, scope: ScopeKind) -> Result<()> {
+    let lock = client.scope(scope)?.lock_path();
+    if lock.exists() {
+        return Ok(());
+    }
+    Err(Error::new(ErrorKind::InvalidState, format!("there is no {}", lock.display())).with_hint(
+        "run this in a project that has a lock, or add a skill with `skillfetch example.com`",
+    ))
 }
 
 /// The scope in which a command that only reads finds `name`: the project's before the user's.

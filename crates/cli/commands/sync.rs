@@ -1,6 +1,6 @@
 //! `skillfetch sync`.
 
-use skillfetch_lib::{Error, ErrorKind, Installed, Options, Result, SkillState};
+use skillfetch_lib::{Installed, Options, Result, SkillState};
 
 use super::apply::{Apply, Wording, lacks_consent, needs_yes};
 use crate::args::SyncArgs;
@@ -10,12 +10,8 @@ use crate::report::Report;
 pub(super) async fn run(args: &SyncArgs, context: &Context) -> Result<Report> {
     let scope = args.scope.kind();
     let mut client = context.client(&args.network, None)?;
-    let lock = client.scope(scope)?.lock_path();
     let skills: Vec<Installed> = super::inspect(&client, scope, Vec::new()).await?;
-    if !lock.exists() {
-        return Err(Error::new(ErrorKind::InvalidState, format!("there is no {}", lock.display()))
-            .with_hint("run this in a project that has a lock, or add a skill with `skillfetch example.com`"));
-    }
+    super::require_lock(&client, scope)?;
     // A lock is no consent: without a person or --yes, none of its URLs is requested.
     if lacks_consent(args.confirm, context) {
         let out_of_step: Vec<&Installed> = skills

@@ -11,7 +11,9 @@ use crate::report::Report;
 
 pub(super) async fn run(args: NamesArgs, context: &Context) -> Result<Report> {
     let (printer, scope) = (&context.printer, args.scope.kind());
-    let skills = super::inspect(&context.local_client()?, scope, args.names).await?;
+    let client = context.local_client()?;
+    let skills = super::inspect(&client, scope, args.names).await?;
+    super::require_lock(&client, scope)?;
     let is_intact = |skill: &Installed| {
         skill.folders().iter().all(|folder| folder.differences.is_empty() && folder.error.is_none())
     };
@@ -72,6 +74,8 @@ pub(super) async fn run(args: NamesArgs, context: &Context) -> Result<Report> {
                 scope.flag()
             );
             printer.hint(hint);
+        } else if kinds().next().is_some() {
+            printer.hint("no command removes files that you added; move them out to pass");
         }
     }
     let folder = |folder: &Folder| {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use similar::{ChangeTag, TextDiff};
 use skillfetch_format::{ByteSize, decode_text, looks_binary};
-use skillfetch_lib::FileChange;
+use skillfetch_lib::{FileChange, FilePath, SkillName};
 
 use crate::line::{BOLD, CYAN, DIM, GREEN, Line, PLAIN, RED};
 
@@ -14,17 +14,19 @@ const DIFF_PATIENCE: Duration = Duration::from_secs(2);
 /// Nobody reads more of a binary than this, and a large one would flood the terminal for minutes.
 const MAX_HEX_BYTES: usize = 64 * 1024;
 
-fn is_binary(bytes: &[u8]) -> bool {
-    looks_binary(&decode_text(bytes))
+/// An agent reads Markdown whatever bytes are in it, so a few odd ones must not hide its text.
+fn is_binary(path: &FilePath, bytes: &[u8]) -> bool {
+    !path.is_markdown() && looks_binary(&decode_text(bytes))
 }
 
 /// Every line has a gutter, so that a file cannot pose as our own output.
-pub(crate) fn file(title: &str, bytes: &[u8]) -> Vec<Line> {
+pub(crate) fn file(skill: &SkillName, path: &FilePath, bytes: &[u8]) -> Vec<Line> {
     let mut lines = vec![
         Line::new(),
-        Line::of(BOLD, title).styled(DIM, format_args!("  {}", ByteSize(bytes.len() as u64))),
+        Line::of(BOLD, format_args!("{skill}/{path}"))
+            .styled(DIM, format_args!("  {}", ByteSize(bytes.len() as u64))),
     ];
-    if is_binary(bytes) && title.rsplit('.').next() != Some("md") {
+    if is_binary(path, bytes) {
         lines.extend(bytes.chunks(16).take(MAX_HEX_BYTES / 16).enumerate().map(|(row, chunk)| {
             let digits: Vec<String> = chunk.iter().map(|byte| format!("{byte:02x}")).collect();
             let letters: String = chunk
@@ -65,7 +67,7 @@ pub(super) fn diff(change: &FileChange) -> Vec<Line> {
     ];
     let (old, new) =
         (change.old.clone().unwrap_or_default(), change.new.clone().unwrap_or_default());
-    if old != new && (is_binary(&old) || is_binary(&new)) {
+    if old != new && (is_binary(&change.path, &old) || is_binary(&change.path, &new)) {
         let sizes =
             format!("binary, {} → {}", ByteSize(old.len() as u64), ByteSize(new.len() as u64));
         lines.push(Line::new().pad_to(2).styled(DIM, sizes));

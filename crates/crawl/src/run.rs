@@ -62,7 +62,7 @@ pub struct Progress {
 }
 
 /// How a [`Run`] ended.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Summary {
     /// Whether every domain that was due has been visited.
     pub complete: bool,

@@ -95,6 +95,8 @@ impl Clients {
             tls.alpn_protocols.retain(|protocol| protocol != b"h2");
             tls.resumption = rustls::client::Resumption::disabled();
             builder = builder.pool_idle_timeout(None).tcp_keepalive(None);
+            // reqwest repeats only what HTTP/2 refuses, and would copy each request for that.
+            builder = builder.retry(reqwest::retry::never().max_retries_per_request(0));
         } else {
             // Not on a visit: this timer would run on while a body waits for memory.
             builder = builder.read_timeout(settings.limits.duration(Limit::SilenceSeconds));

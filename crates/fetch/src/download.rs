@@ -1,8 +1,10 @@
 //! Downloading and verifying one skill, in memory.
 
+use std::collections::BTreeSet;
+
 use skillfetch_format::{
-    Artifact, Bundle, Diagnostic, Entry, Error, ErrorKind, Limit, Origin, Proof, Publisher, Result,
-    is_archive,
+    Artifact, Bundle, Diagnostic, Entry, Error, ErrorKind, FilePath, Limit, Origin, Proof,
+    Publisher, Result, is_archive,
 };
 use url::Url;
 
@@ -25,6 +27,8 @@ pub struct DownloadOptions {
     pub grants: Grants,
     /// Whether the files that a lone SKILL.md refers to are downloaded.
     pub linked_files: LinkedFiles,
+    /// The linked files that an installed copy has. Only the site's word that one is gone drops it.
+    pub installed_files: BTreeSet<FilePath>,
     /// The memory that the downloads share.
     pub budget: MemoryBudget,
 }

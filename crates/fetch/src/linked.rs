@@ -141,7 +141,12 @@ impl Completion<'_> {
                     self.download.reservation.grow(body.len(), limits).map_err(&in_context)?;
                     arrived.push((path, url, body));
                 }
-                Err(error) if are_required || !is_absence(&error) => return Err(error),
+                Err(error)
+                    if are_required
+                        || !is_absence(&error, options.installed_files.contains(&path)) =>
+                {
+                    return Err(error);
+                }
                 Err(error) => {
                     self.warn(format!("{path} is referred to but not installed: {error}"));
                 }
@@ -154,15 +159,12 @@ impl Completion<'_> {
 }
 
 /// Whether the site does not offer a guessed file, as opposed to failing to deliver it.
-fn is_absence(error: &Error) -> bool {
-    matches!(
-        error.kind(),
-        ErrorKind::NotFound
-            | ErrorKind::HtmlPage
-            | ErrorKind::Blocked
-            | ErrorKind::OriginNotGranted
-            | ErrorKind::Offline
-    )
+fn is_absence(error: &Error, is_installed: bool) -> bool {
+    match error.kind() {
+        ErrorKind::NotFound | ErrorKind::HtmlPage => true,
+        ErrorKind::Blocked | ErrorKind::OriginNotGranted | ErrorKind::Offline => !is_installed,
+        _ => false,
+    }
 }
 
 /// A page in answer to a guess may be the site's page for every path, even if `.html` was asked for.

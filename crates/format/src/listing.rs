@@ -1,6 +1,6 @@
 //! What one or more documents offer.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::ser::SerializeStruct as _;
 use url::Url;
@@ -79,12 +79,13 @@ impl Listing {
             .extend(other.diagnostics.into_iter().map(|remark| remark.in_document(document)));
     }
 
-    /// Like [`merge`](Self::merge), but takes only proof from `other`, and no further skills.
+    /// Like [`merge`](Self::merge), but takes only proof from `other`, and no skill that is not linked here.
     #[doc(hidden)]
     pub fn strengthen(&mut self, other: Self, document: &Url) {
         let count = self.skills.len();
+        let linked: HashSet<Url> = self.other_links.iter().map(|link| link.url.clone()).collect();
         self.merge(other, document);
-        self.skills.truncate(count);
+        self.skills.extract_if(count.., |skill| !linked.contains(&skill.url)).for_each(drop);
     }
 
     /// Adds a remark about how the listing was found.

@@ -47,7 +47,12 @@ impl Origin {
                 .with_hint("leave them out, and pass a token with --token-env VARIABLE"));
         }
         if let Some(domain) = url.domain().map(|domain| domain.trim_end_matches('.').to_owned()) {
-            if text.starts_with(['/', '\\', '~']) || domain.split('.').any(str::is_empty) {
+            if text.starts_with(['/', '\\', '~', '.']) {
+                return Err(usage(format!("`{shown}` is a path, not a domain or a URL")).with_hint(
+                    "`skillfetch check` reads a folder; to install from one, serve it on loopback",
+                ));
+            }
+            if domain.split('.').any(str::is_empty) {
                 return Err(usage(format!("`{shown}` is not a domain or a URL")));
             }
             url.set_host(Some(&domain))

@@ -49,15 +49,12 @@ pub struct Record {
 impl Record {
     /// The record of an enabled `bundle` that has no targets yet.
     pub(crate) fn of(bundle: &Bundle) -> Self {
-        let source = bundle.publisher().source();
-        let secrets = Secrets::of(source);
-        let recorded = |url: &Url| secrets.remove_from(url);
         let files = || bundle.files().iter().map(|(path, file)| (path.clone(), file));
         Self {
-            source: recorded(source),
-            discovery: recorded(bundle.entry().listed_at()),
+            source: bundle.publisher().source().clone(),
+            discovery: bundle.entry().listed_at().clone(),
             listed_as: bundle.entry().name().to_owned(),
-            url: recorded(bundle.entry().url()),
+            url: bundle.entry().url().clone(),
             sha256: bundle.sha256(),
             proof: bundle.proof(),
             signing_key: bundle.signing_key(),
@@ -74,9 +71,19 @@ impl Record {
                 .collect(),
             files: files().map(|(path, file)| (path, file.digest())).collect(),
             file_urls: files()
-                .filter_map(|(path, file)| Some((path, recorded(file.uncovered_url()?))))
+                .filter_map(|(path, file)| Some((path, file.uncovered_url()?.clone())))
                 .collect(),
         }
+    }
+
+    /// Takes what may be credentials out of the URLs, and gives the names of those parameters.
+    pub(crate) fn remove_secrets(&mut self, has_token: bool) -> Vec<String> {
+        let Some(mut secrets) = Secrets::of(&self.source, has_token) else { return Vec::new() };
+        let urls = [&mut self.source, &mut self.discovery, &mut self.url];
+        urls.into_iter()
+            .chain(self.file_urls.values_mut())
+            .for_each(|url| secrets.remove_from(url));
+        secrets.into_names()
     }
 
     /// This record with the user's choices of `other`: targets, pin, enabled state and linked files.
@@ -126,12 +133,13 @@ impl Record {
         self.files == other.files && self.executable == other.executable
     }
 
-    /// Whether `other` holds the same bytes from the same URL, with no more proof.
+    /// Whether `other` holds the same bytes with less proof, or with the same and from the same URLs.
     pub(crate) fn stands_for(&self, other: &Self) -> bool {
         self.has_same_files(other)
             && (&self.url, self.sha256, &self.version) == (&other.url, other.sha256, &other.version)
             && (self.proof > other.proof
-                || (self.proof, self.signing_key) == (other.proof, other.signing_key))
+                || (self.proof, self.signing_key) == (other.proof, other.signing_key)
+                    && self.urls().eq(other.urls()))
     }
 
     /// The key that provably signed `skill_md` and so this record. A lock can claim anything, so a

@@ -1,4 +1,6 @@
-//! Keeping the credentials of a pasted URL out of the lock, which gets committed.
+//! Keeping the credentials in URLs out of the lock, which gets committed.
+
+use std::collections::BTreeSet;
 
 use skillfetch_format::Url;
 
@@ -9,42 +11,47 @@ const TELLING_ENDINGS: [&str; 5] = ["auth", "jwt", "key", "keyid", "sig"];
 /// A shorter value may stand in another URL by chance.
 const MIN_RECOGNISABLE_LENGTH: usize = 8;
 
-/// The query parameters of a source whose names suggest a credential.
-pub(crate) struct Secrets<'a>(Vec<(&'a str, &'a str)>);
+/// Tells the query parameters that may be credentials, in the URLs of a private source.
+pub(crate) struct Secrets {
+    /// Those that were typed, decoded. A site may pass one on under another name.
+    values: Vec<String>,
+    removed: BTreeSet<String>,
+}
 
-impl<'a> Secrets<'a> {
-    pub(crate) fn of(source: &'a Url) -> Self {
-        Self(parameters(source).map(name_and_value).filter(|(name, _)| is_telling(name)).collect())
+impl Secrets {
+    /// None for a public source, whose links anyone can read anyway.
+    pub(crate) fn of(source: &Url, has_token: bool) -> Option<Self> {
+        let typed = source.query_pairs().filter(|(name, _)| is_telling(name));
+        let values: Vec<String> = typed.map(|(_, value)| comparable(&value)).collect();
+        (has_token || !values.is_empty()).then(|| Self { values, removed: BTreeSet::new() })
     }
 
-    pub(crate) fn names(&self) -> Vec<&str> {
-        self.0.iter().map(|(name, _)| *name).collect()
-    }
-
-    /// `url` without them. A redirect or a link may pass one on, also under another name.
-    pub(crate) fn remove_from(&self, url: &Url) -> Url {
-        let is_secret = |parameter: &str| {
-            self.0.iter().any(|&(name, value)| {
-                name_and_value(parameter) == (name, value)
-                    || value.len() >= MIN_RECOGNISABLE_LENGTH && parameter.contains(value)
-            })
-        };
-        let mut plain = url.clone();
-        if parameters(url).any(is_secret) {
-            let kept: Vec<&str> =
-                parameters(url).filter(|parameter| !is_secret(parameter)).collect();
-            plain.set_query(Some(kept.join("&")).filter(|query| !query.is_empty()).as_deref());
+    pub(crate) fn remove_from(&mut self, url: &mut Url) {
+        // Cut from the text, so that what stays keeps its spelling.
+        let written = url.query().unwrap_or_default().split('&').filter(|part| !part.is_empty());
+        let (gone, kept): (Vec<_>, Vec<_>) =
+            written.zip(url.query_pairs()).partition(|(_, (name, value))| {
+                let holds = |secret: &String| {
+                    secret.len() >= MIN_RECOGNISABLE_LENGTH && comparable(value).contains(secret)
+                };
+                is_telling(name) || self.values.iter().any(holds)
+            });
+        if !gone.is_empty() {
+            self.removed.extend(gone.into_iter().map(|(_, (name, _))| name.into_owned()));
+            let query = kept.iter().map(|(text, _)| *text).collect::<Vec<_>>().join("&");
+            url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
         }
-        plain
+    }
+
+    /// The names of the parameters that were removed.
+    pub(crate) fn into_names(self) -> Vec<String> {
+        self.removed.into_iter().collect()
     }
 }
 
-fn parameters(url: &Url) -> impl Iterator<Item = &str> {
-    url.query().into_iter().flat_map(|query| query.split('&'))
-}
-
-fn name_and_value(parameter: &str) -> (&str, &str) {
-    parameter.split_once('=').unwrap_or((parameter, ""))
+/// Decoding makes a space of `+`, but not of `%2B`.
+fn comparable(value: &str) -> String {
+    value.replace(' ', "+")
 }
 
 fn is_telling(name: &str) -> bool {

@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 
 use skillfetch_fetch::{CacheMode, Download, DownloadOptions, Source};
-use skillfetch_format::{Code, Diagnostic, Error, ErrorKind, Result, SkillName, Url, named_enum};
-use skillfetch_install::{Record, ScopeKind, SkillState, State};
+use skillfetch_format::{
+    Code, Diagnostic, Error, ErrorKind, File, Result, SigningKey, SkillName, Url, named_enum,
+};
+use skillfetch_install::Record;
 
 use crate::consent::Answers;
-use crate::download::Batch;
-use crate::draft::Draft;
+use crate::download::{Batch, Wanted};
 use crate::family::included_by;
 use crate::locked::Locked;
 use crate::successors::Successors;
-use crate::{Client, Consent, Failure, Offer, Options, Proposal};
+use crate::{Client, Consent, Offer, Options};
 
 named_enum! {
     /// How an installed skill compares with its site.
@@ -32,11 +33,13 @@ named_enum! {
 /// One installed skill, compared with its site.
 #[derive(Debug)]
 pub struct UpdateCheck {
-    locked: Locked,
+    pub(crate) locked: Locked,
     status: UpdateStatus,
     latest_version: Option<String>,
-    error: Option<Error>,
-    download: Option<Download>,
+    pub(crate) error: Option<Error>,
+    pub(crate) download: Option<Download>,
+    /// Whether the site declares less proof than the lock has.
+    pub(crate) is_less_proven: bool,
 }
 
 impl UpdateCheck {
@@ -66,10 +69,18 @@ impl UpdateCheck {
     }
 
     fn new(locked: Locked, status: UpdateStatus, latest_version: Option<String>) -> Self {
-        Self { locked, status, latest_version, error: None, download: None }
+        Self { locked, status, latest_version, error: None, download: None, is_less_proven: false }
     }
 
-    fn failed(locked: Locked, error: Error) -> Self {
+    fn failed(locked: Locked, mut error: Error) -> Self {
+        // An index that was not read may still list the skill.
+        if let Some(unread) =
+            error.diagnostics().iter().find(|remark| remark.code() == Code::UnknownSchema)
+            && error.kind() == ErrorKind::NoSkills
+        {
+            let hint = error.hint().unwrap_or_default();
+            error = Error::new(ErrorKind::InvalidContent, unread.to_string()).with_hint(hint);
+        }
         if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NoSkills) {
             return Self { error: Some(error), ..Self::new(locked, UpdateStatus::Failed, None) };
         }
@@ -84,7 +95,7 @@ impl UpdateCheck {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Goal {
+pub(crate) enum Goal {
     /// A changed hash in the listing is answer enough.
     Compare,
     Download,
@@ -103,65 +114,7 @@ impl Client {
         Ok(self.compare(locked, Goal::Compare, options, consent).await)
     }
 
-    /// Downloads what has changed of the skills `names`, or of all, and plans to install it.
-    /// Pinned skills are passed over.
-    pub async fn plan_update(
-        &self,
-        names: Vec<SkillName>,
-        options: &Options,
-        consent: &mut impl Consent,
-    ) -> Result<Proposal> {
-        let are_named = !names.is_empty();
-        let locked = self.with_state(options.scope, |state| Locked::select(state, names)).await?;
-        let (pinned, locked): (Vec<_>, Vec<_>) =
-            locked.into_iter().partition(|locked| locked.record.is_pinned());
-        let checks = self.compare(locked, Goal::Download, options, consent).await;
-        let shared = self.add_options(options);
-        let scope = options.scope;
-        self.with_planner(self.scope(scope)?, move |planner| {
-            let mut draft = Draft::new(planner, Vec::new());
-            let left_alone = (checks.iter().filter(|check| check.download.is_none()))
-                .map(UpdateCheck::name)
-                .chain(pinned.iter().map(|locked| &locked.name));
-            if let Some(remark) = point_to_sync(left_alone, draft.planner.state(), scope) {
-                draft.planner.remark(remark);
-            }
-            for Locked { name, .. } in pinned {
-                let message = format!("`{name}` is pinned, and is passed over until `unpin`");
-                if are_named {
-                    draft
-                        .failures
-                        .push(Failure::new(name, Error::new(ErrorKind::Conflict, message)));
-                } else {
-                    draft.planner.remark(Diagnostic::warning(Code::LocalFiles, message));
-                }
-            }
-            for UpdateCheck { locked: Locked { name, record, .. }, error, download, .. } in checks {
-                match (error, download) {
-                    (Some(error), _) => draft.failures.push(Failure::new(name, error)),
-                    // It may have been removed or pinned while the download ran.
-                    _ if draft.planner.state().record(&name).ok() != Some(&record) => {
-                        let error =
-                            Error::new(ErrorKind::Conflict, "another command changed it meanwhile")
-                                .with_hint("run the command again");
-                        draft.failures.push(Failure::new(name, error));
-                    }
-                    (None, None) => draft.planner.leave(name),
-                    (None, Some(download)) => {
-                        let mut options = shared.clone();
-                        options.name = Some(name.clone());
-                        let (bundle, held) = download.into_parts();
-                        let outcome = draft.planner.add(bundle, &options);
-                        draft.note(name, outcome, Some(held));
-                    }
-                }
-            }
-            Ok(draft.finish())
-        })
-        .await
-    }
-
-    async fn compare(
+    pub(crate) async fn compare(
         &self,
         locked: Vec<Locked>,
         goal: Goal,
@@ -209,25 +162,6 @@ impl Client {
     }
 }
 
-/// An update compares the lock with the sites, so "up to date" says nothing of the disk.
-fn point_to_sync<'a>(
-    names: impl Iterator<Item = &'a SkillName>,
-    state: &State,
-    scope: ScopeKind,
-) -> Option<Diagnostic> {
-    let mut unsynced = names.filter(|name| {
-        (state.inspect(name))
-            .is_ok_and(|skill| matches!(skill.state(), SkillState::Missing | SkillState::Unsynced))
-    });
-    let which = match (unsynced.next()?, unsynced.count()) {
-        (name, 0) => format!("`{name}` is"),
-        (name, more) => format!("`{name}` and {more} more are"),
-    };
-    let message =
-        format!("{which} not on disk as the lock says; run `skillfetch sync{}`", scope.flag());
-    Some(Diagnostic::warning(Code::LocalFiles, message))
-}
-
 async fn compare_with(
     mut batch: Batch<'_>,
     skills: Vec<Locked>,
@@ -248,28 +182,31 @@ async fn compare_with(
             }
         };
         let record = &skill.record;
-        let linked_files = options.linked_files.or(record.linked_files());
         // Files beside a hashed SKILL.md can change, come or go without its hash.
         let is_covered = entry.files().is_empty()
             && record.file_urls().is_empty()
             && record.linked_files() != Some(true);
         let needs_new_record = entry.url() != record.url()
             || entry.declared_proof() > record.proof()
-            || linked_files != record.linked_files();
+            || options.linked_files.is_some_and(|linked| Some(linked) != record.linked_files());
         let declared = entry.sha256().filter(|_| entry.defect().is_none());
-        let status = match declared.map(|digest| digest == record.sha256()) {
+        let is_same =
+            |digest| digest == record.sha256() && !is_another_key(entry.signing_key(), record);
+        let status = match declared.map(is_same) {
             Some(true) if is_covered && (goal == Goal::Compare || !needs_new_record) => {
                 UpdateStatus::Current
             }
             // An edit keeps its hash when the same files are packed anew, so only they can tell.
             Some(false) if goal == Goal::Compare && !record.is_edited() => UpdateStatus::Outdated,
             _ => {
-                wanted.push((entry, linked_files));
+                wanted.push(Wanted::new(entry, options.linked_files, Some(record)));
                 waiting.push(skill);
                 continue;
             }
         };
-        checks.push(UpdateCheck::new(skill, status, entry.version().map(str::to_owned)));
+        let is_less_proven = entry.declared_proof() < record.proof();
+        let version = entry.version().map(str::to_owned);
+        checks.push(UpdateCheck { is_less_proven, ..UpdateCheck::new(skill, status, version) });
     }
     for (skill, outcome) in waiting.into_iter().zip(batch.download_all(&wanted, consent).await) {
         checks.push(match outcome {
@@ -282,12 +219,17 @@ async fn compare_with(
 
 fn judge(skill: Locked, mut download: Download, offer: &Offer) -> UpdateCheck {
     let (record, bundle) = (&skill.record, download.bundle());
-    let is_same = record.is_published_as(bundle);
-    // The same files from a new URL, in a new archive or with more proof still need a new record,
-    // or `sync` could fail. An edit of the user's is not undone for that.
+    // An edit of the user's is not undone for the sake of its record.
+    let is_same = record.is_published_as(bundle)
+        && (record.is_edited() || !is_another_key(bundle.signing_key(), record));
+    // The same files from new URLs, in a new archive or with more proof still need a new record,
+    // or `sync` could fail.
+    let file_urls = bundle.files().values().filter_map(File::uncovered_url);
     let is_record_stale = !record.is_edited()
         && ((record.url(), record.sha256()) != (bundle.entry().url(), bundle.sha256())
-            || bundle.proof() > record.proof());
+            || bundle.proof() > record.proof()
+            || file_urls.ne(record.file_urls().values()));
+    let is_less_proven = bundle.proof() < record.proof();
     let version = bundle.version();
     let remarks = match included_by(bundle, offer) {
         Ok(included) => included
@@ -302,6 +244,11 @@ fn judge(skill: Locked, mut download: Download, offer: &Offer) -> UpdateCheck {
     let status = if is_same { UpdateStatus::Current } else { UpdateStatus::Outdated };
     UpdateCheck {
         download: (!is_same || is_record_stale).then_some(download),
+        is_less_proven,
         ..UpdateCheck::new(skill, status, version)
     }
+}
+
+fn is_another_key(key: Option<SigningKey>, record: &Record) -> bool {
+    key.zip(record.signing_key()).is_some_and(|(now, locked)| now != locked)
 }

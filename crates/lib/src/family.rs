@@ -47,6 +47,10 @@ impl<'a> Family<'a> {
         }
     }
 
+    pub(crate) fn is_picked(&self, entry: &Entry) -> bool {
+        self.picked.contains(entry.url())
+    }
+
     /// Those of `entries` that have yet to be downloaded.
     pub(crate) fn admit(&mut self, entries: impl Iterator<Item = &'a Entry>) -> Vec<&'a Entry> {
         entries.filter(|entry| self.admitted.insert(entry.url())).collect()
@@ -67,7 +71,7 @@ impl<'a> Family<'a> {
                 Ok((others, download)) => {
                     next.extend(self.admit(others.iter().copied()));
                     let includes = others.iter().map(|other| other.url().clone()).collect();
-                    let is_picked = self.picked.contains(&url);
+                    let is_picked = self.is_picked(entry);
                     self.members.push((Ties { url, name, is_picked, includes }, download));
                 }
                 Err(error) => {
@@ -91,7 +95,11 @@ impl<'a> Family<'a> {
                 self.picked.contains(entry.url()) || includers.contains_key(entry.url())
             });
         }
-        Downloads { skills: self.members, failures: self.failures }
+        Downloads {
+            skills: self.members,
+            failures: self.failures,
+            obstacle: self.offer.discovery.obstacle(),
+        }
     }
 }
 

@@ -50,6 +50,7 @@
 mod builder;
 pub mod catalog;
 mod client;
+mod compare;
 mod config;
 mod consent;
 mod download;
@@ -71,6 +72,7 @@ mod update;
 
 pub use builder::ClientBuilder;
 pub use client::Client;
+pub use compare::{UpdateCheck, UpdateStatus};
 pub use consent::{Consent, Question, RefuseFurtherConsent};
 pub use download::Downloads;
 pub use draft::Proposal;
@@ -95,4 +97,3 @@ pub use skillfetch_install::{
     Effect, Environment, FileChange, Folder, Installed, KeyPin, Overwrite, Plan, Planner, Record,
     Scope, ScopeKind, SkillState, State, Target, Version, VersionKind, Weakening,
 };
-pub use update::{UpdateCheck, UpdateStatus};

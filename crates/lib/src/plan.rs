@@ -31,11 +31,21 @@ impl Client {
             let targets =
                 if shared.targets.is_empty() { &shared.default_targets } else { &shared.targets };
             let namesakes = Namesakes::beside(&scope, targets, &environment);
+            let obstacle = downloads.obstacle.clone();
             Ok(Draft::of_family(planner, downloads, |planner, mut bundle, is_picked| {
                 let mut options = shared.clone();
                 options.name.take_if(|_| !is_picked);
                 let name = options.name.as_ref().unwrap_or(bundle.name()).clone();
-                let is_new = planner.state().record(&name).is_err();
+                let record = planner.state().record(&name).ok();
+                let is_new = record.is_none();
+                // The listing that could not be read may hold the proof that the installed copy has.
+                if let Some(obstacle) = &obstacle
+                    && record.is_some_and(|record| {
+                        bundle.proof() < record.proof() && !record.is_published_as(&bundle)
+                    })
+                {
+                    return Err(obstacle.clone());
+                }
                 if let Some(remark) = namesakes.remark_on(&name).filter(|_| is_new) {
                     bundle.remark(remark);
                 }
@@ -45,6 +55,7 @@ impl Client {
                 // A site's `includes` must not turn the user's flags against a skill of its choice.
                 options.overwrite = Overwrite::Never;
                 options.disabled &= is_new;
+                options.linked_files.take_if(|_| !is_new);
                 let pick = format!("pick it too, with --skill {}", bundle.entry().name());
                 planner.add(bundle, &options).map_err(|error| match error.kind() {
                     ErrorKind::Conflict | ErrorKind::Edited => error
@@ -60,6 +71,7 @@ impl Client {
         let mut add = AddOptions::default();
         add.disabled = options.disabled;
         add.disable_unsigned = self.0.config.disable_unsigned;
+        add.origins_with_token = self.0.fetcher.settings().tokens.keys().cloned().collect();
         add.overwrite = options.overwrite;
         add.linked_files = options.linked_files;
         add.acceptance = options.acceptance.clone();

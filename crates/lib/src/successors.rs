@@ -31,7 +31,7 @@ impl<'a> Successors<'a> {
         let is_weaker = |entry: &Entry| entry.declared_proof() < record.proof();
         match (found, self.offer.discovery.obstacle()) {
             // The document that could not be read may hold the entry, or its hash.
-            (found, Some(obstacle)) if found.is_none_or(is_weaker) => Err(obstacle.clone()),
+            (found, Some(obstacle)) if found.is_none_or(is_weaker) => Err(obstacle),
             (Some(entry), _) => Ok(entry),
             (None, _) => Err(Error::new(
                 ErrorKind::NotFound,

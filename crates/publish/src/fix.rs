@@ -56,7 +56,9 @@ pub(crate) fn usual(code: Code) -> String {
         Code::DroppedFile => "if the skill needs it, make it a plain file in the skill's folder",
         Code::LinkedFile => "add the file to the skill's folder, or remove the reference",
         Code::RelatedSkill => "publish that skill too, or remove it from the list",
-        Code::NoSkills => "start one with `skillfetch init NAME`, then run `skillfetch publish`",
+        Code::NoSkills => {
+            "start one with `skillfetch init NAME --dir SITE/skills`, then run `skillfetch publish SITE`"
+        }
         Code::DeadLink => "deploy the file, or correct the link",
         Code::Soft404 => "have the server answer 404 for a file that it does not have",
         Code::OtherOrigin => "serve the skill from the listing's own origin",

@@ -66,7 +66,7 @@ fn a_signed_skill_installs_as_signed() {
         .exits(0);
     assert_eq!(output.column("skills", "proof"), ["signed"]);
     // The warning tells the truth: with the key pinned, the archive needs the user's word.
-    user.run(&format!("add {} -s reports --yes", site.origin())).exits(5);
+    user.run(&format!("add {} -s reports --yes", site.origin())).exits(5).says("only SKILL.md");
     user.run(&format!("add {} -s reports --yes --accept-unsigned reports", site.origin())).exits(0);
     assert_installed(&author, &user, ".agents/skills");
 }

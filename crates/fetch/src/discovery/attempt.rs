@@ -8,6 +8,8 @@ use url::Url;
 
 use crate::{Source, Validators};
 
+pub(super) const ANY_SCHEMA_HINT: &str = "pass --any-schema to read an index of an unknown $schema";
+
 /// One URL that discovery tried.
 #[derive(Clone, Debug)]
 pub struct Attempt {
@@ -155,7 +157,7 @@ fn no_skills(source: &Source, attempts: &[Attempt], listing: &Listing) -> Error 
         _ => "",
     };
     let hint = if attempts.iter().any(Attempt::is_unread_index) {
-        "pass --any-schema to read an index of an unknown $schema".to_owned()
+        ANY_SCHEMA_HINT.to_owned()
     } else if let Some(link) = listing.other_links().first() {
         format!("some links may be skills all the same; try one with --skill {}", link.name())
     } else if attempts.iter().any(|attempt| attempt.is_from_cache) {

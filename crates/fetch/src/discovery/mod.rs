@@ -6,7 +6,7 @@ mod search;
 
 use std::collections::BTreeSet;
 
-use skillfetch_format::{Entry, Error, Listing, Origin, Publisher, Result};
+use skillfetch_format::{Entry, Error, ErrorKind, Listing, Origin, Publisher, Result};
 use tokio::sync::OnceCell;
 
 pub use self::attempt::{Attempt, Outcome};
@@ -74,8 +74,14 @@ impl Discovery {
     }
 
     /// Why a place that may declare hashes could not be read, if one could not.
-    pub fn obstacle(&self) -> Option<&Error> {
-        self.attempts.iter().find_map(Attempt::obstacle)
+    pub fn obstacle(&self) -> Option<Error> {
+        let unread = || {
+            self.attempts.iter().find(|attempt| attempt.is_unread_index()).map(|attempt| {
+                Error::new(ErrorKind::InvalidContent, attempt.to_string())
+                    .with_hint(attempt::ANY_SCHEMA_HINT)
+            })
+        };
+        self.attempts.iter().find_map(Attempt::obstacle).cloned().or_else(unread)
     }
 
     pub(crate) fn route(&self, entry: &Entry, grants: &Grants) -> Route {

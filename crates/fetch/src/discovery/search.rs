@@ -259,7 +259,9 @@ impl<'a> Search<'a> {
             parents.drain(MAX_PARENTS - 1..parents.len() - 1);
         }
         for parent in parents {
-            if self.is_over() || !self.listing.other_links().is_empty() {
+            // Offline, a listing that is not stored may still be the source's own.
+            let is_open = self.attempts.iter().any(|attempt| attempt.obstacle().is_some());
+            if is_open || self.is_over() || !self.listing.other_links().is_empty() {
                 return;
             }
             let has_own_listing = self

@@ -52,7 +52,28 @@ pub(super) fn remove(path: &Path) -> io::Result<()> {
         return Ok(());
     };
     fault::step(path)?;
-    if metadata.is_dir() { fs_err::remove_dir_all(path) } else { fs_err::remove_file(path) }
+    if !metadata.is_dir() {
+        return fs_err::remove_file(path);
+    }
+    match fs_err::remove_dir_all(path) {
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+            open_up(path)?;
+            fs_err::remove_dir_all(path)
+        }
+        outcome => outcome,
+    }
+}
+
+/// Makes `folder` and those in it writable, without following links: a user may have protected one.
+fn open_up(folder: &Path) -> io::Result<()> {
+    platform::set_mode(folder, 0o700)?;
+    for entry in fs_err::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_type()?.is_dir() {
+            open_up(&entry.path())?;
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn sync(path: &Path) -> io::Result<()> {

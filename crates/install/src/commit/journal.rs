@@ -191,7 +191,20 @@ impl Journal {
                 remarks.push(Diagnostic::warning(Code::LocalFiles, message));
             }
         }
-        Ok(self.stages.iter().try_for_each(|stage| disk::remove(stage))?)
+        for stage in &self.stages {
+            match disk::remove(stage) {
+                // Another user's files, as a container leaves them, must not block every later command.
+                Err(cause) if cause.kind() == std::io::ErrorKind::PermissionDenied => {
+                    let message = format!(
+                        "{} is no longer needed; delete it yourself: {cause}",
+                        stage.display()
+                    );
+                    remarks.push(Diagnostic::warning(Code::LocalFiles, message));
+                }
+                outcome => outcome?,
+            }
+        }
+        Ok(())
     }
 }
 

@@ -1,7 +1,8 @@
 //! Planning what brings in a publisher's bytes: add, update and sync.
 
 use skillfetch_format::{
-    Bundle, Code, Diagnostic, Error, ErrorKind, FilePath, Finding, Result, SkillMd, SkillName,
+    Bundle, Code, Diagnostic, Error, ErrorKind, FilePath, Finding, Origin, Result, SkillMd,
+    SkillName,
 };
 
 use super::transition::{Content, Request};
@@ -9,7 +10,6 @@ use super::{DisableUnsigned, Overwrite, Planner};
 use crate::change::origins_of;
 use crate::contents::Contents;
 use crate::history::{SkillHistory, fingerprint};
-use crate::secrets::Secrets;
 use crate::tree::{Found, Tree};
 use crate::{Action, Change, KeyAcceptance, Record, Target};
 
@@ -31,6 +31,8 @@ pub struct AddOptions {
     pub linked_files: Option<bool>,
     /// Whether edited, foreign and pinned skills are replaced.
     pub overwrite: Overwrite,
+    /// The origins that are sent a token, and whose links may therefore hold one.
+    pub origins_with_token: Vec<Origin>,
     /// The accepted departures from a pinned key.
     pub acceptance: KeyAcceptance,
 }
@@ -41,7 +43,10 @@ impl Planner {
     pub fn add(&mut self, bundle: Bundle, options: &AddOptions) -> Result<()> {
         let name = options.name.clone().unwrap_or_else(|| bundle.name().clone());
         let before = self.state.lock.skills.get(&name);
-        let published = Record::of(&bundle);
+        let mut published = Record::of(&bundle);
+        let secrets = published
+            .remove_secrets(options.origins_with_token.contains(&published.origin()))
+            .join("`, `");
         let mut after = published.clone();
         if let Some(before) = before {
             self.check_replaceable(&name, before, &after, options.overwrite)?;
@@ -64,7 +69,7 @@ impl Planner {
         if after.targets.is_empty() {
             return Err(Error::new(ErrorKind::Usage, "there is no folder to install into"));
         }
-        let new_key = self.check_key(&name, &published, &options.acceptance)?;
+        let new_key = self.check_key(&name, &published, &bundle, &options.acceptance)?;
 
         let is_update = before.is_some_and(|before| !before.stands_for(&after));
         let mut contents = Contents::new(&self.state.scope);
@@ -87,10 +92,9 @@ impl Planner {
             );
             change.remarks.push(Diagnostic::note(Code::NameMismatch, message));
         }
-        let secrets = Secrets::of(bundle.publisher().source()).names().join("`, `");
         if !secrets.is_empty() {
             let message = format!(
-                "the URL's `{secrets}` is left out of the lock; if `update` and `sync` need a token, pass --token-env"
+                "the URL parameter `{secrets}` is left out of the lock; if `update` and `sync` need a token, pass --token-env"
             );
             change.remarks.push(Diagnostic::warning(Code::LocalFiles, message));
         }
@@ -110,7 +114,7 @@ impl Planner {
     #[doc(hidden)]
     pub fn use_in_memory(&mut self, bundle: Bundle, acceptance: &KeyAcceptance) -> Result<()> {
         let (name, record) = (bundle.name().clone(), Record::of(&bundle));
-        self.check_key(&name, &record, acceptance)?;
+        self.check_key(&name, &record, &bundle, acceptance)?;
         let mut contents = Contents::new(&self.state.scope);
         contents.add_bundle(&bundle);
         let change =
@@ -229,9 +233,7 @@ impl Planner {
             files.push((path.clone(), bytes, record.is_executable(path)));
         }
         let main = change.read(&FilePath::skill_md()).unwrap_or_default();
-        if !self.was_approved(name, &record) {
-            self.check_locked(name, &record, &main, options)?;
-        }
+        self.check_locked(name, &record, &main, options)?;
         change.activate(tree, self.now);
         change.skill_md = SkillMd::parse(&main, &self.state.limits).ok();
         change.reviewed(Finding::in_files(files, change.skill_md()), download);
@@ -242,10 +244,7 @@ impl Planner {
 impl Change {
     /// Notes in the active version what its review shows, and where it was downloaded from.
     fn reviewed(&mut self, findings: Vec<Finding>, download: Option<&Bundle>) {
-        let active = self.history_after.active;
-        if let Some(version) =
-            self.history_after.versions.iter_mut().find(|version| Some(version.number()) == active)
-        {
+        if let Some(version) = self.history_after.version_mut(self.history_after.active) {
             version.findings.extend(findings.iter().map(fingerprint));
             version.origins.extend(download.into_iter().flat_map(origins_of));
         }

@@ -115,7 +115,8 @@ impl Planner {
             )));
         };
         let mut after = version.record().clone();
-        after.enabled = true;
+        // A removed skill that agents were never shown comes back disabled.
+        after.enabled |= self.state.versions(name).iter().any(|version| version.was_enabled);
         if let Some(before) = self.state.lock.skills.get(name) {
             after = after.placed_like(before);
         }

@@ -75,7 +75,13 @@ impl Planner {
     }
 
     /// Adds a finished change to the plan.
-    pub(super) fn accept(&mut self, change: Change) -> Result<()> {
+    pub(super) fn accept(&mut self, mut change: Change) -> Result<()> {
+        if matches!(change.action, Action::Install | Action::Update | Action::Sync | Action::Enable)
+            && change.after().is_some_and(Record::is_enabled)
+            && let Some(version) = change.history_after.version_mut(change.version_number())
+        {
+            version.was_enabled = true;
+        }
         let claims = match &mut self.claims {
             Some(claims) => claims,
             empty => empty.insert(Claims::of(&self.state)?),

@@ -1,10 +1,10 @@
 //! Holding skills to the user's pinned keys, and to the rule for unsigned ones.
 
-use skillfetch_format::{Error, ErrorKind, Proof, Result, SkillName};
+use skillfetch_format::{Bundle, Error, ErrorKind, Proof, Result, SkillName};
 
 use super::{AddOptions, Planner};
 use crate::change::KeyPin;
-use crate::{KeyAcceptance, Record};
+use crate::{KeyAcceptance, Record, Version};
 
 /// Whose configuration sets `disable-unsigned`, from the mildest effect to the strictest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,9 +42,15 @@ impl Planner {
         locked: &Record,
         options: &AddOptions,
     ) -> bool {
+        let was_let_through = |version: &Version| {
+            let record = version.record();
+            version.was_enabled
+                && record.origin() == locked.origin()
+                && (record.proof() < Proof::Signed || record.is_edited())
+        };
         options.disable_unsigned == DisableUnsigned::ByUser
             && locked.is_enabled()
-            && !self.was_approved(name, locked)
+            && !self.state.versions(name).iter().any(was_let_through)
             && !options.acceptance.lets_unsigned([name.as_str(), locked.listed_as()])
     }
 
@@ -53,6 +59,7 @@ impl Planner {
         &self,
         name: &SkillName,
         record: &Record,
+        bundle: &Bundle,
         acceptance: &KeyAcceptance,
     ) -> Result<Option<KeyPin>> {
         let (origin, key) = (record.origin(), record.signing_key());
@@ -66,7 +73,17 @@ impl Planner {
         if let Some(known) = pinned.or_else(locked).or_else(planned)
             && (key.is_some() || !self.was_approved(name, record))
         {
-            acceptance.check(name, record, key, known)?;
+            let is_partly_signed = key.is_none() && bundle.entry().signing_key() == Some(known);
+            acceptance.check(name, record, key, known).map_err(|error| {
+                if !is_partly_signed {
+                    return error;
+                }
+                Error::new(
+                    error.kind(),
+                    "its signature covers only SKILL.md, and not its other files",
+                )
+                .with_hint(format!("to take those unsigned, pass --accept-unsigned {name}"))
+            })?;
         }
         Ok(key.filter(|key| Some(*key) != pinned).map(|after| KeyPin {
             origin,
@@ -77,7 +94,7 @@ impl Planner {
 
     /// Whether this user has had these very files with this proof, as a download or an own edit.
     /// The lock cannot say so, since anyone may have written it.
-    pub(super) fn was_approved(&self, name: &SkillName, record: &Record) -> bool {
+    fn was_approved(&self, name: &SkillName, record: &Record) -> bool {
         self.state.versions(name).iter().any(|version| {
             let approved = version.record();
             approved.has_same_files(record)
@@ -95,9 +112,18 @@ impl Planner {
         skill_md: &[u8],
         options: &AddOptions,
     ) -> Result<()> {
-        let key = record.proven_key(skill_md)?;
-        if let Some(pinned) = self.state.keys.pinned.get(&record.origin()) {
-            options.acceptance.check(name, record, key, *pinned)?;
+        let is_approved = self.was_approved(name, record);
+        let key = if is_approved { record.signing_key() } else { record.proven_key(skill_md)? };
+        if let Some(pinned) = self.state.keys.pinned.get(&record.origin()).filter(|_| !is_approved)
+        {
+            options.acceptance.check(name, record, key, *pinned).map_err(|error| match key {
+                // Either key may be the newer one.
+                Some(key) => Error::new(error.kind(), "the lock has it signed with another key than you pinned")
+                    .with_detail(format!("pinned {pinned}"))
+                    .with_detail(format!("locked {key}"))
+                    .with_hint(format!("`skillfetch update {name}` takes what the site signs now; to sync it as it is, pass --accept-key {key}")),
+                None => error,
+            })?;
         }
         if key.is_none() && self.is_against_users_rule(name, record, options) {
             return Err(Error::new(
