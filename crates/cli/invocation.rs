@@ -42,10 +42,9 @@ fn parse_as_add(mut arguments: Vec<OsString>, original: clap::Error) -> Result<C
     let command = Cli::command();
     let subcommand = |word: &str| command.find_subcommand(word).map(clap::Command::get_name);
     // In `--skill search example.com`, `search` is no command.
-    let values_start = arguments.iter().position(|word| takes_value_in_add(&command, &text(word)));
+    let is_value = |index: usize| takes_value_in_add(&command, &text(&arguments[index - 1]));
     let is_decisive = |(index, word): &(usize, String)| {
-        is_source(word)
-            || subcommand(word).is_some() && values_start.is_none_or(|start| *index < start)
+        is_source(word) || subcommand(word).is_some() && !is_value(*index)
     };
     match arguments.iter().map(text).enumerate().skip(1).find(is_decisive) {
         Some((index, word)) if subcommand(&word) == Some("add") => drop(arguments.remove(index)),

@@ -260,6 +260,9 @@ fn names_beside_a_star_and_names_of_commands_are_skills() {
     for name in ["search", "add"] {
         home.run(&format!("-s {name} {} --yes", site.origin())).exits(0).says(&format!("+ {name}"));
     }
+    home.run(&format!("-a roo add {} -s add --yes", site.origin()))
+        .exits(0)
+        .says(".roo/skills/add");
     home.run(&format!("install {} -s '*' absent --yes", site.origin())).exits(1).says("`absent`");
 }
 

@@ -181,3 +181,16 @@ fn an_installed_file_goes_only_when_the_site_says_that_it_is_gone() {
     home.run("update --yes").exits(0);
     assert_eq!(home.files(".agents/skills/a"), ["SKILL.md"]);
 }
+
+#[test]
+fn each_name_of_a_skill_has_its_own_choice_on_linked_files() {
+    let (home, site) = (home(), Site::start());
+    site.publish(&[("listed", skill_md("own", "See [notes](notes.md)."))])
+        .file("/skills/listed/notes.md", "Notes.");
+    for flags in ["--linked-files", "--as lean", "", "--as full --linked-files", "--as lean"] {
+        home.run(&format!("{} --yes {flags}", site.origin())).exits(0);
+    }
+    let counts =
+        ["own", "lean", "full"].map(|name| home.files(&format!(".agents/skills/{name}")).len());
+    assert_eq!(counts, [2, 1, 2]);
+}

@@ -262,3 +262,30 @@ fn a_hash_is_not_given_up_for_an_index_that_was_not_read() {
         );
     }
 }
+
+#[test]
+fn the_same_bytes_from_their_own_url_stay_with_the_listing_that_has_their_hash() {
+    let (home, site) = (home(), Site::start());
+    site.llms_txt(&format!("- [a]({SKILL}): A.")).file(SKILL, skill_md("a", "One."));
+    add_all(&home, &site);
+    home.run(&format!("{} --yes -a claude-code", site.url(SKILL))).exits(0).says("still come from");
+    site.publish(&[("a", skill_md("a", "Two."))]).file(SKILL, skill_md("a", "Forged."));
+    home.run("update --yes").exits(5);
+}
+
+#[test]
+fn the_users_word_on_an_unsigned_skill_is_kept() {
+    for word in ["enable a", "sync --yes --accept-unsigned a"] {
+        let (mine, theirs, site) = (home(), home(), site_with(&["a"]));
+        add_all(&theirs, &site);
+        for file in ["skillfetch.lock", ".agents/skills/a/SKILL.md"] {
+            mine.write(file, theirs.read(file));
+        }
+        mine.configure("disable-unsigned = true");
+        mine.run(word).exits(0);
+        mine.run("history --clean --yes").exits(0);
+        site.publish(&[("a", skill_md("a", "Changed."))]);
+        mine.run("update --yes").exits(0);
+        assert_eq!(mine.read(".agents/skills/a/SKILL.md"), skill_md("a", "Changed."), "{word}");
+    }
+}

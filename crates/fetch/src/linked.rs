@@ -141,11 +141,12 @@ impl Completion<'_> {
                     self.download.reservation.grow(body.len(), limits).map_err(&in_context)?;
                     arrived.push((path, url, body));
                 }
-                Err(error)
-                    if are_required
-                        || !is_absence(&error, options.installed_files.contains(&path)) =>
-                {
-                    return Err(error);
+                Err(error) if are_required || !is_absence(&error) => return Err(error),
+                Err(error) if !is_gone(&error) && options.installed_files.contains(&path) => {
+                    let hint = error.hint().map(|hint| format!("{hint}; or ")).unwrap_or_default();
+                    return Err(
+                        error.with_hint(format!("{hint}go without it, with --no-linked-files"))
+                    );
                 }
                 Err(error) => {
                     self.warn(format!("{path} is referred to but not installed: {error}"));
@@ -159,12 +160,17 @@ impl Completion<'_> {
 }
 
 /// Whether the site does not offer a guessed file, as opposed to failing to deliver it.
-fn is_absence(error: &Error, is_installed: bool) -> bool {
-    match error.kind() {
-        ErrorKind::NotFound | ErrorKind::HtmlPage => true,
-        ErrorKind::Blocked | ErrorKind::OriginNotGranted | ErrorKind::Offline => !is_installed,
-        _ => false,
-    }
+fn is_absence(error: &Error) -> bool {
+    is_gone(error)
+        || matches!(
+            error.kind(),
+            ErrorKind::Blocked | ErrorKind::OriginNotGranted | ErrorKind::Offline
+        )
+}
+
+/// Whether the site says that the file does not exist.
+fn is_gone(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::HtmlPage)
 }
 
 /// A page in answer to a guess may be the site's page for every path, even if `.html` was asked for.

@@ -36,6 +36,9 @@ pub(crate) struct SkillHistory {
     /// While the skill is disabled, the tree that each target gets back.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) parked: BTreeMap<Target, Digest>,
+    /// The origins from which the user has let agents see it unsigned. The lock cannot vouch for that.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) unsigned_from: BTreeSet<Origin>,
 }
 
 named_enum! {
@@ -67,9 +70,6 @@ pub struct Version {
     /// The [fingerprints](fingerprint) of the findings that its review showed.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub(crate) findings: BTreeSet<Digest>,
-    /// Whether the user has let agents see it. The lock cannot vouch for that.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) was_enabled: bool,
 }
 
 impl Version {
@@ -175,10 +175,6 @@ impl SkillHistory {
             .unwrap_or((locked, from_lock))
     }
 
-    pub(crate) fn version_mut(&mut self, number: Option<u32>) -> Option<&mut Version> {
-        self.versions.iter_mut().find(|version| Some(version.number) == number)
-    }
-
     /// Adds a version, unless this very state is one already.
     pub(crate) fn save(
         &mut self,
@@ -203,7 +199,6 @@ impl SkillHistory {
                 record: record.clone(),
                 origins: BTreeSet::new(),
                 findings: BTreeSet::new(),
-                was_enabled: false,
             });
             self.versions.len() - 1
         });

@@ -133,13 +133,13 @@ impl Record {
         self.files == other.files && self.executable == other.executable
     }
 
-    /// Whether `other` holds the same bytes with less proof, or with the same and from the same URLs.
+    /// Whether `other` holds the same bytes from the same URL, with no more proof.
     pub(crate) fn stands_for(&self, other: &Self) -> bool {
         self.has_same_files(other)
-            && (&self.url, self.sha256, &self.version) == (&other.url, other.sha256, &other.version)
+            && (&self.url, self.sha256) == (&other.url, other.sha256)
             && (self.proof > other.proof
-                || (self.proof, self.signing_key) == (other.proof, other.signing_key)
-                    && self.urls().eq(other.urls()))
+                || (self.proof, self.signing_key, &self.version)
+                    == (other.proof, other.signing_key, &other.version))
     }
 
     /// The key that provably signed `skill_md` and so this record. A lock can claim anything, so a

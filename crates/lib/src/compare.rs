@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 
 use skillfetch_fetch::{CacheMode, Download, DownloadOptions, Source};
 use skillfetch_format::{
-    Code, Diagnostic, Error, ErrorKind, File, Result, SigningKey, SkillName, Url, named_enum,
+    Code, Diagnostic, Entry, Error, ErrorKind, Result, SigningKey, SkillName, Url, named_enum,
 };
 use skillfetch_install::Record;
 
 use crate::consent::Answers;
-use crate::download::{Batch, Wanted};
+use crate::download::Batch;
 use crate::family::included_by;
 use crate::locked::Locked;
 use crate::successors::Successors;
+use crate::wanted::Wanted;
 use crate::{Client, Consent, Offer, Options};
 
 named_enum! {
@@ -186,7 +187,7 @@ async fn compare_with(
         let is_covered = entry.files().is_empty()
             && record.file_urls().is_empty()
             && record.linked_files() != Some(true);
-        let needs_new_record = entry.url() != record.url()
+        let needs_new_record = has_moved(record, entry)
             || entry.declared_proof() > record.proof()
             || options.linked_files.is_some_and(|linked| Some(linked) != record.linked_files());
         let declared = entry.sha256().filter(|_| entry.defect().is_none());
@@ -222,13 +223,11 @@ fn judge(skill: Locked, mut download: Download, offer: &Offer) -> UpdateCheck {
     // An edit of the user's is not undone for the sake of its record.
     let is_same = record.is_published_as(bundle)
         && (record.is_edited() || !is_another_key(bundle.signing_key(), record));
-    // The same files from new URLs, in a new archive or with more proof still need a new record,
-    // or `sync` could fail.
-    let file_urls = bundle.files().values().filter_map(File::uncovered_url);
+    // The same files from a new URL, in a new archive or with more proof still need a new record.
     let is_record_stale = !record.is_edited()
-        && ((record.url(), record.sha256()) != (bundle.entry().url(), bundle.sha256())
-            || bundle.proof() > record.proof()
-            || file_urls.ne(record.file_urls().values()));
+        && (has_moved(record, bundle.entry())
+            || record.sha256() != bundle.sha256()
+            || bundle.proof() > record.proof());
     let is_less_proven = bundle.proof() < record.proof();
     let version = bundle.version();
     let remarks = match included_by(bundle, offer) {
@@ -251,4 +250,11 @@ fn judge(skill: Locked, mut download: Download, offer: &Offer) -> UpdateCheck {
 
 fn is_another_key(key: Option<SigningKey>, record: &Record) -> bool {
     key.zip(record.signing_key()).is_some_and(|(now, locked)| now != locked)
+}
+
+/// Parameters that the lock lacks are no move, since it leaves out those that may be credentials.
+fn has_moved(record: &Record, entry: &Entry) -> bool {
+    let (locked, listed) = (record.url(), entry.url());
+    locked.as_str().split('?').next() != listed.as_str().split('?').next()
+        || !locked.query_pairs().all(|pair| listed.query_pairs().any(|other| other == pair))
 }

@@ -1,15 +1,13 @@
 //! Downloading the picked skills, with those that they include.
 
-use std::collections::{BTreeSet, HashMap};
-
 use futures_util::stream::{self, StreamExt as _};
 use skillfetch_fetch::{Download, DownloadOptions, Fetcher};
-use skillfetch_format::{Bundle, Entry, Error, FilePath, Result, SkillName};
-use skillfetch_install::Record;
+use skillfetch_format::{Bundle, Entry, Error, Result, SkillName};
 
 use crate::consent::Answers;
 use crate::family::{Family, Ties};
 use crate::options::linked_files;
+use crate::wanted::Wanted;
 use crate::{Client, Consent, Event, Failure, Offer, Options, RequiredProof};
 
 pub(crate) const DOWNLOADS_AT_ONCE: usize = 16;
@@ -32,22 +30,6 @@ impl Downloads {
     /// The skills that did not.
     pub fn failures(&self) -> &[Failure] {
         &self.failures
-    }
-}
-
-/// One skill to download.
-pub(crate) struct Wanted<'a> {
-    entry: &'a Entry,
-    linked_files: Option<bool>,
-    installed_files: BTreeSet<FilePath>,
-}
-
-impl<'a> Wanted<'a> {
-    /// Without a `choice` on linked files, that of the `installed` copy holds.
-    pub(crate) fn new(entry: &'a Entry, choice: Option<bool>, installed: Option<&Record>) -> Self {
-        let files = installed.into_iter().flat_map(|record| record.file_urls().keys().cloned());
-        let linked_files = choice.or(installed.and_then(Record::linked_files));
-        Self { entry, linked_files, installed_files: files.collect() }
     }
 }
 
@@ -79,49 +61,34 @@ impl Client {
             shared: DownloadOptions::default(),
             required_proof: self.required_proof(options),
         };
-        // A lock that cannot be read fails the plan.
-        let installed = self.installed_from(offer, options).await.unwrap_or_default();
+        let copies = self.copies(offer, options).await;
         let mut family = Family::new(offer, picked);
         let mut round = family.admit(picked.iter().copied());
         while !round.is_empty() {
-            let mut wanted = Vec::new();
+            // A skill is installed under the name in its SKILL.md, which is nearly always the listed one.
+            let mut guesses = Vec::new();
             for entry in &round {
-                let is_picked = family.is_picked(entry);
-                let is_meant = |name: &SkillName| {
-                    !is_picked || options.name.as_ref().is_none_or(|given| given == name)
-                };
-                let copy = installed
-                    .get(entry.name())
-                    .into_iter()
-                    .flatten()
-                    .find(|(name, _)| is_meant(name));
-                let choice = options.linked_files.filter(|_| is_picked || copy.is_none());
-                wanted.push(Wanted::new(entry, choice, copy.map(|(_, record)| record)));
+                guesses.push(copies.wanted(
+                    entry,
+                    SkillName::slug(entry.name()).as_ref(),
+                    family.is_picked(entry),
+                ));
             }
-            let outcomes = batch.download_all(&wanted, consent).await;
+            let mut outcomes = batch.download_all(&guesses, consent).await;
+            for (guess, outcome) in guesses.iter().zip(&mut outcomes) {
+                let Ok(download) = outcome else { continue };
+                let wanted = copies.wanted(
+                    guess.entry,
+                    Some(download.bundle().name()),
+                    family.is_picked(guess.entry),
+                );
+                if wanted != *guess {
+                    *outcome = batch.download_all(&[wanted], consent).await.remove(0);
+                }
+            }
             round = family.record(round, outcomes);
         }
         family.finish()
-    }
-
-    /// The publisher's skills that are installed where `options` point, by their names in its listing.
-    async fn installed_from(
-        &self,
-        offer: &Offer,
-        options: &Options,
-    ) -> Result<HashMap<String, Vec<(SkillName, Record)>>> {
-        let origin = offer.publisher().origin();
-        self.with_state(self.destination(options)?.0.kind(), move |state| {
-            let mut installed: HashMap<_, Vec<_>> = HashMap::new();
-            for (name, record) in state.records().filter(|(_, record)| record.origin() == origin) {
-                installed
-                    .entry(record.listed_as().to_owned())
-                    .or_default()
-                    .push((name.clone(), record.clone()));
-            }
-            Ok(installed)
-        })
-        .await
     }
 
     pub(crate) fn required_proof(&self, options: &Options) -> Option<RequiredProof> {

@@ -66,9 +66,11 @@ mod offer;
 mod options;
 mod plan;
 mod required_proof;
+mod restore;
 mod successors;
 mod sync;
 mod update;
+mod wanted;
 
 pub use builder::ClientBuilder;
 pub use client::Client;

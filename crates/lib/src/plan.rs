@@ -41,7 +41,8 @@ impl Client {
                 // The listing that could not be read may hold the proof that the installed copy has.
                 if let Some(obstacle) = &obstacle
                     && record.is_some_and(|record| {
-                        bundle.proof() < record.proof() && !record.is_published_as(&bundle)
+                        bundle.proof() < record.proof()
+                            && record.origin() == bundle.publisher().origin()
                     })
                 {
                     return Err(obstacle.clone());

@@ -18,8 +18,11 @@ const DESCRIPTION_CHARACTERS: usize = 1024;
 const VERSION_CHARACTERS: usize = 32;
 
 pub(crate) fn review(plan: &Plan) -> String {
-    let changes = plan.changes();
-    let names = lines(changes.iter().map(Change::name), ITEMS).join(", ");
+    // The site chooses the order, and must not push what matters most behind the cut.
+    let mut changes: Vec<&Change> = plan.changes().iter().collect();
+    changes
+        .sort_by_key(|change| (change.weakenings().is_empty(), change.action() != Action::Update));
+    let names = lines(changes.iter().map(|change| change.name()), ITEMS).join(", ");
     let mut page = Page(vec![
         format!("Install {names}?"),
         "A skill steers an agent that has your rights. Its name, description and files are the \
@@ -31,7 +34,10 @@ pub(crate) fn review(plan: &Plan) -> String {
     }
     if changes.len() > SKILLS {
         page.0.push(String::new());
-        page.list("Further skills, cut to a line each", changes.iter().skip(SKILLS).map(summary));
+        page.list(
+            "Further skills, cut to a line each",
+            changes.iter().skip(SKILLS).copied().map(summary),
+        );
     }
     page.list("Remarks", plan.remarks());
     page.0.push(
@@ -131,7 +137,13 @@ impl Page {
 
 fn summary(change: &Change) -> String {
     let files = change.after().map_or(0, |record| record.files().len());
-    format!("{}: {files} files, {} findings", change.name(), change.findings().len())
+    let proof = change.after().map_or(Proof::Undeclared, Record::proof);
+    format!(
+        "{}: {}, {proof}, {files} files, {} findings",
+        change.name(),
+        change.action(),
+        change.findings().len()
+    )
 }
 
 /// SKILL.md and then the executables come first, so that a flood of files cannot push them out.

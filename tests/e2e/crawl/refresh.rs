@@ -152,3 +152,33 @@ fn a_refresh_that_was_stopped_long_ago_starts_anew() {
         assert_eq!(home.run(&format!("{CRAWL} --refresh --json")).json()["crawled"], crawled);
     }
 }
+
+#[test]
+fn an_index_that_is_always_refused_hides_no_change() {
+    let site = Site::start();
+    site.publish(&[("a", skill_md("a", "One."))]).reply(Site::INDEX, Reply::status(403));
+    let home = listing(site.origin());
+    home.run(CRAWL).exits(0);
+    site.llms_txt("- [a](/skills/a/SKILL.md): Now without a hash.");
+    assert_eq!(changes(&home), json!([["a", "changed"]]));
+}
+
+#[test]
+fn a_stale_skill_is_neither_taken_for_verified_nor_for_unchanged() {
+    let site = Site::start();
+    site.reply("/llms.txt", llms_txt("- [a](/a/SKILL.md): A.").cached("max-age=600"));
+    site.index("", &[site.index_entry("b", "/b/SKILL.md", skill_md("b", "Body."))]);
+    let home = listing(site.origin());
+    home.run(CRAWL).exits(0);
+    site.file(Site::INDEX, "<!doctype html><title>Home</title>");
+    assert_eq!([changes(&home), changes(&home)], [json!([]), json!([["b", "went"]])]);
+
+    let entries = [site.index_entry("b", "/b/SKILL.md", skill_md("b", "Body."))];
+    site.index("", &entries);
+    changes(&home);
+    site.reply(Site::INDEX, Reply::status(500));
+    home.run(&format!("{CRAWL} --verify")).exits(0);
+    site.index("", &entries);
+    home.run(&format!("{CRAWL} --verify")).exits(0);
+    assert_eq!(export(&home)[0]["skills"][1]["valid"], true);
+}

@@ -216,3 +216,30 @@ fn a_token_reaches_the_site_and_never_the_disk() {
 fn a_project_without_a_lock_is_an_error() {
     run_without_effect(&home(), "sync --yes").exits(1).says(LOCK);
 }
+
+#[test]
+fn a_link_whose_parameter_the_lock_leaves_out_is_taken_from_the_listing() {
+    let (mut home, site) = (crate::home(), skillfetch_testkit::Site::start());
+    let (link, text) =
+        ("/tides/SKILL.md?sig=hunter2", skillfetch_testkit::skill_md("tides", "Body."));
+    let hash = skillfetch_testkit::sha256(&text);
+    site.llms_txt(&format!("- [tides]({link}): Tides. <!-- skill: {{\"sha256\":\"{hash}\"}} -->"))
+        .file(link, text);
+    let token = format!("--token-env {}=TOKEN", site.origin());
+    home.set("TOKEN", "secret").run(&format!("{} --yes {token}", site.origin())).exits(0);
+    assert!(!home.read(super::LOCK).contains("hunter2"));
+    site.take_requests();
+    home.run(&format!("update --yes {token}")).exits(0).never_says("warning");
+    assert_eq!(site.take_skill_paths(), [""; 0]);
+
+    let mut clone = super::clone_of(&home);
+    clone.set("TOKEN", "secret").run(&format!("sync --yes {token}")).exits(0);
+    assert_eq!(clone.tree(".agents"), home.tree(".agents"));
+
+    // The listing decides only where to look.
+    site.llms_txt(&format!("- [tides]({link}): Tides."))
+        .file(link, skillfetch_testkit::skill_md("tides", "Other."));
+    let clone = super::clone_of(&home);
+    clone.run("sync --yes").exits(1);
+    assert_eq!(clone.files_holding("Other."), [""; 0]);
+}

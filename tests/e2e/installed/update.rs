@@ -249,7 +249,7 @@ fn linked_files_are_compared_though_the_hash_is_the_same() {
 }
 
 #[test]
-fn the_lock_follows_files_and_listings_that_have_moved() {
+fn sync_follows_moved_files_and_force_a_moved_listing() {
     let (home, site) = (home(), Site::start());
     let serve = |listing: &str, edition: &str| {
         site.file(listing, "## Skills\n- [tides](/tides/SKILL.md): Tides.")
@@ -261,14 +261,18 @@ fn the_lock_follows_files_and_listings_that_have_moved() {
     home.run(&format!("{} --yes", site.url("/docs"))).exits(0);
     serve("/docs/llms.txt", "v2");
     site.reply("/v1/notes.md", Reply::status(404));
-    home.run("update --yes").exits(0);
+    run_without_effect(&home, "update --yes").exits(0);
     clone_of(&home).run("sync --yes").exits(0);
 
     serve("/llms.txt", "v2");
     site.reply("/docs/llms.txt", Reply::status(404));
     home.run("outdated").exits(1).says("withdrawn");
-    add_all(&home, &site);
+    run_without_effect(&home, &format!("{} --yes", site.origin()))
+        .exits(0)
+        .says("--force makes it");
+    home.run(&format!("{} --yes --force", site.origin())).exits(0).says("no longer from");
     home.run("outdated").exits(0);
+    assert_eq!(version_kinds(&home).len(), 1);
 }
 
 #[test]

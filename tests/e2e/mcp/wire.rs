@@ -66,6 +66,25 @@ fn the_end_of_input_ends_the_server_quietly() {
 }
 
 #[test]
+fn a_weaker_update_comes_first_in_a_review_of_many_skills() {
+    let (home, site) = (home(), site_with(&["s11"]));
+    add_all(&home, &site);
+    let names: Vec<String> = (0..12).map(|number| format!("s{number}")).collect();
+    let link = |name: &String| format!("- [{name}](/skills/{name}/SKILL.md): D.\n");
+    site.llms_txt(&names.iter().map(link).collect::<Vec<_>>().concat());
+    for name in &names {
+        let text = format!(
+            "---\nname: {name}\ndescription: D.\nincludes: [{}]\n---\nBody.",
+            names.join(", ")
+        );
+        site.file(&format!("/skills/{name}/SKILL.md"), text);
+    }
+    let asked = Session::start(&home, "--allow-private").call(&install(&site, "s0"));
+    let review = question(&asked).as_str().unwrap();
+    assert!(review.starts_with("Install s11, ") && review.contains("Weaker: "), "{review}");
+}
+
+#[test]
 fn a_cursor_that_the_server_never_gave_is_an_error() {
     let home = home();
     let mut session = Session::start(&home, "");

@@ -57,9 +57,7 @@ pub(super) fn reconcile(
             // An index lends llms.txt's entry its proof, which is missing while it cannot be read.
             Some(before)
                 if is_unread(&before) && before.found_in != skill.found_in
-                    || record.index.is_outage(&before)
-                        && before.proof > skill.proof
-                        && before.url == skill.url =>
+                    || record.index.is_outage(&before) && lacks_only_proof(skill, &before) =>
             {
                 skills.push(Skill { stale: true, ..before });
                 continue;
@@ -84,6 +82,14 @@ pub(super) fn reconcile(
         }
     }
     (skills, changes)
+}
+
+/// Many sites refuse their index for good, so that must not hide what else has changed.
+fn lacks_only_proof(now: &Skill, before: &Skill) -> bool {
+    before.proof > now.proof
+        && before.url == now.url
+        && (now.description.is_empty() || now.description == before.description)
+        && (now.valid.is_none() || now.verified_sha256 == before.sha256)
 }
 
 /// A visit that did not verify a skill must not forget the hash that the next will compare with.

@@ -61,7 +61,10 @@ impl Writer {
                 let sql = "UPDATE domains SET pass = ?, checked_at = unixepoch() WHERE id = ?";
                 return connection.prepare_cached(sql)?.execute([self.pass, *id]).map(drop);
             };
-            let seen = (!record.seen.is_empty()).then(|| serde_json::to_string(&record.seen).ok());
+            let stale = self.replace_skills(connection, *id, record)?;
+            // "Unchanged" would leave a stale skill so for ever.
+            let seen = (!record.seen.is_empty() && stale.is_empty())
+                .then(|| serde_json::to_string(&record.seen).ok());
             connection
                 .prepare_cached(
                     "UPDATE domains SET pass = ?, checked_at = unixepoch(), status = ?, cause = ?,
@@ -72,23 +75,24 @@ impl Writer {
                     record.status.as_str(),
                     record.cause.map(Cause::as_str),
                     record.detail,
-                    record.is_verified,
+                    record.is_verified && stale.iter().all(|skill| skill.valid.is_some()),
                     seen.flatten(),
-                    id,
-                ])?;
-            self.replace_skills(connection, *id, record)
+                    id
+                ])
+                .map(drop)
         })
     }
 
+    /// Gives the skills that stay from an earlier visit.
     fn replace_skills(
         &self,
         connection: &Connection,
         id: i64,
         record: &Record,
-    ) -> rusqlite::Result<()> {
+    ) -> rusqlite::Result<Vec<Skill>> {
         let old = read::skills_of(connection, id)?;
         if old == record.skills {
-            return Ok(());
+            return Ok(Vec::new());
         }
         if !old.is_empty() {
             let words = "DELETE FROM skill_words WHERE rowid IN (SELECT id FROM skills WHERE domain_id = ?)";
@@ -103,7 +107,7 @@ impl Writer {
                 .prepare_cached("INSERT INTO changes VALUES (?, ?, ?, ?)")?
                 .execute(params![self.pass, id, name, change.as_str()])?;
         }
-        Ok(())
+        Ok(skills.into_iter().filter(|skill| skill.stale).collect())
     }
 
     pub(crate) fn commit(&self) -> Result<()> {

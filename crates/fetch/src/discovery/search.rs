@@ -259,18 +259,21 @@ impl<'a> Search<'a> {
             parents.drain(MAX_PARENTS - 1..parents.len() - 1);
         }
         for parent in parents {
-            // Offline, a listing that is not stored may still be the source's own.
-            let is_open = self.attempts.iter().any(|attempt| attempt.obstacle().is_some());
-            if is_open || self.is_over() || !self.listing.other_links().is_empty() {
+            if self.is_over() || !self.listing.other_links().is_empty() {
                 return;
             }
             let has_own_listing = self
                 .attempts
                 .iter()
                 .any(|attempt| matches!(attempt.outcome, Outcome::NoSection | Outcome::NoEntries));
+            let is_wider = has_own_listing || !covers(&parent);
+            // Offline, a listing that is not stored may still be the source's own.
+            if is_wider && self.attempts.iter().any(|attempt| attempt.obstacle().is_some()) {
+                return;
+            }
             let tried = self.attempts.len();
             self.main_places(&parent).await;
-            self.is_wider = has_own_listing || !covers(&parent);
+            self.is_wider = is_wider;
             if !self.is_wider {
                 self.fallbacks(&parent).await;
             } else if !self.has_skills() {

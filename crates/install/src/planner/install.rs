@@ -50,8 +50,14 @@ impl Planner {
         let mut after = published.clone();
         if let Some(before) = before {
             self.check_replaceable(&name, before, &after, options.overwrite)?;
-            after =
-                if before.stands_for(&after) { before.clone() } else { after.placed_like(before) };
+            // Another source may have no hashes for later updates, so the same bytes move only by force.
+            let may_move =
+                options.overwrite == Overwrite::SaveFirst && after.proof() >= before.proof();
+            after = if before.stands_for(&after) && !may_move {
+                before.clone()
+            } else {
+                after.placed_like(before)
+            };
             after.pinned &= before.has_same_files(&after);
         }
         let is_new = before.is_none();
@@ -92,7 +98,8 @@ impl Planner {
             );
             change.remarks.push(Diagnostic::note(Code::NameMismatch, message));
         }
-        if !secrets.is_empty() {
+        change.remark_on_source(&published);
+        if !secrets.is_empty() && (is_new || is_update) {
             let message = format!(
                 "the URL parameter `{secrets}` is left out of the lock; if `update` and `sync` need a token, pass --token-env"
             );
@@ -215,6 +222,9 @@ impl Planner {
             content,
             contents,
         })?;
+        if options.acceptance.lets_unsigned([name.as_str(), record.listed_as()]) {
+            change.let_through();
+        }
         if change.is_idle() {
             return self.accept(change);
         }
@@ -242,9 +252,27 @@ impl Planner {
 }
 
 impl Change {
+    /// Says where updates will come from, if the download's source is not the locked one.
+    fn remark_on_source(&mut self, published: &Record) {
+        let (Some(before), Some(after)) = (&self.before, &self.after) else { return };
+        let [old, now, offered] = [before, after, published].map(Record::publisher);
+        let (name, old_url, url) = (&self.name, old.source(), offered.source());
+        let message = if now != old {
+            format!("updates of `{name}` will come from {url}, and no longer from {old_url}")
+        } else if offered != old && published.proof() >= before.proof() {
+            format!("updates of `{name}` still come from {old_url}; --force makes it {url}")
+        } else {
+            return;
+        };
+        self.remarks.push(Diagnostic::warning(Code::LocalFiles, message));
+    }
+
     /// Notes in the active version what its review shows, and where it was downloaded from.
     fn reviewed(&mut self, findings: Vec<Finding>, download: Option<&Bundle>) {
-        if let Some(version) = self.history_after.version_mut(self.history_after.active) {
+        let active = self.history_after.active;
+        if let Some(version) =
+            self.history_after.versions.iter_mut().find(|version| Some(version.number()) == active)
+        {
             version.findings.extend(findings.iter().map(fingerprint));
             version.origins.extend(download.into_iter().flat_map(origins_of));
         }

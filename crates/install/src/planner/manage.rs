@@ -1,7 +1,9 @@
 //! Planning what moves only bytes that are already approved: remove, pin, edit, enable, disable.
 
 use bytes::Bytes;
-use skillfetch_format::{Code, Diagnostic, Error, ErrorKind, FilePath, Result, SkillMd, SkillName};
+use skillfetch_format::{
+    Code, Diagnostic, Error, ErrorKind, FilePath, Proof, Result, SkillMd, SkillName,
+};
 
 use super::transition::{Content, Request};
 use super::{Overwrite, Planner};
@@ -115,8 +117,8 @@ impl Planner {
             )));
         };
         let mut after = version.record().clone();
-        // A removed skill that agents were never shown comes back disabled.
-        after.enabled |= self.state.versions(name).iter().any(|version| version.was_enabled);
+        // A removed, unsigned skill that agents were never shown comes back disabled.
+        after.enabled |= after.proof() >= Proof::Signed || self.was_let_through(name, &after);
         if let Some(before) = self.state.lock.skills.get(name) {
             after = after.placed_like(before);
         }

@@ -76,11 +76,9 @@ impl Planner {
 
     /// Adds a finished change to the plan.
     pub(super) fn accept(&mut self, mut change: Change) -> Result<()> {
-        if matches!(change.action, Action::Install | Action::Update | Action::Sync | Action::Enable)
-            && change.after().is_some_and(Record::is_enabled)
-            && let Some(version) = change.history_after.version_mut(change.version_number())
-        {
-            version.was_enabled = true;
+        let is_reviewed = matches!(change.action, Action::Install | Action::Update | Action::Sync);
+        if change.action == Action::Enable || is_reviewed && !change.is_idle() {
+            change.let_through();
         }
         let claims = match &mut self.claims {
             Some(claims) => claims,

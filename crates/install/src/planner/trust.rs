@@ -4,7 +4,7 @@ use skillfetch_format::{Bundle, Error, ErrorKind, Proof, Result, SkillName};
 
 use super::{AddOptions, Planner};
 use crate::change::KeyPin;
-use crate::{KeyAcceptance, Record, Version};
+use crate::{Change, KeyAcceptance, Record};
 
 /// Whose configuration sets `disable-unsigned`, from the mildest effect to the strictest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,16 +42,16 @@ impl Planner {
         locked: &Record,
         options: &AddOptions,
     ) -> bool {
-        let was_let_through = |version: &Version| {
-            let record = version.record();
-            version.was_enabled
-                && record.origin() == locked.origin()
-                && (record.proof() < Proof::Signed || record.is_edited())
-        };
         options.disable_unsigned == DisableUnsigned::ByUser
             && locked.is_enabled()
-            && !self.state.versions(name).iter().any(was_let_through)
+            && !self.was_let_through(name, locked)
             && !options.acceptance.lets_unsigned([name.as_str(), locked.listed_as()])
+    }
+
+    /// Whether this user has let agents see `name` unsigned, from the origin of `record`.
+    pub(super) fn was_let_through(&self, name: &SkillName, record: &Record) -> bool {
+        (self.state.history.skills.get(name))
+            .is_some_and(|history| history.unsigned_from.contains(&record.origin()))
     }
 
     /// Holds a downloaded skill to its origin's key, and returns the pin that installing it makes.
@@ -135,5 +135,14 @@ impl Planner {
             )));
         }
         Ok(())
+    }
+}
+
+impl Change {
+    /// Notes that the user lets agents see the skill, if it is enabled and no signature covers it.
+    pub(super) fn let_through(&mut self) {
+        let is_unsigned = |after: &&Record| after.proof() < Proof::Signed || after.is_edited();
+        let shown = self.after.as_ref().filter(|after| after.is_enabled()).filter(is_unsigned);
+        self.history_after.unsigned_from.extend(shown.map(Record::origin));
     }
 }
