@@ -150,3 +150,10 @@ fn a_redirect_that_may_not_be_stored_still_ends_the_stored_answer() {
     list("").exits(3);
     list("--offline").never_says("orders");
 }
+
+#[test]
+fn a_header_that_is_not_ascii_is_read_back() {
+    let (home, site) = after_one_install("max-age=600, by=é");
+    add(&home, &site, "-g").exits(0);
+    assert_eq!(site.take_paths(), [""; 0]);
+}

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::time::SystemTime;
 
 use bytes::Bytes;
-use http::{HeaderMap, HeaderName};
+use http::{HeaderMap, HeaderName, HeaderValue};
 use serde::{Deserialize, Serialize};
 use skillfetch_format::Digest;
 
@@ -50,8 +50,10 @@ impl Stored {
         let body = Some(bytes.slice(end + 1..)).filter(|body| Digest::of(body) == head.sha256)?;
         let mut headers = HeaderMap::new();
         for (name, value) in head.headers {
+            // From bytes, since text would have to be ASCII.
+            let value = HeaderValue::from_bytes(value.as_bytes()).ok()?;
             // A map has room for only so many, and `append` would panic beyond that.
-            headers.try_append(name.parse::<HeaderName>().ok()?, value.try_into().ok()?).ok()?;
+            headers.try_append(name.parse::<HeaderName>().ok()?, value).ok()?;
         }
         let status = head.status.try_into().ok()?;
         let answer = Answer { status, headers, body, is_from_private_host: head.private };

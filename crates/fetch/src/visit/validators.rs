@@ -1,6 +1,6 @@
 //! What it takes to ask whether a document has changed, without keeping the document.
 
-use http::{HeaderMap, header};
+use http::{HeaderMap, HeaderValue, header};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -41,7 +41,9 @@ impl Validators {
     pub(crate) fn into_conditions(self) -> HeaderMap {
         [(header::IF_NONE_MATCH, self.etag), (header::IF_MODIFIED_SINCE, self.last_modified)]
             .into_iter()
-            .filter_map(|(name, value)| Some((name, value?.try_into().ok()?)))
+            .filter_map(|(name, value)| {
+                Some((name, HeaderValue::from_bytes(value?.as_bytes()).ok()?))
+            })
             .collect()
     }
 }
