@@ -202,7 +202,12 @@ impl SkillHistory {
             });
             self.versions.len() - 1
         });
-        &mut self.versions[index]
+        let version = &mut self.versions[index];
+        // Pinning it must not lead back to a source that the skill has left.
+        if version.record.proof() == record.proof() {
+            version.record.move_to(record);
+        }
+        version
     }
 
     /// Every tree that must stay stored.

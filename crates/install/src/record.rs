@@ -86,6 +86,14 @@ impl Record {
         secrets.into_names()
     }
 
+    /// Takes over where `other`, which has the same files, was found.
+    pub(crate) fn move_to(&mut self, other: &Self) {
+        self.source.clone_from(&other.source);
+        self.discovery.clone_from(&other.discovery);
+        self.listed_as.clone_from(&other.listed_as);
+        self.file_urls.clone_from(&other.file_urls);
+    }
+
     /// This record with the user's choices of `other`: targets, pin, enabled state and linked files.
     pub(crate) fn placed_like(self, other: &Self) -> Self {
         Self {
@@ -133,13 +141,19 @@ impl Record {
         self.files == other.files && self.executable == other.executable
     }
 
-    /// Whether `other` holds the same bytes from the same URL, with no more proof.
+    /// Whether `other` holds the same bytes from the same URL, with no more proof. The paths of
+    /// linked files do not count, since a redirect may vary them with each request.
     pub(crate) fn stands_for(&self, other: &Self) -> bool {
         self.has_same_files(other)
             && (&self.url, self.sha256) == (&other.url, other.sha256)
             && (self.proof > other.proof
                 || (self.proof, self.signing_key, &self.version)
-                    == (other.proof, other.signing_key, &other.version))
+                    == (other.proof, other.signing_key, &other.version)
+                    && self
+                        .file_urls
+                        .values()
+                        .map(Url::origin)
+                        .eq(other.file_urls.values().map(Url::origin)))
     }
 
     /// The key that provably signed `skill_md` and so this record. A lock can claim anything, so a

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use skillfetch_fetch::{CacheMode, Download, DownloadOptions, Source};
 use skillfetch_format::{
-    Code, Diagnostic, Entry, Error, ErrorKind, Result, SigningKey, SkillName, Url, named_enum,
+    Code, Diagnostic, Entry, Error, ErrorKind, File, Result, SigningKey, SkillName, Url, named_enum,
 };
 use skillfetch_install::Record;
 
@@ -224,10 +224,12 @@ fn judge(skill: Locked, mut download: Download, offer: &Offer) -> UpdateCheck {
     let is_same = record.is_published_as(bundle)
         && (record.is_edited() || !is_another_key(bundle.signing_key(), record));
     // The same files from a new URL, in a new archive or with more proof still need a new record.
+    let file_origins = bundle.files().values().filter_map(File::uncovered_url).map(Url::origin);
     let is_record_stale = !record.is_edited()
         && (has_moved(record, bundle.entry())
             || record.sha256() != bundle.sha256()
-            || bundle.proof() > record.proof());
+            || bundle.proof() > record.proof()
+            || file_origins.ne(record.file_urls().values().map(Url::origin)));
     let is_less_proven = bundle.proof() < record.proof();
     let version = bundle.version();
     let remarks = match included_by(bundle, offer) {

@@ -74,17 +74,20 @@ impl Client {
                 *outcome =
                     self.download_locked(skill, options_for(skill, &answers.grants, &shared)).await;
             }
-            if outcome.as_ref().is_err_and(may_be_elsewhere)
+            while outcome.as_ref().is_err_and(may_be_elsewhere)
                 && let Some(offer) = offers.of(&skill.record, self).await
-                && let Some(download) = self
-                    .download_relisted(
-                        &skill.record,
-                        offer,
-                        options_for(skill, &answers.grants, &shared),
-                    )
-                    .await
             {
-                *outcome = Ok(download);
+                let options = options_for(skill, &answers.grants, &shared);
+                match self.download_relisted(&skill.record, offer, options).await {
+                    Some(Ok(download)) => *outcome = Ok(download),
+                    Some(Err(error)) if error.origin().is_some() => {
+                        if !answers.resolve(&error, &skill.record.origin(), consent).await {
+                            *outcome = Err(error);
+                        }
+                    }
+                    // The locked URL's failure says more.
+                    _ => break,
+                }
             }
         }
         restored
@@ -124,7 +127,7 @@ impl Client {
         record: &Record,
         offer: &Offer,
         mut options: DownloadOptions,
-    ) -> Option<Download> {
+    ) -> Option<Result<Download>> {
         let entry = Successors::of(offer).find(record).ok()?;
         let has_linked_files = !record.file_urls().is_empty();
         let is_other_skill = entry.sha256().is_some_and(|digest| digest != record.sha256());
@@ -135,7 +138,12 @@ impl Client {
             options.linked_files = LinkedFiles::Always;
         }
         let download = Box::pin(self.0.fetcher.download(&offer.discovery, entry, &options)).await;
-        as_locked(download.ok()?, record).ok()
+        // A further file would reach the cache without a review.
+        let is_other = |download: &Download| {
+            let bundle = download.bundle();
+            bundle.sha256() != record.sha256() || bundle.files().len() != record.files().len()
+        };
+        (!download.as_ref().is_ok_and(is_other)).then(|| as_locked(download?, record))
     }
 }
 

@@ -128,3 +128,13 @@ fn an_interrupted_commit_is_undone_or_finished() {
         assert_eq!((home.read("notes.md").as_str(), home.exists(".stage")), (expected, false));
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn an_unsigned_skill_that_was_let_through_still_is() {
+    let home = thawed();
+    home.configure("disable-unsigned = true");
+    home.write(LOCK, sample(LOCK).replace("enabled = false", "enabled = true"));
+    home.run("sync --offline --yes").exits(0);
+    assert!(home.exists(".agents/skills/charts"));
+}

@@ -1,7 +1,7 @@
 //! `sync` installs exactly what the lock records.
 
 use serde_json::json;
-use skillfetch_testkit::{Reply, Site, skill_md};
+use skillfetch_testkit::{Reply, Site, sha256, skill_md};
 
 use super::{
     CLAUDE, DATA, LOCK, SHARED, clone_of, copy, installed, publish_each, publish_second,
@@ -219,27 +219,62 @@ fn a_project_without_a_lock_is_an_error() {
 
 #[test]
 fn a_link_whose_parameter_the_lock_leaves_out_is_taken_from_the_listing() {
-    let (mut home, site) = (crate::home(), skillfetch_testkit::Site::start());
-    let (link, text) =
-        ("/tides/SKILL.md?sig=hunter2", skillfetch_testkit::skill_md("tides", "Body."));
-    let hash = skillfetch_testkit::sha256(&text);
+    let (mut home, site) = (home(), Site::start());
+    let (link, text) = ("/tides/SKILL.md?sig=hunter2", skill_md("tides", "Body."));
+    let hash = sha256(&text);
     site.llms_txt(&format!("- [tides]({link}): Tides. <!-- skill: {{\"sha256\":\"{hash}\"}} -->"))
         .file(link, text);
     let token = format!("--token-env {}=TOKEN", site.origin());
     home.set("TOKEN", "secret").run(&format!("{} --yes {token}", site.origin())).exits(0);
-    assert!(!home.read(super::LOCK).contains("hunter2"));
+    assert!(!home.read(LOCK).contains("hunter2"));
     site.take_requests();
     home.run(&format!("update --yes {token}")).exits(0).never_says("warning");
     assert_eq!(site.take_skill_paths(), [""; 0]);
 
-    let mut clone = super::clone_of(&home);
+    let mut clone = clone_of(&home);
     clone.set("TOKEN", "secret").run(&format!("sync --yes {token}")).exits(0);
     assert_eq!(clone.tree(".agents"), home.tree(".agents"));
 
     // The listing decides only where to look.
-    site.llms_txt(&format!("- [tides]({link}): Tides."))
-        .file(link, skillfetch_testkit::skill_md("tides", "Other."));
-    let clone = super::clone_of(&home);
+    site.llms_txt(&format!("- [tides]({link}): Tides.")).file(link, skill_md("tides", "Other."));
+    let clone = clone_of(&home);
     clone.run("sync --yes").exits(1);
     assert_eq!(clone.files_holding("Other."), [""; 0]);
+}
+
+#[test]
+fn a_skill_that_has_moved_is_held_to_the_lock_and_to_the_rules_on_origins() {
+    let (home, site, other) = (home(), Site::start(), Site::start());
+    let text = skill_md("tides", "See [notes](notes.md).");
+    site.llms_txt("- [tides](/old/SKILL.md): Tides.").file("/old/SKILL.md", &text);
+    add_all(&home, &site);
+    site.llms_txt(&format!("- [tides]({}): Tides.", other.url("/SKILL.md")));
+    site.reply("/old/SKILL.md", Reply::status(404));
+    other.file("/SKILL.md", &text);
+    let (clone, granted) =
+        (clone_of(&home), format!("sync --yes --allow-origin {}", other.origin()));
+    clone.run("sync --yes").exits(4).says("--allow-origin");
+    assert_eq!(other.take_paths(), [""; 0]);
+
+    let lock = home.read(LOCK);
+    clone.write(LOCK, lock.replacen(&sha256(&text), &sha256("other"), 1));
+    clone.run(&granted).exits(1);
+    clone.write(LOCK, lock);
+    clone.run(&granted).exits(0).says(&format!("are from {}", other.url("/SKILL.md")));
+}
+
+#[test]
+fn an_update_records_that_linked_files_have_left_another_origin() {
+    let (home, site, cdn) = (home(), Site::start(), Site::start());
+    let serve = |host: &Site| {
+        host.file("/a/SKILL.md", skill_md("tides", "See [notes](notes.md)."))
+            .file("/a/notes.md", "Notes.");
+    };
+    serve(&cdn);
+    site.llms_txt("- [tides](/a/SKILL.md): Tides.")
+        .reply("/a/SKILL.md", Reply::redirect(302, &cdn.url("/a/SKILL.md")));
+    home.run(&format!("{} --yes --allow-origin {}", site.origin(), cdn.origin())).exits(0);
+    serve(&site);
+    home.run("update --yes").exits(0);
+    clone_of(&home).run("sync --yes").exits(0);
 }

@@ -271,6 +271,8 @@ fn sync_follows_moved_files_and_force_a_moved_listing() {
         .exits(0)
         .says("--force makes it");
     home.run(&format!("{} --yes --force", site.origin())).exits(0).says("no longer from");
+    home.run("pin tides 1").exits(0);
+    home.run("unpin tides").exits(0);
     home.run("outdated").exits(0);
     assert_eq!(version_kinds(&home).len(), 1);
 }

@@ -2,7 +2,7 @@
 //!
 //! Everything new is first written to staging folders and synced. Then each old folder is moved
 //! aside and the new one moved in, and last the lock is replaced, which is the commit point. A
-//! [journal](journal) tells the next command whether to finish or to undo.
+//! [journal] tells the next command whether to finish or to undo.
 
 mod disk;
 mod fault;

@@ -245,6 +245,16 @@ impl Planner {
         let main = change.read(&FilePath::skill_md()).unwrap_or_default();
         self.check_locked(name, &record, &main, options)?;
         change.activate(tree, self.now);
+        if let Some(url) =
+            download.map(|bundle| bundle.entry().url()).filter(|url| *url != record.url())
+        {
+            let message = format!(
+                "its locked URL failed; the files are from {}{}",
+                Origin::of(url),
+                url.path()
+            );
+            change.remarks.push(Diagnostic::note(Code::Redirected, message));
+        }
         change.skill_md = SkillMd::parse(&main, &self.state.limits).ok();
         change.reviewed(Finding::in_files(files, change.skill_md()), download);
         self.accept(change)

@@ -1,9 +1,7 @@
 //! Planning what moves only bytes that are already approved: remove, pin, edit, enable, disable.
 
 use bytes::Bytes;
-use skillfetch_format::{
-    Code, Diagnostic, Error, ErrorKind, FilePath, Proof, Result, SkillMd, SkillName,
-};
+use skillfetch_format::{Code, Diagnostic, Error, ErrorKind, FilePath, Result, SkillMd, SkillName};
 
 use super::transition::{Content, Request};
 use super::{Overwrite, Planner};
@@ -117,8 +115,8 @@ impl Planner {
             )));
         };
         let mut after = version.record().clone();
-        // A removed, unsigned skill that agents were never shown comes back disabled.
-        after.enabled |= after.proof() >= Proof::Signed || self.was_let_through(name, &after);
+        // A removed skill that was installed disabled comes back so, unless it was let through since.
+        after.enabled |= self.was_let_through(name, &after);
         if let Some(before) = self.state.lock.skills.get(name) {
             after = after.placed_like(before);
         }
