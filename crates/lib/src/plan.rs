@@ -1,11 +1,53 @@
 //! Planning an add, and what needs no download.
 
-use skillfetch_format::{Error, ErrorKind, Result, SkillName};
+use skillfetch_format::{Bundle, Error, ErrorKind, Result, SkillName};
 use skillfetch_install::{AddOptions, Overwrite, Planner, Scope, ScopeKind, Target};
 
 use crate::draft::Draft;
 use crate::namesakes::Namesakes;
 use crate::{Client, Downloads, Options, Proposal};
+
+/// What the skills of one add have in common.
+struct Add {
+    options: AddOptions,
+    namesakes: Namesakes,
+    obstacle: Option<Error>,
+}
+
+impl Add {
+    fn plan(&self, planner: &mut Planner, mut bundle: Bundle, is_picked: bool) -> Result<()> {
+        let mut options = self.options.clone();
+        options.name.take_if(|_| !is_picked);
+        let name = options.name.as_ref().unwrap_or(bundle.name()).clone();
+        let record = planner.state().record(&name).ok();
+        let is_new = record.is_none();
+        // The listing that could not be read may hold the proof that the installed copy has.
+        if let Some(obstacle) = &self.obstacle
+            && record.is_some_and(|record| {
+                bundle.proof() < record.proof() && record.origin() == bundle.publisher().origin()
+            })
+        {
+            return Err(obstacle.clone());
+        }
+        if let Some(remark) = self.namesakes.remark_on(&name).filter(|_| is_new) {
+            bundle.remark(remark);
+        }
+        if is_picked {
+            return planner.add(bundle, &options);
+        }
+        // A site's `includes` must not turn the user's flags against a skill of its choice.
+        options.overwrite = Overwrite::Never;
+        options.disabled &= is_new;
+        options.linked_files.take_if(|_| !is_new);
+        let pick = format!("pick it too, with --skill {}", bundle.entry().name());
+        planner.add(bundle, &options).map_err(|error| match error.kind() {
+            ErrorKind::Conflict | ErrorKind::Edited => {
+                error.with_hint(format!("--force and --as apply only to what you pick; {pick}"))
+            }
+            _ => error,
+        })
+    }
+}
 
 impl Client {
     /// Works out what installing `downloads` would change. Nothing is written.
@@ -31,38 +73,9 @@ impl Client {
             let targets =
                 if shared.targets.is_empty() { &shared.default_targets } else { &shared.targets };
             let namesakes = Namesakes::beside(&scope, targets, &environment);
-            let obstacle = downloads.obstacle.clone();
-            Ok(Draft::of_family(planner, downloads, |planner, mut bundle, is_picked| {
-                let mut options = shared.clone();
-                options.name.take_if(|_| !is_picked);
-                let name = options.name.as_ref().unwrap_or(bundle.name()).clone();
-                let record = planner.state().record(&name).ok();
-                let is_new = record.is_none();
-                // The listing that could not be read may hold the proof that the installed copy has.
-                if let Some(obstacle) = &obstacle
-                    && record.is_some_and(|record| {
-                        bundle.proof() < record.proof()
-                            && record.origin() == bundle.publisher().origin()
-                    })
-                {
-                    return Err(obstacle.clone());
-                }
-                if let Some(remark) = namesakes.remark_on(&name).filter(|_| is_new) {
-                    bundle.remark(remark);
-                }
-                if is_picked {
-                    return planner.add(bundle, &options);
-                }
-                // A site's `includes` must not turn the user's flags against a skill of its choice.
-                options.overwrite = Overwrite::Never;
-                options.disabled &= is_new;
-                options.linked_files.take_if(|_| !is_new);
-                let pick = format!("pick it too, with --skill {}", bundle.entry().name());
-                planner.add(bundle, &options).map_err(|error| match error.kind() {
-                    ErrorKind::Conflict | ErrorKind::Edited => error
-                        .with_hint(format!("--force and --as apply only to what you pick; {pick}")),
-                    _ => error,
-                })
+            let add = Add { options: shared, namesakes, obstacle: downloads.obstacle.clone() };
+            Ok(Draft::of_family(planner, downloads, |planner, bundle, is_picked| {
+                add.plan(planner, bundle, is_picked)
             }))
         })
         .await

@@ -1,8 +1,7 @@
-//! Planning what brings in a publisher's bytes: add, update and sync.
+//! Planning to install a download, for an add or an update.
 
 use skillfetch_format::{
-    Bundle, Code, Diagnostic, Error, ErrorKind, FilePath, Finding, Origin, Result, SkillMd,
-    SkillName,
+    Bundle, Code, Diagnostic, Error, ErrorKind, Finding, Origin, Result, SkillName,
 };
 
 use super::transition::{Content, Request};
@@ -10,7 +9,7 @@ use super::{DisableUnsigned, Overwrite, Planner};
 use crate::change::origins_of;
 use crate::contents::Contents;
 use crate::history::{SkillHistory, fingerprint};
-use crate::tree::{Found, Tree};
+use crate::tree::Tree;
 use crate::{Action, Change, KeyAcceptance, Record, Target};
 
 /// How a downloaded skill is installed.
@@ -160,105 +159,6 @@ impl Planner {
         }
         Ok(())
     }
-
-    /// Whether every locked file of `name` is on this machine: in the history or in its folders.
-    #[doc(hidden)]
-    pub fn has_locked_files(&self, name: &SkillName) -> Result<bool> {
-        let record = self.state.record(name)?;
-        let mut contents = Contents::new(&self.state.scope);
-        for (_, folder) in self.state.locations.distinct(record.targets())? {
-            let path = folder.join(name.as_str());
-            if let Found::Folder(tree) = Found::at(&path)? {
-                contents.add_folder(&path, &tree);
-            }
-        }
-        Ok(record.files().values().all(|digest| contents.has(*digest)))
-    }
-
-    /// Names the folders that this machine placed and the lock has since lost. They are left,
-    /// because the lock may only be that of another branch.
-    #[doc(hidden)]
-    pub fn remark_on_leftovers(&mut self) {
-        let (locations, lock) = (&self.state.locations, &self.state.lock);
-        for (name, history) in &self.state.history.skills {
-            let locked = lock.skills.get(name).into_iter().flat_map(Record::targets);
-            let locked = locations.distinct(locked).unwrap_or_default();
-            let is_leftover = |target: &&Target| {
-                locations.of(target).is_ok_and(|folder| {
-                    folder.join(name.as_str()).exists()
-                        && locked.iter().all(|(_, other)| *other != folder)
-                })
-            };
-            self.plan.remarks.extend(history.placed.iter().filter(is_leftover).map(|target| {
-                let message = format!(
-                    "{target}/{name} is no longer in the lock; agents see it until you delete it"
-                );
-                Diagnostic::warning(Code::LocalFiles, message)
-            }));
-        }
-    }
-
-    /// Makes the folders of `name` hold its locked files, taken from this machine or `download`.
-    /// The lock does not change, and no key is pinned on its word. Of `options`, only
-    /// `overwrite`, `acceptance` and `disable_unsigned` count.
-    #[doc(hidden)]
-    pub fn sync(
-        &mut self,
-        name: &SkillName,
-        download: Option<&Bundle>,
-        options: &AddOptions,
-    ) -> Result<()> {
-        let record = self.state.record(name)?.clone();
-        let mut contents = Contents::new(&self.state.scope);
-        if let Some(bundle) = download {
-            contents.add_bundle(bundle);
-        }
-        let tree = Tree::of(&record);
-        let content = Content::Exactly(tree.clone(), options.overwrite);
-        let mut change = self.transition(Request {
-            name: name.clone(),
-            action: Action::Sync,
-            after: Some(record.clone()),
-            content,
-            contents,
-        })?;
-        if options.acceptance.lets_unsigned([name.as_str(), record.listed_as()]) {
-            change.let_through();
-        }
-        if change.is_idle() {
-            return self.accept(change);
-        }
-        let mut files = Vec::new();
-        for (path, digest) in record.files() {
-            let bytes = change.contents.read(*digest).map_err(|_| {
-                Error::new(
-                    ErrorKind::DigestMismatch,
-                    format!("the site no longer serves the locked {path}"),
-                )
-                .with_hint(format!(
-                    "`skillfetch update{} {name}` shows what it serves now",
-                    self.state.scope.kind().flag()
-                ))
-            })?;
-            files.push((path.clone(), bytes, record.is_executable(path)));
-        }
-        let main = change.read(&FilePath::skill_md()).unwrap_or_default();
-        self.check_locked(name, &record, &main, options)?;
-        change.activate(tree, self.now);
-        if let Some(url) =
-            download.map(|bundle| bundle.entry().url()).filter(|url| *url != record.url())
-        {
-            let message = format!(
-                "its locked URL failed; the files are from {}{}",
-                Origin::of(url),
-                url.path()
-            );
-            change.remarks.push(Diagnostic::note(Code::Redirected, message));
-        }
-        change.skill_md = SkillMd::parse(&main, &self.state.limits).ok();
-        change.reviewed(Finding::in_files(files, change.skill_md()), download);
-        self.accept(change)
-    }
 }
 
 impl Change {
@@ -278,7 +178,7 @@ impl Change {
     }
 
     /// Notes in the active version what its review shows, and where it was downloaded from.
-    fn reviewed(&mut self, findings: Vec<Finding>, download: Option<&Bundle>) {
+    pub(super) fn reviewed(&mut self, findings: Vec<Finding>, download: Option<&Bundle>) {
         let active = self.history_after.active;
         if let Some(version) =
             self.history_after.versions.iter_mut().find(|version| Some(version.number()) == active)

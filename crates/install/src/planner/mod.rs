@@ -4,6 +4,7 @@ mod claims;
 mod clean;
 mod install;
 mod manage;
+mod sync;
 mod transition;
 mod trust;
 

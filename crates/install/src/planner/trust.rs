@@ -112,17 +112,22 @@ impl Planner {
         skill_md: &[u8],
         options: &AddOptions,
     ) -> Result<()> {
+        let flag = self.state.scope.kind().flag();
         let is_approved = self.was_approved(name, record);
         let key = if is_approved { record.signing_key() } else { record.proven_key(skill_md)? };
         if let Some(pinned) = self.state.keys.pinned.get(&record.origin()).filter(|_| !is_approved)
         {
-            options.acceptance.check(name, record, key, *pinned).map_err(|error| match key {
+            options.acceptance.check(name, record, key, *pinned).map_err(|error| {
+                let Some(key) = key else { return error };
                 // Either key may be the newer one.
-                Some(key) => Error::new(error.kind(), "the lock has it signed with another key than you pinned")
+                let hint = format!(
+                    "`skillfetch update{flag} {name}` takes what the site signs now; \
+                     to sync it as it is, pass --accept-key {key}"
+                );
+                Error::new(error.kind(), "the lock has it signed with another key than you pinned")
                     .with_detail(format!("pinned {pinned}"))
                     .with_detail(format!("locked {key}"))
-                    .with_hint(format!("`skillfetch update {name}` takes what the site signs now; to sync it as it is, pass --accept-key {key}")),
-                None => error,
+                    .with_hint(hint)
             })?;
         }
         if key.is_none() && self.is_against_users_rule(name, record, options) {
@@ -131,7 +136,7 @@ impl Planner {
                 "the lock enables it unsigned, against your `disable-unsigned`",
             )
             .with_hint(format!(
-                "pass --accept-unsigned {name}, or run `skillfetch disable {name}` first"
+                "pass --accept-unsigned {name}, or run `skillfetch disable{flag} {name}` first"
             )));
         }
         Ok(())
