@@ -151,6 +151,8 @@ named_enum! {
         StaleOutput = "stale-output",
         /// A file holds characters that a reader cannot see.
         HiddenText = "hidden-text",
+        /// A site lists skills in its llms.txt, and has no index.
+        NoIndex = "no-index",
     }
 }
 

@@ -135,7 +135,7 @@ fn a_folder_is_checked_where_it_will_be_served() {
     let home = one_skill();
     home.write(LLMS_TXT, "## Skills\n\n- [orders](https://shop.invalid/docs/skills/orders/SKILL.md): Use for orders.\n");
     let check = |flags: &str| {
-        home.run(&format!("check site --json --allow missing-digest,listings-disagree {flags}"))
+        home.run(&format!("check site --json --allow missing-digest,no-index {flags}"))
     };
     assert_eq!(
         problems(&check("").exits(0).says("--base https://shop.invalid/")),

@@ -149,6 +149,7 @@ const FOLDERS: &[Case] = &[
     ("warning listings-disagree", || {
         folder(|home| edit(home, LLMS_TXT, "- [reports]", "## Docs\n- [reports]"))
     }),
+    ("note no-index", || folder(|home| home.delete("site/.well-known"))),
     ("warning other-origin", || {
         folder(|home| edit(home, LLMS_TXT, "(skills/o", "(https://cdn.invalid/skills/o"))
     }),

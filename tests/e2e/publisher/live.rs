@@ -77,7 +77,7 @@ fn another_origin_is_requested_only_when_allowed() {
     site.reply("/llms.txt", served("a.txt", &listing));
     site.reply("/b/SKILL.md", Reply::redirect(302, &other.url("/b/SKILL.md")));
     let check = |target: &str, flags: &str| {
-        home.run(&format!("check {target} --json --allow missing-digest,listings-disagree {flags}"))
+        home.run(&format!("check {target} --json --allow missing-digest,no-index {flags}"))
     };
     assert_eq!(problems(&check(&site.origin(), "").exits(0)), ["warning other-origin"; 2]);
     home.write("site/llms.txt", listing.replace("/b/", "/skills/orders/"));
@@ -191,7 +191,7 @@ fn an_llms_txt_without_an_index_is_noted_live_and_in_the_folder() {
     let check = |target: &str| author.run(&format!("check {target} --json --deny warnings"));
     for target in ["site", &site.origin(), &site.url("/llms.txt")] {
         let output = check(target).exits(0).says("there is no index").says(Site::INDEX);
-        assert_eq!(problems(&output), ["note listings-disagree"]);
+        assert_eq!(problems(&output), ["note no-index"]);
     }
     site.reply(Site::INDEX, Reply::status(501));
     assert_eq!(problems(&check(&site.origin())), ["error unreadable-listing"]);

@@ -125,7 +125,7 @@ fn missing_index(site: &SiteCheck<'_>, folder: &Url) -> Option<Problem> {
     let llms_txt = &site.listings.iter().find(lists_skills)?.document.label;
     let message =
         format!("there is no index, so some clients will not see the skills of {llms_txt}");
-    let problem = Problem::note(Code::ListingsDisagree, message)
+    let problem = Problem::note(Code::NoIndex, message)
         .with_fix("run `skillfetch publish`, and deploy the hidden .well-known folder too");
     Some(problem.in_file(&label))
 }
