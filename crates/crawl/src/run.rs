@@ -47,6 +47,8 @@ pub struct Progress {
     pub bad_lines: u64,
     /// The URLs whose path was left out.
     pub shortened: u64,
+    /// The rows with several hosts, of which only the first was taken.
+    pub ambiguous_rows: u64,
     /// The domains that this run has to visit.
     pub due: u64,
     /// Those that it has visited.
@@ -114,6 +116,7 @@ impl<'a> Run<'a> {
                     progress.listed += u64::from(listed != Listed::Duplicate);
                     progress.due += u64::from(listed == Listed::Due);
                 }
+                Ok(Item::AmbiguousRow) => progress.ambiguous_rows += 1,
                 Ok(Item::Bad(line)) => {
                     progress.bad_lines += 1;
                     (self.listener)(Event::BadLine(&line));

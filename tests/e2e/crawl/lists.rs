@@ -62,6 +62,17 @@ fn a_domain_is_stored_in_one_spelling() {
 }
 
 #[test]
+fn the_hosts_that_a_row_loses_are_not_dropped_in_silence() {
+    let home = listing("a.invalid,b.invalid,oops\n2,c.invalid,C.invalid\nd.invalid,e.invalid\n");
+    home.run("crawl list.txt").exits(0).says("only the first host was taken from 1 row");
+    assert_eq!(home.run("crawl list.txt --json").json()["ambiguous_rows"], 1);
+    assert_eq!(exported(&home, "domain"), ["a.invalid", "c.invalid", "d.invalid", "e.invalid"]);
+
+    let home = listing("mirror,domain,note\na.invalid,b.invalid,fine\n");
+    home.run("crawl list.txt").exits(0).never_says("only the first");
+}
+
+#[test]
 fn a_bad_line_is_named_and_the_crawl_goes_on() {
     let long = "x".repeat(200_000);
     let home = listing(format!(

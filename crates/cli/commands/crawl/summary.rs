@@ -93,8 +93,13 @@ pub(super) fn hints(summary: &Summary, selection: Selection, is_stopped: bool) -
         "the path of {} was left out; to keep one, give the URL of its llms.txt",
         count(progress.shortened, "URL")
     );
+    let ambiguous = format!(
+        "only the first host was taken from {} with several; to choose, call a column `domain` in a header",
+        count(progress.ambiguous_rows, "row")
+    );
     [
         (progress.shortened > 0, shortened.as_str()),
+        (progress.ambiguous_rows > 0, ambiguous.as_str()),
         (
             causes.contains_key(&Cause::Address) && !selection.retry_private,
             "private addresses were refused; if the list is your own, pass --allow-private to `crawl`, and to any workers",

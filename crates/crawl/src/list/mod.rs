@@ -24,7 +24,12 @@ pub struct List {
 }
 
 pub(crate) enum Item {
-    Domain { domain: Domain, lost_its_path: bool },
+    Domain {
+        domain: Domain,
+        lost_its_path: bool,
+    },
+    /// A row has given its first host, and names others too.
+    AmbiguousRow,
     Bad(BadLine),
 }
 

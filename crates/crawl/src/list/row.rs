@@ -43,6 +43,13 @@ struct Header {
     column: usize,
 }
 
+#[derive(Default)]
+struct Hosts<'a> {
+    taken: Vec<&'a str>,
+    /// Whether the line has further hosts, and no header says which is meant.
+    has_others: bool,
+}
+
 impl Rows {
     pub(super) fn new(keep_http: bool) -> Self {
         Self { keep_http, header: None, first_line: None }
@@ -65,10 +72,11 @@ impl Rows {
         if line.chars().all(is_filler) || is_comment(line) {
             return Ok(Vec::new());
         }
-        let hosts = self.hosts(line);
-        if !hosts.is_empty() {
+        let Hosts { taken, has_others } = self.hosts(line);
+        if !taken.is_empty() {
             self.first_line.get_or_insert_with(String::new);
-            return hosts.into_iter().map(|host| self.item(host)).collect();
+            let items = taken.into_iter().map(|host| self.item(host));
+            return items.chain(has_others.then_some(Ok(Item::AmbiguousRow))).collect();
         }
         let header = DELIMITERS.into_iter().filter_map(|delimiter| Header::of(line, delimiter));
         let header = header.max_by_key(|header| fields(line, &[header.delimiter]).len());
@@ -84,12 +92,13 @@ impl Rows {
         Ok(Vec::new())
     }
 
-    fn hosts<'a>(&self, line: &'a str) -> Vec<&'a str> {
+    fn hosts<'a>(&self, line: &'a str) -> Hosts<'a> {
         if let Some(Header { delimiter, column }) =
             self.header.filter(|header| line.contains(header.delimiter))
         {
             let field = fields(line, &[delimiter]).get(column).copied();
-            return field.map(without_comment).filter(|field| is_host(field)).into_iter().collect();
+            let host = field.map(without_comment).filter(|field| is_host(field));
+            return Hosts { taken: host.into_iter().collect(), has_others: false };
         }
         let mut values = fields(without_comment(line), &DELIMITERS);
         values.retain(|value| !value.is_empty());
@@ -100,12 +109,17 @@ impl Rows {
                 !word.chars().all(|c| c.is_ascii_digit() || c == '.') || is_host(word)
             });
             if !values.iter().all(|word| is_host(word)) {
-                return Vec::new();
+                return Hosts::default();
             }
         }
         // A line of nothing but domains lists them all; in a row, the first is the one.
-        let wanted = if values.iter().all(|value| is_host(value)) { values.len() } else { 1 };
-        values.into_iter().filter(|value| is_host(value)).take(wanted).collect()
+        let mut taken: Vec<&str> = values.iter().copied().filter(|value| is_host(value)).collect();
+        let mut has_others = false;
+        if taken.len() < values.len() {
+            has_others = taken.iter().any(|host| !host.eq_ignore_ascii_case(taken[0]));
+            taken.truncate(1);
+        }
+        Hosts { taken, has_others }
     }
 
     fn item(&self, text: &str) -> Result<Item, String> {
