@@ -5,6 +5,7 @@
 mod add;
 mod cache;
 mod catalog;
+mod cloned_lock;
 mod command_line;
 mod config;
 mod conformance;

@@ -78,7 +78,7 @@ fn require_refuses_weaker_proof_before_any_request() {
 }
 
 /// Serves skill `a` with `body`, hashed truly, and with `signer`'s signature over `signed_body`.
-fn serve_signed(site: &Site, signer: &Signer, body: &str, signed_body: Option<&str>) {
+pub(crate) fn serve_signed(site: &Site, signer: &Signer, body: &str, signed_body: Option<&str>) {
     let mut entry = site.index_entry("a", SKILL, skill_md("a", body).replace('\n', "\r\n"));
     entry["signature"] = json!(signed_body.map(|body| signer.sign(skill_md("a", body))));
     let index = json!({"$schema": Site::SCHEMA, "signing_alg": "ed25519", "signing_key": signer.key(), "skills": [entry]});
@@ -116,62 +116,6 @@ fn a_key_is_pinned_and_every_departure_is_accepted_by_name() {
 }
 
 #[test]
-fn a_teammates_lock_stands_in_for_a_pin() {
-    let (home, site) = (home(), Site::start());
-    serve_signed(&site, &Signer::new(1), "One.", Some("One."));
-    add_all(&home, &site);
-    home.delete("~/");
-    serve_signed(&site, &Signer::new(2), "Two.", Some("Two."));
-    home.run("update --yes").exits(5).says("another key");
-}
-
-#[test]
-fn a_cloned_lock_gets_round_neither_a_pin_nor_a_policy() {
-    let (mine, theirs, site) = (home(), home(), Site::start());
-    serve_signed(&site, &Signer::new(1), "One.", Some("One."));
-    mine.run(&format!("{} --yes -g", site.origin())).exits(0);
-    serve_signed(&site, &Signer::new(1), "Two.", None);
-    add_all(&theirs, &site);
-    let lock = theirs.read("skillfetch.lock");
-    mine.write("skillfetch.lock", &lock);
-    mine.run("sync --yes").exits(5).says("--accept-unsigned a");
-    mine.run(&format!("{} --yes", site.origin())).exits(5);
-    mine.run("sync --yes --accept-unsigned a").exits(0);
-
-    let (careful, signer) = (home(), Signer::new(2));
-    careful.configure("disable-unsigned = true");
-    careful.write("skillfetch.lock", &lock);
-    careful.run("sync --yes").exits(5).says("disable-unsigned");
-    let claim = format!(
-        "proof = \"signed\"\nsigning-key = \"{}\"\nsignature = \"{}\"",
-        signer.key(),
-        signer.sign("other")
-    );
-    careful.write("skillfetch.lock", lock.replace("proof = \"digest\"", &claim));
-    careful.run("sync --yes --require signature").exits(5).says("no signature that verifies");
-    assert!(!careful.exists(".agents"));
-}
-
-#[test]
-fn no_command_takes_a_locks_word_against_the_users_disable_unsigned() {
-    let (theirs, site) = (home(), site_with(&["a"]));
-    add_all(&theirs, &site);
-    site.publish(&[("a", skill_md("a", "Changed."))]);
-    for command in ["update --yes".to_owned(), format!("{} --yes", site.origin())] {
-        for (flags, is_seen) in [("", false), ("--accept-unsigned a", true)] {
-            let mine = home();
-            mine.configure("disable-unsigned = true");
-            mine.write("skillfetch.lock", theirs.read("skillfetch.lock"));
-            mine.run(&format!("{command} {flags}")).exits(0);
-            assert_eq!(mine.exists(".agents/skills/a"), is_seen, "{command} {flags}");
-        }
-    }
-    theirs.configure("disable-unsigned = true");
-    theirs.run("update --yes").exits(0);
-    assert_eq!(theirs.read(".agents/skills/a/SKILL.md"), skill_md("a", "Changed."));
-}
-
-#[test]
 fn an_update_takes_a_new_signature_of_the_same_bytes() {
     let (home, site, signer) = (home(), Site::start(), Signer::new(1));
     serve_signed(&site, &signer, "One.", None);
@@ -200,24 +144,6 @@ fn the_hash_of_a_doubtful_link_holds_wherever_else_its_url_is_listed() {
         &[json!({"name": "a", "type": "skill-md", "description": "A.", "url": "/get/a"})],
     );
     home.run(&command).exits(5).says(&sha256("other"));
-}
-
-#[test]
-fn a_lock_does_not_enable_what_the_users_rule_has_disabled() {
-    let (mine, theirs, site) = (home(), home(), site_with(&["a"]));
-    add_all(&theirs, &site);
-    mine.configure("disable-unsigned = true");
-    add_all(&mine, &site);
-    mine.run("remove a --yes").exits(0);
-    mine.run("pin a 1").exits(0);
-    assert!(!mine.exists(".agents/skills/a"));
-
-    mine.write("skillfetch.lock", theirs.read("skillfetch.lock"));
-    mine.run("sync --yes").exits(5).says("disable-unsigned");
-    mine.run("sync --yes --offline --accept-unsigned a").exits(0);
-    site.publish(&[("a", skill_md("a", "Changed."))]);
-    mine.run("update --yes").exits(0);
-    assert_eq!(mine.read(".agents/skills/a/SKILL.md"), skill_md("a", "Changed."));
 }
 
 #[test]
@@ -271,21 +197,4 @@ fn the_same_bytes_from_their_own_url_stay_with_the_listing_that_has_their_hash()
     home.run(&format!("{} --yes -a claude-code", site.url(SKILL))).exits(0).says("still come from");
     site.publish(&[("a", skill_md("a", "Two."))]).file(SKILL, skill_md("a", "Forged."));
     home.run("update --yes").exits(5);
-}
-
-#[test]
-fn the_users_word_on_an_unsigned_skill_is_kept() {
-    for word in ["enable a", "sync --yes --accept-unsigned a"] {
-        let (mine, theirs, site) = (home(), home(), site_with(&["a"]));
-        add_all(&theirs, &site);
-        for file in ["skillfetch.lock", ".agents/skills/a/SKILL.md"] {
-            mine.write(file, theirs.read(file));
-        }
-        mine.configure("disable-unsigned = true");
-        mine.run(word).exits(0);
-        mine.run("history --clean --yes").exits(0);
-        site.publish(&[("a", skill_md("a", "Changed."))]);
-        mine.run("update --yes").exits(0);
-        assert_eq!(mine.read(".agents/skills/a/SKILL.md"), skill_md("a", "Changed."), "{word}");
-    }
 }

@@ -54,6 +54,16 @@ named_enum! {
     }
 }
 
+/// How the user has stood up for a [`Version`]. One that was only found in a clone has neither.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Approval {
+    /// It was held to the pinned keys, and confirmed.
+    Reviewed,
+    /// It is an edit that the user made, or chose by its number.
+    OwnEdit,
+}
+
 /// One state that a skill has had.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -64,6 +74,8 @@ pub struct Version {
     saved_at: u64,
     pub(crate) tree: Digest,
     record: Record,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    approval: Option<Approval>,
     /// The origins that the user approved it from. The lock cannot vouch for that.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub(crate) origins: BTreeSet<Origin>,
@@ -91,6 +103,10 @@ impl Version {
     /// What the lock says while it is active.
     pub fn record(&self) -> &Record {
         &self.record
+    }
+
+    fn holds(&self, record: &Record) -> bool {
+        self.record.has_same_files(record) && self.record.origin() == record.origin()
     }
 }
 
@@ -144,9 +160,7 @@ impl History {
 impl SkillHistory {
     /// The version that holds `record`'s files.
     pub(crate) fn version_of(&self, record: &Record) -> Option<&Version> {
-        let matching = self.versions.iter().filter(|version| {
-            version.record.has_same_files(record) && version.record.origin() == record.origin()
-        });
+        let matching = self.versions.iter().filter(|version| version.holds(record));
         matching.min_by_key(|version| {
             (
                 Some(version.number) != self.active,
@@ -154,6 +168,35 @@ impl SkillHistory {
                 version.kind,
             )
         })
+    }
+
+    /// The records under which the user has approved the files of `record`, from its origin.
+    pub(crate) fn approved(
+        &self,
+        record: &Record,
+        least: Approval,
+    ) -> impl Iterator<Item = &Record> {
+        (self.versions.iter())
+            .filter(move |version| version.approval >= Some(least) && version.holds(record))
+            .map(Version::record)
+    }
+
+    /// Whether `record` is an edit of this user's, with the proof that it had when it was made.
+    pub(crate) fn is_own_edit(&self, record: &Record) -> bool {
+        record.is_edited()
+            && self.approved(record, Approval::OwnEdit).any(|own| own.has_same_proof(record))
+    }
+
+    /// Notes `approval` in the active version, and returns that.
+    pub(crate) fn approve(&mut self, approval: Approval) -> Option<&mut Version> {
+        let version =
+            self.versions.iter_mut().find(|version| Some(version.number) == self.active)?;
+        version.approval = version.approval.max(Some(approval));
+        Some(version)
+    }
+
+    pub(crate) fn count_approved(&self) -> usize {
+        self.versions.iter().filter(|version| version.approval.is_some()).count()
     }
 
     /// Compares `tree` with `locked` or, if the lock has moved on through version control and the
@@ -197,6 +240,7 @@ impl SkillHistory {
                 saved_at: now.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs(),
                 tree,
                 record: record.clone(),
+                approval: None,
                 origins: BTreeSet::new(),
                 findings: BTreeSet::new(),
             });

@@ -141,14 +141,18 @@ impl Record {
         self.files == other.files && self.executable == other.executable
     }
 
+    pub(crate) fn has_same_proof(&self, other: &Self) -> bool {
+        (self.proof, self.signing_key) == (other.proof, other.signing_key)
+    }
+
     /// Whether `other` holds the same bytes from the same URL, with no more proof. The paths of
     /// linked files do not count, since a redirect may vary them with each request.
     pub(crate) fn stands_for(&self, other: &Self) -> bool {
         self.has_same_files(other)
             && (&self.url, self.sha256) == (&other.url, other.sha256)
             && (self.proof > other.proof
-                || (self.proof, self.signing_key, &self.version)
-                    == (other.proof, other.signing_key, &other.version)
+                || self.has_same_proof(other)
+                    && self.version == other.version
                     && self
                         .file_urls
                         .values()

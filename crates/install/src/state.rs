@@ -98,6 +98,13 @@ impl State {
         self.history.skills.get(name)?.version_of(self.lock.skills.get(name)?).map(Version::number)
     }
 
+    /// Whether the lock holds an edit of `name` that this user did not make, which no proof covers.
+    #[doc(hidden)]
+    pub fn has_foreign_edit(&self, name: &SkillName) -> bool {
+        (self.lock.skills.get(name))
+            .is_some_and(|record| record.is_edited() && !self.history.of(name).is_own_edit(record))
+    }
+
     /// The origins that this user has approved `name` from, for its present publisher.
     #[doc(hidden)]
     pub fn approved_origins(&self, name: &SkillName) -> BTreeSet<Origin> {

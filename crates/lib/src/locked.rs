@@ -29,8 +29,7 @@ impl Locked {
             Ok(Self {
                 record: state.record(&name)?.clone(),
                 origins: state.approved_origins(&name),
-                is_foreign_edit: state.record(&name)?.is_edited()
-                    && state.active_version(&name).is_none(),
+                is_foreign_edit: state.has_foreign_edit(&name),
                 name,
             })
         };

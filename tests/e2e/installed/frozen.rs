@@ -138,3 +138,15 @@ fn an_unsigned_skill_that_was_let_through_still_is() {
     home.run("sync --offline --yes").exits(0);
     assert!(home.exists(".agents/skills/charts"));
 }
+
+#[test]
+fn what_was_approved_needs_no_second_acceptance() {
+    let home = thawed();
+    let keys = sample("keys.toml").replace(&Signer::new(7).key(), &Signer::new(8).key());
+    home.write(&format!("{DATA}/keys.toml"), keys);
+    home.run("sync --offline --yes").exits(0);
+    home.run("pin tides 3").exits(0);
+    home.delete(CLAUDE);
+    home.run("sync --offline --yes").exits(0);
+    assert!(home.exists(CLAUDE));
+}

@@ -8,7 +8,7 @@ use super::transition::{Content, Request};
 use super::{DisableUnsigned, Overwrite, Planner};
 use crate::change::origins_of;
 use crate::contents::Contents;
-use crate::history::{SkillHistory, fingerprint};
+use crate::history::{Approval, SkillHistory, fingerprint};
 use crate::tree::Tree;
 use crate::{Action, Change, KeyAcceptance, Record, Target};
 
@@ -179,10 +179,7 @@ impl Change {
 
     /// Notes in the active version what its review shows, and where it was downloaded from.
     pub(super) fn reviewed(&mut self, findings: Vec<Finding>, download: Option<&Bundle>) {
-        let active = self.history_after.active;
-        if let Some(version) =
-            self.history_after.versions.iter_mut().find(|version| Some(version.number()) == active)
-        {
+        if let Some(version) = self.history_after.approve(Approval::Reviewed) {
             version.findings.extend(findings.iter().map(fingerprint));
             version.origins.extend(download.into_iter().flat_map(origins_of));
         }

@@ -6,6 +6,7 @@ use skillfetch_format::{Code, Diagnostic, Error, ErrorKind, FilePath, Result, Sk
 use super::transition::{Content, Request};
 use super::{Overwrite, Planner};
 use crate::contents::Contents;
+use crate::history::Approval;
 use crate::tree::{Node, Tree};
 use crate::{Action, Change, Record, SkillState, Target};
 
@@ -125,6 +126,7 @@ impl Planner {
         let mut change =
             self.change(name, Action::Pin, Some(after), Content::Exactly(tree, overwrite))?;
         change.history_after.active = Some(number);
+        change.own_if_edited();
         self.accept(change)
     }
 
@@ -177,6 +179,15 @@ impl Planner {
             contents,
         })?;
         change.activate(tree, self.now);
+        change.own_if_edited();
         self.accept(change)
+    }
+}
+
+impl Change {
+    fn own_if_edited(&mut self) {
+        if self.after.as_ref().is_some_and(Record::is_edited) {
+            self.history_after.approve(Approval::OwnEdit);
+        }
     }
 }

@@ -9,7 +9,7 @@ use super::transition::{Content, Request};
 use super::{AddOptions, Planner};
 use crate::contents::Contents;
 use crate::tree::{Found, Tree};
-use crate::{Action, Record, Target};
+use crate::{Action, KeyAcceptance, Record, Target};
 
 impl Planner {
     /// Whether every locked file of `name` is on this machine: in the history or in its folders.
@@ -76,7 +76,11 @@ impl Planner {
         if options.acceptance.lets_unsigned([name.as_str(), record.listed_as()]) {
             change.let_through();
         }
-        if change.is_idle() {
+        let main = change.read(&FilePath::skill_md()).unwrap_or_default();
+        // Folders that came with a clone are checked too. If they pass only by what the user
+        // accepts now, that is reviewed and remembered.
+        let unaccepted = AddOptions { acceptance: KeyAcceptance::default(), ..options.clone() };
+        if change.is_idle() && self.check_locked(name, &record, &main, &unaccepted).is_ok() {
             return self.accept(change);
         }
         let mut files = Vec::new();
@@ -93,7 +97,6 @@ impl Planner {
             })?;
             files.push((path.clone(), bytes, record.is_executable(path)));
         }
-        let main = change.read(&FilePath::skill_md()).unwrap_or_default();
         self.check_locked(name, &record, &main, options)?;
         change.activate(tree, self.now);
         if let Some(url) =

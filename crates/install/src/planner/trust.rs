@@ -4,6 +4,7 @@ use skillfetch_format::{Bundle, Error, ErrorKind, Proof, Result, SkillName};
 
 use super::{AddOptions, Planner};
 use crate::change::KeyPin;
+use crate::history::Approval;
 use crate::{Change, KeyAcceptance, Record};
 
 /// Whose configuration sets `disable-unsigned`, from the mildest effect to the strictest.
@@ -70,8 +71,12 @@ impl Planner {
             own.and_then(Record::signing_key).or(self.locked_keys.get(&origin).copied())
         };
         let planned = || key.and(self.planned_keys.get(&origin).copied());
+        let was_taken_unsigned = || {
+            let history = self.state.history.of(name);
+            history.approved(record, Approval::Reviewed).any(|old| old.signing_key().is_none())
+        };
         if let Some(known) = pinned.or_else(locked).or_else(planned)
-            && (key.is_some() || !self.was_approved(name, record))
+            && (key.is_some() || !was_taken_unsigned())
         {
             let is_partly_signed = key.is_none() && bundle.entry().signing_key() == Some(known);
             acceptance.check(name, record, key, known).map_err(|error| {
@@ -92,18 +97,6 @@ impl Planner {
         }))
     }
 
-    /// Whether this user has had these very files with this proof, as a download or an own edit.
-    /// The lock cannot say so, since anyone may have written it.
-    fn was_approved(&self, name: &SkillName, record: &Record) -> bool {
-        self.state.versions(name).iter().any(|version| {
-            let approved = version.record();
-            approved.has_same_files(record)
-                && (approved.origin(), approved.signing_key())
-                    == (record.origin(), record.signing_key())
-                && (approved.is_edited() || !version.origins.is_empty())
-        })
-    }
-
     /// Holds what someone else has locked to this user's pinned keys and policy.
     pub(super) fn check_locked(
         &self,
@@ -113,8 +106,15 @@ impl Planner {
         options: &AddOptions,
     ) -> Result<()> {
         let flag = self.state.scope.kind().flag();
-        let is_approved = self.was_approved(name, record);
-        let key = if is_approved { record.signing_key() } else { record.proven_key(skill_md)? };
+        let history = self.state.history.of(name);
+        let key = if history.is_own_edit(record) {
+            record.signing_key().filter(|_| record.proof() == Proof::Signed)
+        } else {
+            record.proven_key(skill_md)?
+        };
+        // What this user has had before has been held to the keys of its day.
+        let is_approved = (history.approved(record, Approval::Reviewed))
+            .any(|old| old.has_same_proof(record) || old.proof() > record.proof());
         if let Some(pinned) = self.state.keys.pinned.get(&record.origin()).filter(|_| !is_approved)
         {
             options.acceptance.check(name, record, key, *pinned).map_err(|error| {

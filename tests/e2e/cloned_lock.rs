@@ -1,0 +1,184 @@
+//! What a lock that anyone may have written cannot get past.
+
+use skillfetch_testkit::{Home, Signer, Site, skill_md};
+
+use crate::proof::serve_signed;
+use crate::{add_all, home, site_with};
+
+const LOCK: &str = "skillfetch.lock";
+const SKILL_MD: &str = ".agents/skills/a/SKILL.md";
+
+/// Copies the lock and the committed folder, as a pull does.
+fn pull(from: &Home, to: &Home) {
+    for file in [LOCK, SKILL_MD] {
+        to.write(file, from.read(file));
+    }
+}
+
+/// A home whose user has pinned the key that `site` now signs with, outside the project.
+fn with_pin(site: &Site) -> Home {
+    serve_signed(site, &Signer::new(1), "One.", Some("One."));
+    let home = home();
+    home.run(&format!("{} --yes -g", site.origin())).exits(0);
+    home
+}
+
+#[test]
+fn a_key_that_signed_nothing_does_not_count_in_a_later_revision() {
+    let (mine, theirs, site) = (home(), home(), site_with(&["a"]));
+    add_all(&theirs, &site);
+    let with_key = format!("proof = \"digest\"\nsigning-key = \"{}\"", Signer::new(2).key());
+    let lock = theirs.read(LOCK).replace("proof = \"digest\"", &with_key);
+    mine.configure("disable-unsigned = true");
+    mine.write(LOCK, lock.replace("enabled = true", "enabled = false"));
+    mine.run("sync --yes").exits(0);
+
+    mine.write(LOCK, &lock);
+    mine.run("sync --yes").exits(5).says("disable-unsigned");
+    mine.write(LOCK, lock.replace("\"digest\"", "\"signed\""));
+    mine.run("sync --yes --require signature").exits(5).says("no signature that verifies");
+    assert!(!mine.exists(SKILL_MD));
+}
+
+#[test]
+fn committed_folders_are_held_to_the_signature_that_the_lock_claims() {
+    let (mine, theirs, site) = (home(), home(), Site::start());
+    let signer = Signer::new(1);
+    serve_signed(&site, &signer, "One.", Some("One."));
+    add_all(&theirs, &site);
+    pull(&theirs, &mine);
+    mine.run("sync --yes --require signature").exits(0);
+
+    let lock =
+        theirs.read(LOCK).replace(&signer.sign(skill_md("a", "One.")), &signer.sign("other"));
+    mine.write(LOCK, lock);
+    mine.run("sync --yes --require signature").exits(5).says("no signature that verifies");
+}
+
+#[test]
+fn committed_folders_are_held_to_a_pin_until_the_user_accepts_once() {
+    let other = Signer::new(2);
+    for (signed_body, acceptance) in [
+        (Some("Two."), format!("--accept-key {}", other.key())),
+        (None, "--accept-unsigned a".into()),
+    ] {
+        let (theirs, site) = (home(), Site::start());
+        let mine = with_pin(&site);
+        serve_signed(&site, &other, "Two.", signed_body);
+        add_all(&theirs, &site);
+        pull(&theirs, &mine);
+        mine.run("sync --yes").exits(5).says(&acceptance);
+        mine.run(&format!("sync --yes {acceptance}")).exits(0);
+        mine.run("sync").exits(0);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_teammates_edit_does_not_become_the_users_own() {
+    let (mut theirs, site) = (home(), Site::start());
+    let mine = with_pin(&site);
+    theirs.run(&format!("{} --yes -a universal -a claude-code", site.origin())).exits(0);
+    theirs.write("edited.md", skill_md("a", "Edited."));
+    theirs.set("EDITOR", "/bin/cp edited.md").run("edit a").exits(0);
+    theirs.delete(".claude");
+    theirs.configure("disable-unsigned = true");
+    theirs.run("sync --yes --require signature").exits(0);
+
+    pull(&theirs, &mine);
+    mine.run("unpin a").exits(0);
+    mine.run("sync --yes").exits(5).says("--accept-unsigned a");
+    assert!(!mine.exists(".claude/skills/a"));
+    mine.run("sync --yes --accept-unsigned a").exits(0);
+    mine.run("sync --yes").exits(0);
+    mine.run("sync --yes --require signature").exits(5);
+}
+
+#[test]
+fn a_teammates_lock_stands_in_for_a_pin() {
+    let (home, site) = (home(), Site::start());
+    serve_signed(&site, &Signer::new(1), "One.", Some("One."));
+    add_all(&home, &site);
+    home.delete("~/");
+    serve_signed(&site, &Signer::new(2), "Two.", Some("Two."));
+    home.run("update --yes").exits(5).says("another key");
+}
+
+#[test]
+fn a_cloned_lock_gets_round_neither_a_pin_nor_a_policy() {
+    let (mine, theirs, site) = (home(), home(), Site::start());
+    serve_signed(&site, &Signer::new(1), "One.", Some("One."));
+    mine.run(&format!("{} --yes -g", site.origin())).exits(0);
+    serve_signed(&site, &Signer::new(1), "Two.", None);
+    add_all(&theirs, &site);
+    let lock = theirs.read(LOCK);
+    mine.write(LOCK, &lock);
+    mine.run("sync --yes").exits(5).says("--accept-unsigned a");
+    mine.run(&format!("{} --yes", site.origin())).exits(5);
+    mine.run("sync --yes --accept-unsigned a").exits(0);
+
+    let (careful, signer) = (home(), Signer::new(2));
+    careful.configure("disable-unsigned = true");
+    careful.write(LOCK, &lock);
+    careful.run("sync --yes").exits(5).says("disable-unsigned");
+    let claim = format!(
+        "proof = \"signed\"\nsigning-key = \"{}\"\nsignature = \"{}\"",
+        signer.key(),
+        signer.sign("other")
+    );
+    careful.write(LOCK, lock.replace("proof = \"digest\"", &claim));
+    careful.run("sync --yes --require signature").exits(5).says("no signature that verifies");
+    assert!(!careful.exists(".agents"));
+}
+
+#[test]
+fn no_command_takes_a_locks_word_against_the_users_disable_unsigned() {
+    let (theirs, site) = (home(), site_with(&["a"]));
+    add_all(&theirs, &site);
+    site.publish(&[("a", skill_md("a", "Changed."))]);
+    for command in ["update --yes".to_owned(), format!("{} --yes", site.origin())] {
+        for (flags, is_seen) in [("", false), ("--accept-unsigned a", true)] {
+            let mine = home();
+            mine.configure("disable-unsigned = true");
+            mine.write(LOCK, theirs.read(LOCK));
+            mine.run(&format!("{command} {flags}")).exits(0);
+            assert_eq!(mine.exists(".agents/skills/a"), is_seen, "{command} {flags}");
+        }
+    }
+    theirs.configure("disable-unsigned = true");
+    theirs.run("update --yes").exits(0);
+    assert_eq!(theirs.read(".agents/skills/a/SKILL.md"), skill_md("a", "Changed."));
+}
+
+#[test]
+fn a_lock_does_not_enable_what_the_users_rule_has_disabled() {
+    let (mine, theirs, site) = (home(), home(), site_with(&["a"]));
+    add_all(&theirs, &site);
+    mine.configure("disable-unsigned = true");
+    add_all(&mine, &site);
+    mine.run("remove a --yes").exits(0);
+    mine.run("pin a 1").exits(0);
+    assert!(!mine.exists(".agents/skills/a"));
+
+    mine.write(LOCK, theirs.read(LOCK));
+    mine.run("sync --yes").exits(5).says("disable-unsigned");
+    mine.run("sync --yes --offline --accept-unsigned a").exits(0);
+    site.publish(&[("a", skill_md("a", "Changed."))]);
+    mine.run("update --yes").exits(0);
+    assert_eq!(mine.read(".agents/skills/a/SKILL.md"), skill_md("a", "Changed."));
+}
+
+#[test]
+fn the_users_word_on_an_unsigned_skill_is_kept() {
+    for word in ["enable a", "sync --yes --accept-unsigned a"] {
+        let (mine, theirs, site) = (home(), home(), site_with(&["a"]));
+        add_all(&theirs, &site);
+        pull(&theirs, &mine);
+        mine.configure("disable-unsigned = true");
+        mine.run(word).exits(0);
+        mine.run("history --clean --yes").exits(0);
+        site.publish(&[("a", skill_md("a", "Changed."))]);
+        mine.run("update --yes").exits(0);
+        assert_eq!(mine.read(".agents/skills/a/SKILL.md"), skill_md("a", "Changed."), "{word}");
+    }
+}
