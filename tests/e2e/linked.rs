@@ -170,6 +170,17 @@ fn a_later_add_keeps_to_the_choice_on_linked_files() {
 }
 
 #[test]
+fn an_update_keeps_a_choice_on_linked_files_that_changes_nothing_yet() {
+    let (home, site) = (home(), Site::start());
+    site.llms_txt("- [a](/a/SKILL.md): A.").file("/a/SKILL.md", skill_md("a", "Alone."));
+    home.run(&format!("{} --yes", site.origin())).exits(0);
+    home.run("update --yes --no-linked-files").exits(0);
+    site.file("/a/SKILL.md", skill_md("a", "See [notes](notes.md).")).file("/a/notes.md", "Notes.");
+    home.run("update --yes").exits(0).says("Updated 1 skill");
+    assert_eq!(home.files(".agents/skills/a"), ["SKILL.md"]);
+}
+
+#[test]
 fn an_installed_file_goes_only_when_the_site_says_that_it_is_gone() {
     let (home, site) = (home(), site_with_notes());
     home.run(&format!("{} --yes -s a --linked-files", site.origin())).exits(0);

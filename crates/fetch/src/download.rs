@@ -27,7 +27,8 @@ pub struct DownloadOptions {
     pub grants: Grants,
     /// Whether the files that a lone SKILL.md refers to are downloaded.
     pub linked_files: LinkedFiles,
-    /// The linked files that an installed copy has. Only the site's word that one is gone drops it.
+    /// The linked files that an installed copy has. If they are wanted at all, only the site's word
+    /// that one is gone drops it.
     pub installed_files: BTreeSet<FilePath>,
     /// The memory that the downloads share.
     pub budget: MemoryBudget,

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use skillfetch_fetch::{CacheMode, Download, DownloadOptions, Source};
 use skillfetch_format::{
-    Code, Diagnostic, Entry, Error, ErrorKind, File, Result, SigningKey, SkillName, Url, named_enum,
+    Code, Diagnostic, Entry, Error, ErrorKind, File, Proof, Result, SigningKey, SkillName, Url,
+    named_enum,
 };
 use skillfetch_install::Record;
 
@@ -187,14 +188,13 @@ async fn compare_with(
         let is_covered = entry.files().is_empty()
             && record.file_urls().is_empty()
             && record.linked_files() != Some(true);
-        let needs_new_record = has_moved(record, entry)
-            || entry.declared_proof() > record.proof()
-            || options.linked_files.is_some_and(|linked| Some(linked) != record.linked_files());
+        let is_record_stale =
+            needs_new_record(record, entry, entry.declared_proof(), options.linked_files);
         let declared = entry.sha256().filter(|_| entry.defect().is_none());
         let is_same =
             |digest| digest == record.sha256() && !is_another_key(entry.signing_key(), record);
         let status = match declared.map(is_same) {
-            Some(true) if is_covered && (goal == Goal::Compare || !needs_new_record) => {
+            Some(true) if is_covered && (goal == Goal::Compare || !is_record_stale) => {
                 UpdateStatus::Current
             }
             // An edit keeps its hash when the same files are packed anew, so only they can tell.
@@ -211,24 +211,27 @@ async fn compare_with(
     }
     for (skill, outcome) in waiting.into_iter().zip(batch.download_all(&wanted, consent).await) {
         checks.push(match outcome {
-            Ok(download) => judge(skill, download, offer),
+            Ok(download) => judge(skill, download, offer, options.linked_files),
             Err(error) => UpdateCheck::failed(skill, error),
         });
     }
     checks
 }
 
-fn judge(skill: Locked, mut download: Download, offer: &Offer) -> UpdateCheck {
+fn judge(
+    skill: Locked,
+    mut download: Download,
+    offer: &Offer,
+    linked_files: Option<bool>,
+) -> UpdateCheck {
     let (record, bundle) = (&skill.record, download.bundle());
     // An edit of the user's is not undone for the sake of its record.
     let is_same = record.is_published_as(bundle)
         && (record.is_edited() || !is_another_key(bundle.signing_key(), record));
-    // The same files from a new URL, in a new archive or with more proof still need a new record.
     let file_origins = bundle.files().values().filter_map(File::uncovered_url).map(Url::origin);
     let is_record_stale = !record.is_edited()
-        && (has_moved(record, bundle.entry())
+        && (needs_new_record(record, bundle.entry(), bundle.proof(), linked_files)
             || record.sha256() != bundle.sha256()
-            || bundle.proof() > record.proof()
             || file_origins.ne(record.file_urls().values().map(Url::origin)));
     let is_less_proven = bundle.proof() < record.proof();
     let version = bundle.version();
@@ -248,6 +251,18 @@ fn judge(skill: Locked, mut download: Download, offer: &Offer) -> UpdateCheck {
         is_less_proven,
         ..UpdateCheck::new(skill, status, version)
     }
+}
+
+/// The same files need a new record for a new URL, more proof or another choice on linked files.
+fn needs_new_record(
+    record: &Record,
+    entry: &Entry,
+    proof: Proof,
+    linked_files: Option<bool>,
+) -> bool {
+    has_moved(record, entry)
+        || proof > record.proof()
+        || linked_files.is_some() && linked_files != record.linked_files()
 }
 
 fn is_another_key(key: Option<SigningKey>, record: &Record) -> bool {

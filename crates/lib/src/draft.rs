@@ -12,7 +12,7 @@ use crate::{Downloads, Failure};
 pub struct Proposal {
     pub(crate) plan: Plan,
     pub(crate) failures: Vec<Failure>,
-    /// The cache entries of the members downloads, stored only once those are approved.
+    /// The cache entries of the downloads, stored only once those are approved.
     pub(crate) held: Vec<Held>,
 }
 

@@ -16,29 +16,40 @@ use crate::successors::Successors;
 use crate::{Client, Consent, Event, Offer, RefuseFurtherConsent};
 
 /// What each source offers now, so that it is asked at most once for all its skills.
-#[derive(Default)]
-struct Offers(HashMap<Url, Option<Offer>>);
+struct Offers<'a> {
+    client: &'a Client,
+    /// A cached listing may be older than the lock.
+    revalidating: Fetcher,
+    known: HashMap<Url, Option<Offer>>,
+}
 
-impl Offers {
-    async fn of(&mut self, record: &Record, client: &Client) -> Option<&Offer> {
-        let url = record.publisher().source().clone();
-        if !self.0.contains_key(&url) {
+impl<'a> Offers<'a> {
+    fn new(client: &'a Client) -> Self {
+        let revalidating = client.0.fetcher.with_cache_mode(CacheMode::Revalidate);
+        Self { client, revalidating, known: HashMap::new() }
+    }
+
+    async fn of(&mut self, skill: &Locked, grants: &Grants) -> Option<&Offer> {
+        let url = skill.record.publisher().source().clone();
+        if !self.known.contains_key(&url) {
             let (source, answers) =
-                (url.as_str().parse::<Source>().ok()?, Answers::new(client.0.grants.clone()));
-            let offer = client
-                .discover_by(&client.0.fetcher, &source, answers, &mut RefuseFurtherConsent)
+                (url.as_str().parse::<Source>().ok()?, Answers::new(grants_for(skill, grants)));
+            let offer = (self.client)
+                .discover_by(&self.revalidating, &source, answers, &mut RefuseFurtherConsent)
                 .await;
-            self.0.insert(url.clone(), offer.ok());
+            // Another skill of this source may have the grant that this one lacks.
+            if offer.as_ref().is_err_and(|error| error.origin().is_some()) {
+                return None;
+            }
+            self.known.insert(url.clone(), offer.ok());
         }
-        self.0.get(&url)?.as_ref()
+        self.known.get(&url)?.as_ref()
     }
 
     /// Whether the source's listing redirects to `origin`, as from `example.com` to `www.example.com`.
-    async fn is_publishers(&mut self, record: &Record, origin: &Origin, client: &Client) -> bool {
-        Origin::of(record.discovery()) == *origin
-            && self
-                .of(record, client)
-                .await
+    async fn is_publishers(&mut self, skill: &Locked, origin: &Origin, grants: &Grants) -> bool {
+        Origin::of(skill.record.discovery()) == *origin
+            && (self.of(skill, grants).await)
                 .is_some_and(|offer| offer.discovery.is_publishers(origin))
     }
 }
@@ -60,13 +71,13 @@ impl Client {
         let outcomes: Vec<Result<Download>> =
             stream::iter(started).buffered(DOWNLOADS_AT_ONCE).collect().await;
         let mut restored: Vec<_> = skills.into_iter().zip(outcomes).collect();
-        let mut offers = Offers::default();
+        let mut offers = Offers::new(self);
         for (skill, outcome) in &mut restored {
             // A lock grants no origin: either the publisher still redirects there, or the user is asked.
             while let Err(error) = &*outcome
                 && let Some(origin) = error.origin()
             {
-                if offers.is_publishers(&skill.record, origin, self).await {
+                if offers.is_publishers(skill, origin, &answers.grants).await {
                     skill.origins.insert(origin.clone());
                 } else if !answers.resolve(error, &skill.record.origin(), consent).await {
                     break;
@@ -74,8 +85,8 @@ impl Client {
                 *outcome =
                     self.download_locked(skill, options_for(skill, &answers.grants, &shared)).await;
             }
-            while outcome.as_ref().is_err_and(may_be_elsewhere)
-                && let Some(offer) = offers.of(&skill.record, self).await
+            while outcome.as_ref().is_err_and(|error| may_be_elsewhere(error, &skill.record))
+                && let Some(offer) = offers.of(skill, &answers.grants).await
             {
                 let options = options_for(skill, &answers.grants, &shared);
                 match self.download_relisted(&skill.record, offer, options).await {
@@ -147,17 +158,30 @@ impl Client {
     }
 }
 
+fn grants_for(skill: &Locked, grants: &Grants) -> Grants {
+    let mut grants = grants.clone();
+    grants.extend(skill.origins.clone());
+    grants
+}
+
 fn options_for(skill: &Locked, grants: &Grants, shared: &DownloadOptions) -> DownloadOptions {
     let mut options = shared.clone();
-    options.grants = grants.clone();
-    options.grants.extend(skill.origins.clone());
+    options.grants = grants_for(skill, grants);
     options
 }
 
-/// Whether the server answered, but not with the skill.
-fn may_be_elsewhere(error: &Error) -> bool {
-    use ErrorKind::{Blocked, DigestMismatch, HtmlPage, HttpStatus, NotFound};
-    matches!(error.kind(), NotFound | Blocked | HttpStatus | HtmlPage | DigestMismatch)
+/// Whether the server answered, but not with the skill, or is gone and was not the source's own.
+fn may_be_elsewhere(error: &Error, record: &Record) -> bool {
+    use ErrorKind::{
+        Blocked, Connection, DigestMismatch, Dns, HtmlPage, HttpStatus, NotFound, Timeout, Tls,
+    };
+    match error.kind() {
+        NotFound | Blocked | HttpStatus | HtmlPage | DigestMismatch => true,
+        Dns | Connection | Tls | Timeout => (record.file_urls().values())
+            .chain([record.url()])
+            .any(|url| Origin::of(url) != record.origin()),
+        _ => false,
+    }
 }
 
 fn as_locked(download: Download, record: &Record) -> Result<Download> {

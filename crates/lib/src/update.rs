@@ -43,7 +43,7 @@ impl Client {
                 }
             }
             for UpdateCheck { locked, error, download, is_less_proven, .. } in checks {
-let Locked { name, record, .. } = locked;
+                let Locked { name, record, .. } = locked;
                 match (error, download) {
                     (Some(error), _) => draft.failures.push(Failure::new(name, error)),
                     // It may have been removed or pinned while the download ran.
@@ -54,12 +54,16 @@ let Locked { name, record, .. } = locked;
                         draft.failures.push(Failure::new(name, error));
                     }
                     (None, None) => {
-    if is_less_proven {
-        let message = format!("the site now gives less proof for `{name}`; its files are the same, and stay `{}`", record.proof());
-        draft.planner.remark(Diagnostic::warning(Code::LocalFiles, message));
-    }
-    draft.planner.leave(name);
-}
+                        if is_less_proven {
+                            let proof = record.proof();
+                            let message = format!(
+                                "the site now gives less proof for `{name}`; \
+                                 its files are the same, and stay `{proof}`"
+                            );
+                            draft.planner.remark(Diagnostic::warning(Code::LocalFiles, message));
+                        }
+                        draft.planner.leave(name);
+                    }
                     (None, Some(download)) => {
                         let mut options = shared.clone();
                         options.name = Some(name.clone());

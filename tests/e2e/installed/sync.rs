@@ -264,6 +264,31 @@ fn a_skill_that_has_moved_is_held_to_the_lock_and_to_the_rules_on_origins() {
 }
 
 #[test]
+fn a_moved_skill_is_found_past_a_cached_listing_a_dead_host_and_an_approved_redirect() {
+    let (theirs, mine, site, mirror) = (home(), home(), Site::start(), Site::start());
+    let list = |url: &str, body: &str| {
+        let digest = sha256(skill_md("tides", body));
+        let entry = format!("- [tides]({url}): Tides. <!-- skill: {{\"sha256\":\"{digest}\"}} -->");
+        mirror.reply("/llms.txt", Reply::ok(format!("## Skills\n{entry}")).cached("max-age=600"));
+    };
+    site.reply("/llms.txt", Reply::redirect(302, &mirror.url("/llms.txt")));
+    mirror.file("/1/SKILL.md", skill_md("tides", "One."));
+    mirror.file("/2/SKILL.md", skill_md("tides", "Two."));
+    let add = format!("{} --yes --allow-origin {}", site.origin(), mirror.origin());
+    list("/1/SKILL.md", "One.");
+    mine.run(&add).exits(0);
+    list("/2/SKILL.md", "Two.");
+    theirs.run(&add).exits(0);
+
+    // Nobody trusts this one's certificate.
+    let retired = Site::start_tls();
+    let lock = theirs.read(LOCK).replace(&mirror.url("/2/SKILL.md"), &retired.url("/SKILL.md"));
+    mine.write(LOCK, lock);
+    mine.run(&format!("sync --yes --allow-origin {}", retired.origin())).exits(0);
+    assert_eq!(mine.read(&format!("{SHARED}/SKILL.md")), skill_md("tides", "Two."));
+}
+
+#[test]
 fn an_update_records_that_linked_files_have_left_another_origin() {
     let (home, site, cdn) = (home(), Site::start(), Site::start());
     let serve = |host: &Site| {
