@@ -94,7 +94,10 @@ fn is_ordinary(c: char, before: Option<char>, after: Option<char>, right_to_left
 pub(crate) fn hidden_characters(line: &str) -> impl Iterator<Item = (usize, char, Hidden)> {
     let right_to_left = !line.is_ascii() && line.chars().any(is_right_to_left);
     let mut flag_end = 0;
-    line.char_indices().filter_map(move |(offset, c)| {
+    // Most lines are printable ASCII to their end, which bytes tell faster than characters.
+    let start = line.bytes().position(|byte| !matches!(byte, b' '..=b'~')).unwrap_or(line.len());
+    line[start..].char_indices().filter_map(move |(distance, c)| {
+        let offset = start + distance;
         let rest = &line[offset + c.len_utf8()..];
         if c == BLACK_FLAG
             && let Some(tags) = FLAG_TAGS.iter().find(|tags| rest.starts_with(**tags))

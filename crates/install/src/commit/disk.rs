@@ -87,6 +87,10 @@ pub(super) fn sync_batch(paths: &[PathBuf], filesystems: &[PathBuf]) -> io::Resu
         return Ok(());
     };
     fault::step(first)?;
+    let mut filesystems = filesystems.to_vec();
+    filesystems.dedup_by(|later, earlier| {
+        platform::mount(later).is_some_and(|mount| platform::mount(earlier) == Some(mount))
+    });
     if paths.len() > MAX_SINGLE_SYNCS
         && let Some(outcome) = filesystems
             .iter()
@@ -95,7 +99,7 @@ pub(super) fn sync_batch(paths: &[PathBuf], filesystems: &[PathBuf]) -> io::Resu
     {
         return outcome;
     }
-    platform::sync_paths(paths, filesystems)
+    platform::sync_paths(paths, &filesystems)
 }
 
 /// Syncs the folders that hold `paths`, so that renames to and from them last.
