@@ -1,6 +1,6 @@
 //! What a lock that anyone may have written cannot get past.
 
-use skillfetch_testkit::{Home, Signer, Site, skill_md};
+use skillfetch_testkit::{Home, Signer, Site, sha256, skill_md};
 
 use crate::proof::serve_signed;
 use crate::{add_all, home, site_with};
@@ -21,6 +21,12 @@ fn with_pin(site: &Site) -> Home {
     let home = home();
     home.run(&format!("{} --yes -g", site.origin())).exits(0);
     home
+}
+
+#[cfg(unix)]
+fn edit(home: &mut Home, body: &str) {
+    home.write("edited.md", skill_md("a", body));
+    home.set("EDITOR", "/bin/cp edited.md").run("edit a").exits(0);
 }
 
 #[test]
@@ -79,19 +85,97 @@ fn a_teammates_edit_does_not_become_the_users_own() {
     let (mut theirs, site) = (home(), Site::start());
     let mine = with_pin(&site);
     theirs.run(&format!("{} --yes -a universal -a claude-code", site.origin())).exits(0);
-    theirs.write("edited.md", skill_md("a", "Edited."));
-    theirs.set("EDITOR", "/bin/cp edited.md").run("edit a").exits(0);
+    edit(&mut theirs, "Edited.");
     theirs.delete(".claude");
     theirs.configure("disable-unsigned = true");
     theirs.run("sync --yes --require signature").exits(0);
 
     pull(&theirs, &mine);
     mine.run("unpin a").exits(0);
+    mine.run("sync --yes --require signature").exits(5);
     mine.run("sync --yes").exits(5).says("--accept-unsigned a");
     assert!(!mine.exists(".claude/skills/a"));
     mine.run("sync --yes --accept-unsigned a").exits(0);
     mine.run("sync --yes").exits(0);
     mine.run("sync --yes --require signature").exits(5);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_edit_does_not_turn_a_bare_claim_into_a_signature() {
+    let (theirs, site) = (home(), site_with(&["a"]));
+    add_all(&theirs, &site);
+    theirs.write(LOCK, theirs.read(LOCK).replace("\"digest\"", "\"signed\""));
+    let mut mine = home();
+    pull(&theirs, &mine);
+    edit(&mut mine, "Mine.");
+    mine.run("sync --yes --require signature").exits(5);
+    mine.run("unpin a").exits(0);
+    mine.run("pin a 2").exits(0);
+    mine.run("sync --yes --require signature").exits(5);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_own_edit_of_a_signed_clone_passes_and_lets_no_other_edit_through() {
+    let (mut mine, mut theirs, site) = (home(), home(), Site::start());
+    serve_signed(&site, &Signer::new(1), "One.", Some("One."));
+    add_all(&theirs, &site);
+    pull(&theirs, &mine);
+    mine.configure("disable-unsigned = true");
+    edit(&mut mine, "Mine.");
+    for command in ["disable a", "enable a", "sync --yes --require signature"] {
+        mine.run(command).exits(0);
+    }
+    edit(&mut theirs, "Theirs.");
+    pull(&theirs, &mine);
+    mine.run("sync --yes").exits(5).says("disable-unsigned");
+}
+
+#[test]
+fn a_lock_cannot_put_a_file_beside_a_signed_skill_md() {
+    let (theirs, site) = (home(), Site::start());
+    let (pinned, careful) = (with_pin(&site), home());
+    careful.configure("disable-unsigned = true");
+    add_all(&theirs, &site);
+    let (lock, digest, url) = (theirs.read(LOCK), sha256("Run."), site.url("/run.sh"));
+    let added = format!("\"run.sh\" = \"{digest}\"\n[skills.a.file-urls]\n\"run.sh\" = \"{url}\"");
+    theirs.write(LOCK, lock + &added);
+    for mine in [pinned, careful] {
+        pull(&theirs, &mine);
+        mine.write(".agents/skills/a/run.sh", "Run.");
+        mine.run("sync --yes").exits(5).says("--accept-unsigned a");
+        mine.run("sync --yes --accept-unsigned a").exits(0);
+        mine.run("sync").exits(0);
+    }
+}
+
+#[test]
+fn an_update_moves_the_pin_to_a_key_that_the_lock_already_has() {
+    let (theirs, site, next) = (home(), Site::start(), Signer::new(2));
+    let mine = with_pin(&site);
+    serve_signed(&site, &next, "Two.", Some("Two."));
+    add_all(&theirs, &site);
+    pull(&theirs, &mine);
+    mine.run("update --yes").exits(5).says("--accept-key");
+    mine.run(&format!("update --yes --accept-key {}", next.key())).exits(0);
+
+    serve_signed(&site, &next, "Three.", Some("Three."));
+    theirs.run("update --yes").exits(0);
+    pull(&theirs, &mine);
+    mine.run("sync --yes").exits(0);
+}
+
+#[test]
+fn an_acceptance_outlives_a_clean() {
+    let site = Site::start();
+    let mine = with_pin(&site);
+    serve_signed(&site, &Signer::new(1), "Two.", None);
+    mine.run(&format!("{} --yes --refresh --accept-unsigned a", site.origin())).exits(0);
+    mine.write(".agents/skills/a/notes.md", "Mine.");
+    for command in ["remove a --yes", "pin a 2", "history --clean --yes", "sync --yes"] {
+        mine.run(command).exits(0);
+    }
 }
 
 #[test]

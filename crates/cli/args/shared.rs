@@ -81,7 +81,7 @@ pub(crate) struct ProofArgs {
 #[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Proof")]
 pub(crate) struct AcceptArgs {
-    /// Let this key replace the one pinned for the site
+    /// Take this key in place of the one pinned for the site; add and update then pin it
     #[arg(long, value_name = "KEY")]
     accept_key: Vec<SigningKey>,
     /// Let this skill come unsigned from a site that has signed before

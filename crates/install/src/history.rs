@@ -60,7 +60,7 @@ named_enum! {
 pub(crate) enum Approval {
     /// It was held to the pinned keys, and confirmed.
     Reviewed,
-    /// It is an edit that the user made, or chose by its number.
+    /// It is an edit that the user made, or chose by its number, of a skill whose proof held.
     OwnEdit,
 }
 

@@ -141,6 +141,11 @@ impl Record {
         self.files == other.files && self.executable == other.executable
     }
 
+    /// Whether it says that it was signed, and came without linked files.
+    pub(crate) fn claims_whole_signature(&self) -> bool {
+        self.proof == Proof::Signed && self.file_urls.is_empty()
+    }
+
     pub(crate) fn has_same_proof(&self, other: &Self) -> bool {
         (self.proof, self.signing_key) == (other.proof, other.signing_key)
     }

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use skillfetch_format::{Diagnostic, Error, ErrorKind, Limits, Origin, Result, SkillName};
+use skillfetch_format::{
+    Diagnostic, Error, ErrorKind, Limits, Origin, Result, SigningKey, SkillName,
+};
 
 use crate::commit::{self, Guard};
 use crate::history::History;
@@ -103,6 +105,12 @@ impl State {
     pub fn has_foreign_edit(&self, name: &SkillName) -> bool {
         (self.lock.skills.get(name))
             .is_some_and(|record| record.is_edited() && !self.history.of(name).is_own_edit(record))
+    }
+
+    /// The key that this user has pinned for `origin`.
+    #[doc(hidden)]
+    pub fn pinned_key(&self, origin: &Origin) -> Option<SigningKey> {
+        self.keys.pinned.get(origin).copied()
     }
 
     /// The origins that this user has approved `name` from, for its present publisher.

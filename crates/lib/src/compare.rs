@@ -189,7 +189,8 @@ async fn compare_with(
             && record.file_urls().is_empty()
             && record.linked_files() != Some(true);
         let is_record_stale =
-            needs_new_record(record, entry, entry.declared_proof(), options.linked_files);
+            needs_new_record(record, entry, entry.declared_proof(), options.linked_files)
+                || needs_new_pin(&skill, entry.signing_key());
         let declared = entry.sha256().filter(|_| entry.defect().is_none());
         let is_same =
             |digest| digest == record.sha256() && !is_another_key(entry.signing_key(), record);
@@ -233,6 +234,7 @@ fn judge(
         && (needs_new_record(record, bundle.entry(), bundle.proof(), linked_files)
             || record.sha256() != bundle.sha256()
             || file_origins.ne(record.file_urls().values().map(Url::origin)));
+    let is_pin_stale = !record.is_edited() && needs_new_pin(&skill, bundle.signing_key());
     let is_less_proven = bundle.proof() < record.proof();
     let version = bundle.version();
     let remarks = match included_by(bundle, offer) {
@@ -247,7 +249,7 @@ fn judge(
     }
     let status = if is_same { UpdateStatus::Current } else { UpdateStatus::Outdated };
     UpdateCheck {
-        download: (!is_same || is_record_stale).then_some(download),
+        download: (!is_same || is_record_stale || is_pin_stale).then_some(download),
         is_less_proven,
         ..UpdateCheck::new(skill, status, version)
     }
@@ -263,6 +265,11 @@ fn needs_new_record(
     has_moved(record, entry)
         || proof > record.proof()
         || linked_files.is_some() && linked_files != record.linked_files()
+}
+
+/// The lock may already have the site's new key, from a teammate, while this user's pin has not moved.
+fn needs_new_pin(skill: &Locked, key: Option<SigningKey>) -> bool {
+    key.zip(skill.pinned_key).is_some_and(|(now, pinned)| now != pinned)
 }
 
 fn is_another_key(key: Option<SigningKey>, record: &Record) -> bool {

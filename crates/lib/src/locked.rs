@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use skillfetch_format::{Origin, Result, SkillName};
+use skillfetch_format::{Origin, Result, SigningKey, SkillName};
 use skillfetch_install::{Record, State};
 
 use crate::plan::distinct;
@@ -13,6 +13,7 @@ pub(crate) struct Locked {
     pub(crate) name: SkillName,
     pub(crate) record: Record,
     pub(crate) origins: BTreeSet<Origin>,
+    pub(crate) pinned_key: Option<SigningKey>,
     /// The lock holds an edit that was not made on this machine, which no proof covers.
     pub(crate) is_foreign_edit: bool,
 }
@@ -26,8 +27,10 @@ impl Locked {
             distinct(names)
         };
         let locked = |name: SkillName| {
+            let record = state.record(&name)?.clone();
             Ok(Self {
-                record: state.record(&name)?.clone(),
+                pinned_key: state.pinned_key(&record.origin()),
+                record,
                 origins: state.approved_origins(&name),
                 is_foreign_edit: state.has_foreign_edit(&name),
                 name,

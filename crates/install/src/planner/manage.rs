@@ -8,7 +8,7 @@ use super::{Overwrite, Planner};
 use crate::contents::Contents;
 use crate::history::Approval;
 use crate::tree::{Node, Tree};
-use crate::{Action, Change, Record, SkillState, Target};
+use crate::{Action, Change, Record, SkillState, Target, Version};
 
 impl Planner {
     fn change(
@@ -126,7 +126,15 @@ impl Planner {
         let mut change =
             self.change(name, Action::Pin, Some(after), Content::Exactly(tree, overwrite))?;
         change.history_after.active = Some(number);
-        change.own_if_edited();
+        // A version that only adds files keeps the approval, which would else go with a clean.
+        let history = self.state.history.of(name);
+        if history
+            .approved(version.record(), Approval::Reviewed)
+            .any(|old| old.has_same_proof(version.record()))
+        {
+            change.history_after.approve(Approval::Reviewed);
+        }
+        self.approve_edit(&mut change, history.versions.iter().map(Version::record));
         self.accept(change)
     }
 
@@ -179,15 +187,7 @@ impl Planner {
             contents,
         })?;
         change.activate(tree, self.now);
-        change.own_if_edited();
+        self.approve_edit(&mut change, self.state.lock.skills.get(name).into_iter());
         self.accept(change)
-    }
-}
-
-impl Change {
-    fn own_if_edited(&mut self) {
-        if self.after.as_ref().is_some_and(Record::is_edited) {
-            self.history_after.approve(Approval::OwnEdit);
-        }
     }
 }

@@ -76,11 +76,12 @@ impl Planner {
         if options.acceptance.lets_unsigned([name.as_str(), record.listed_as()]) {
             change.let_through();
         }
-        let main = change.read(&FilePath::skill_md()).unwrap_or_default();
         // Folders that came with a clone are checked too. If they pass only by what the user
         // accepts now, that is reviewed and remembered.
         let unaccepted = AddOptions { acceptance: KeyAcceptance::default(), ..options.clone() };
-        if change.is_idle() && self.check_locked(name, &record, &main, &unaccepted).is_ok() {
+        if change.is_idle()
+            && self.check_locked(name, &record, &change.contents, &unaccepted).is_ok()
+        {
             return self.accept(change);
         }
         let mut files = Vec::new();
@@ -97,7 +98,7 @@ impl Planner {
             })?;
             files.push((path.clone(), bytes, record.is_executable(path)));
         }
-        self.check_locked(name, &record, &main, options)?;
+        self.check_locked(name, &record, &change.contents, options)?;
         change.activate(tree, self.now);
         if let Some(url) =
             download.map(|bundle| bundle.entry().url()).filter(|url| *url != record.url())
@@ -109,6 +110,7 @@ impl Planner {
             );
             change.remarks.push(Diagnostic::note(Code::Redirected, message));
         }
+        let main = change.read(&FilePath::skill_md()).unwrap_or_default();
         change.skill_md = SkillMd::parse(&main, &self.state.limits).ok();
         change.reviewed(Finding::in_files(files, change.skill_md()), download);
         self.accept(change)

@@ -1,9 +1,10 @@
 //! Holding skills to the user's pinned keys, and to the rule for unsigned ones.
 
-use skillfetch_format::{Bundle, Error, ErrorKind, Proof, Result, SkillName};
+use skillfetch_format::{Bundle, Error, ErrorKind, FilePath, Proof, Result, SigningKey, SkillName};
 
 use super::{AddOptions, Planner};
 use crate::change::KeyPin;
+use crate::contents::Contents;
 use crate::history::Approval;
 use crate::{Change, KeyAcceptance, Record};
 
@@ -102,35 +103,12 @@ impl Planner {
         &self,
         name: &SkillName,
         record: &Record,
-        skill_md: &[u8],
+        contents: &Contents,
         options: &AddOptions,
     ) -> Result<()> {
-        let flag = self.state.scope.kind().flag();
-        let history = self.state.history.of(name);
-        let key = if history.is_own_edit(record) {
-            record.signing_key().filter(|_| record.proof() == Proof::Signed)
-        } else {
-            record.proven_key(skill_md)?
-        };
-        // What this user has had before has been held to the keys of its day.
-        let is_approved = (history.approved(record, Approval::Reviewed))
-            .any(|old| old.has_same_proof(record) || old.proof() > record.proof());
-        if let Some(pinned) = self.state.keys.pinned.get(&record.origin()).filter(|_| !is_approved)
-        {
-            options.acceptance.check(name, record, key, *pinned).map_err(|error| {
-                let Some(key) = key else { return error };
-                // Either key may be the newer one.
-                let hint = format!(
-                    "`skillfetch update{flag} {name}` takes what the site signs now; \
-                     to sync it as it is, pass --accept-key {key}"
-                );
-                Error::new(error.kind(), "the lock has it signed with another key than you pinned")
-                    .with_detail(format!("pinned {pinned}"))
-                    .with_detail(format!("locked {key}"))
-                    .with_hint(hint)
-            })?;
-        }
+        let key = self.check_locked_key(name, record, contents, &options.acceptance)?;
         if key.is_none() && self.is_against_users_rule(name, record, options) {
+            let flag = self.state.scope.kind().flag();
             return Err(Error::new(
                 ErrorKind::ProofRequired,
                 "the lock enables it unsigned, against your `disable-unsigned`",
@@ -141,12 +119,84 @@ impl Planner {
         }
         Ok(())
     }
+
+    /// Holds `record` to its own claim and to the pin, and returns the key that covers all its files.
+    fn check_locked_key(
+        &self,
+        name: &SkillName,
+        record: &Record,
+        contents: &Contents,
+        acceptance: &KeyAcceptance,
+    ) -> Result<Option<SigningKey>> {
+        let history = self.state.history.of(name);
+        let key = if history.is_own_edit(record) {
+            record.signing_key()
+        } else {
+            let skill_md = record.files().get(&FilePath::skill_md());
+            let skill_md = skill_md.and_then(|digest| contents.read(*digest).ok());
+            record.proven_key(&skill_md.unwrap_or_default())?
+        };
+        // A lock can put any file beside a signed SKILL.md, and call it linked.
+        let key = key.filter(|_| record.claims_whole_signature());
+        // What this user has had before has been held to the keys of its day.
+        let is_approved = (history.approved(record, Approval::Reviewed))
+            .any(|old| old.has_same_proof(record) || old.proof() > record.proof());
+        if let Some(pinned) = self.state.keys.pinned.get(&record.origin()).filter(|_| !is_approved)
+        {
+            acceptance.check(name, record, key, *pinned).map_err(|error| {
+                let flag = self.state.scope.kind().flag();
+                match key {
+                    // Either key may be the newer one.
+                    Some(key) => Error::new(
+                        error.kind(),
+                        "the lock has it signed with another key than you pinned",
+                    )
+                    .with_detail(format!("pinned {pinned}"))
+                    .with_detail(format!("locked {key}"))
+                    .with_hint(format!(
+                        "`skillfetch update{flag} {name}` takes what the site signs now; \
+                         to sync it as it is, pass --accept-key {key}"
+                    )),
+                    None if record.proof() == Proof::Signed => Error::new(
+                        error.kind(),
+                        "the lock has edited or linked files, which its signature does not cover",
+                    )
+                    .with_hint(format!("to take those unsigned, pass --accept-unsigned {name}")),
+                    None => error,
+                }
+            })?;
+        }
+        Ok(key)
+    }
+
+    /// Makes the edit that `change` activates the user's own, if it builds on one of `starts` whose
+    /// proof holds. Editing a skill must not turn a lock's bare claim into a signature.
+    pub(super) fn approve_edit<'a>(
+        &self,
+        change: &mut Change,
+        mut starts: impl Iterator<Item = &'a Record>,
+    ) {
+        let Some(after) = change.after.as_ref().filter(|after| after.is_edited()) else { return };
+        let (name, unaccepted) = (&change.name, KeyAcceptance::default());
+        let is_sound = |start: &Record| {
+            start.origin() == after.origin()
+                && start.has_same_proof(after)
+                && (!start.is_edited() || change.history_before.is_own_edit(start))
+                && self.check_locked_key(name, start, &change.contents, &unaccepted).is_ok()
+        };
+        if starts.any(is_sound) {
+            change.history_after.approve(Approval::OwnEdit);
+        }
+    }
 }
 
 impl Change {
     /// Notes that the user lets agents see the skill, if it is enabled and no signature covers it.
     pub(super) fn let_through(&mut self) {
-        let is_unsigned = |after: &&Record| after.proof() < Proof::Signed || after.is_edited();
+        let is_unsigned = |after: &&Record| {
+            !after.claims_whole_signature()
+                || after.is_edited() && !self.history_after.is_own_edit(after)
+        };
         let shown = self.after.as_ref().filter(|after| after.is_enabled()).filter(is_unsigned);
         self.history_after.unsigned_from.extend(shown.map(Record::origin));
     }
