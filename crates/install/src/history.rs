@@ -181,10 +181,13 @@ impl SkillHistory {
             .map(Version::record)
     }
 
-    /// Whether `record` is an edit of this user's, with the proof that it had when it was made.
+    /// Whether the user has approved the files of `record` with the very proof that it claims.
+    pub(crate) fn has_approved(&self, record: &Record, least: Approval) -> bool {
+        self.approved(record, least).any(|old| old.has_same_proof(record))
+    }
+
     pub(crate) fn is_own_edit(&self, record: &Record) -> bool {
-        record.is_edited()
-            && self.approved(record, Approval::OwnEdit).any(|own| own.has_same_proof(record))
+        record.is_edited() && self.has_approved(record, Approval::OwnEdit)
     }
 
     /// Notes `approval` in the active version, and returns that.

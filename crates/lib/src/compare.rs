@@ -188,14 +188,13 @@ async fn compare_with(
         let is_covered = entry.files().is_empty()
             && record.file_urls().is_empty()
             && record.linked_files() != Some(true);
-        let is_record_stale =
-            needs_new_record(record, entry, entry.declared_proof(), options.linked_files)
-                || needs_new_pin(&skill, entry.signing_key());
+        let (proof, key) = (entry.declared_proof(), entry.signing_key());
+        let is_stale = is_stale(&skill, entry, proof, key, options.linked_files);
         let declared = entry.sha256().filter(|_| entry.defect().is_none());
         let is_same =
-            |digest| digest == record.sha256() && !is_another_key(entry.signing_key(), record);
+            |digest| digest == record.sha256() && !is_another_key(key, record.signing_key());
         let status = match declared.map(is_same) {
-            Some(true) if is_covered && (goal == Goal::Compare || !is_record_stale) => {
+            Some(true) if is_covered && (goal == Goal::Compare || !is_stale) => {
                 UpdateStatus::Current
             }
             // An edit keeps its hash when the same files are packed anew, so only they can tell.
@@ -206,7 +205,7 @@ async fn compare_with(
                 continue;
             }
         };
-        let is_less_proven = entry.declared_proof() < record.proof();
+        let is_less_proven = proof < record.proof();
         let version = entry.version().map(str::to_owned);
         checks.push(UpdateCheck { is_less_proven, ..UpdateCheck::new(skill, status, version) });
     }
@@ -226,16 +225,16 @@ fn judge(
     linked_files: Option<bool>,
 ) -> UpdateCheck {
     let (record, bundle) = (&skill.record, download.bundle());
+    let (proof, key) = (bundle.proof(), bundle.signing_key());
     // An edit of the user's is not undone for the sake of its record.
     let is_same = record.is_published_as(bundle)
-        && (record.is_edited() || !is_another_key(bundle.signing_key(), record));
+        && (record.is_edited() || !is_another_key(key, record.signing_key()));
     let file_origins = bundle.files().values().filter_map(File::uncovered_url).map(Url::origin);
-    let is_record_stale = !record.is_edited()
-        && (needs_new_record(record, bundle.entry(), bundle.proof(), linked_files)
+    let is_stale = !record.is_edited()
+        && (is_stale(&skill, bundle.entry(), proof, key, linked_files)
             || record.sha256() != bundle.sha256()
             || file_origins.ne(record.file_urls().values().map(Url::origin)));
-    let is_pin_stale = !record.is_edited() && needs_new_pin(&skill, bundle.signing_key());
-    let is_less_proven = bundle.proof() < record.proof();
+    let is_less_proven = proof < record.proof();
     let version = bundle.version();
     let remarks = match included_by(bundle, offer) {
         Ok(included) => included
@@ -249,31 +248,29 @@ fn judge(
     }
     let status = if is_same { UpdateStatus::Current } else { UpdateStatus::Outdated };
     UpdateCheck {
-        download: (!is_same || is_record_stale || is_pin_stale).then_some(download),
+        download: (!is_same || is_stale).then_some(download),
         is_less_proven,
         ..UpdateCheck::new(skill, status, version)
     }
 }
 
-/// The same files need a new record for a new URL, more proof or another choice on linked files.
-fn needs_new_record(
-    record: &Record,
+/// The same files are still installed anew for a new URL, more proof, another choice on linked files,
+/// or a key that a teammate has locked and this user has not pinned yet.
+fn is_stale(
+    Locked { record, pinned_key, .. }: &Locked,
     entry: &Entry,
     proof: Proof,
+    key: Option<SigningKey>,
     linked_files: Option<bool>,
 ) -> bool {
     has_moved(record, entry)
         || proof > record.proof()
         || linked_files.is_some() && linked_files != record.linked_files()
+        || is_another_key(key, *pinned_key)
 }
 
-/// The lock may already have the site's new key, from a teammate, while this user's pin has not moved.
-fn needs_new_pin(skill: &Locked, key: Option<SigningKey>) -> bool {
-    key.zip(skill.pinned_key).is_some_and(|(now, pinned)| now != pinned)
-}
-
-fn is_another_key(key: Option<SigningKey>, record: &Record) -> bool {
-    key.zip(record.signing_key()).is_some_and(|(now, locked)| now != locked)
+fn is_another_key(key: Option<SigningKey>, known: Option<SigningKey>) -> bool {
+    key.zip(known).is_some_and(|(key, known)| key != known)
 }
 
 /// Parameters that the lock lacks are no move, since it leaves out those that may be credentials.

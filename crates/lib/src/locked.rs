@@ -14,8 +14,6 @@ pub(crate) struct Locked {
     pub(crate) record: Record,
     pub(crate) origins: BTreeSet<Origin>,
     pub(crate) pinned_key: Option<SigningKey>,
-    /// The lock holds an edit that was not made on this machine, which no proof covers.
-    pub(crate) is_foreign_edit: bool,
 }
 
 impl Locked {
@@ -32,7 +30,6 @@ impl Locked {
                 pinned_key: state.pinned_key(&record.origin()),
                 record,
                 origins: state.approved_origins(&name),
-                is_foreign_edit: state.has_foreign_edit(&name),
                 name,
             })
         };

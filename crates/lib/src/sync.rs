@@ -25,7 +25,8 @@ impl Client {
                     let allowed = required.map_or(Ok(()), |required| {
                         required.check(
                             skill.record.proof(),
-                            !skill.record.file_urls().is_empty() || skill.is_foreign_edit,
+                            !skill.record.file_urls().is_empty()
+                                || planner.state().has_foreign_edit(&skill.name),
                         )
                     });
                     match allowed.and_then(|()| planner.has_locked_files(&skill.name)) {

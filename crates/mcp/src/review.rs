@@ -20,8 +20,9 @@ const VERSION_CHARACTERS: usize = 32;
 pub(crate) fn review(plan: &Plan) -> String {
     // The site chooses the order, and must not push what matters most behind the cut.
     let mut changes: Vec<&Change> = plan.changes().iter().collect();
-    changes
-        .sort_by_key(|change| (change.weakenings().is_empty(), change.action() != Action::Update));
+    changes.sort_by_cached_key(|change| {
+        (change.weakenings().is_empty(), change.action() != Action::Update)
+    });
     let names = lines(changes.iter().map(|change| change.name()), ITEMS).join(", ");
     let mut page = Page(vec![
         format!("Install {names}?"),

@@ -127,14 +127,10 @@ impl Planner {
             self.change(name, Action::Pin, Some(after), Content::Exactly(tree, overwrite))?;
         change.history_after.active = Some(number);
         // A version that only adds files keeps the approval, which would else go with a clean.
-        let history = self.state.history.of(name);
-        if history
-            .approved(version.record(), Approval::Reviewed)
-            .any(|old| old.has_same_proof(version.record()))
-        {
+        if change.history_before.has_approved(version.record(), Approval::Reviewed) {
             change.history_after.approve(Approval::Reviewed);
         }
-        self.approve_edit(&mut change, history.versions.iter().map(Version::record));
+        self.approve_edit(&mut change, self.state.versions(name).iter().map(Version::record));
         self.accept(change)
     }
 

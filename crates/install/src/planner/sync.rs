@@ -79,9 +79,7 @@ impl Planner {
         // Folders that came with a clone are checked too. If they pass only by what the user
         // accepts now, that is reviewed and remembered.
         let unaccepted = AddOptions { acceptance: KeyAcceptance::default(), ..options.clone() };
-        if change.is_idle()
-            && self.check_locked(name, &record, &change.contents, &unaccepted).is_ok()
-        {
+        if change.is_idle() && self.check_locked(&change, &record, &unaccepted).is_ok() {
             return self.accept(change);
         }
         let mut files = Vec::new();
@@ -98,7 +96,7 @@ impl Planner {
             })?;
             files.push((path.clone(), bytes, record.is_executable(path)));
         }
-        self.check_locked(name, &record, &change.contents, options)?;
+        self.check_locked(&change, &record, options)?;
         change.activate(tree, self.now);
         if let Some(url) =
             download.map(|bundle| bundle.entry().url()).filter(|url| *url != record.url())

@@ -4,7 +4,6 @@ use skillfetch_format::{Bundle, Error, ErrorKind, FilePath, Proof, Result, Signi
 
 use super::{AddOptions, Planner};
 use crate::change::KeyPin;
-use crate::contents::Contents;
 use crate::history::Approval;
 use crate::{Change, KeyAcceptance, Record};
 
@@ -101,12 +100,12 @@ impl Planner {
     /// Holds what someone else has locked to this user's pinned keys and policy.
     pub(super) fn check_locked(
         &self,
-        name: &SkillName,
+        change: &Change,
         record: &Record,
-        contents: &Contents,
         options: &AddOptions,
     ) -> Result<()> {
-        let key = self.check_locked_key(name, record, contents, &options.acceptance)?;
+        let name = &change.name;
+        let key = self.check_locked_key(change, record, &options.acceptance)?;
         if key.is_none() && self.is_against_users_rule(name, record, options) {
             let flag = self.state.scope.kind().flag();
             return Err(Error::new(
@@ -123,12 +122,11 @@ impl Planner {
     /// Holds `record` to its own claim and to the pin, and returns the key that covers all its files.
     fn check_locked_key(
         &self,
-        name: &SkillName,
+        change: &Change,
         record: &Record,
-        contents: &Contents,
         acceptance: &KeyAcceptance,
     ) -> Result<Option<SigningKey>> {
-        let history = self.state.history.of(name);
+        let Change { name, history_before: history, contents, .. } = change;
         let key = if history.is_own_edit(record) {
             record.signing_key()
         } else {
@@ -177,12 +175,11 @@ impl Planner {
         mut starts: impl Iterator<Item = &'a Record>,
     ) {
         let Some(after) = change.after.as_ref().filter(|after| after.is_edited()) else { return };
-        let (name, unaccepted) = (&change.name, KeyAcceptance::default());
         let is_sound = |start: &Record| {
             start.origin() == after.origin()
                 && start.has_same_proof(after)
                 && (!start.is_edited() || change.history_before.is_own_edit(start))
-                && self.check_locked_key(name, start, &change.contents, &unaccepted).is_ok()
+                && self.check_locked_key(change, start, &KeyAcceptance::default()).is_ok()
         };
         if starts.any(is_sound) {
             change.history_after.approve(Approval::OwnEdit);
