@@ -112,7 +112,18 @@ impl Home {
 
     /// The command, with `arguments` split as a shell would, and no terminal or input.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(&self.program);
+        self.command_of(Command::new(&self.program), arguments)
+    }
+
+    /// Like [`Self::command`], after a shell has run `limits`, such as `ulimit -n 100`.
+    pub fn command_within(&self, limits: &str, arguments: &str) -> Command {
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", &format!(r#"{limits} && exec "$@""#), "sh"]).arg(&self.program);
+        self.command_of(shell, arguments)
+    }
+
+    /// Puts `command` into this home, with further `arguments`.
+    pub fn command_of(&self, mut command: Command, arguments: &str) -> Command {
         command.args(shlex::split(arguments).unwrap()).current_dir(&self.folder);
         // Without this one, a program on Windows cannot open a socket.
         let system =

@@ -1,6 +1,5 @@
 //! robots.txt, pauses, and the limits on what is asked at once.
 
-use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -168,15 +167,8 @@ fn concurrency_fits_itself_to_the_open_file_limit() {
         missing()
     });
     let home = listing(web.list(0..300));
-    let crawl = home.command(&format!("{CRAWL} --concurrency 5000"));
-    let output = Command::new("/bin/sh")
-        .args(["-c", "ulimit -n 100 && exec \"$@\"", "sh"])
-        .arg(crawl.get_program())
-        .args(crawl.get_args())
-        .env_clear()
-        .envs(crawl.get_envs().filter_map(|(name, value)| Some((name, value?))))
-        .current_dir(home.path(""))
-        .output();
+    let output =
+        home.command_within("ulimit -n 100", &format!("{CRAWL} --concurrency 5000")).output();
     Output::new(CRAWL, &output.unwrap())
         .exits(0)
         .says("the open-file limit allows")

@@ -111,9 +111,7 @@ fn a_protected_folder_in_a_skill_blocks_no_command() {
         tool("chown", &NOBODY.to_string(), &home.path("/"));
     }
     let run = |arguments: &str| {
-        let (usual, mut command) = (home.command(arguments), Command::new(&program));
-        command.args(usual.get_args()).current_dir(home.path("")).env_clear();
-        command.envs(usual.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        let mut command = home.command_of(Command::new(&program), arguments);
         if is_root {
             command.uid(NOBODY);
         }

@@ -208,16 +208,8 @@ fn the_temporary_file_of_a_killed_run_is_removed_and_no_other() {
     let home = two_skills();
     let before = home.files("site");
     // The system kills a program at its first write past this limit.
-    let plain = home.command("publish site");
-    let killed = std::process::Command::new("/bin/sh")
-        .args(["-c", r#"ulimit -c 0 && ulimit -f 0 && exec "$@""#, "sh"])
-        .arg(plain.get_program())
-        .args(plain.get_args())
-        .env_clear()
-        .envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?))))
-        .current_dir(home.path(""))
-        .output()
-        .unwrap();
+    let killed =
+        home.command_within("ulimit -c 0 && ulimit -f 0", "publish site").output().unwrap();
     assert_eq!(killed.status.code(), None);
     let new = home.files("site").into_iter().find(|file| !before.contains(file));
     let leftover = format!("site/{}", new.unwrap());

@@ -7,8 +7,6 @@ mod lock;
 mod nesting;
 mod waiting;
 
-use std::process::Command;
-
 use skillfetch_testkit::{Home, Output, Site};
 
 use crate::home;
@@ -20,21 +18,11 @@ const MEMORY_MIB: u32 = 256;
 /// Runs the binary under caps on its CPU time and its heap, at which the system kills it. Only
 /// Linux counts mapped memory towards that cap, so elsewhere the command runs without them.
 fn run_within(home: &Home, memory_mib: u32, arguments: &str) -> Output {
-    let plain = home.command(arguments);
     if !cfg!(target_os = "linux") {
         return home.run(arguments);
     }
     let caps = format!("ulimit -c 0 && ulimit -t {CPU_SECONDS} && ulimit -d {}", memory_mib * 1024);
-    let output = Command::new("/bin/sh")
-        .args(["-c", &format!(r#"{caps} && exec "$@""#), "sh"])
-        .arg(plain.get_program())
-        .args(plain.get_args())
-        .env_clear()
-        .envs(plain.get_envs().filter_map(|(name, value)| Some((name, value?))))
-        .current_dir(plain.get_current_dir().unwrap())
-        .output()
-        .unwrap();
-    Output::new(arguments, &output)
+    Output::new(arguments, &home.command_within(&caps, arguments).output().unwrap())
 }
 
 /// Installs all that `site` offers into a new home that has `limits`, under the caps. A failure
