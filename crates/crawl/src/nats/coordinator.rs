@@ -107,7 +107,7 @@ impl Coordinator<'_, '_> {
 
     async fn consumers(&self) -> Result<(PullConsumer, PullConsumer)> {
         let (crawl, lease) = (&self.run.writer.id, self.options.lease);
-        Ok((self.queue.batches(Some(lease)).await?, self.queue.results(crawl, lease).await?))
+        Ok((self.queue.batches(lease).await?, self.queue.results(crawl, lease).await?))
     }
 
     fn report(&mut self, message: String) {

@@ -5,10 +5,11 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use async_nats::jetstream::consumer::{PullConsumer, pull};
+use async_nats::jetstream::context::{ConsumerInfoError, ConsumerInfoErrorKind};
 use async_nats::jetstream::stream::{self, RetentionPolicy, Stream};
 use async_nats::jetstream::{self, Message};
 use async_nats::{Client, HeaderMap};
-use futures_util::{StreamExt as _, TryStreamExt as _};
+use futures_util::{StreamExt as _, TryFutureExt as _, TryStreamExt as _};
 use skillfetch_format::{Error, ErrorKind, Result};
 
 use super::Access;
@@ -22,7 +23,7 @@ const MAX_AGE: Duration = Duration::from_hours(7 * 24);
 const HEADER_BYTES: usize = 256;
 const MIN_MESSAGE_BYTES: usize = 2048;
 /// How long the server holds a request for messages open.
-const POLL: Duration = Duration::from_secs(1);
+pub(super) const POLL: Duration = Duration::from_secs(1);
 pub(super) const PAUSE_AFTER_TROUBLE: Duration = Duration::from_secs(1);
 
 /// A connection to a NATS server with JetStream. It reconnects by itself.
@@ -64,18 +65,29 @@ impl Queue {
             max_age: MAX_AGE,
             ..stream::Config::default()
         };
-        self.context.get_or_create_stream(config).await.map_err(trouble)
+        let attempt = || self.context.get_or_create_stream(config.clone());
+        // Of those who make it at the same moment, the server may refuse or not answer all but one.
+        attempt().or_else(|_| attempt()).await.map_err(trouble)
     }
 
-    /// The consumer that all workers share. A coordinator sets its `lease`.
-    pub(super) async fn batches(&self, lease: Option<Duration>) -> Result<PullConsumer> {
-        let stream = self.stream(WORK).await?;
-        let config = consumer(WORKERS, String::new(), lease.unwrap_or_default());
-        match lease {
-            Some(_) => stream.create_consumer(config).await,
-            None => stream.get_or_create_consumer(WORKERS, config).await,
+    /// Makes the consumer that all workers share, or gives it this `lease`.
+    pub(super) async fn batches(&self, lease: Duration) -> Result<PullConsumer> {
+        let config = consumer(WORKERS, String::new(), lease);
+        self.stream(WORK).await?.create_consumer(config).await.map_err(trouble)
+    }
+
+    /// That consumer, once a coordinator has made it. To the server, making one is also changing
+    /// it, so a worker that made it could undo the lease that a coordinator has just set.
+    pub(super) async fn find_batches(&self) -> Result<Option<PullConsumer>> {
+        match self.stream(WORK).await?.get_consumer(WORKERS).await {
+            Err(error)
+                if error.downcast_ref().map(ConsumerInfoError::kind)
+                    == Some(ConsumerInfoErrorKind::NotFound) =>
+            {
+                Ok(None)
+            }
+            outcome => outcome.map(Some).map_err(trouble),
         }
-        .map_err(trouble)
     }
 
     pub(super) async fn results(&self, crawl: &str, lease: Duration) -> Result<PullConsumer> {
@@ -149,4 +161,35 @@ pub(super) async fn pull(consumer: &PullConsumer, limit: usize) -> Result<Vec<Me
 
 pub(super) fn trouble(cause: impl Display) -> Error {
     Error::new(ErrorKind::Connection, format!("NATS: {cause}"))
+}
+
+// Processes start too far apart to meet often, so the test makes the connections itself.
+#[cfg(test)]
+mod tests {
+    use futures_util::future::{try_join, try_join_all};
+    use skillfetch_testkit::Nats;
+
+    use super::*;
+
+    #[tokio::test]
+    #[ignore = "needs nats-server"]
+    async fn all_who_come_to_a_new_server_at_once_get_in_and_keep_the_coordinators_lease() {
+        let lease = Duration::from_mins(5);
+        for _ in 0..50 {
+            let nats = Nats::start("");
+            let access = Access { urls: nats.url(), ..Access::default() };
+            let queues =
+                try_join_all((0..16).map(|_| Queue::connect(access.clone()))).await.unwrap();
+            let (coordinators, workers) = queues.split_at(2);
+            let (_, consumers) = try_join(
+                try_join_all(workers.iter().map(Queue::find_batches)),
+                try_join_all(coordinators.iter().map(|queue| queue.batches(lease))),
+            )
+            .await
+            .unwrap();
+            for consumer in consumers {
+                assert_eq!(consumer.get_info().await.unwrap().config.ack_wait, lease);
+            }
+        }
+    }
 }

@@ -14,7 +14,7 @@ use tokio::sync::{Mutex, Notify};
 
 use super::Queue;
 use super::message::{Batch, Part, RESULTS, ResultLine};
-use super::queue::{PAUSE_AFTER_TROUBLE, pull};
+use super::queue::{PAUSE_AFTER_TROUBLE, POLL, pull};
 use crate::Crawler;
 use crate::domain::Site;
 use crate::record::{Job, Record, Visited};
@@ -51,7 +51,7 @@ pub async fn work(
     listener: &dyn Fn(WorkerEvent<'_>),
     stop: impl Future,
 ) -> Result<()> {
-    let consumer = queue.batches(None).await?;
+    let consumer = queue.find_batches().await?;
     let worker = Worker {
         queue,
         crawler,
@@ -74,9 +74,9 @@ pub async fn work(
 }
 
 impl Worker<'_> {
-    async fn serve(&self, consumer: PullConsumer) {
+    async fn serve(&self, consumer: Option<PullConsumer>) {
         let mut batches = FuturesUnordered::new();
-        let mut next = Box::pin(self.next_batch(Some(consumer)));
+        let mut next = Box::pin(self.next_batch(consumer));
         loop {
             tokio::select! {
                 (consumer, message) = &mut next => {
@@ -95,16 +95,19 @@ impl Worker<'_> {
                 self.site_done.notified().await;
             }
             let attempt = async {
-                let consumer = match known.take() {
-                    Some(consumer) => consumer,
-                    None => self.queue.batches(None).await?,
+                if known.is_none() {
+                    known = self.queue.find_batches().await?;
+                }
+                let Some(consumer) = known.take() else {
+                    tokio::time::sleep(POLL).await;
+                    return Ok(None);
                 };
-                Ok((pull(&consumer, 1).await?.pop(), consumer))
+                Ok(pull(&consumer, 1).await?.pop().map(|message| (consumer, message)))
             };
             match attempt.await {
-                Ok((Some(message), consumer)) => return (consumer, message),
+                Ok(Some(next)) => return next,
                 // The server is silent about a consumer that it has lost, so it is looked up again.
-                Ok((None, _)) => self.is_in_trouble.set(false),
+                Ok(None) => self.is_in_trouble.set(false),
                 Err(error) => self.wait_out(&error).await,
             }
         }
