@@ -150,6 +150,74 @@ fn a_lock_cannot_put_a_file_beside_a_signed_skill_md() {
     }
 }
 
+/// Serves a signed SKILL.md that links `script`.
+fn serve_linking(site: &Site, script: &str) {
+    const BODY: &str = "Run [it](run.sh).";
+    serve_signed(site, &Signer::new(1), BODY, Some(BODY));
+    site.file("/skills/a/run.sh", script);
+}
+
+#[test]
+fn linked_files_count_as_unsigned_in_add_and_update_too() {
+    let (theirs, careful, site) = (home(), home(), Site::start());
+    let mine = with_pin(&site);
+    serve_linking(&site, "First script.");
+    let add = format!("{} --yes --refresh --linked-files", site.origin());
+    careful.configure("disable-unsigned = true");
+    careful.run(&add).exits(0).says("installs it disabled");
+    assert!(!careful.exists(SKILL_MD));
+    mine.run(&add).exits(5).says("covers only SKILL.md").says("--accept-unsigned a");
+
+    // What was taken before the key was pinned is not asked about again.
+    for command in [&add, &add, "update --yes"] {
+        theirs.run(command).exits(0);
+    }
+    pull(&theirs, &mine);
+    serve_linking(&site, "Second script.");
+    for home in [&mine, &theirs] {
+        home.run("update --yes").exits(5).says("--accept-unsigned a");
+        assert_eq!(home.files_holding("Second script."), [""; 0]);
+    }
+    theirs.run("update --yes --accept-unsigned a").exits(0);
+    assert_eq!(theirs.read(".agents/skills/a/run.sh"), "Second script.");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_lock_cannot_hide_the_linked_files_of_an_own_edit() {
+    let (mut mine, site) = (home(), Site::start());
+    serve_linking(&site, "Script.");
+    mine.run(&format!("{} --yes --linked-files", site.origin())).exits(0);
+    edit(&mut mine, "Mine.");
+    mine.write(LOCK, mine.read(LOCK).split_once("[skills.a.file-urls]").unwrap().0);
+    mine.run("sync --yes --require signature").exits(5);
+}
+
+#[test]
+fn a_saved_edit_is_still_the_users_own_after_a_clean() {
+    let (mine, site) = (home(), Site::start());
+    serve_signed(&site, &Signer::new(1), "One.", Some("One."));
+    add_all(&mine, &site);
+    mine.write(SKILL_MD, skill_md("a", "Mine."));
+    for command in ["remove a --yes", "history --clean --yes", "pin a 2", "history --clean --yes"] {
+        mine.run(command).exits(0);
+    }
+    mine.run("sync --yes --require signature").exits(0);
+    mine.run("pin a 1").exits(1).says("no version 1");
+}
+
+#[test]
+fn an_approved_skill_is_current_though_the_pin_is_another_key() {
+    let (theirs, site, next) = (home(), Site::start(), Signer::new(2));
+    let (mine, accept) = (with_pin(&site), format!("--yes --accept-key {}", next.key()));
+    serve_signed(&site, &next, "Two.", Some("Two."));
+    add_all(&theirs, &site);
+    pull(&theirs, &mine);
+    mine.run(&format!("sync {accept}")).exits(0);
+    mine.run("update --yes").exits(0).never_says("replaces");
+    mine.run(&format!("update {accept}")).exits(0).says("replaces");
+}
+
 #[test]
 fn an_update_moves_the_pin_to_a_key_that_the_lock_already_has() {
     let (theirs, site, next) = (home(), Site::start(), Signer::new(2));
@@ -173,7 +241,8 @@ fn an_acceptance_outlives_a_clean() {
     serve_signed(&site, &Signer::new(1), "Two.", None);
     mine.run(&format!("{} --yes --refresh --accept-unsigned a", site.origin())).exits(0);
     mine.write(".agents/skills/a/notes.md", "Mine.");
-    for command in ["remove a --yes", "pin a 2", "history --clean --yes", "sync --yes"] {
+    let clean = "history --clean --yes";
+    for command in ["remove a --yes", clean, "pin a 2", clean, "sync --yes"] {
         mine.run(command).exits(0);
     }
 }

@@ -105,6 +105,14 @@ impl Version {
         &self.record
     }
 
+    /// Whether `pin` still needs `start` to tell that this saved state builds on a proven skill.
+    pub(crate) fn rests_on(&self, start: &Self) -> bool {
+        self.kind != VersionKind::Installed
+            && self.approval.is_none()
+            && start.kind == VersionKind::Installed
+            && self.record.published_digest() == start.record.published_digest()
+    }
+
     fn holds(&self, record: &Record) -> bool {
         self.record.has_same_files(record) && self.record.origin() == record.origin()
     }

@@ -62,6 +62,12 @@ impl KeyAcceptance {
         self
     }
 
+    /// Whether `key` may replace the one that is pinned.
+    #[doc(hidden)]
+    pub fn lets_key(&self, key: SigningKey) -> bool {
+        self.keys.contains(&key)
+    }
+
     /// Whether the skill that goes by any of `names` may come unsigned.
     pub(crate) fn lets_unsigned(&self, names: [&str; 2]) -> bool {
         self.unsigned
@@ -79,7 +85,7 @@ impl KeyAcceptance {
     ) -> Result<()> {
         let origin = record.origin();
         match key {
-            Some(key) if key == pinned || self.keys.contains(&key) => Ok(()),
+            Some(key) if key == pinned || self.lets_key(key) => Ok(()),
             Some(key) => Err(Error::new(
                 ErrorKind::KeyChanged,
                 format!("{origin} signs with another key than before"),

@@ -133,7 +133,7 @@ impl Record {
         Digest::of(self.files.iter().map(line).collect::<Vec<_>>().concat())
     }
 
-    fn published_digest(&self) -> Digest {
+    pub(crate) fn published_digest(&self) -> Digest {
         self.edited_from.unwrap_or_else(|| self.files_digest())
     }
 
@@ -146,8 +146,10 @@ impl Record {
         self.proof == Proof::Signed && self.file_urls.is_empty()
     }
 
+    /// Whether it has the proof of `other`, and that leaves the same files uncovered.
     pub(crate) fn has_same_proof(&self, other: &Self) -> bool {
         (self.proof, self.signing_key) == (other.proof, other.signing_key)
+            && self.file_urls.keys().eq(other.file_urls.keys())
     }
 
     /// Whether `other` holds the same bytes from the same URL, with no more proof. The paths of

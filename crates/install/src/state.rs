@@ -8,7 +8,7 @@ use skillfetch_format::{
 };
 
 use crate::commit::{self, Guard};
-use crate::history::History;
+use crate::history::{Approval, History};
 use crate::keys::Keys;
 use crate::locations::Locations;
 use crate::lock::Lock;
@@ -105,6 +105,13 @@ impl State {
     pub fn has_foreign_edit(&self, name: &SkillName) -> bool {
         (self.lock.skills.get(name))
             .is_some_and(|record| record.is_edited() && !self.history.of(name).is_own_edit(record))
+    }
+
+    /// Whether this user has approved what the lock holds of `name`, with the proof that it claims.
+    #[doc(hidden)]
+    pub fn has_approved(&self, name: &SkillName) -> bool {
+        (self.lock.skills.get(name).zip(self.history.skills.get(name)))
+            .is_some_and(|(record, history)| history.has_approved(record, Approval::Reviewed))
     }
 
     /// The key that this user has pinned for `origin`.

@@ -189,7 +189,7 @@ async fn compare_with(
             && record.file_urls().is_empty()
             && record.linked_files() != Some(true);
         let (proof, key) = (entry.declared_proof(), entry.signing_key());
-        let is_stale = is_stale(&skill, entry, proof, key, options.linked_files);
+        let is_stale = is_stale(&skill, entry, proof, key, options);
         let declared = entry.sha256().filter(|_| entry.defect().is_none());
         let is_same =
             |digest| digest == record.sha256() && !is_another_key(key, record.signing_key());
@@ -211,19 +211,14 @@ async fn compare_with(
     }
     for (skill, outcome) in waiting.into_iter().zip(batch.download_all(&wanted, consent).await) {
         checks.push(match outcome {
-            Ok(download) => judge(skill, download, offer, options.linked_files),
+            Ok(download) => judge(skill, download, offer, options),
             Err(error) => UpdateCheck::failed(skill, error),
         });
     }
     checks
 }
 
-fn judge(
-    skill: Locked,
-    mut download: Download,
-    offer: &Offer,
-    linked_files: Option<bool>,
-) -> UpdateCheck {
+fn judge(skill: Locked, mut download: Download, offer: &Offer, options: &Options) -> UpdateCheck {
     let (record, bundle) = (&skill.record, download.bundle());
     let (proof, key) = (bundle.proof(), bundle.signing_key());
     // An edit of the user's is not undone for the sake of its record.
@@ -231,7 +226,7 @@ fn judge(
         && (record.is_edited() || !is_another_key(key, record.signing_key()));
     let file_origins = bundle.files().values().filter_map(File::uncovered_url).map(Url::origin);
     let is_stale = !record.is_edited()
-        && (is_stale(&skill, bundle.entry(), proof, key, linked_files)
+        && (is_stale(&skill, bundle.entry(), proof, key, options)
             || record.sha256() != bundle.sha256()
             || file_origins.ne(record.file_urls().values().map(Url::origin)));
     let is_less_proven = proof < record.proof();
@@ -257,16 +252,18 @@ fn judge(
 /// The same files are still installed anew for a new URL, more proof, another choice on linked files,
 /// or a key that a teammate has locked and this user has not pinned yet.
 fn is_stale(
-    Locked { record, pinned_key, .. }: &Locked,
+    Locked { record, pinned_key, is_approved, .. }: &Locked,
     entry: &Entry,
     proof: Proof,
     key: Option<SigningKey>,
-    linked_files: Option<bool>,
+    Options { linked_files, acceptance, .. }: &Options,
 ) -> bool {
+    // One origin may sign with two keys, and its approved skills must not fail by turns.
+    let is_key_open = |key: &SigningKey| !is_approved || acceptance.lets_key(*key);
     has_moved(record, entry)
         || proof > record.proof()
-        || linked_files.is_some() && linked_files != record.linked_files()
-        || is_another_key(key, *pinned_key)
+        || linked_files.is_some() && *linked_files != record.linked_files()
+        || is_another_key(key.filter(is_key_open), *pinned_key)
 }
 
 fn is_another_key(key: Option<SigningKey>, known: Option<SigningKey>) -> bool {

@@ -14,6 +14,7 @@ pub(crate) struct Locked {
     pub(crate) record: Record,
     pub(crate) origins: BTreeSet<Origin>,
     pub(crate) pinned_key: Option<SigningKey>,
+    pub(crate) is_approved: bool,
 }
 
 impl Locked {
@@ -28,6 +29,7 @@ impl Locked {
             let record = state.record(&name)?.clone();
             Ok(Self {
                 pinned_key: state.pinned_key(&record.origin()),
+                is_approved: state.has_approved(&name),
                 record,
                 origins: state.approved_origins(&name),
                 name,

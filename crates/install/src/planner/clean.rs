@@ -36,7 +36,11 @@ impl Planner {
                 .filter(|version| !is_used(version) && is_spared(version))
                 .count();
             let mut cleaned = history.clone();
-            cleaned.versions.retain(|version| is_used(version) || is_spared(version));
+            let stays = |version: &Version| is_used(version) || is_spared(version);
+            cleaned.versions.retain(|version| {
+                stays(version)
+                    || history.versions.iter().any(|edit| stays(edit) && edit.rests_on(version))
+            });
             if cleaned != history {
                 self.push(self.forgetting(name, history, cleaned));
             }

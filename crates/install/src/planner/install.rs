@@ -105,7 +105,11 @@ impl Planner {
             change.remarks.push(Diagnostic::warning(Code::LocalFiles, message));
         }
         if is_held_back {
-            let message = "it is not signed, so `disable-unsigned` installs it disabled";
+            let lack = match published.signing_key() {
+                Some(_) => "its linked files are not signed",
+                None => "it is not signed",
+            };
+            let message = format!("{lack}, so `disable-unsigned` installs it disabled");
             change.remarks.push(Diagnostic::warning(Code::LocalFiles, message));
         } else if !options.disabled && change.after().is_some_and(|after| !after.is_enabled()) {
             let (name, flag) = (&change.name, self.state.scope.kind().flag());

@@ -29,10 +29,10 @@ impl Planner {
         options: &AddOptions,
     ) -> bool {
         let is_let_through = |locked: &Record| {
-            locked.proof() < Proof::Signed && !self.is_against_users_rule(name, locked, options)
+            !locked.claims_whole_signature() && !self.is_against_users_rule(name, locked, options)
         };
         options.disable_unsigned != DisableUnsigned::Off
-            && published.proof() < Proof::Signed
+            && !published.claims_whole_signature()
             && !self.state.lock.skills.get(name).is_some_and(is_let_through)
     }
 
@@ -70,16 +70,22 @@ impl Planner {
             let own = self.state.lock.skills.get(name).filter(|own| own.origin() == origin);
             own.and_then(Record::signing_key).or(self.locked_keys.get(&origin).copied())
         };
-        let planned = || key.and(self.planned_keys.get(&origin).copied());
+        let known = pinned.or_else(locked);
+        if let Some(known) = known.or(self.planned_keys.get(&origin).copied())
+            && key.is_some()
+        {
+            acceptance.check(name, record, key, known)?;
+        }
         let was_taken_unsigned = || {
             let history = self.state.history.of(name);
-            history.approved(record, Approval::Reviewed).any(|old| old.signing_key().is_none())
+            history.approved(record, Approval::Reviewed).any(|old| !old.claims_whole_signature())
         };
-        if let Some(known) = pinned.or_else(locked).or_else(planned)
-            && (key.is_some() || !was_taken_unsigned())
+        if let Some(known) = known
+            && !record.claims_whole_signature()
+            && !was_taken_unsigned()
         {
-            let is_partly_signed = key.is_none() && bundle.entry().signing_key() == Some(known);
-            acceptance.check(name, record, key, known).map_err(|error| {
+            let is_partly_signed = key.is_some() || bundle.entry().signing_key() == Some(known);
+            acceptance.check(name, record, None, known).map_err(|error| {
                 if !is_partly_signed {
                     return error;
                 }
