@@ -7,6 +7,7 @@ use crate::{add_all, home, site_with};
 
 const LOCK: &str = "skillfetch.lock";
 const SKILL_MD: &str = ".agents/skills/a/SKILL.md";
+const LINKING: &str = "Run [it](run.sh).";
 
 /// Copies the lock and the committed folder, as a pull does.
 fn pull(from: &Home, to: &Home) {
@@ -152,8 +153,7 @@ fn a_lock_cannot_put_a_file_beside_a_signed_skill_md() {
 
 /// Serves a signed SKILL.md that links `script`.
 fn serve_linking(site: &Site, script: &str) {
-    const BODY: &str = "Run [it](run.sh).";
-    serve_signed(site, &Signer::new(1), BODY, Some(BODY));
+    serve_signed(site, &Signer::new(1), LINKING, Some(LINKING));
     site.file("/skills/a/run.sh", script);
 }
 
@@ -172,6 +172,9 @@ fn linked_files_count_as_unsigned_in_add_and_update_too() {
     for command in [&add, &add, "update --yes"] {
         theirs.run(command).exits(0);
     }
+    let clone = home();
+    pull(&theirs, &clone);
+    clone.run(&add).exits(0);
     pull(&theirs, &mine);
     serve_linking(&site, "Second script.");
     for home in [&mine, &theirs] {
@@ -180,6 +183,10 @@ fn linked_files_count_as_unsigned_in_add_and_update_too() {
     }
     theirs.run("update --yes --accept-unsigned a").exits(0);
     assert_eq!(theirs.read(".agents/skills/a/run.sh"), "Second script.");
+
+    theirs.run("remove a --yes").exits(0);
+    serve_signed(&site, &Signer::new(1), LINKING, None);
+    theirs.run(&add).exits(5).says("--accept-unsigned a");
 }
 
 #[cfg(unix)]
@@ -187,10 +194,34 @@ fn linked_files_count_as_unsigned_in_add_and_update_too() {
 fn a_lock_cannot_hide_the_linked_files_of_an_own_edit() {
     let (mut mine, site) = (home(), Site::start());
     serve_linking(&site, "Script.");
-    mine.run(&format!("{} --yes --linked-files", site.origin())).exits(0);
+    add_all(&mine, &site);
+    mine.run(&format!("{} --yes --linked-files --accept-unsigned a", site.origin())).exits(0);
     edit(&mut mine, "Mine.");
     mine.write(LOCK, mine.read(LOCK).split_once("[skills.a.file-urls]").unwrap().0);
     mine.run("sync --yes --require signature").exits(5);
+    // Version 1 has no linked files, and so is no proof for an edit that has them.
+    mine.write(SKILL_MD, skill_md("a", "Mine again."));
+    for command in ["remove a --yes", "pin a 4"] {
+        mine.run(command).exits(0);
+    }
+    mine.run("sync --yes --require signature").exits(5);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_teammates_edit_that_is_pinned_by_its_number_becomes_the_users_own() {
+    let (mine, mut theirs, site) = (home(), home(), Site::start());
+    serve_signed(&site, &Signer::new(1), "One.", Some("One."));
+    add_all(&mine, &site);
+    add_all(&theirs, &site);
+    edit(&mut theirs, "Theirs.");
+    pull(&theirs, &mine);
+    for command in ["sync --yes --accept-unsigned a", "history --clean --yes"] {
+        mine.run(command).exits(0);
+    }
+    mine.run("sync --yes --require signature").exits(5);
+    mine.run("pin a 2").exits(0);
+    mine.run("sync --yes --require signature").exits(0);
 }
 
 #[test]
@@ -214,8 +245,9 @@ fn an_approved_skill_is_current_though_the_pin_is_another_key() {
     add_all(&theirs, &site);
     pull(&theirs, &mine);
     mine.run(&format!("sync {accept}")).exits(0);
-    mine.run("update --yes").exits(0).never_says("replaces");
+    mine.run("update --yes").exits(0).says(&format!("--accept-key {}", next.key()));
     mine.run(&format!("update {accept}")).exits(0).says("replaces");
+    mine.run("update --yes").exits(0).never_says("--accept-key");
 }
 
 #[test]

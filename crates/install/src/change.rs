@@ -339,8 +339,8 @@ impl Change {
             && self.history_before.parked == self.history_after.parked
             && (self.action != Action::Pin
                 || self.history_before.active == self.history_after.active)
-            && (self.action != Action::Sync
-                || self.history_before.count_approved() == self.history_after.count_approved())
+            && (!matches!(self.action, Action::Sync | Action::Pin)
+                || self.history_before.approvals().eq(self.history_after.approvals()))
             && self.history_before.unsigned_from == self.history_after.unsigned_from
             && self.forgotten_versions().next().is_none()
             && self.new_key.is_none()

@@ -107,8 +107,9 @@ impl Version {
 
     /// Whether `pin` still needs `start` to tell that this saved state builds on a proven skill.
     pub(crate) fn rests_on(&self, start: &Self) -> bool {
+        let enough = if self.record.is_edited() { Approval::OwnEdit } else { Approval::Reviewed };
         self.kind != VersionKind::Installed
-            && self.approval.is_none()
+            && self.approval < Some(enough)
             && start.kind == VersionKind::Installed
             && self.record.published_digest() == start.record.published_digest()
     }
@@ -206,8 +207,8 @@ impl SkillHistory {
         Some(version)
     }
 
-    pub(crate) fn count_approved(&self) -> usize {
-        self.versions.iter().filter(|version| version.approval.is_some()).count()
+    pub(crate) fn approvals(&self) -> impl Iterator<Item = Approval> {
+        self.versions.iter().filter_map(|version| version.approval)
     }
 
     /// Compares `tree` with `locked` or, if the lock has moved on through version control and the

@@ -1,6 +1,6 @@
 //! Planning to install what the sites have changed.
 
-use skillfetch_format::{Code, Diagnostic, Error, ErrorKind, Result, SkillName};
+use skillfetch_format::{Code, Diagnostic, Error, ErrorKind, Result, SigningKey, SkillName};
 use skillfetch_install::{ScopeKind, SkillState, State};
 
 use crate::compare::Goal;
@@ -43,7 +43,7 @@ impl Client {
                 }
             }
             for UpdateCheck { locked, error, download, is_less_proven, .. } in checks {
-                let Locked { name, record, .. } = locked;
+                let Locked { name, record, pinned_key, .. } = locked;
                 match (error, download) {
                     (Some(error), _) => draft.failures.push(Failure::new(name, error)),
                     // It may have been removed or pinned while the download ran.
@@ -62,6 +62,11 @@ impl Client {
                             );
                             draft.planner.remark(Diagnostic::warning(Code::LocalFiles, message));
                         }
+                        if let Some((key, pinned)) = record.signing_key().zip(pinned_key)
+                            && key != pinned
+                        {
+                            draft.planner.remark(point_to_pin(&name, key, scope));
+                        }
                         draft.planner.leave(name);
                     }
                     (None, Some(download)) => {
@@ -77,6 +82,16 @@ impl Client {
         })
         .await
     }
+}
+
+/// If the site has changed its key, the pin still trusts the old one.
+fn point_to_pin(name: &SkillName, key: SigningKey, scope: ScopeKind) -> Diagnostic {
+    let message = format!(
+        "`{name}` is signed with another key than you pinned; if the site now signs with it, \
+         `skillfetch update{} {name} --accept-key {key}` moves the pin",
+        scope.flag()
+    );
+    Diagnostic::warning(Code::LocalFiles, message)
 }
 
 /// An update compares the lock with the sites, so "up to date" says nothing of the disk.

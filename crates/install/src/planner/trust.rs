@@ -66,11 +66,9 @@ impl Planner {
         let (origin, key) = (record.origin(), record.signing_key());
         let pinned = self.state.keys.pinned.get(&origin).copied();
         // A teammate's lock stands in for a pin that this machine does not have yet.
-        let locked = || {
-            let own = self.state.lock.skills.get(name).filter(|own| own.origin() == origin);
-            own.and_then(Record::signing_key).or(self.locked_keys.get(&origin).copied())
-        };
-        let known = pinned.or_else(locked);
+        let own = self.state.lock.skills.get(name).filter(|own| own.origin() == origin);
+        let locked = own.and_then(Record::signing_key).or(self.locked_keys.get(&origin).copied());
+        let known = pinned.or(locked);
         if let Some(known) = known.or(self.planned_keys.get(&origin).copied())
             && key.is_some()
         {
@@ -78,7 +76,12 @@ impl Planner {
         }
         let was_taken_unsigned = || {
             let history = self.state.history.of(name);
-            history.approved(record, Approval::Reviewed).any(|old| !old.claims_whole_signature())
+            // The lock that stands in for the pin does not refuse what it holds itself.
+            let as_locked = own.filter(|own| pinned.is_none() && own.has_same_files(record));
+            as_locked.is_some_and(|own| own.has_same_proof(record))
+                || history.approved(record, Approval::Reviewed).any(|old| {
+                    old.signing_key().is_none() || key.is_some() && !old.claims_whole_signature()
+                })
         };
         if let Some(known) = known
             && !record.claims_whole_signature()
@@ -184,6 +187,7 @@ impl Planner {
         let is_sound = |start: &Record| {
             start.origin() == after.origin()
                 && start.has_same_proof(after)
+                && after.files().keys().all(|path| start.files().contains_key(path))
                 && (!start.is_edited() || change.history_before.is_own_edit(start))
                 && self.check_locked_key(change, start, &KeyAcceptance::default()).is_ok()
         };
