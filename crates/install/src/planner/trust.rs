@@ -55,6 +55,16 @@ impl Planner {
             .is_some_and(|history| history.unsigned_from.contains(&record.origin()))
     }
 
+    /// Whether this user has approved the files of `record` though no signature covered them all.
+    /// Taking a signed skill's linked files does not excuse the loss of its signature.
+    fn was_taken_unsigned(&self, name: &SkillName, record: &Record) -> bool {
+        let Some(history) = self.state.history.skills.get(name) else { return false };
+        history.approved(record, Approval::Reviewed).any(|old| {
+            old.signing_key().is_none()
+                || record.signing_key().is_some() && !old.claims_whole_signature()
+        })
+    }
+
     /// Holds a downloaded skill to its origin's key, and returns the pin that installing it makes.
     pub(super) fn check_key(
         &self,
@@ -74,18 +84,13 @@ impl Planner {
         {
             acceptance.check(name, record, key, known)?;
         }
-        let was_taken_unsigned = || {
-            let history = self.state.history.of(name);
-            // The lock that stands in for the pin does not refuse what it holds itself.
-            let as_locked = own.filter(|own| pinned.is_none() && own.has_same_files(record));
-            as_locked.is_some_and(|own| own.has_same_proof(record))
-                || history.approved(record, Approval::Reviewed).any(|old| {
-                    old.signing_key().is_none() || key.is_some() && !old.claims_whole_signature()
-                })
-        };
+        // The lock that stands in for the pin does not refuse what it holds itself.
+        let is_as_locked = pinned.is_none()
+            && own.is_some_and(|own| own.has_same_files(record) && own.has_same_proof(record));
         if let Some(known) = known
             && !record.claims_whole_signature()
-            && !was_taken_unsigned()
+            && !is_as_locked
+            && !self.was_taken_unsigned(name, record)
         {
             let is_partly_signed = key.is_some() || bundle.entry().signing_key() == Some(known);
             acceptance.check(name, record, None, known).map_err(|error| {
