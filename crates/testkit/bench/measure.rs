@@ -27,15 +27,10 @@ pub(crate) struct Cost {
 /// Runs the program of `home`, which must succeed. GNU time stands in between, because a direct
 /// child would be charged with our own peak memory.
 pub(crate) fn run(home: &Home, arguments: &str) -> Cost {
-    let (program, figures) = (home.command(arguments), home.path("/cost.txt"));
-    let mut command = Command::new("/usr/bin/time");
-    command
-        .args(["-f", "%U %S %M", "-o"])
-        .arg(&figures)
-        .arg(program.get_program())
-        .args(program.get_args());
-    command.env_clear().envs(program.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    command.current_dir(home.path("")).stdin(Stdio::null()).stdout(Stdio::null());
+    let mut time = Command::new("/usr/bin/time");
+    time.args(["-f", "%U %S %M", "-o"]).arg(home.path("/cost.txt"));
+    let mut command = home.command_under(time, arguments);
+    command.stdout(Stdio::null());
     let start = Instant::now();
     let output = command.output().unwrap();
     let seconds = start.elapsed().as_secs_f64();

@@ -118,8 +118,14 @@ impl Home {
     /// Like [`Self::command`], after a shell has run `limits`, such as `ulimit -n 100`.
     pub fn command_within(&self, limits: &str, arguments: &str) -> Command {
         let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", &format!(r#"{limits} && exec "$@""#), "sh"]).arg(&self.program);
-        self.command_of(shell, arguments)
+        shell.args(["-c", &format!(r#"{limits} && exec "$@""#), "sh"]);
+        self.command_under(shell, arguments)
+    }
+
+    /// Like [`Self::command`], started by `parent`, which takes it as its last arguments.
+    pub fn command_under(&self, mut parent: Command, arguments: &str) -> Command {
+        parent.arg(&self.program);
+        self.command_of(parent, arguments)
     }
 
     /// Puts `command` into this home, with further `arguments`.

@@ -22,13 +22,9 @@ impl Agent {
         let root = Path::new(env!("CARGO_MANIFEST_DIR"));
         let python = root.join("target/mcp-sdk/bin/python");
         assert!(python.exists(), "run tests/mcp/install-sdk first");
-        let server = home.command(&format!("mcp {flags}"));
         let mut client = Command::new(python);
         client.arg(root.join("tests/mcp/client.py")).args([mode, &can_ask.to_string()]);
-        client.arg(server.get_program()).args(server.get_args());
-        client.current_dir(server.get_current_dir().unwrap()).env_clear();
-        client.envs(server.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        let mut pipe = Pipe::open(client);
+        let mut pipe = Pipe::open(home.command_under(client, &format!("mcp {flags}")));
         assert_eq!(pipe.receive()["protocol"], protocol);
         Self(pipe)
     }
