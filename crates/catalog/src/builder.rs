@@ -24,17 +24,20 @@ pub struct CatalogBuilder {
     surroundings: Surroundings,
 }
 
-impl CatalogBuilder {
-    pub(crate) fn new() -> Self {
+impl Catalog {
+    /// Starts setting up a catalog, with no folders yet.
+    pub fn builder() -> CatalogBuilder {
         let surroundings = Surroundings {
             machine: Machine::default(),
             usage: None,
             limits: Limits::default(),
             resource_bytes: DEFAULT_RESOURCE_BYTES,
         };
-        Self { folders: Vec::new(), locked: BTreeMap::new(), surroundings }
+        CatalogBuilder { folders: Vec::new(), locked: BTreeMap::new(), surroundings }
     }
+}
 
+impl CatalogBuilder {
     /// Scans the `.agents/skills` of the project at `root`, before every other folder.
     pub fn project(mut self, root: impl AsRef<Path>) -> Self {
         self.folders.insert(0, (root.as_ref().join(SHARED_FOLDER), None));

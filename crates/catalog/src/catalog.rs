@@ -6,7 +6,7 @@ use skillfetch_format::{Error, ErrorKind, Limits, Result};
 
 use crate::machine::Machine;
 use crate::skill::entry_name;
-use crate::{CatalogBuilder, Hidden, Reason, Skill, Usage};
+use crate::{Hidden, Reason, Skill, Usage};
 
 /// The skills that a model may use, as they were when they were scanned. It is cheap to clone.
 #[derive(Clone, Debug)]
@@ -27,11 +27,6 @@ pub(crate) struct Surroundings {
 }
 
 impl Catalog {
-    /// Starts setting up a catalog, with no folders yet.
-    pub fn builder() -> CatalogBuilder {
-        CatalogBuilder::new()
-    }
-
     /// The skills that the model is shown: by name, or after [`select`](Self::select) by rank.
     pub fn skills(&self) -> &[Skill] {
         &self.skills

@@ -68,7 +68,14 @@ pub(crate) fn confine(skill: &Skill, resource: &str) -> Result<PathBuf> {
     })
 }
 
-pub(crate) fn list(skill: &Skill) -> Vec<String> {
+impl Skill {
+    /// The files that it bundles beside its SKILL.md, as they are on disk now.
+    pub fn files(&self) -> Vec<String> {
+        list(self)
+    }
+}
+
+fn list(skill: &Skill) -> Vec<String> {
     let mut files = Vec::new();
     let mut open: Vec<(PathBuf, String)> =
         skill.folder().map(|folder| (folder.to_owned(), String::new())).into_iter().collect();

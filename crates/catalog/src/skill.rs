@@ -56,11 +56,6 @@ impl Skill {
         (self.entry != self.location).then_some(&self.entry)
     }
 
-    /// The files that it bundles beside its SKILL.md, as they are on disk now.
-    pub fn files(&self) -> Vec<String> {
-        crate::resource::list(self)
-    }
-
     pub(crate) fn entry_path(&self) -> &Path {
         &self.entry
     }

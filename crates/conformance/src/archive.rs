@@ -9,7 +9,6 @@ use tar::{EntryType, Header};
 use zip::write::SimpleFileOptions;
 
 use crate::error::{Error, Result};
-use crate::template::{Expander, Template};
 
 /// The room for a name in a tar header.
 const TAR_NAME_BYTES: usize = 100;
@@ -43,10 +42,10 @@ enum Kind {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Member {
-    path: Template,
+    path: String,
     kind: Kind,
     /// The content, or a link's target.
-    text: Template,
+    text: String,
     /// How many zero bytes follow the text.
     zeros: u64,
     /// Makes this many members, with a number after the path.
@@ -72,10 +71,13 @@ impl Entry {
 }
 
 impl Archive {
-    pub(crate) fn build(&self, expander: &mut Expander<'_>) -> Result<Vec<u8>> {
+    /// `expand` fills in the placeholders of each member's path and text.
+    pub(crate) fn build(&self, mut expand: impl FnMut(&str) -> Result<Vec<u8>>) -> Result<Vec<u8>> {
         let mut entries = Vec::new();
         for Member { path, kind, text, zeros, copies } in &self.members {
-            let (path, text) = (expander.text(path)?, expander.bytes(text)?);
+            let path = String::from_utf8(expand(path)?)
+                .map_err(|_| Error::invalid(format!("`{path}` does not give text")))?;
+            let text = expand(text)?;
             let entry = Entry { path, kind: *kind, text, zeros: *zeros };
             match *copies {
                 Some(copies) => entries.extend((0..copies).map(|number| Entry {

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::protocol::{Answer, Capability, Format, Profile};
 use crate::rule::Rule;
 use crate::script::{Action, Routes, Step, TreeRef};
-use crate::suite::Shared;
+use crate::shared::Shared;
 use crate::template::{Files, Template};
 
 /// Whether a case shows what its rule lets through, or what it holds back.

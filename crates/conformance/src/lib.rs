@@ -36,6 +36,7 @@ mod rule;
 mod runner;
 mod sandbox;
 mod script;
+mod shared;
 mod suite;
 mod table;
 mod template;

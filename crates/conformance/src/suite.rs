@@ -9,27 +9,11 @@ use serde::de::DeserializeOwned;
 
 use crate::case::{Case, CaseTable, Side};
 use crate::error::{Error, Result};
-use crate::rule::{Level, Rule, Source};
-use crate::script::{Site, Tree};
-use crate::template::Files;
+use crate::rule::{Level, Rule};
+use crate::shared::Shared;
 
 const VERSION: u32 = 1;
 const SHARED_FILE: &str = "suite.toml";
-
-/// What `suite.toml` gives to all cases.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Shared {
-    #[serde(rename = "version")]
-    _version: u32,
-    sources: BTreeMap<String, Source>,
-    #[serde(default)]
-    pub(crate) files: Files,
-    #[serde(default)]
-    pub(crate) sites: BTreeMap<String, Site>,
-    #[serde(default)]
-    pub(crate) trees: BTreeMap<String, Tree>,
-}
 
 #[derive(Deserialize)]
 struct Versioned {

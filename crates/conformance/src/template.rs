@@ -109,7 +109,9 @@ impl<'a> Expander<'a> {
         self.depth += 1;
         let bytes = match self.files.get(name) {
             Some(File::Text(template)) => self.bytes(template),
-            Some(File::Archive(archive)) => archive.build(self),
+            Some(File::Archive(archive)) => {
+                archive.build(|text| self.bytes(&Template(text.to_owned())))
+            }
             None => Err(Error::invalid(format!("there is no file `{name}`"))),
         }?;
         self.depth -= 1;

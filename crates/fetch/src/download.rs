@@ -1,63 +1,22 @@
 //! Downloading and verifying one skill, in memory.
 
-use std::collections::BTreeSet;
-
 use skillfetch_format::{
-    Artifact, Bundle, Diagnostic, Entry, Error, ErrorKind, FilePath, Limit, Origin, Proof,
-    Publisher, Result, is_archive,
+    Artifact, Entry, Error, ErrorKind, Limit, NextStep, Origin, Proof, Publisher, Result,
+    is_archive,
 };
 use url::Url;
 
 use crate::address::{self, Reach};
-use crate::body::{Purpose, Reservation};
+use crate::body::Purpose;
 use crate::fetcher::Response;
 use crate::policy::Route;
 use crate::{
-    CacheMode, Discovery, Fetcher, Grants, Held, LinkedFiles, MemoryBudget, freshness, linked,
+    CacheMode, Discovery, Download, DownloadOptions, Fetcher, Grants, MemoryBudget, freshness,
+    linked,
 };
 
 /// A SKILL.md of this size is verified in less time than it takes to start a thread.
 const MAX_QUICK_BYTES: usize = 32 << 10;
-
-/// What the downloads of one run have in common.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct DownloadOptions {
-    /// The origins beside the publisher's that may be requested.
-    pub grants: Grants,
-    /// Whether the files that a lone SKILL.md refers to are downloaded.
-    pub linked_files: LinkedFiles,
-    /// The linked files that an installed copy has. If they are wanted at all, only the site's word
-    /// that one is gone drops it.
-    pub installed_files: BTreeSet<FilePath>,
-    /// The memory that the downloads share.
-    pub budget: MemoryBudget,
-}
-
-/// A verified skill, with the cache entries that wait for its approval.
-#[derive(Debug)]
-pub struct Download {
-    pub(crate) bundle: Bundle,
-    pub(crate) held: Held,
-    pub(crate) reservation: Reservation,
-}
-
-impl Download {
-    /// The skill.
-    pub fn bundle(&self) -> &Bundle {
-        &self.bundle
-    }
-
-    /// Adds a remark for the review.
-    pub fn remark(&mut self, diagnostic: Diagnostic) {
-        self.bundle.remark(diagnostic);
-    }
-
-    /// The skill, and what to store once the user has approved it.
-    pub fn into_parts(self) -> (Bundle, Held) {
-        (self.bundle, self.held)
-    }
-}
 
 impl Fetcher {
     /// Checks that `entry` may be requested, without requesting it.
@@ -239,9 +198,10 @@ fn hint_at_missing_prefix(error: Error, entry: &Entry) -> Error {
     {
         return error;
     }
-    let origin = url.origin().ascii_serialization();
-    error.with_hint(format!(
-        "the link may lack the prefix {prefix}; try `skillfetch {origin}{prefix}{}`",
-        url.path()
-    ))
+    let mut source = url.clone();
+    source.set_path(&format!("{prefix}{}", url.path()));
+    source.set_query(None);
+    error.suggest([NextStep::Add { source }], |[add]| {
+        format!("the link may lack the prefix {prefix}; try `{add}`")
+    })
 }

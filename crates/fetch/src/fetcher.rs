@@ -4,8 +4,11 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use futures_util::future::BoxFuture;
 use http::{HeaderValue, StatusCode, header};
-use skillfetch_format::{Error, ErrorKind, Limit, Limits, Origin, Result, is_plain_web_url};
+use skillfetch_format::{
+    Error, ErrorKind, Limit, Limits, NextStep, Origin, Result, is_plain_web_url,
+};
 use url::Url;
 
 use crate::address::Reach;
@@ -15,14 +18,27 @@ use crate::cache::{Slot, Stored};
 use crate::clients::Clients;
 use crate::policy::Route;
 use crate::transport::{self, Transport};
-use crate::visit::{Validators, Visit};
+use crate::visit::{Pace, Validators, Visit};
 use crate::{CacheMode, Held, MemoryBudget, Settings, freshness};
+
+/// Decides what a visit may request, and when.
+pub trait Conduct: Pace {
+    /// Fails if `url` may not be requested, and else gives what is known of an earlier answer.
+    /// It is asked at every hop but those of [`Fetcher::robots_txt`].
+    fn admit<'a>(
+        &'a self,
+        fetcher: &'a Fetcher,
+        url: &'a Url,
+    ) -> BoxFuture<'a, Result<Option<Validators>>>;
+}
 
 /// Discovers and downloads skills. It is cheap to clone, and clones share their connections.
 #[derive(Clone)]
 pub struct Fetcher {
     pub(crate) settings: Arc<Settings>,
     transport: Arc<Transport>,
+    /// On a visit, who admits each request.
+    conduct: Option<Arc<dyn Conduct>>,
     /// While revalidating, the listings that have answered, since several sources may share one.
     revalidated: Option<Arc<Mutex<HashMap<Url, Answer>>>>,
     /// Archives are unpacked one at a time, so that each sees what the others left of the memory.
@@ -45,6 +61,7 @@ impl Fetcher {
         Self {
             settings: Arc::new(settings),
             transport: Arc::new(Transport::new(Clients::default(), None)),
+            conduct: None,
             revalidated: None,
             unpacking: Arc::default(),
         }
@@ -74,9 +91,9 @@ impl Fetcher {
         &self.settings
     }
 
-    pub(crate) fn with_visit(&self, visit: Visit) -> Self {
+    pub(crate) fn with_visit(&self, visit: Visit, conduct: Arc<dyn Conduct>) -> Self {
         let transport = Transport::new(self.transport.clients.apart(), Some(visit));
-        Self { transport: Arc::new(transport), ..self.clone() }
+        Self { transport: Arc::new(transport), conduct: Some(conduct), ..self.clone() }
     }
 
     pub(crate) fn visit(&self) -> Option<&Visit> {
@@ -108,8 +125,8 @@ impl Fetcher {
                 route.to_mut().origins.allow(Origin::of(&current));
             }
             route.check(&current, previous.as_ref(), &self.settings)?;
-            let validators = match self.visit().filter(|_| purpose != Purpose::Robots) {
-                Some(visit) => visit.conduct.admit(self, &current).await?,
+            let validators = match self.conduct.as_ref().filter(|_| purpose != Purpose::Robots) {
+                Some(conduct) => conduct.admit(self, &current).await?,
                 None => None,
             };
             let request = transport::Request {
@@ -231,46 +248,39 @@ impl Fetcher {
         }
         let origin = Origin::of(&response.url);
         let has_token = self.settings.tokens.contains_key(&origin);
-        let (kind, hint) = match status.as_u16() {
-            404 | 410 if response.is_from_cache => {
-                (ErrorKind::NotFound, "that answer is from the cache; --refresh asks again".into())
-            }
-            404 | 410 => (ErrorKind::NotFound, "check the URL, or tell the site's owner".into()),
-            401 | 403 if has_token => (
-                ErrorKind::Blocked,
-                "the server did not accept the token; check its value and rights".into(),
-            ),
-            401 | 403 if let Some(name) = self.settings.unset_token_variables.get(&origin) => (
-                ErrorKind::Blocked,
-                format!("the configuration takes its token from {name}, which is not set"),
-            ),
-            401 => (
-                ErrorKind::Blocked,
-                format!("put a token in a variable, and pass --token-env {origin}=VARIABLE"),
-            ),
-            403 => (
-                ErrorKind::Blocked,
-                "the site refuses this client; if it takes a token, pass --token-env VARIABLE"
-                    .into(),
-            ),
-            407 => (
-                ErrorKind::Blocked,
-                "put the proxy's user name and password in the proxy variable".into(),
-            ),
-            _ => match transport::retry_after(&response.answer, &self.settings) {
-                Some(pause) => (
-                    ErrorKind::HttpStatus,
-                    format!("the server asks to try again in {} s", pause.as_secs()),
-                ),
-                None => (ErrorKind::HttpStatus, "try again later".into()),
-            },
-        };
         let reason = status.canonical_reason().unwrap_or_default();
-        Err(Error::new(
-            kind,
-            format!("{}: HTTP {} {reason}", response.url, status.as_u16()).trim_end(),
-        )
-        .with_hint(hint))
+        let message = format!("{}: HTTP {} {reason}", response.url, status.as_u16());
+        let error = |kind: ErrorKind| Error::new(kind, message.trim_end());
+        Err(match status.as_u16() {
+            404 | 410 if response.is_from_cache => error(ErrorKind::NotFound)
+                .suggest([NextStep::Refresh], |[refresh]| {
+                    format!("that answer is from the cache; {refresh} asks again")
+                }),
+            404 | 410 => {
+                error(ErrorKind::NotFound).with_hint("check the URL, or tell the site's owner")
+            }
+            401 | 403 if has_token => error(ErrorKind::Blocked)
+                .with_hint("the server did not accept the token; check its value and rights"),
+            401 | 403 if let Some(name) = self.settings.unset_token_variables.get(&origin) => {
+                error(ErrorKind::Blocked).with_hint(format!(
+                    "the configuration takes its token from {name}, which is not set"
+                ))
+            }
+            401 => error(ErrorKind::Blocked).suggest([NextStep::SendToken { origin }], |[send]| {
+                format!("put a token in a variable, and pass {send}")
+            }),
+            403 => error(ErrorKind::Blocked).suggest([NextStep::SendToken { origin }], |[send]| {
+                format!("the site refuses this client; if it takes a token, pass {send}")
+            }),
+            407 => error(ErrorKind::Blocked)
+                .with_hint("put the proxy's user name and password in the proxy variable"),
+            _ => error(ErrorKind::HttpStatus).with_hint(
+                match transport::retry_after(&response.answer, &self.settings) {
+                    Some(pause) => format!("the server asks to try again in {} s", pause.as_secs()),
+                    None => "try again later".to_owned(),
+                },
+            ),
+        })
     }
 }
 

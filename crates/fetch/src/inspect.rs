@@ -1,13 +1,12 @@
 //! Seeing what a server sends right now, for those who check a site instead of installing from it.
 
 use bytes::Bytes;
-use skillfetch_format::{Origin, Place, Result};
+use skillfetch_format::{Origin, Result};
 use url::Url;
 
 use crate::body::Purpose;
 use crate::fetcher::Response;
 use crate::policy::{Route, is_same_site};
-use crate::source::Kind;
 use crate::{CacheMode, Fetcher, Grants, MemoryBudget, Source};
 
 /// Makes requests past the cache and stores no answer. Every hop passes the usual checks.
@@ -34,21 +33,6 @@ impl Fetcher {
             route: Route { origins, site, reach: self.first_reach() },
             budget: MemoryBudget::default(),
         }
-    }
-}
-
-impl Source {
-    /// The folder whose listings cover the source, and the kind of document that its URL names.
-    #[doc(hidden)]
-    pub fn layout(&self) -> (Url, Option<(Url, Place)>) {
-        let named = match self.kind() {
-            Kind::Skill(entry) => Some((entry.url().clone(), Place::Direct)),
-            Kind::LlmsTxt => Some((self.url().clone(), Place::LlmsTxt)),
-            Kind::AgentsTxt => Some((self.url().clone(), Place::AgentsTxt)),
-            Kind::Index => Some((self.url().clone(), Place::IndexV2)),
-            Kind::File | Kind::Folder => None,
-        };
-        (self.folder(), named)
     }
 }
 

@@ -5,29 +5,16 @@ use std::collections::BTreeSet;
 use bytes::Bytes;
 use futures_util::stream::{self, StreamExt as _};
 use skillfetch_format::{
-    Code, Diagnostic, Error, ErrorKind, FilePath, Limit, Origin, Proof, Result,
+    Code, Diagnostic, Error, ErrorKind, FilePath, Limit, NextStep, Origin, Proof, Result,
 };
 use url::Url;
 
 use crate::answer::Answer;
 use crate::body::Purpose;
 use crate::policy::Route;
-use crate::{Download, DownloadOptions, Fetcher};
+use crate::{Download, DownloadOptions, Fetcher, LinkedFiles};
 
 const FILES_AT_ONCE: usize = 8;
-
-/// Whether the files that a lone SKILL.md refers to are downloaded.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum LinkedFiles {
-    /// Only if the skill declares no proof, since they would weaken one.
-    #[default]
-    UnlessProven,
-    /// Always; the review marks them as not covered.
-    Always,
-    /// Never.
-    Never,
-}
 
 /// Adds the listed files, all of which must arrive, and then the linked ones that exist.
 pub(crate) async fn complete(
@@ -143,10 +130,9 @@ impl Completion<'_> {
                 }
                 Err(error) if are_required || !is_absence(&error) => return Err(error),
                 Err(error) if !is_gone(&error) && options.installed_files.contains(&path) => {
-                    let hint = error.hint().map(|hint| format!("{hint}; or ")).unwrap_or_default();
-                    return Err(
-                        error.with_hint(format!("{hint}go without it, with --no-linked-files"))
-                    );
+                    return Err(error.or_suggest(NextStep::NoLinkedFiles, |flag| {
+                        format!("go without it, with {flag}")
+                    }));
                 }
                 Err(error) => {
                     self.warn(format!("{path} is referred to but not installed: {error}"));

@@ -1,9 +1,10 @@
 //! The checks that every hop passes before the cache or the network is asked.
 
 use std::collections::BTreeSet;
+use std::fmt;
 use std::net::IpAddr;
 
-use skillfetch_format::{Error, ErrorKind, Origin, Result};
+use skillfetch_format::{Error, ErrorKind, NextStep, Origin, Result};
 use url::Url;
 
 use crate::Settings;
@@ -80,26 +81,10 @@ impl Route {
                     ErrorKind::InsecureHttp,
                     format!("{} is plain http, open to change on the way", subject()),
                 )
-                .with_hint("use https, or pass --allow-http"));
+                .suggest([NextStep::AllowHttp], |[allow]| format!("use https, or pass {allow}")));
             }
         }
-        let is_outside_list =
-            settings.only_origins.as_ref().is_some_and(|only| !only.contains(&origin));
-        // A host that is denied over https is not meant to be reached over http.
-        let authority =
-            |origin: &Origin| origin.as_str().split_once("://").map(|(_, rest)| rest.to_owned());
-        if is_outside_list
-            || settings.denied_origins.iter().any(|denied| authority(denied) == authority(&origin))
-        {
-            let key = if is_outside_list { "only-origins" } else { "deny-origins" };
-            return Err(Error::new(
-                ErrorKind::OriginDenied,
-                format!("{} is on an origin that the configuration rules out", subject()),
-            )
-            .with_hint(format!(
-                "see `{key}` in your config.toml and the project's skillfetch.toml"
-            )));
-        }
+        settings.origin_lists.check(&origin, fmt::from_fn(|f| f.write_str(&subject())))?;
         let stays_on_site =
             previous.is_some() && self.site.as_ref().is_some_and(|site| is_same_site(site, url));
         if !stays_on_site && !self.origins.contains(&origin) {
@@ -107,7 +92,9 @@ impl Route {
                 ErrorKind::OriginNotGranted,
                 format!("{} is on another origin", subject()),
             )
-            .with_hint(format!("if you trust it, pass --allow-origin {origin}"))
+            .suggest([NextStep::AllowOrigin { origin: origin.clone() }], |[allow]| {
+                format!("if you trust it, pass {allow}")
+            })
             .with_origin(origin));
         }
         Ok(())
@@ -161,7 +148,7 @@ mod tests {
             reach: Reach::PublicOnly,
         };
         let mut settings = Settings { allow_http: true, ..Settings::default() };
-        settings.denied_origins.insert("denied.example".parse().unwrap());
+        settings.origin_lists.denied.insert("denied.example".parse().unwrap());
         for (target, is_redirect, refusal) in [
             ("https://www.example.com/", true, None),
             ("https://www.example.com/", false, Some(ErrorKind::OriginNotGranted)),

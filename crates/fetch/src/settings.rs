@@ -1,13 +1,15 @@
 //! Everything that a [`Fetcher`](crate::Fetcher) takes from its surroundings.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use http::HeaderValue;
-use skillfetch_format::{Digest, Error, ErrorKind, Limits, Origin, Result, UnknownSchema};
+use skillfetch_format::{
+    Digest, Error, ErrorKind, Limits, Origin, OriginLists, Result, UnknownSchema,
+};
 use url::Url;
 
 use crate::address::SystemResolver;
@@ -77,10 +79,8 @@ pub struct Settings {
     pub allow_http: bool,
     /// Whether the source itself may be a private host. What a public host leads to never may.
     pub allow_private: bool,
-    /// Origins that are never contacted.
-    pub denied_origins: BTreeSet<Origin>,
-    /// If set, the only origins that are contacted.
-    pub only_origins: Option<BTreeSet<Origin>>,
+    /// The origins that are never contacted.
+    pub origin_lists: OriginLists,
     /// The token of each origin. It is sent to no other.
     pub tokens: BTreeMap<Origin, Token>,
     /// The origins whose token variable is configured but not set, for the message on a 401.
@@ -115,8 +115,7 @@ impl Default for Settings {
             cache_mode: CacheMode::default(),
             allow_http: false,
             allow_private: false,
-            denied_origins: BTreeSet::new(),
-            only_origins: None,
+            origin_lists: OriginLists::default(),
             tokens: BTreeMap::new(),
             unset_token_variables: BTreeMap::new(),
             proxies: Proxies::default(),

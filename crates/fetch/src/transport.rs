@@ -87,7 +87,7 @@ impl Transport {
     ) -> Result<Answer> {
         loop {
             visit.holding.settle();
-            let pause = visit.conduct.pause()?;
+            let pause = visit.pace.pause()?;
             if pause.is_zero() {
                 // The connection's own task has to run to put it back, or a second one is opened.
                 tokio::task::yield_now().await;
@@ -100,7 +100,7 @@ impl Transport {
                 retry_after: retry_after(answer, settings),
             });
 
-            if !visit.conduct.should_repeat(reply) {
+            if !visit.pace.should_repeat(reply) {
                 return outcome;
             }
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use bytes::Bytes;
 use url::Url;
 
-use crate::bundle::Files;
+use crate::file::Files;
 use crate::{
     Bundle, Code, Diagnostic, Digest, Entry, Error, ErrorKind, File, FilePath, Limit, Limits,
     Proof, Publisher, Result, SkillMd, SkillName, archive, link, looks_like_html, with_lf_endings,

@@ -1,94 +1,17 @@
 //! The verified files of one skill, in memory.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use bytes::Bytes;
 use url::Url;
 
+use crate::file::{Files, check_files};
 use crate::findings::{self, Finding};
 use crate::skill_md::references;
 use crate::{
-    Diagnostic, Digest, Entry, Error, ErrorKind, FilePath, Limit, Limits, Origin, Result,
-    SigningKey, SkillMd, SkillName, decode_text, link, named_enum,
+    Diagnostic, Digest, Entry, File, FilePath, Limits, Proof, Publisher, Result, SigningKey,
+    SkillMd, SkillName, decode_text, link,
 };
-
-pub(crate) type Files = BTreeMap<FilePath, File>;
-
-named_enum! {
-    /// How far a skill's bytes are proven, from weakest to strongest.
-    #[non_exhaustive]
-    pub enum Proof {
-        /// The listing declares no hash: only the connection vouches for the bytes.
-        Undeclared = "undeclared",
-        /// The bytes have the sha256 that the listing declares.
-        Digest = "digest",
-        /// The bytes are signed with the publisher's key.
-        Signed = "signed",
-    }
-}
-
-/// Where the user went for a skill. Its origin is half of the skill's identity.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Publisher(Url);
-
-impl Publisher {
-    /// The publisher behind the source at `url`.
-    #[doc(hidden)]
-    pub fn new(url: Url) -> Self {
-        Self(url)
-    }
-
-    /// The source, from which the listing can be found again.
-    pub fn source(&self) -> &Url {
-        &self.0
-    }
-
-    /// The source's origin.
-    pub fn origin(&self) -> Origin {
-        Origin::of(&self.0)
-    }
-}
-
-/// One file of a skill.
-#[derive(Clone, PartialEq, Eq)]
-pub struct File {
-    bytes: Bytes,
-    digest: Digest,
-    is_executable: bool,
-    url: Option<Url>,
-}
-
-impl File {
-    pub(crate) fn new(bytes: Bytes, is_executable: bool) -> Self {
-        Self { digest: Digest::of(&bytes), bytes, is_executable, url: None }
-    }
-
-    /// The content, exactly as it will be written.
-    pub fn bytes(&self) -> &Bytes {
-        &self.bytes
-    }
-
-    /// The content's hash.
-    pub fn digest(&self) -> Digest {
-        self.digest
-    }
-
-    /// Whether it is written with mode 0755 rather than 0644.
-    pub fn is_executable(&self) -> bool {
-        self.is_executable
-    }
-
-    /// The URL of a file that was downloaded on its own, and that no hash or signature covers.
-    pub fn uncovered_url(&self) -> Option<&Url> {
-        self.url.as_ref()
-    }
-}
-
-impl std::fmt::Debug for File {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "File({} bytes, {})", self.bytes.len(), self.digest.short())
-    }
-}
 
 /// A skill that was downloaded and verified. It is made by [`crate::Artifact::verify`].
 #[derive(Clone, Debug)]
@@ -160,7 +83,7 @@ impl Bundle {
 
     /// The size of all files together.
     pub fn size(&self) -> usize {
-        self.files.values().map(|file| file.bytes.len()).sum()
+        self.files.values().map(|file| file.bytes().len()).sum()
     }
 
     /// The parsed SKILL.md.
@@ -193,8 +116,8 @@ impl Bundle {
             return Vec::new();
         };
         let main = &self.served_from;
-        let document = file.url.as_ref().unwrap_or(main);
-        (references(&decode_text(&file.bytes), document, main).into_iter())
+        let document = file.uncovered_url().unwrap_or(main);
+        (references(&decode_text(file.bytes()), document, main).into_iter())
             .filter(|path| !self.files.contains_key(path))
             .filter_map(|path| link::beside(main, &path).map(|url| (path, url)))
             .collect()
@@ -210,34 +133,10 @@ impl Bundle {
         let mut all = self.files.clone();
         for (path, url, bytes) in files {
             // Never in the place of a file that is proven.
-            all.entry(path).or_insert(File { url: Some(url), ..File::new(bytes, false) });
+            all.entry(path).or_insert(File::linked(bytes, url));
         }
         check_files(&all, limits)?;
         self.files = all;
         Ok(())
     }
-}
-
-/// Checks that `files` are within the limits, and can exist together on every filesystem.
-pub(crate) fn check_files(files: &Files, limits: &Limits) -> Result<()> {
-    limits.check(Limit::Files, files.len())?;
-    limits.check(Limit::UnpackedBytes, files.values().map(|file| file.bytes.len()).sum())?;
-    // Every file and every folder above one, with its spelling and whether it is a file.
-    let mut taken: HashMap<String, (&str, bool)> = HashMap::new();
-    for path in files.keys() {
-        limits.check(Limit::PathDepth, path.components().count())?;
-        let (text, folded) = (path.as_str(), path.folded());
-        let ends = |text: &str| {
-            text.match_indices('/').map(|(end, _)| end).chain([text.len()]).collect::<Vec<_>>()
-        };
-        for (end, folded_end) in ends(text).into_iter().zip(ends(&folded)) {
-            let claim = (&text[..end], end == text.len());
-            let first = *taken.entry(folded[..folded_end].to_owned()).or_insert(claim);
-            if first != claim {
-                let message = format!("`{}` and `{path}` collide on some filesystems", first.0);
-                return Err(Error::new(ErrorKind::UnsafeArchive, message));
-            }
-        }
-    }
-    Ok(())
 }

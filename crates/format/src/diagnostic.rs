@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use url::Url;
 
-use crate::{named_enum, visible};
+use crate::{LocalCase, named_enum, visible};
 
 named_enum! {
     /// How much a [`Diagnostic`] matters.
@@ -109,7 +109,7 @@ named_enum! {
         RelatedSkill = "related-skill",
         /// The cache could not be written.
         Cache = "cache",
-        /// Something on disk was left as it is, or was put right.
+        /// Something on disk was left as it is, or was put right. [`Diagnostic::case`] says what.
         LocalFiles = "local-files",
         /// A checked site, folder or listing offers no skill.
         NoSkills = "no-skills",
@@ -175,6 +175,8 @@ impl Position {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Diagnostic {
     code: Code,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    case: Option<LocalCase>,
     severity: Severity,
     message: String,
     line: Option<usize>,
@@ -187,6 +189,7 @@ impl Diagnostic {
     fn new(severity: Severity, code: Code, message: &str) -> Self {
         Self {
             code,
+            case: None,
             severity,
             message: visible(message).into_owned(),
             line: None,
@@ -205,6 +208,12 @@ impl Diagnostic {
     #[doc(hidden)]
     pub fn warning(code: Code, message: impl AsRef<str>) -> Self {
         Self::new(Severity::Warning, code, message.as_ref())
+    }
+
+    /// A warning with the code [`Code::LocalFiles`].
+    #[doc(hidden)]
+    pub fn local(case: LocalCase, message: impl AsRef<str>) -> Self {
+        Self { case: Some(case), ..Self::warning(Code::LocalFiles, message) }
     }
 
     /// A remark on something that cannot be used.
@@ -237,6 +246,11 @@ impl Diagnostic {
     /// The kind of remark.
     pub fn code(&self) -> Code {
         self.code
+    }
+
+    /// For [`Code::LocalFiles`], which of its cases this is.
+    pub fn case(&self) -> Option<LocalCase> {
+        self.case
     }
 
     /// How much it matters.

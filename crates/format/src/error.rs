@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use crate::{Diagnostic, Limit, Origin, named_enum, visible};
+use crate::{Diagnostic, Limit, NextStep, Origin, named_enum, visible};
 
 /// A result whose error is skillfetch's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -77,6 +77,8 @@ named_enum! {
         OriginDenied = "origin-denied",
         /// Plain http where it is not allowed.
         InsecureHttp = "insecure-http",
+        /// The plan is not the one whose review was approved.
+        ReviewChanged = "review-changed",
     }
 }
 
@@ -95,7 +97,8 @@ impl ErrorKind {
             | Self::UnsafeArchive
             | Self::ForbiddenAddress
             | Self::OriginDenied
-            | Self::InsecureHttp => 5,
+            | Self::InsecureHttp
+            | Self::ReviewChanged => 5,
             _ => 1,
         }
     }
@@ -113,6 +116,7 @@ struct Inner {
     message: String,
     details: Vec<String>,
     hint: Option<String>,
+    next_steps: Vec<NextStep>,
     origin: Option<Origin>,
     limit: Option<Limit>,
     diagnostics: Vec<Diagnostic>,
@@ -126,6 +130,7 @@ impl Error {
             message: visible(message.as_ref()).into_owned(),
             details: Vec::new(),
             hint: None,
+            next_steps: Vec::new(),
             origin: None,
             limit: None,
             diagnostics: Vec::new(),
@@ -149,6 +154,28 @@ impl Error {
     /// Sets the next step.
     pub fn with_hint(mut self, hint: impl AsRef<str>) -> Self {
         self.0.hint = Some(visible(hint.as_ref()).into_owned());
+        self.0.next_steps.clear();
+        self
+    }
+
+    /// Sets the next steps as data, and the hint that `word` makes of them.
+    #[doc(hidden)]
+    pub fn suggest<const N: usize>(
+        self,
+        steps: [NextStep; N],
+        word: impl FnOnce(&[NextStep; N]) -> String,
+    ) -> Self {
+        let mut error = self.with_hint(word(&steps));
+        error.0.next_steps = steps.into();
+        error
+    }
+
+    /// Offers `step` beside the next steps that are there, with the words that `word` gives it.
+    #[doc(hidden)]
+    pub fn or_suggest(mut self, step: NextStep, word: impl FnOnce(&NextStep) -> String) -> Self {
+        let earlier = self.0.hint.take().map(|hint| format!("{hint}; or ")).unwrap_or_default();
+        self.0.hint = Some(earlier + &visible(&word(&step)));
+        self.0.next_steps.push(step);
         self
     }
 
@@ -199,9 +226,15 @@ impl Error {
         &self.0.details
     }
 
-    /// The next step, if there is one.
+    /// The next step, if there is one, worded for the command line.
     pub fn hint(&self) -> Option<&str> {
         self.0.hint.as_deref()
+    }
+
+    /// The steps of the hint that skillfetch can take if the user chooses so. There are none if
+    /// the hint is only advice, such as to tell the site's owner.
+    pub fn next_steps(&self) -> &[NextStep] {
+        &self.0.next_steps
     }
 
     /// The origin that lacks a grant, for [`ErrorKind::OriginNotGranted`].
@@ -250,6 +283,7 @@ impl serde::Serialize for Error {
             "message": self.0.message,
             "details": self.0.details,
             "hint": self.0.hint,
+            "next_steps": self.0.next_steps,
         })
         .serialize(serializer)
     }

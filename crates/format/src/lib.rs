@@ -14,7 +14,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod agents_txt;
 mod archive;
 mod artifact;
 mod bundle;
@@ -23,41 +22,50 @@ mod diagnostic;
 mod digest;
 mod entry;
 mod error;
+mod file;
 mod findings;
 mod hidden;
-mod index;
 mod limits;
 mod link;
 mod listing;
-mod llms;
-mod merge;
+mod local_case;
 mod name;
+mod next_step;
 mod origin;
+mod origin_lists;
 mod page;
 mod path;
 mod platform;
+mod proof;
+mod publisher;
 mod signature;
 mod skill_md;
+mod source;
 mod string_type;
 mod text;
 
-pub use bundle::{Bundle, File, Proof, Publisher};
+pub use bundle::Bundle;
 pub use bytes::Bytes;
 pub use decision::Decision;
 pub use diagnostic::{Code, Diagnostic, Severity};
 pub use digest::Digest;
 pub use entry::{Entry, Place};
 pub use error::{Error, ErrorKind, Result};
+pub use file::File;
 pub use findings::{Finding, FindingKind};
 pub use hidden::visible;
-pub use index::UnknownSchema;
 pub use limits::{Limit, Limits};
-pub use listing::Listing;
+pub use listing::{Listing, UnknownSchema};
+pub use local_case::LocalCase;
 pub use name::SkillName;
+pub use next_step::NextStep;
 pub use origin::Origin;
 pub use path::FilePath;
+pub use proof::Proof;
+pub use publisher::Publisher;
 pub use signature::SigningKey;
 pub use skill_md::{Complexity, Requirements, SkillMd, Tier, TimeToLearn};
+pub use source::Source;
 pub use url::Url;
 
 // For the sibling crates alone, as is every hidden method. Users are promised only the above.
@@ -66,16 +74,18 @@ pub use self::{
     archive::{is_archive, is_bare_tar},
     artifact::Artifact,
     hidden::{is_invisible, visible_json},
-    index::SCHEMA_0_2_0,
     limits::ByteSize,
     link::{beside, path_below},
+    listing::SCHEMA_0_2_0,
     name::MAX_NAME_LENGTH,
     origin::is_plain_web_url,
+    origin_lists::OriginLists,
     page::{listing_in_link_header, listing_in_page},
     path::is_git_folder,
     platform::variable_key,
     signature::Signature,
     skill_md::{MAX_DESCRIPTION_LENGTH, Profile, references},
+    source::{SitePart, SourceKind},
     text::{
         decode_text, estimate_tokens, excerpt, looks_binary, looks_like_html, one_line,
         with_lf_endings,

@@ -136,8 +136,8 @@ impl ClientBuilder {
         settings.cache_dir = Some(environment.cache_dir());
         settings.proxies = Proxies::from_variables(variable);
         settings.ca_files.extend(config.ca_file.clone());
-        settings.denied_origins.clone_from(&config.deny_origins);
-        settings.only_origins.clone_from(&config.only_origins);
+        settings.origin_lists.denied.clone_from(&config.deny_origins);
+        settings.origin_lists.only.clone_from(&config.only_origins);
         settings.limits = limits
             .into_iter()
             .fold(config.limits.clone(), |limits, (limit, value)| limits.with(limit, value));

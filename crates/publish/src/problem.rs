@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use serde::Serialize;
-use skillfetch_format::{Code, Severity, visible};
+use skillfetch_format::{Code, LocalCase, Severity, visible};
 
 use crate::fix;
 
@@ -13,6 +13,9 @@ use crate::fix;
 pub struct Problem {
     /// The stable name of its kind.
     pub code: Code,
+    /// For `local-files`, which of its cases this is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub case: Option<LocalCase>,
     /// How much it matters.
     pub severity: Severity,
     /// What is wrong.
@@ -46,6 +49,7 @@ impl Problem {
     pub(crate) fn new(severity: Severity, code: Code, message: impl AsRef<str>) -> Self {
         Self {
             code,
+            case: None,
             severity,
             message: visible(message.as_ref()).into_owned(),
             file: String::new(),
@@ -74,6 +78,22 @@ impl Problem {
         let code =
             if error.limit().is_some() && code != Code::DeadLink { Code::Limit } else { code };
         Self { details: error.details().to_vec(), ..Self::error(code, error.to_string()) }
+    }
+
+    /// A file that cannot be read.
+    pub(crate) fn unreadable(error: &skillfetch_format::Error) -> Self {
+        let problem = Self::of_error(Code::LocalFiles, error);
+        Self {
+            case: (problem.code == Code::LocalFiles).then_some(LocalCase::Unreadable),
+            ..problem
+        }
+    }
+
+    /// A file that `publish` would have to overwrite, and did not write.
+    pub(crate) fn in_the_way() -> Self {
+        let message = "this file is in the way, and `publish` did not write it";
+        Self { case: Some(LocalCase::InTheWay), ..Self::error(Code::LocalFiles, message) }
+            .with_fix("move it away or delete it")
     }
 
     pub(crate) fn in_file(self, file: &str) -> Self {

@@ -61,7 +61,7 @@ pub(crate) fn read(
         Ok(files) => files,
         Err(error) => {
             problems.push(
-                Problem::of_error(Code::LocalFiles, &error)
+                Problem::unreadable(&error)
                     .with_fix(
                         error
                             .hint()

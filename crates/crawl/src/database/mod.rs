@@ -2,6 +2,7 @@
 
 mod batches;
 mod changes;
+mod pending;
 mod queue;
 mod read;
 mod search;
@@ -18,8 +19,9 @@ use skillfetch_format::{Error, ErrorKind, Result};
 
 pub(crate) use self::batches::HandedOut;
 pub use self::changes::{Change, ChangeKind};
-pub use self::queue::Selection;
-pub(crate) use self::queue::{Listed, Pending};
+pub(crate) use self::pending::Pending;
+pub use self::pending::Selection;
+pub(crate) use self::queue::Listed;
 pub(crate) use self::read::DomainRow;
 pub use self::read::Tally;
 pub use self::search::Hit;

@@ -5,7 +5,7 @@ use std::path::Path;
 use rusqlite::{Connection, params};
 use skillfetch_format::Result;
 
-use super::{Change, Claim, Database, Pending, Selection, Tally, changes, queue, read, text};
+use super::{Change, Claim, Database, Pending, Selection, Tally, changes, pending, read, text};
 use crate::record::{Cause, Record, Skill, Visited};
 
 /// The database, for the one run that writes to it.
@@ -25,7 +25,7 @@ impl Writer {
     pub(crate) fn open(path: &Path, selection: Selection) -> Result<Self> {
         let (database, claim) = Database::create(path)?;
         let (id, run, pass, last_change) = database.sql(|connection| {
-            connection.execute_batch(queue::SCHEMA)?;
+            connection.execute_batch(pending::QUEUE_SCHEMA)?;
             connection.execute_batch("BEGIN IMMEDIATE")?;
             // A refresh that was stopped goes on, unless what it has found is a day old.
             connection.execute(

@@ -1,17 +1,18 @@
 //! Reading a list of domains as it arrives.
 
 mod container;
+mod item;
 mod row;
 
 use std::io::{self, BufRead, Read};
 use std::path::Path;
 
-use serde::Serialize;
 use skillfetch_format::{Error, ErrorKind, Result};
 use tokio::sync::mpsc;
 
+pub use self::item::BadLine;
+pub(crate) use self::item::Item;
 use self::row::Rows;
-use crate::domain::Domain;
 
 const MAX_LINE_BYTES: usize = 64 << 10;
 const MAX_CELL_LINES: usize = 50;
@@ -21,27 +22,6 @@ const READ_AHEAD: usize = 2048;
 /// A list of domains that is being read.
 pub struct List {
     pub(crate) items: mpsc::Receiver<Result<Item>>,
-}
-
-pub(crate) enum Item {
-    Domain {
-        domain: Domain,
-        lost_its_path: bool,
-    },
-    /// A row has given its first host, and names others too.
-    AmbiguousRow,
-    Bad(BadLine),
-}
-
-/// A line that names no domain.
-#[derive(Clone, Debug, Serialize)]
-pub struct BadLine {
-    /// The list, or the member of its zip file.
-    pub file: String,
-    /// The line's number, from 1.
-    pub line: usize,
-    /// What is wrong with it.
-    pub message: String,
 }
 
 impl List {

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use skillfetch_fetch::{Conduct, Fetcher, Holding, Reply, RobotsTxt, Validators};
+use skillfetch_fetch::{Conduct, Fetcher, Holding, Pace, Reply, RobotsTxt, Validators};
 use skillfetch_format::{Error, ErrorKind, Limit, Result};
 use tokio::time::Instant;
 use url::{Origin, Url};
@@ -148,7 +148,9 @@ impl Conduct for Etiquette {
             Ok(self.state().validators.iter().find(|known| known.url() == url).cloned())
         })
     }
+}
 
+impl Pace for Etiquette {
     fn pause(&self) -> Result<Duration> {
         let state = self.state();
         if let Some(error) = &state.end {

@@ -3,12 +3,16 @@
 use std::fmt;
 
 use serde::ser::SerializeStruct as _;
-use skillfetch_format::{Code, Error, ErrorKind, Listing};
+use skillfetch_format::{Code, Error, ErrorKind, Listing, NextStep};
 use url::Url;
 
 use crate::{Source, Validators};
 
-pub(super) const ANY_SCHEMA_HINT: &str = "pass --any-schema to read an index of an unknown $schema";
+pub(super) fn suggest_any_schema(error: Error) -> Error {
+    error.suggest([NextStep::AnySchema], |[flag]| {
+        format!("pass {flag} to read an index of an unknown $schema")
+    })
+}
 
 /// One URL that discovery tried.
 #[derive(Clone, Debug)]
@@ -156,14 +160,18 @@ fn no_skills(source: &Source, attempts: &[Attempt], listing: &Listing) -> Error 
         Some(Outcome::NoEntries) => ": its Skills section links no SKILL.md or archive",
         _ => "",
     };
-    let hint = if attempts.iter().any(Attempt::is_unread_index) {
-        ANY_SCHEMA_HINT.to_owned()
+    let error = Error::new(ErrorKind::NoSkills, format!("{source} offers no skills{cause}"));
+    if attempts.iter().any(Attempt::is_unread_index) {
+        suggest_any_schema(error)
     } else if let Some(link) = listing.other_links().first() {
-        format!("some links may be skills all the same; try one with --skill {}", link.name())
+        error.suggest([NextStep::Pick { name: link.name().to_owned() }], |[pick]| {
+            format!("some links may be skills all the same; try one with {pick}")
+        })
     } else if attempts.iter().any(|attempt| attempt.is_from_cache) {
-        "some answers are from the cache; --refresh asks the site again".to_owned()
+        error.suggest([NextStep::Refresh], |[refresh]| {
+            format!("some answers are from the cache; {refresh} asks the site again")
+        })
     } else {
-        "try the site's documentation host or path, or the URL of a SKILL.md".to_owned()
-    };
-    Error::new(ErrorKind::NoSkills, format!("{source} offers no skills{cause}")).with_hint(hint)
+        error.with_hint("try the site's documentation host or path, or the URL of a SKILL.md")
+    }
 }

@@ -77,8 +77,10 @@ impl Discovery {
     pub fn obstacle(&self) -> Option<Error> {
         let unread = || {
             self.attempts.iter().find(|attempt| attempt.is_unread_index()).map(|attempt| {
-                Error::new(ErrorKind::InvalidContent, attempt.to_string())
-                    .with_hint(attempt::ANY_SCHEMA_HINT)
+                attempt::suggest_any_schema(Error::new(
+                    ErrorKind::InvalidContent,
+                    attempt.to_string(),
+                ))
             })
         };
         self.attempts.iter().find_map(Attempt::obstacle).cloned().or_else(unread)

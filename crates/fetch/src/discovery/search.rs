@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use futures_util::future::join_all;
-use skillfetch_format::{Code, Diagnostic, ErrorKind, Listing, Origin, Publisher, Result};
+use skillfetch_format::{
+    Code, Diagnostic, ErrorKind, Listing, Origin, Publisher, Result, SitePart,
+};
 use url::Url;
 
 use super::Discovery;
@@ -11,7 +13,6 @@ use super::attempt::{self, Attempt, Outcome};
 use super::probe::{Expected, Probe, probe};
 use crate::address::Reach;
 use crate::policy::{Route, is_same_site};
-use crate::source::Kind;
 use crate::{Fetcher, Grants, Source};
 
 const INDEXES: [(&str, Expected); 2] = [
@@ -51,13 +52,13 @@ pub(super) async fn run(fetcher: &Fetcher, source: &Source, grants: &Grants) -> 
     let mut search = Search::new(fetcher, source, grants);
     search.route().check(source.url(), None, &fetcher.settings)?;
     let url = source.url().clone();
-    match source.kind() {
-        Kind::Skill(entry) => search.listing = Listing::of(*entry),
-        Kind::Index => search.try_one(url, Expected::Index, true).await,
-        Kind::AgentsTxt => search.try_one(url, Expected::AgentsTxt, true).await,
-        Kind::LlmsTxt => search.named_llms_txt(url, &source.folder()).await,
-        Kind::File => search.file().await,
-        Kind::Folder => search.folder().await,
+    match source.site_part() {
+        SitePart::Skill(entry) => search.listing = Listing::of(*entry),
+        SitePart::Index => search.try_one(url, Expected::Index, true).await,
+        SitePart::AgentsTxt => search.try_one(url, Expected::AgentsTxt, true).await,
+        SitePart::LlmsTxt => search.named_llms_txt(url, &source.folder()).await,
+        SitePart::File => search.file().await,
+        SitePart::Folder => search.folder().await,
     }
     search.finish()
 }

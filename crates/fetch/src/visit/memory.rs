@@ -159,7 +159,7 @@ mod tests {
     use skillfetch_testkit::Site;
 
     use super::*;
-    use crate::{Conduct, Fetcher, Grants, Reply, Settings, Validators};
+    use crate::{Conduct, Fetcher, Grants, Pace, Reply, Settings, Validators};
 
     #[tokio::test]
     async fn with_the_pool_full_small_bodies_pass_and_large_ones_take_turns() {
@@ -202,7 +202,9 @@ mod tests {
         ) -> BoxFuture<'a, Result<Option<Validators>>> {
             Box::pin(async { Ok(None) })
         }
+    }
 
+    impl Pace for Carefree {
         fn pause(&self) -> Result<Duration> {
             Ok(Duration::ZERO)
         }

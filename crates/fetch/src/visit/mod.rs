@@ -2,51 +2,26 @@
 //! connections that close when the visit ends, and only as its [`Conduct`] allows.
 
 mod memory;
+mod pace;
 mod validators;
 
 use std::net::IpAddr;
 use std::sync::Arc;
-use std::time::Duration;
 
 use bytes::Bytes;
-use futures_util::future::BoxFuture;
-use skillfetch_format::{Error, Limit, Result};
+use skillfetch_format::{Limit, Result};
 use url::Url;
 
 pub(crate) use self::memory::Loan;
 pub use self::memory::{BodyPool, Holding};
+pub(crate) use self::pace::Visit;
+pub use self::pace::{Pace, Reply};
 pub use self::validators::Validators;
 use crate::address::{self, Reach};
 use crate::body::Purpose;
 use crate::failure::explain_lookup;
 use crate::policy::Route;
-use crate::{Fetcher, Grants, Lookup, MemoryBudget, Resolver, Source};
-
-/// Decides what a visit may request, and when.
-pub trait Conduct: Send + Sync {
-    /// Fails if `url` may not be requested, and else gives what is known of an earlier answer.
-    /// It is asked at every hop but those of [`Fetcher::robots_txt`].
-    fn admit<'a>(
-        &'a self,
-        fetcher: &'a Fetcher,
-        url: &'a Url,
-    ) -> BoxFuture<'a, Result<Option<Validators>>>;
-
-    /// How long to wait before the next request is sent, or why none may be.
-    fn pause(&self) -> Result<Duration>;
-
-    /// Learns how a request ended, and says whether to send it once more.
-    fn should_repeat(&self, outcome: Result<Reply, &Error>) -> bool;
-}
-
-/// What a [`Conduct`] learns of an answer.
-#[derive(Clone, Copy, Debug)]
-pub struct Reply {
-    /// The HTTP status.
-    pub status: u16,
-    /// How long the server asks to be left alone.
-    pub retry_after: Option<Duration>,
-}
+use crate::{Conduct, Fetcher, Grants, Lookup, MemoryBudget, Resolver, Source};
 
 /// Where a host is, as far as it may be reached.
 #[derive(Clone, Debug)]
@@ -72,14 +47,6 @@ pub struct RobotsTxt {
     pub status: u16,
     /// The start of the file, if the status is a success.
     pub body: Bytes,
-}
-
-pub(crate) struct Visit {
-    pub(crate) conduct: Arc<dyn Conduct>,
-    pub(crate) holding: Arc<Holding>,
-    pub(crate) resolver: Arc<dyn Resolver>,
-    /// Known from the start, so that the first answer does not call for a second connection.
-    pub(crate) is_public: bool,
 }
 
 impl Fetcher {
@@ -114,7 +81,7 @@ impl Fetcher {
         let is_public = location.addresses.iter().copied().all(address::is_public);
         let others = Arc::clone(&self.settings.resolver);
         let resolver = Arc::new(KnownFirst { location, others });
-        self.with_visit(Visit { conduct, holding, resolver, is_public })
+        self.with_visit(Visit { pace: conduct.clone(), holding, resolver, is_public }, conduct)
     }
 
     /// Requests the robots.txt of the origin of `url`. As RFC 9309 asks, it may redirect to any

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Member, unsafe_member};
-use crate::bundle::{Files, check_files};
+use crate::file::{Files, check_files};
 use crate::path::is_git_folder;
 use crate::{Code, Diagnostic, Error, ErrorKind, File, FilePath, Limit, Limits, Result};
 

@@ -8,7 +8,7 @@ use std::io::Read;
 
 use bytes::Bytes;
 
-use crate::bundle::Files;
+use crate::file::Files;
 use crate::{Diagnostic, Error, ErrorKind, File, Limit, Limits, Result};
 
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b";

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::bundle::Files;
+use crate::file::Files;
 use crate::text::{excerpt, one_line};
 use crate::{
     Entry, File, FilePath, Place, SkillMd, decode_text, looks_binary, named_enum, visible,

@@ -71,8 +71,7 @@ fn skill(path: &Path, rules: &Rules, problems: &mut Vec<Problem>) -> Option<Exam
     let label = disk::label(path);
     if !path.is_dir() {
         let bytes = disk::read(path, Limit::SkillMdBytes, &rules.limits);
-        let report =
-            |error| problems.push(Problem::of_error(Code::LocalFiles, &error).in_file(&label));
+        let report = |error| problems.push(Problem::unreadable(&error).in_file(&label));
         return rules.skill_md(&label, &bytes.map_err(report).ok()?, None, problems);
     }
     let files = skill_folder::read(path, &rules.limits, problems)?;

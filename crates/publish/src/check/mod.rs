@@ -15,10 +15,11 @@ use skillfetch_fetch::{Fetcher, Grants};
 use skillfetch_format::{Profile, Result};
 
 use self::host::Host;
+pub use self::site::Findings;
 use self::site::SiteCheck;
 pub use self::target::Target;
 use crate::skill_rules::Rules;
-use crate::{Base, Problem, problem};
+use crate::{Base, problem};
 
 /// Checks a [`Target`]. It writes no file of a skill to disk.
 pub struct Checker {
@@ -26,16 +27,6 @@ pub struct Checker {
     grants: Grants,
     rules: Rules,
     base: Option<Base>,
-}
-
-/// What a check found.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Findings {
-    /// The problems, by file and line.
-    pub problems: Vec<Problem>,
-    /// How many skills were looked at.
-    pub skills: usize,
 }
 
 impl Checker {

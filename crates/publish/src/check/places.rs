@@ -1,7 +1,7 @@
 //! Finding a site's listings, and judging how each place answers.
 
 use skillfetch_fetch::{CacheMode, Source};
-use skillfetch_format::{Code, Error, ErrorKind, Origin, Place, Result, SkillMd, Url};
+use skillfetch_format::{Code, Error, ErrorKind, Origin, Place, Result, SitePart, SkillMd, Url};
 
 use super::host::Role;
 use super::listed::{Format, Listed};
@@ -27,7 +27,14 @@ pub(super) async fn read_live(
     checker: &Checker,
     source: &Source,
 ) -> Result<()> {
-    let (folder, named) = source.layout();
+    let (folder, url) = (source.folder(), source.url().clone());
+    let named = match source.site_part() {
+        SitePart::Skill(entry) => Some((entry.url().clone(), Place::Direct)),
+        SitePart::LlmsTxt => Some((url, Place::LlmsTxt)),
+        SitePart::AgentsTxt => Some((url, Place::AgentsTxt)),
+        SitePart::Index => Some((url, Place::IndexV2)),
+        SitePart::File | SitePart::Folder => None,
+    };
     if let Some((url, place)) = named {
         let Some(format) = format_of(place) else { return site.check_direct(&url).await };
         read(site, &url, format, true).await?;

@@ -5,12 +5,22 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use futures_util::stream::{self, StreamExt as _};
 use skillfetch_format::{Code, Entry, Result, SigningKey, Url, decode_text};
 
+use super::agreement;
 use super::artifact::ArtifactCheck;
 use super::host::{Host, Role};
 use super::listed::{Listed, Mention};
-use super::{Findings, agreement};
 use crate::skill_rules::{Examined, Rules};
 use crate::{Problem, exposure, layout};
+
+/// What a check found.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Findings {
+    /// The problems, by file and line.
+    pub problems: Vec<Problem>,
+    /// How many skills were looked at.
+    pub skills: usize,
+}
 
 const KEY_FILE: &str = "signing-key.pub";
 

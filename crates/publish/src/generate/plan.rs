@@ -153,12 +153,7 @@ impl Plan<'_> {
         let before = self.existing(&path, Limit::DownloadBytes)?;
         let after = match &before {
             Some(theirs) if !archive::is_ours(theirs, name) => {
-                let problem = Problem::error(
-                    Code::LocalFiles,
-                    "this file is in the way, and `publish` did not write it",
-                )
-                .with_fix("move it away or delete it");
-                self.report(&path, problem);
+                self.report(&path, Problem::in_the_way());
                 theirs
             }
             Some(ours) if archive::has_same_content(ours, packed) => ours,

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::diagnostic::Position;
 use crate::entry::version_text;
-use crate::listing::ListingBuilder;
+use crate::listing::builder::ListingBuilder;
 use crate::text::{json_fault, strip_prefix_ignoring_case};
 use crate::{Code, Digest, Entry, Error, ErrorKind};
 

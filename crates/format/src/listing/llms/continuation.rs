@@ -1,6 +1,18 @@
 //! Lines that Markdown joins to the list item above, though they were typed as entries.
 
-use super::outline::LOOSE_LINK;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// A link that Markdown does not see: one with a space in or before its URL, or a bare URL.
+pub(super) static LOOSE_LINK: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r#"(?ix)
+        \[ (?<title>[^\[\]\n]{0,200}) \] \x20* \( (?<target>[^()\n]{1,500}) \)
+        | (?<bare> https?://[^\s<>"`（），。：；]+ | (?:^|\s)/[^\s<>"`]*skill\.md )"#,
+    )
+    .expect("the pattern is valid")
+});
 
 /// What follows a bullet or a number at the start of `text`, if there is one. Any symbol beyond
 /// ASCII counts, as word processors and chat programs have many.

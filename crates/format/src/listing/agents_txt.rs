@@ -3,7 +3,7 @@
 use url::Url;
 
 use crate::diagnostic::Position;
-use crate::listing::ListingBuilder;
+use crate::listing::builder::ListingBuilder;
 use crate::{Code, Entry, Place, Result, link};
 
 pub(crate) fn read(text: &str, base: &Url, listing: &mut ListingBuilder<'_>) -> Result<()> {

@@ -6,7 +6,7 @@ use url::Url;
 
 use crate::diagnostic::Position;
 use crate::entry::{MAX_LISTED_NAME_LENGTH, version_text};
-use crate::listing::ListingBuilder;
+use crate::listing::builder::ListingBuilder;
 use crate::signature::Signature;
 use crate::skill_md::{MAX_DESCRIPTION_LENGTH, name_fault};
 use crate::text::{Lines, excerpt, json_fault, one_line};

@@ -1,28 +1,16 @@
 //! Markdown reduced to what a listing needs: headings, and runs of text with their links.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
-use regex::Regex;
 
-use super::continuation;
+use super::continuation::{self, LOOSE_LINK};
 use crate::Result;
 use crate::diagnostic::Position;
 use crate::text::{Lines, one_line};
 
 /// A longer comment is cut, and then fails to parse. This keeps a line of many comments linear.
 const MAX_COMMENT_BYTES: usize = 16 * 1024;
-
-/// A link that Markdown does not see: one with a space in or before its URL, or a bare URL.
-pub(super) static LOOSE_LINK: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(
-        r#"(?ix)
-        \[ (?<title>[^\[\]\n]{0,200}) \] \x20* \( (?<target>[^()\n]{1,500}) \)
-        | (?<bare> https?://[^\s<>"`（），。：；]+ | (?:^|\s)/[^\s<>"`]*skill\.md )"#,
-    )
-    .expect("the pattern is valid")
-});
 
 pub(super) enum Block {
     Heading(Heading),

@@ -14,7 +14,7 @@ use self::outline::{Block, Heading, Item, Link};
 use crate::diagnostic::Position;
 use crate::entry::MAX_LISTED_NAME_LENGTH;
 use crate::link::{self, Shape};
-use crate::listing::ListingBuilder;
+use crate::listing::builder::ListingBuilder;
 use crate::text::{excerpt, one_line};
 use crate::{Code, Diagnostic, Entry, Error, ErrorKind, Limit, Place, Result};
 

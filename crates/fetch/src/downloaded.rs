@@ -1,0 +1,61 @@
+//! What a download is asked for, and what it gives.
+
+use std::collections::BTreeSet;
+
+use skillfetch_format::{Bundle, Diagnostic, FilePath};
+
+use crate::body::Reservation;
+use crate::{Grants, Held, MemoryBudget};
+
+/// Whether the files that a lone SKILL.md refers to are downloaded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LinkedFiles {
+    /// Only if the skill declares no proof, since they would weaken one.
+    #[default]
+    UnlessProven,
+    /// Always; the review marks them as not covered.
+    Always,
+    /// Never.
+    Never,
+}
+
+/// What the downloads of one run have in common.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct DownloadOptions {
+    /// The origins beside the publisher's that may be requested.
+    pub grants: Grants,
+    /// Whether the files that a lone SKILL.md refers to are downloaded.
+    pub linked_files: LinkedFiles,
+    /// The linked files that an installed copy has. If they are wanted at all, only the site's word
+    /// that one is gone drops it.
+    pub installed_files: BTreeSet<FilePath>,
+    /// The memory that the downloads share.
+    pub budget: MemoryBudget,
+}
+
+/// A verified skill, with the cache entries that wait for its approval.
+#[derive(Debug)]
+pub struct Download {
+    pub(crate) bundle: Bundle,
+    pub(crate) held: Held,
+    pub(crate) reservation: Reservation,
+}
+
+impl Download {
+    /// The skill.
+    pub fn bundle(&self) -> &Bundle {
+        &self.bundle
+    }
+
+    /// Adds a remark for the review.
+    pub fn remark(&mut self, diagnostic: Diagnostic) {
+        self.bundle.remark(diagnostic);
+    }
+
+    /// The skill, and what to store once the user has approved it.
+    pub fn into_parts(self) -> (Bundle, Held) {
+        (self.bundle, self.held)
+    }
+}

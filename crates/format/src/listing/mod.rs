@@ -1,0 +1,39 @@
+//! Listings, and a reader for each format that they come in.
+
+mod agents_txt;
+mod builder;
+mod index;
+mod llms;
+mod merge;
+mod model;
+
+use url::Url;
+
+use self::builder::ListingBuilder;
+pub use self::index::{SCHEMA_0_2_0, UnknownSchema};
+pub use self::model::Listing;
+use crate::{Limits, Result};
+
+impl Listing {
+    /// Reads an llms.txt that was served from `base`.
+    pub fn from_llms_txt(bytes: &[u8], base: &Url, limits: &Limits) -> Result<Self> {
+        ListingBuilder::read(bytes, limits, |text, builder| llms::read(text, base, builder))
+    }
+
+    /// Reads a well-known index, of version 0.1.0 or 0.2.0, that was served from `base`.
+    pub fn from_index(
+        bytes: &[u8],
+        base: &Url,
+        schema: UnknownSchema,
+        limits: &Limits,
+    ) -> Result<Self> {
+        ListingBuilder::read(bytes, limits, |text, builder| {
+            index::read(text, base, schema, builder)
+        })
+    }
+
+    /// Reads an agents.txt that was served from `base`.
+    pub fn from_agents_txt(bytes: &[u8], base: &Url, limits: &Limits) -> Result<Self> {
+        ListingBuilder::read(bytes, limits, |text, builder| agents_txt::read(text, base, builder))
+    }
+}
