@@ -7,7 +7,7 @@ use inquire::list_option::ListOption;
 use inquire::ui::{Color, RenderConfig, StyleSheet, Styled};
 use inquire::validator::Validation;
 use inquire::{MultiSelect, Select};
-use skillfetch_lib::{Consent, Decision, Entry, Offer, Plan, Question};
+use skillfetch_lib::{Change, Consent, Decision, Entry, FilePath, Offer, Plan, Question, Review};
 
 use crate::line::{BOLD, CYAN, DIM, Line, truncate};
 use crate::platform::discard_typed_ahead;
@@ -68,26 +68,25 @@ impl Prompter {
         answer.trim().to_lowercase()
     }
 
-    /// Asks for a yes. With a `plan` that has files, the user may read them first.
-    pub(crate) fn confirm(&self, question: &str, plan: Option<&Plan>) -> Decision {
-        let readable = plan.filter(|plan| !render::readable_files(plan).is_empty());
+    /// Asks for a yes. If the `review` of a plan shows files, the user may read them first.
+    pub(crate) fn confirm(&self, question: &str, review: Option<(&Review, &Plan)>) -> Decision {
         if !self.has_terminal {
             return Decision::Decline;
         }
+        let files = review.map(|(review, plan)| readable_files(review, plan)).unwrap_or_default();
         loop {
-            let choices = if readable.is_some() { "[y/N, or r to read a file]" } else { "[y/N]" };
-            match (self.read_answer(question, choices).as_str(), readable) {
-                ("y" | "yes", _) => return Decision::Approve,
-                ("" | "n" | "no" | "q", _) => return Decision::Decline,
-                ("r" | "read", Some(plan)) => self.read_file(plan),
+            let choices = if files.is_empty() { "[y/N]" } else { "[y/N, or r to read a file]" };
+            match self.read_answer(question, choices).as_str() {
+                "y" | "yes" => return Decision::Approve,
+                "" | "n" | "no" | "q" => return Decision::Decline,
+                "r" | "read" if !files.is_empty() => self.read_file(&files),
                 _ => {}
             }
         }
     }
 
-    fn read_file(&self, plan: &Plan) {
-        let files = render::readable_files(plan);
-        let row = |(change, path): &(&skillfetch_lib::Change, &skillfetch_lib::FilePath)| {
+    fn read_file(&self, files: &[(&Change, &FilePath)]) {
+        let row = |(change, path): &(&Change, &FilePath)| {
             truncate(&format!("{}/{path}", change.name()), Self::label_columns())
         };
         let chosen = match files.len() {
@@ -125,7 +124,7 @@ impl Prompter {
             let caveat = match offer.other_origin(entry) {
                 _ if entry.defect().is_some() => "(cannot be installed) ".to_owned(),
                 _ if index >= offer.skills().len() => "(may not be a skill) ".to_owned(),
-                Some(origin) => format!("(on {}) ", render::short_origin(&origin)),
+                Some(origin) => format!("(on {}) ", render::without_https(origin.as_str())),
                 None => String::new(),
             };
             Row {
@@ -176,6 +175,16 @@ impl Prompter {
         (RenderConfig::default_colored().with_prompt_prefix(mark).with_answered_prompt_prefix(mark))
             .with_help_message(StyleSheet::new().with_fg(Color::DarkGrey))
     }
+}
+
+/// The files of the review, each with the change that has its bytes.
+fn readable_files<'a>(review: &'a Review, plan: &'a Plan) -> Vec<(&'a Change, &'a FilePath)> {
+    let skills = review.skills.iter().zip(plan.changes()).filter(|(skill, _)| skill.brings_files());
+    skills
+        .flat_map(|(skill, change)| {
+            render::main_first(&skill.files).map(move |file| (change, &file.path))
+        })
+        .collect()
 }
 
 impl Consent for Prompter {

@@ -4,9 +4,9 @@
 #![expect(dead_code, reason = "only the reading is used of the library's modules")]
 
 // Taken by path: they are private, and the library would bring in the whole HTTP stack.
-#[path = "../../crates/lib/src/config.rs"]
+#[path = "../../crates/lib/src/client/config.rs"]
 mod config;
-#[path = "../../crates/lib/src/required_proof.rs"]
+#[path = "../../crates/lib/src/client/required_proof.rs"]
 mod required_proof;
 
 use std::sync::LazyLock;
@@ -32,8 +32,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some(both) = load(bytes.get(end + 2..).unwrap_or_default()) else { return };
 
     assert!(both.require >= user.require && both.disable_unsigned >= user.disable_unsigned);
-    assert!(both.deny_origins.is_superset(&user.deny_origins));
-    assert!(user.only_origins.is_none_or(|own| both.only_origins.unwrap().is_subset(&own)));
+    assert!(both.origin_lists.denied.is_superset(&user.origin_lists.denied));
+    assert!(user.origin_lists.only.is_none_or(|own| both.origin_lists.only.unwrap().is_subset(&own)));
     assert_eq!(
         (both.allow_origins, both.ca_file, both.token_env, both.agents),
         (user.allow_origins, user.ca_file, user.token_env, user.agents)

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use skillfetch_format::{Digest, SkillName, is_plain_web_url};
 use skillfetch_fuzz::{assert_confined, check_error, scratch_environment, write};
-use skillfetch_install::{AddOptions, Environment, Overwrite, Scope, ScopeKind, State};
+use skillfetch_install::{Environment, Overwrite, Planner, Policy, Scope, ScopeKind, State};
 
 const FROZEN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/frozen/v1");
 const LOCK: &[u8] = include_bytes!("../../fixtures/frozen/v1/skillfetch.lock");
@@ -58,13 +58,13 @@ fn check(state: &State, name: &SkillName) {
 fn plan(state: State, command: usize, root: &Path) {
     let names: Vec<SkillName> = state.records().map(|(name, _)| name.clone()).collect();
     names.iter().for_each(|name| check(&state, name));
-    let mut planner = state.plan();
+    let mut planner = Planner::new(state, Policy::default());
     for name in &names {
         let outcome = match command % 5 {
             0 => planner.remove(name, &[]),
             1 => planner.set_enabled(name, true),
             2 => planner.pin_version(name, 1, Overwrite::SaveFirst),
-            3 => planner.sync(name, None, &AddOptions::default()),
+            3 => planner.sync(name, None, Overwrite::Never),
             _ => planner.clean(Some(name), Overwrite::SaveFirst),
         };
         drop(outcome.inspect_err(check_error));

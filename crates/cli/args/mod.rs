@@ -17,8 +17,8 @@ use skillfetch_lib::{Origin, Url};
 pub(crate) use self::agent::{CatalogArgs, LoadArgs, McpArgs};
 pub(crate) use self::shared::{ConfirmArgs, NetworkArgs, ScopeArgs, overwrite};
 pub(crate) use self::skills::{
-    AddArgs, EditArgs, HistoryArgs, NameArgs, NamesArgs, OutdatedArgs, PinArgs, RemoveArgs,
-    SyncArgs, UpdateArgs,
+    AddArgs, EditArgs, EnableArgs, HistoryArgs, NameArgs, NamesArgs, OutdatedArgs, PinArgs,
+    RemoveArgs, SyncArgs, UpdateArgs,
 };
 
 const STYLES: Styles = Styles::styled()
@@ -100,7 +100,7 @@ pub(crate) enum Command {
     /// Edit a skill, and pin the result as a new version
     Edit(EditArgs),
     /// Put a disabled skill back
-    Enable(NameArgs),
+    Enable(EnableArgs),
     /// Take a skill out of the agents' sight, losing nothing
     Disable(NameArgs),
     /// Serve skills to an agent over MCP, on standard input and output
@@ -173,8 +173,8 @@ impl Command {
             | Self::Completions { .. }
             | Self::ManPages { .. } => json!({}),
             _ => json!({
-                "applied": false, "scope": null, "skills": [], "unchanged": [], "failures": [],
-                "diagnostics": [],
+                "applied": false, "review_digest": null, "scope": null, "skills": [],
+                "unchanged": [], "failures": [], "diagnostics": [],
             }),
         }
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use skillfetch_lib::{Options, Origin, Overwrite, RequiredProof, ScopeKind, SigningKey};
+use skillfetch_lib::{Digest, Options, Origin, Overwrite, RequiredProof, ScopeKind, SigningKey};
 
 #[derive(Clone, Copy, Debug, Default, Args)]
 pub(crate) struct ScopeArgs {
@@ -16,6 +16,11 @@ impl ScopeArgs {
     pub(crate) fn kind(self) -> ScopeKind {
         if self.global { ScopeKind::User } else { ScopeKind::Project }
     }
+
+    /// For a command that looks in both scopes unless it is told one.
+    pub(crate) fn only(self) -> Option<ScopeKind> {
+        self.global.then_some(ScopeKind::User)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, Args)]
@@ -26,6 +31,16 @@ pub(crate) struct ConfirmArgs {
     /// Show the plan and write nothing
     #[arg(long)]
     pub(crate) dry_run: bool,
+    /// Confirm only the plan to which a dry run gave this digest
+    #[arg(long, value_name = "DIGEST")]
+    pub(crate) expect: Option<Digest>,
+}
+
+impl ConfirmArgs {
+    /// Whether the answer was given in advance, so that no question is asked.
+    pub(crate) fn is_answered(self) -> bool {
+        self.yes || self.expect.is_some()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, Args)]
@@ -81,10 +96,10 @@ pub(crate) struct ProofArgs {
 #[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Proof")]
 pub(crate) struct AcceptArgs {
-    /// Take this key in place of the one pinned for the site; add and update then pin it
+    /// Take this key in place of the one pinned for the publisher; add and update then pin it
     #[arg(long, value_name = "KEY")]
     accept_key: Vec<SigningKey>,
-    /// Let this skill come unsigned from a site that has signed before
+    /// Let this skill come unsigned from a publisher that has signed before
     #[arg(long, value_name = "NAME")]
     accept_unsigned: Vec<String>,
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use skillfetch_lib::{Agent, FilePath, Origin, RequiredProof, SkillName};
+use skillfetch_lib::{Agent, FilePath, RequiredProof, SkillName, Source};
 
 use super::shared::{AcceptArgs, ConfirmArgs, ForceArgs, NetworkArgs, ProofArgs, ScopeArgs};
 
@@ -13,7 +13,7 @@ pub(crate) struct AddArgs {
     // Parsed later: clap's message would repeat a password in the URL.
     pub(crate) source: String,
     /// List the site's skills and request none
-    #[arg(short, long, conflicts_with_all = ["skill", "all", "dry_run"])]
+    #[arg(short, long, conflicts_with_all = ["skill", "all", "dry_run", "expect"])]
     pub(crate) list: bool,
     /// Pick these skills ('*' for all)
     #[arg(short, long, value_name = "NAME", num_args = 1.., value_delimiter = ',')]
@@ -67,9 +67,9 @@ pub(crate) struct RemoveArgs {
     /// Installed skills
     #[arg(value_name = "NAME", required_unless_present = "from")]
     pub(crate) names: Vec<SkillName>,
-    /// Remove the skills of this origin
-    #[arg(long, value_name = "ORIGIN")]
-    pub(crate) from: Option<Origin>,
+    /// Remove the skills of this origin, or of this path on one
+    #[arg(long, value_name = "SOURCE")]
+    pub(crate) from: Option<Source>,
     /// Remove them only from these agents' folders
     #[arg(short, long, value_name = "ID", value_delimiter = ',')]
     pub(crate) agent: Vec<Agent>,
@@ -147,6 +147,16 @@ pub(crate) struct PinArgs {
     pub(crate) number: Option<u32>,
     #[command(flatten)]
     pub(crate) force: ForceArgs,
+    #[command(flatten)]
+    pub(crate) accept: AcceptArgs,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct EnableArgs {
+    #[command(flatten)]
+    pub(crate) skill: NameArgs,
+    #[command(flatten)]
+    pub(crate) accept: AcceptArgs,
 }
 
 #[derive(Debug, Args)]
@@ -158,4 +168,6 @@ pub(crate) struct EditArgs {
     pub(crate) file: FilePath,
     #[command(flatten)]
     pub(crate) force: ForceArgs,
+    #[command(flatten)]
+    pub(crate) accept: AcceptArgs,
 }

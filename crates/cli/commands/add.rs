@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use skillfetch_lib::{
-    Code, Entry, Error, ErrorKind, Failure, Offer, Options, Origin, Place, Result, Source,
+    Code, Confirmation, Entry, Error, ErrorKind, Failure, NextStep, Offer, Options, Origin, Place,
+    Result, Source,
 };
 
-use super::apply::{Apply, Wording, lacks_consent};
+use super::apply::{Apply, Wording, confirmation};
 use crate::args::AddArgs;
 use crate::context::Context;
 use crate::line::{DIM, Line, count};
@@ -28,7 +29,7 @@ pub(crate) async fn run(args: &AddArgs, context: &Context) -> Result<Report> {
         client.with_state(client.destination(&options)?.0.kind(), |_| Ok(())).await?;
     }
 
-    let mut consent = context.prompter.unless(args.confirm.yes);
+    let mut consent = context.prompter.unless(args.confirm.is_answered());
     let offer = client
         .discover(&source, &mut consent)
         .await
@@ -46,14 +47,13 @@ pub(crate) async fn run(args: &AddArgs, context: &Context) -> Result<Report> {
     if args.list {
         return Ok(listed());
     }
-    if lacks_consent(args.confirm, context) {
+    if confirmation(args.confirm, context) == Confirmation::Impossible {
         let error = Error::new(
             ErrorKind::Declined,
             "there is no terminal to confirm in; nothing was installed",
         );
-        return Ok(listed().failed(
-            error.with_hint(format!("to install, run: {}", unattended_command(args, &offer))),
-        ));
+        let hint = format!("to install, run: {}", unattended_command(args, &offer));
+        return Ok(listed().failed(error.suggest([NextStep::Confirm], |_| hint)));
     }
     let (picked, unknown) = match pick(args, &offer, context) {
         Err(error) if error.kind() == ErrorKind::Usage => return Ok(listed().failed(error)),
@@ -68,7 +68,7 @@ pub(crate) async fn run(args: &AddArgs, context: &Context) -> Result<Report> {
         unchanged: "already installed with the same files",
     };
     let apply = Apply { context, client: &client, wording, confirm: Some(args.confirm) };
-    Ok(apply.run_after(proposal, unknown, offer.listing().diagnostics()).await)
+    Ok(apply.run_after(proposal, unknown).await)
 }
 
 fn announce(offer: &Offer, context: &Context) {
@@ -104,7 +104,7 @@ fn pick<'a>(
     offer: &'a Offer,
     context: &Context,
 ) -> Result<(Vec<&'a Entry>, Vec<Failure>)> {
-    let is_unattended = args.confirm.yes || !context.prompter.has_terminal();
+    let is_unattended = args.confirm.is_answered() || !context.prompter.has_terminal();
     let mut unknown = Vec::new();
     let picked: Vec<&Entry> = match offer.skills() {
         all if args.all => all.iter().collect(),

@@ -1,7 +1,9 @@
 //! The end that all changing commands share: review, confirm, commit, report.
 
+use skillfetch_format::ByteSize;
 use skillfetch_lib::{
-    Approver, Client, Decision, Diagnostic, Error, ErrorKind, Failure, Plan, Proposal,
+    Approver, Client, Confirmation, Decision, Diagnostic, ErrorKind, Failure, Outcome, Plan,
+    Proposal, Review,
 };
 
 use crate::args::ConfirmArgs;
@@ -31,112 +33,128 @@ pub(super) struct Apply<'a> {
 
 impl Apply<'_> {
     pub(super) async fn run(self, proposal: Proposal) -> Report {
-        self.run_after(proposal, Vec::new(), &[]).await
+        self.run_after(proposal, Vec::new()).await
     }
 
-    /// `failures` and `remarks` arose before the plan; the remarks have been printed.
-    pub(super) async fn run_after(
-        mut self,
-        proposal: Proposal,
-        mut failures: Vec<Failure>,
-        remarks: &[Diagnostic],
-    ) -> Report {
-        let (printer, plan) = (&self.context.printer, proposal.plan());
-        failures.extend_from_slice(proposal.failures());
-        printer.diagnostics(plan.remarks());
+    /// `failures` arose before the plan.
+    pub(super) async fn run_after(self, proposal: Proposal, mut failures: Vec<Failure>) -> Report {
+        let (printer, review) = (&self.context.printer, proposal.review());
+        failures.extend_from_slice(&review.failures);
+        printer.diagnostics(&review.diagnostics);
         for failure in &failures {
             printer.error(
                 &failure.error().clone().context(format_args!("skipped `{}`", failure.name())),
             );
         }
-        let unchanged = match plan.unchanged() {
+        let unchanged = match &review.unchanged[..] {
             [] => None,
             [name] => Some(format!("{name} is {}", self.wording.unchanged)),
             names => Some(format!("{} skills are {}", names.len(), self.wording.unchanged)),
         };
         printer.out(unchanged.map(|text| status("Unchanged:", text)));
 
-        let not_applied = Report::new(render::json::plan(plan, false, remarks.iter()))
-            .with_failures(failures.clone());
-        if self.confirm.is_some_and(|confirm| confirm.dry_run) {
-            if !plan.is_empty() {
-                printer.out(render::review(plan, printer.is_verbose()));
-            }
-            printer.status("Dry run:", "nothing was written");
-            return not_applied;
+        let report = |is_applied: bool, remarks: &[Diagnostic]| {
+            // The JSON holds diffs, which take time to make.
+            let json =
+                printer.is_json().then(|| render::json::review(&review, is_applied, remarks));
+            Report::new(json.unwrap_or_default()).with_failures(failures.clone())
+        };
+        let ConfirmArgs { dry_run, expect, .. } = self.confirm.unwrap_or_default();
+        if let Some(Err(error)) = expect.map(|digest| review.check_digest(digest)) {
+            return report(false, &[]).failed(error);
         }
-        let client = self.client;
-        let outcome = match client.install(proposal, &mut self).await {
-            Ok(outcome) => outcome,
+        if dry_run {
+            self.show_dry_run(&review);
+            return report(false, &[]);
+        }
+        match self.client.install(proposal, &mut Reviewer { apply: &self, review: &review }).await {
+            Ok(outcome) => {
+                self.show_outcome(&review, &outcome, &failures);
+                report(!review.is_empty(), outcome.remarks())
+            }
             Err(error)
                 if error.kind() == ErrorKind::Declined && !self.context.prompter.has_terminal() =>
             {
-                return not_applied.failed(needs_yes());
+                report(false, &[]).failed(Confirmation::missing())
             }
-            Err(error) => return not_applied.failed(error),
-        };
-        let plan = outcome.plan();
-        if self.confirm.is_none() {
-            printer.diagnostics(plan.changes().iter().flat_map(skillfetch_lib::Change::remarks));
+            Err(error) => report(false, &[]).failed(error),
+        }
+    }
+
+    fn show_dry_run(&self, review: &Review) {
+        let printer = &self.context.printer;
+        if !review.is_empty() && !printer.is_json() {
+            printer.out(render::review(review, printer.is_verbose()));
+        }
+        printer.status("Dry run:", "nothing was written");
+        if !review.is_empty() {
+            printer.hint(format_args!("to do exactly this, pass --expect {}", review.digest));
+        }
+    }
+
+    fn show_outcome(&self, review: &Review, outcome: &Outcome, failures: &[Failure]) {
+        let printer = &self.context.printer;
+        // A command that asks nothing has shown no review.
+        for skill in review.skills.iter().filter(|_| self.confirm.is_none()) {
+            for weakening in &skill.weakenings {
+                printer.warning(weakening);
+            }
+            printer.diagnostics(&skill.diagnostics);
         }
         printer.diagnostics(outcome.remarks());
-        if !plan.is_empty() {
-            let mut what = extent(plan);
-            if outcome.freed_bytes() > 0 {
-                what = format!(
-                    "{what}, freeing {}",
-                    skillfetch_format::ByteSize(outcome.freed_bytes())
-                );
-            }
-            if !failures.is_empty() {
-                what = format!(
-                    "{what}; skipped {}",
-                    failures.iter().map(Failure::name).collect::<Vec<_>>().join(", ")
-                );
-            }
-            printer.out([status(self.wording.done, what)].into_iter().chain(render::summary(plan)));
+        if review.is_empty() {
+            return;
         }
-        Report::new(render::json::plan(
-            plan,
-            !plan.is_empty(),
-            remarks.iter().chain(outcome.remarks()),
-        ))
-        .with_failures(failures)
+        let mut what = extent(review);
+        if outcome.freed_bytes() > 0 {
+            what = format!("{what}, freeing {}", ByteSize(outcome.freed_bytes()));
+        }
+        if !failures.is_empty() {
+            let names: Vec<&str> = failures.iter().map(Failure::name).collect();
+            what = format!("{what}; skipped {}", names.join(", "));
+        }
+        printer.out([status(self.wording.done, what)].into_iter().chain(render::summary(review)));
     }
 }
 
-impl Approver for Apply<'_> {
+/// The user, at the terminal or through the flags.
+struct Reviewer<'a> {
+    apply: &'a Apply<'a>,
+    review: &'a Review,
+}
+
+impl Approver for Reviewer<'_> {
     async fn review(&mut self, plan: &Plan) -> Decision {
-        let Some(confirm) = self.confirm else { return Decision::Approve };
-        let Context { printer, prompter, .. } = self.context;
-        let review = render::review(plan, printer.is_verbose());
-        if confirm.yes {
-            printer.info(review);
+        let Self { apply, review } = *self;
+        let Some(confirm) = apply.confirm else { return Decision::Approve };
+        let Context { printer, prompter, .. } = apply.context;
+        let lines = render::review(review, printer.is_verbose());
+        if confirm.is_answered() {
+            printer.info(lines);
             return Decision::Approve;
         }
-        printer.tell(review);
-        let what = match (plan.changes(), plan.abandoned_projects().next()) {
-            ([change], None) => change.name().to_string(),
-            _ => extent(plan),
+        printer.tell(lines);
+        let what = match (&review.skills[..], &review.abandoned_projects[..]) {
+            ([skill], []) => skill.name.to_string(),
+            _ => extent(review),
         };
-        prompter.confirm(&format!("{} {what}?", self.wording.verb), Some(plan))
+        prompter.confirm(&format!("{} {what}?", apply.wording.verb), Some((review, plan)))
     }
 }
 
-/// How much `plan` concerns, as in "2 skills".
-fn extent(plan: &Plan) -> String {
+/// How much `review` concerns, as in "2 skills".
+fn extent(review: &Review) -> String {
     let counts =
-        [(plan.changes().len(), "skill"), (plan.abandoned_projects().count(), "deleted project")];
+        [(review.skills.len(), "skill"), (review.abandoned_projects.len(), "deleted project")];
     let named = counts.into_iter().filter(|(number, _)| *number > 0);
     named.map(|(number, noun)| count(number, noun)).collect::<Vec<_>>().join(" and ")
 }
 
-pub(super) fn needs_yes() -> Error {
-    Error::new(ErrorKind::Declined, "there is no terminal to confirm in; nothing was changed")
-        .with_hint("pass --yes to confirm, or --dry-run to see the plan")
-}
-
-/// Whether the command could end only in [`needs_yes`], so that it should request no skill.
-pub(super) fn lacks_consent(confirm: ConfirmArgs, context: &Context) -> bool {
-    !confirm.yes && !confirm.dry_run && !context.prompter.has_terminal()
+/// Whether the command can be confirmed at all. If not, it should request no skill.
+pub(super) fn confirmation(confirm: ConfirmArgs, context: &Context) -> Confirmation {
+    if confirm.is_answered() || confirm.dry_run || context.prompter.has_terminal() {
+        Confirmation::Possible
+    } else {
+        Confirmation::Impossible
+    }
 }

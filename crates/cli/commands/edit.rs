@@ -4,10 +4,9 @@ use std::path::Path;
 use std::process::Command;
 
 use bytes::Bytes;
-use skillfetch_lib::{Error, ErrorKind, Result};
+use skillfetch_lib::{Error, ErrorKind, Options, Result};
 
-use super::apply::Wording;
-use super::switch::switch;
+use super::apply::{Apply, Wording};
 use crate::args::EditArgs;
 use crate::context::Context;
 use crate::line::CYAN;
@@ -15,40 +14,29 @@ use crate::printer::{labelled, status};
 use crate::report::Report;
 
 pub(super) async fn run(args: EditArgs, context: &Context) -> Result<Report> {
-    let EditArgs { skill: target, file: path, force } = args;
-    let skill =
-        super::inspect(&context.local_client()?, target.scope.kind(), vec![target.name.clone()])
-            .await?
-            .remove(0);
-    skill.check_editable()?;
-    let original = skill.read(&path).filter(|_| skill.record().files().contains_key(&path)).ok_or_else(|| {
-        Error::new(ErrorKind::UnknownSkill, format!("`{}` has no file {path}", skill.name()))
-            .with_hint("`skillfetch show` lists its files, and `skillfetch sync` restores missing ones")
-    })?;
+    let EditArgs { skill, file: path, force, accept } = args;
+    let (client, scope) = (context.local_client()?, skill.scope.kind());
+    let editing = client.begin_edit(skill.name.clone(), path.clone(), scope).await?;
 
     // The editor works on a copy, so that agents never see a half-finished edit.
     let mut folder = tempfile::Builder::new().prefix("skillfetch-edit-").tempdir()?;
     let draft = folder.path().join(path.components().next_back().unwrap_or("SKILL.md"));
-    fs_err::write(&draft, &original)?;
+    fs_err::write(&draft, editing.original())?;
     let outcome = open_editor(&draft, context);
     let edited = Bytes::from(fs_err::read(&draft)?);
-    if edited == original {
+    if edited == editing.original() {
         outcome?;
         context.printer.out([status("Unchanged:", format_args!("{path} was not edited"))]);
-        return Ok(Report::new(
-            serde_json::json!({"scope": skill.scope(), "unchanged": [skill.name()]}),
-        ));
+        return Ok(Report::new(serde_json::json!({"scope": scope, "unchanged": [skill.name]})));
     }
     let wording = Wording { verb: "Save", done: "Saved and pinned", unchanged: "already so" };
-    let outcome = match outcome {
-        Ok(()) => {
-            switch(target, wording, context, move |planner, name| {
-                planner.edit(name, &path, &original, edited.clone(), force.overwrite())
-            })
-            .await
-        }
-        Err(error) => Err(error),
+    let options = accept.apply(Options::default()).overwrite(force.overwrite());
+    let save = async {
+        outcome?;
+        let proposal = client.plan_edit(editing, edited, &options).await?;
+        Ok(Apply { context, client: &client, wording, confirm: None }.run(proposal).await)
     };
+    let outcome: Result<Report> = save.await;
     if !outcome.as_ref().is_ok_and(|report| report.exit_code() == 0) {
         folder.disable_cleanup(true);
         context.printer.tell([labelled(

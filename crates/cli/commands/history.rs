@@ -1,7 +1,7 @@
 //! `skillfetch history`.
 
 use serde_json::json;
-use skillfetch_lib::{Options, Result, SkillName, Version};
+use skillfetch_lib::{History, Options, Result, SkillName, Version};
 
 use super::apply::{Apply, Wording};
 use crate::args::{HistoryArgs, ScopeArgs, overwrite};
@@ -33,19 +33,8 @@ pub(super) async fn run(args: HistoryArgs, context: &Context) -> Result<Report> 
 }
 
 async fn list(name: SkillName, scope: ScopeArgs, context: &Context) -> Result<Report> {
-    let client = context.local_client()?;
-    let scope = super::scope_of(&client, &name, scope).await?;
-    let wanted = name.clone();
-    let (versions, active, is_pinned) = client
-        .with_state(scope, move |state| {
-            let record = state.record(&wanted);
-            let is_pinned = record.as_ref().is_ok_and(|record| record.is_pinned());
-            match state.versions(&wanted) {
-                [] => record.map(|_| (Vec::new(), None, is_pinned)),
-                versions => Ok((versions.to_vec(), state.active_version(&wanted), is_pinned)),
-            }
-        })
-        .await?;
+    let History { scope, versions, active, is_pinned, .. } =
+        context.local_client()?.history(name.clone(), scope.only()).await?;
 
     let saved_at =
         |version: &Version| humantime::format_rfc3339_seconds(version.saved_at()).to_string();
@@ -83,6 +72,7 @@ async fn list(name: SkillName, scope: ScopeArgs, context: &Context) -> Result<Re
             "saved_at": saved_at(version),
             "version": version.record().version(),
             "origin": version.record().origin(),
+            "publisher": version.record().publisher(),
             "sha256": version.record().sha256(),
             "active": Some(version.number()) == active,
         })

@@ -1,7 +1,7 @@
 //! `skillfetch list`.
 
 use serde_json::json;
-use skillfetch_lib::{Installed, Proof, Result, ScopeKind, SkillState};
+use skillfetch_lib::{Listed, Proof, Provenance, Result, SkillState};
 
 use crate::args::ScopeArgs;
 use crate::context::Context;
@@ -11,64 +11,39 @@ use crate::render;
 use crate::report::Report;
 
 pub(super) async fn run(scope: ScopeArgs, context: &Context) -> Result<Report> {
-    let client = context.local_client()?;
-    let mut skills = Vec::new();
-    if !scope.global {
-        skills = super::inspect(&client, ScopeKind::Project, Vec::new()).await?;
-    }
-    let users = super::inspect(&client, ScopeKind::User, Vec::new()).await?;
-    let shadowed = |skill: &Installed| {
-        let is_seen = |skill: &Installed| skill.record().is_enabled();
-        users.iter().find(|user| {
-            user.name() == skill.name()
-                && is_seen(user)
-                && is_seen(skill)
-                && skill.scope() == ScopeKind::Project
-        })
-    };
-    let usage = client.usage();
-    let loads = |skill: &Installed| {
-        skill.folders().iter().map(|folder| usage.loads(&folder.path)).sum::<u64>()
-    };
-    let all = || skills.iter().chain(&users);
-
-    if all().next().is_none() {
+    let skills = context.local_client()?.list(scope.only()).await?;
+    if skills.is_empty() {
         context
             .printer
             .info([Line::new()
                 .plain("No skills are installed. Add some with `skillfetch example.com`.")]);
     } else {
         let headings = ["NAME", "SCOPE", "ORIGIN", "VERSION", "PROOF", "STATE", "TOKENS", "LOADS"];
-        context.printer.out(render::table(
-            headings,
-            &all().map(|skill| row(skill, loads(skill))).collect::<Vec<_>>(),
-        ));
+        context.printer.out(render::table(headings, &skills.iter().map(row).collect::<Vec<_>>()));
     }
-    context.printer.out(all().filter_map(shadowed).map(|user| {
-        labelled(
-            BOLD,
-            "note",
-            format_args!(
-                "the project's {} shadows the user's, from {}",
-                user.name(),
-                user.record().origin()
-            ),
-        )
+    context.printer.out(skills.iter().filter_map(|Listed { skill, shadows, .. }| {
+        let note = format!(
+            "the project's {} shadows the user's, from {}",
+            skill.name(),
+            shadows.as_ref()?
+        );
+        Some(labelled(BOLD, "note", note))
     }));
-    let describe = |skill: &Installed| {
+    let describe = |Listed { skill, loads, shadows, .. }: &Listed| {
         let mut json = render::json::installed(skill);
-        json["loads"] = loads(skill).into();
+        json["loads"] = json!(loads);
         json["shadows"] = json!(
-            shadowed(skill)
-                .map(|user| json!({"name": user.name(), "origin": user.record().origin()}))
+            shadows
+                .as_ref()
+                .map(|publisher| { json!({"name": skill.name(), "origin": publisher.origin()}) })
         );
         json
     };
-    Ok(Report::new(json!({"skills": all().map(describe).collect::<Vec<_>>()})))
+    Ok(Report::new(json!({"skills": skills.iter().map(describe).collect::<Vec<_>>()})))
 }
 
-fn row(skill: &Installed, loads: u64) -> [Line; 8] {
-    let record = skill.record();
+fn row(Listed { skill, loads, .. }: &Listed) -> [Line; 8] {
+    let (record, from) = (skill.record(), Provenance::of(skill));
     let state = match (skill.state(), record.is_pinned()) {
         (SkillState::Intact, false) => Line::new().plain("ok"),
         (SkillState::Intact, true) => Line::new().plain("pinned"),
@@ -80,11 +55,14 @@ fn row(skill: &Installed, loads: u64) -> [Line; 8] {
     [
         Line::of(BOLD, skill.name()),
         Line::new().plain(skill.scope()),
-        Line::new().plain(render::short_origin(&record.origin())),
+        Line::new().plain(render::without_https(from.publisher.as_str())),
         Line::new().plain(truncate(record.version().unwrap_or("-"), 16)),
-        Line::of(if record.proof() == Proof::Undeclared { DIM } else { PLAIN }, record.proof()),
+        Line::of(
+            if from.proof == Proof::Undeclared { DIM } else { PLAIN },
+            from.describe_proof().0,
+        ),
         state,
         Line::new().plain(skill.tokens().map_or("-".to_owned(), |tokens| tokens.to_string())),
-        if loads == 0 { Line::of(DIM, "never") } else { Line::new().plain(loads) },
+        if *loads == 0 { Line::of(DIM, "never") } else { Line::new().plain(loads) },
     ]
 }

@@ -21,12 +21,7 @@ pub(super) async fn run(args: OutdatedArgs, context: &Context) -> Result<Report>
         )
         .await?;
 
-    // A pin is how the user goes on with a withdrawn skill.
-    let failures: Vec<Failure> = checks
-        .iter()
-        .filter(|check| !(check.status() == UpdateStatus::Withdrawn && check.record().is_pinned()))
-        .filter_map(|check| Some(Failure::new(check.name(), check.error()?.clone())))
-        .collect();
+    let failures: Vec<Failure> = checks.iter().filter_map(UpdateCheck::failure).collect();
     for failure in &failures {
         printer.error(&failure.error().clone().context(format_args!("`{}`", failure.name())));
     }
@@ -69,7 +64,7 @@ fn row(check: &UpdateCheck) -> [Line; 5] {
     let style = if check.status() == UpdateStatus::Outdated { YELLOW } else { RED };
     [
         Line::of(BOLD, check.name()),
-        Line::new().plain(render::short_origin(&check.record().origin())),
+        Line::new().plain(render::without_https(check.record().publisher().as_str())),
         version(check.record().version()),
         version(check.latest_version()),
         Line::of(style, check.status()).plain(if check.record().is_pinned() {

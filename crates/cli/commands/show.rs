@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use skillfetch_format::one_line;
-use skillfetch_lib::{FilePath, Result};
+use skillfetch_lib::{FileReview, Provenance, Result};
 
 use crate::args::NameArgs;
 use crate::context::Context;
@@ -11,12 +11,10 @@ use crate::render::{self, Fields};
 use crate::report::Report;
 
 pub(super) async fn run(args: NameArgs, context: &Context) -> Result<Report> {
-    let client = context.local_client()?;
-    let scope = super::scope_of(&client, &args.name, args.scope).await?;
-    let skill = super::inspect(&client, scope, vec![args.name]).await?.remove(0);
+    let skill = context.local_client()?.show(args.name, args.scope.only()).await?;
     let (record, skill_md) = (skill.record(), skill.skill_md());
     let description = skill_md.as_ref().map(skillfetch_lib::SkillMd::description);
-    let size_of = |path: &FilePath| skill.read(path).map(|bytes| bytes.len());
+    let (from, files) = (Provenance::of(&skill), FileReview::of_installed(&skill));
 
     let heading = Line::of(BOLD, skill.name()).plain(
         record
@@ -34,13 +32,13 @@ pub(super) async fn run(args: NameArgs, context: &Context) -> Result<Report> {
         "history",
         skill.version_number().map(|number| Line::new().plain(format_args!("version {number}"))),
     );
-    fields.text("origin", record.origin());
+    fields.text("origin", &from.publisher);
     fields.text("listing", record.discovery());
     fields.text("url", record.url());
-    fields.add("proof", [render::proof(record)]);
+    fields.add("proof", [render::proof(&from)]);
     fields.text("sha256", record.sha256());
-    fields.add("key", record.signing_key().map(|key| Line::new().plain(key)));
-    fields.add("files", render::file_rows(record, size_of));
+    fields.add("key", from.signing_key.map(|key| Line::new().plain(key)));
+    fields.add("files", render::file_rows(&files));
     fields.add(
         "tokens",
         skill.tokens().map(|tokens| Line::new().plain(format_args!("about {tokens} when loaded"))),
@@ -61,5 +59,5 @@ pub(super) async fn run(args: NameArgs, context: &Context) -> Result<Report> {
     Ok(Report::new(render::json::installed(&skill))
         .with_field("description", json!(description))
         .with_field("discovery", json!(record.discovery()))
-        .with_field("files", render::json::files(record, size_of)))
+        .with_field("files", json!(files)))
 }

@@ -1,47 +1,41 @@
 //! `skillfetch pin`, `unpin`, `enable` and `disable`, which ask nothing.
 
-use skillfetch_lib::{Planner, Result, SkillName};
+use skillfetch_lib::{Options, Result};
 
 use super::apply::{Apply, Wording};
-use crate::args::{NameArgs, PinArgs};
+use crate::args::{EnableArgs, NameArgs, PinArgs};
 use crate::context::Context;
 use crate::report::Report;
 
 pub(super) async fn pin(args: PinArgs, context: &Context) -> Result<Report> {
-    let (number, overwrite) = (args.number, args.force.overwrite());
+    let client = context.local_client()?;
+    let options = args.accept.apply(options(&args.skill)).overwrite(args.force.overwrite());
+    let proposal = client.plan_pin(args.skill.name, args.number, &options).await?;
     let wording = Wording { verb: "Pin", done: "Pinned", unchanged: "already pinned there" };
-    switch(args.skill, wording, context, move |planner, name| match number {
-        Some(number) => planner.pin_version(name, number, overwrite),
-        None => planner.set_pinned(name, true),
-    })
-    .await
+    Ok(Apply { context, client: &client, wording, confirm: None }.run(proposal).await)
 }
 
 pub(super) async fn unpin(args: NameArgs, context: &Context) -> Result<Report> {
+    let (client, options) = (context.local_client()?, options(&args));
+    let proposal = client.plan_unpin(args.name, &options).await?;
     let wording = Wording { verb: "Unpin", done: "Unpinned", unchanged: "not pinned" };
-    switch(args, wording, context, |planner, name| planner.set_pinned(name, false)).await
-}
-
-pub(super) async fn set_enabled(
-    args: NameArgs,
-    enabled: bool,
-    context: &Context,
-) -> Result<Report> {
-    let wording = if enabled {
-        Wording { verb: "Enable", done: "Enabled", unchanged: "already enabled" }
-    } else {
-        Wording { verb: "Disable", done: "Disabled", unchanged: "already disabled" }
-    };
-    switch(args, wording, context, move |planner, name| planner.set_enabled(name, enabled)).await
-}
-
-pub(super) async fn switch(
-    args: NameArgs,
-    wording: Wording,
-    context: &Context,
-    plan: impl FnMut(&mut Planner, &SkillName) -> Result<()> + Send + 'static,
-) -> Result<Report> {
-    let client = context.local_client()?;
-    let proposal = client.plan_each(args.scope.kind(), vec![args.name], plan).await?;
     Ok(Apply { context, client: &client, wording, confirm: None }.run(proposal).await)
+}
+
+pub(super) async fn enable(args: EnableArgs, context: &Context) -> Result<Report> {
+    let (client, options) = (context.local_client()?, args.accept.apply(options(&args.skill)));
+    let proposal = client.plan_enable(args.skill.name, &options).await?;
+    let wording = Wording { verb: "Enable", done: "Enabled", unchanged: "already enabled" };
+    Ok(Apply { context, client: &client, wording, confirm: None }.run(proposal).await)
+}
+
+pub(super) async fn disable(args: NameArgs, context: &Context) -> Result<Report> {
+    let (client, options) = (context.local_client()?, options(&args));
+    let proposal = client.plan_disable(args.name, &options).await?;
+    let wording = Wording { verb: "Disable", done: "Disabled", unchanged: "already disabled" };
+    Ok(Apply { context, client: &client, wording, confirm: None }.run(proposal).await)
+}
+
+fn options(skill: &NameArgs) -> Options {
+    Options::default().scope(skill.scope.kind())
 }

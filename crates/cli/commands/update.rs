@@ -15,7 +15,11 @@ pub(super) async fn run(args: UpdateArgs, context: &Context) -> Result<Report> {
         .scope(args.skills.scope.kind())
         .overwrite(args.force.overwrite());
     let proposal = client
-        .plan_update(args.skills.names, &options, &mut context.prompter.unless(args.confirm.yes))
+        .plan_update(
+            args.skills.names,
+            &options,
+            &mut context.prompter.unless(args.confirm.is_answered()),
+        )
         .await?;
     let plan = proposal.plan();
     if plan.is_empty() && plan.unchanged().is_empty() && proposal.failures().is_empty() {

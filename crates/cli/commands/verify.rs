@@ -11,12 +11,7 @@ use crate::report::Report;
 
 pub(super) async fn run(args: NamesArgs, context: &Context) -> Result<Report> {
     let (printer, scope) = (&context.printer, args.scope.kind());
-    let client = context.local_client()?;
-    let skills = super::inspect(&client, scope, args.names).await?;
-    super::require_lock(&client, scope)?;
-    let is_intact = |skill: &Installed| {
-        skill.folders().iter().all(|folder| folder.differences.is_empty() && folder.error.is_none())
-    };
+    let skills = context.local_client()?.verify(args.names, scope).await?;
 
     for skill in &skills {
         for folder in skill.folders() {
@@ -39,7 +34,7 @@ pub(super) async fn run(args: NamesArgs, context: &Context) -> Result<Report> {
             folder.error.iter().for_each(|error| printer.error(error));
         }
     }
-    let differing = skills.iter().filter(|skill| !is_intact(skill)).count();
+    let differing = skills.iter().filter(|skill| !skill.is_intact()).count();
     if differing == 0 {
         printer.out([status(
             "Verified",
@@ -89,7 +84,7 @@ pub(super) async fn run(args: NamesArgs, context: &Context) -> Result<Report> {
     let describe = |skill: &Installed| {
         json!({
             "name": skill.name(),
-            "intact": is_intact(skill),
+            "intact": skill.is_intact(),
             "folders": skill.folders().iter().map(folder).collect::<Value>(),
         })
     };

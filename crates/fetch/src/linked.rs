@@ -130,9 +130,8 @@ impl Completion<'_> {
                 }
                 Err(error) if are_required || !is_absence(&error) => return Err(error),
                 Err(error) if !is_gone(&error) && options.installed_files.contains(&path) => {
-                    return Err(error.or_suggest(NextStep::NoLinkedFiles, |flag| {
-                        format!("go without it, with {flag}")
-                    }));
+                    let advice = "go without it, with --no-linked-files";
+                    return Err(error.or_suggest(Some(NextStep::NoLinkedFiles), advice));
                 }
                 Err(error) => {
                     self.warn(format!("{path} is referred to but not installed: {error}"));

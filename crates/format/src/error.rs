@@ -170,12 +170,12 @@ impl Error {
         error
     }
 
-    /// Offers `step` beside the next steps that are there, with the words that `word` gives it.
+    /// Offers a further way on: `advice`, which words `step` if there is one.
     #[doc(hidden)]
-    pub fn or_suggest(mut self, step: NextStep, word: impl FnOnce(&NextStep) -> String) -> Self {
+    pub fn or_suggest(mut self, step: Option<NextStep>, advice: &str) -> Self {
         let earlier = self.0.hint.take().map(|hint| format!("{hint}; or ")).unwrap_or_default();
-        self.0.hint = Some(earlier + &visible(&word(&step)));
-        self.0.next_steps.push(step);
+        self.0.hint = Some(earlier + &visible(advice));
+        self.0.next_steps.extend(step);
         self
     }
 

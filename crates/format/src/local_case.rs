@@ -24,6 +24,8 @@ named_enum! {
         OtherSource = "other-source",
         /// The source now gives less proof for the same files.
         LessProof = "less-proof",
+        /// The lock claimed a signature that does not verify, and is corrected.
+        FalseClaim = "false-claim",
         /// The skill is signed with another key than the pinned one.
         OtherKey = "other-key",
         /// A URL parameter that may be a credential is left out of the lock.

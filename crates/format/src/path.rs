@@ -6,7 +6,7 @@ use std::str::FromStr;
 use unicode_normalization::UnicodeNormalization as _;
 
 use crate::hidden::hidden_characters;
-use crate::text::excerpt;
+use crate::text::{decode_text, excerpt, looks_binary};
 use crate::{Error, ErrorKind, Result, serde_as_string};
 
 /// macOS takes 1,024 bytes for a whole path, and the skill's folder needs some of them.
@@ -43,6 +43,13 @@ impl FilePath {
     #[doc(hidden)]
     pub fn is_markdown(&self) -> bool {
         self.0.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("md"))
+    }
+
+    /// Whether `bytes`, as this file's content, are no text. An agent reads Markdown whatever bytes
+    /// are in it, so a few odd ones must not hide its text.
+    #[doc(hidden)]
+    pub fn holds_binary(&self, bytes: &[u8]) -> bool {
+        !self.is_markdown() && looks_binary(&decode_text(bytes))
     }
 
     /// The form in which paths that one filesystem or another takes for the same are equal.

@@ -1,62 +1,32 @@
-//! Consent, as a type.
+//! What the user has approved of one version. No lock can vouch for any of it, so it is kept in
+//! the history, which is never shared.
 
-use skillfetch_format::{Decision, Error, ErrorKind, Result};
+use std::collections::BTreeSet;
 
-use crate::{Committed, Plan, commit};
+use skillfetch_format::{Digest, Finding, Origin};
 
-/// Whoever decides whether a plan is carried out; usually a person. There is no default one.
-pub trait Approver {
-    /// Shows `plan` and waits for the answer.
-    fn review(&mut self, plan: &Plan) -> impl Future<Output = Decision> + Send;
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Approval {
+    /// `None` for a version that was only found in a folder.
+    pub(crate) kind: Option<ApprovalKind>,
+    /// The origins that it was downloaded from, which need no new grant.
+    pub(crate) origins: BTreeSet<Origin>,
+    /// The [fingerprints](fingerprint) of the findings that its review showed.
+    pub(crate) findings: BTreeSet<Digest>,
 }
 
-impl<T: Approver> Approver for &mut T {
-    fn review(&mut self, plan: &Plan) -> impl Future<Output = Decision> + Send {
-        (**self).review(plan)
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum ApprovalKind {
+    /// It passed the trust rules, and the user confirmed it.
+    Reviewed,
+    /// It is an edit that the user made, or pinned by its number, of a skill that passed them.
+    OwnEdit,
 }
 
-impl<T: Approver> Approver for Box<T> {
-    fn review(&mut self, plan: &Plan) -> impl Future<Output = Decision> + Send {
-        (**self).review(plan)
-    }
-}
-
-/// Approves every plan unseen. A skill steers an agent that has the user's rights, so use this
-/// only where a person has said yes in advance.
-#[derive(Clone, Copy, Debug)]
-pub struct ApproveWithoutAsking;
-
-impl Approver for ApproveWithoutAsking {
-    async fn review(&mut self, _: &Plan) -> Decision {
-        Decision::Approve
-    }
-}
-
-/// A plan that an [`Approver`] has approved. [`Plan::submit`] is the only way to get one.
-#[derive(Debug)]
-pub struct ApprovedPlan(Plan);
-
-impl Plan {
-    /// Shows the plan to `approver`. A no is an error of the kind [`ErrorKind::Declined`].
-    #[doc(hidden)]
-    pub async fn submit(self, approver: &mut impl Approver) -> Result<ApprovedPlan> {
-        match approver.review(&self).await {
-            Decision::Approve => Ok(ApprovedPlan(self)),
-            _ => Err(Error::new(ErrorKind::Declined, "declined; nothing was changed")),
-        }
-    }
-}
-
-impl ApprovedPlan {
-    /// What was approved.
-    pub fn plan(&self) -> &Plan {
-        &self.0
-    }
-
-    /// Carries the plan out, whole or not at all. It fails if what the plan assumed no longer
-    /// holds. This blocks.
-    pub fn commit(self) -> Result<Committed> {
-        commit::run(self.0)
-    }
+/// Identifies a finding across versions, in which its line may move.
+pub(crate) fn fingerprint(finding: &Finding) -> Digest {
+    Digest::of(format!(
+        "{}\n{}\n{}\n{}",
+        finding.kind, finding.file, finding.evidence, finding.more
+    ))
 }

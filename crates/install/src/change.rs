@@ -1,19 +1,20 @@
 //! What a plan does to one skill.
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use bytes::Bytes;
 use skillfetch_format::{
-    Bundle, Diagnostic, Digest, FilePath, Finding, Origin, Proof, SigningKey, SkillMd, SkillName,
-    named_enum,
+    Bundle, Diagnostic, Digest, FilePath, Finding, Origin, Publisher, SigningKey, SkillMd,
+    SkillName, named_enum,
 };
 
+use crate::approval::fingerprint;
 use crate::contents::Contents;
-use crate::history::{SkillHistory, fingerprint};
+use crate::history::SkillHistory;
 use crate::tree::{Found, Tree};
-use crate::{Difference, Record, Target, Version};
+use crate::{Difference, Evidence, Record, Target, Version, VersionKind, Weakening};
 
 named_enum! {
     /// What is done to a skill.
@@ -96,6 +97,17 @@ impl Destination {
         &self.edits
     }
 
+    /// Identifies all that is in it now and all that will be, the user's own files included.
+    #[doc(hidden)]
+    pub fn states(&self) -> [Option<Digest>; 2] {
+        [&self.found, &self.wanted].map(|state| state.tree().map(Tree::digest))
+    }
+
+    /// Whether anything is at its path now.
+    pub fn exists(&self) -> bool {
+        self.found != Found::Nothing
+    }
+
     /// The version under which its present state is saved first, if that is not the publisher's.
     pub fn saved_as(&self) -> Option<u32> {
         self.saved_as
@@ -116,37 +128,6 @@ pub struct FileChange {
     pub new: Option<Bytes>,
 }
 
-/// A way in which an update is less proven than what it replaces. It displays as a sentence.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Weakening {
-    /// The proof is of a lesser kind.
-    #[non_exhaustive]
-    ProofFalls {
-        /// That of the locked skill.
-        from: Proof,
-        /// That of its successor.
-        to: Proof,
-    },
-    /// It has [uncovered](Record::is_uncovered) files that the locked skill lacks.
-    #[non_exhaustive]
-    GainsUncoveredFiles {
-        /// Those files.
-        files: Vec<FilePath>,
-    },
-}
-
-impl fmt::Display for Weakening {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::ProofFalls { from, to } => write!(f, "the proof falls from {from} to {to}"),
-            Self::GainsUncoveredFiles { .. } => {
-                f.write_str("it gains files that its proof does not cover")
-            }
-        }
-    }
-}
-
 /// What a plan does to one skill.
 #[derive(Debug)]
 pub struct Change {
@@ -161,20 +142,26 @@ pub struct Change {
     /// The SKILL.md of files that are no download.
     pub(crate) skill_md: Option<SkillMd>,
     pub(crate) findings: Vec<Finding>,
+    pub(crate) evidence: Option<Evidence>,
+    pub(crate) weakenings: Vec<Weakening>,
     pub(crate) new_key: Option<KeyPin>,
+    /// The key that was pinned for the skill's publisher at its verdict. The commit looks again.
+    pub(crate) key_when_judged: Option<(Publisher, Option<SigningKey>)>,
     pub(crate) remarks: Vec<Diagnostic>,
     pub(crate) contents: Contents,
     /// The trees that the history must have whole once this is committed.
     pub(crate) kept_trees: Vec<Tree>,
 }
 
-/// A key that an origin will be known by.
-#[derive(Clone, Debug)]
+/// A key that a publisher will be known by.
+#[derive(Clone, Debug, serde::Serialize)]
 #[non_exhaustive]
 pub struct KeyPin {
-    /// The origin.
+    /// The publisher, and with it the paths below it.
+    pub publisher: Publisher,
+    /// The publisher's origin.
     pub origin: Origin,
-    /// The key that is pinned for it now.
+    /// The pinned key that covers it now.
     pub before: Option<SigningKey>,
     /// The key that will be.
     pub after: SigningKey,
@@ -201,7 +188,10 @@ impl Change {
             bundle: None,
             skill_md: None,
             findings: Vec::new(),
+            evidence: None,
+            weakenings: Vec::new(),
             new_key: None,
+            key_when_judged: None,
             remarks: Vec::new(),
             contents,
             kept_trees: Vec::new(),
@@ -243,6 +233,11 @@ impl Change {
         self.bundle.as_ref().map(Bundle::skill_md).or(self.skill_md.as_ref())
     }
 
+    /// How far the skill's files are proven, unless none of them is on this machine.
+    pub fn evidence(&self) -> Option<&Evidence> {
+        self.evidence.as_ref()
+    }
+
     /// What a reviewer should look at in the files that will be installed.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
@@ -251,22 +246,12 @@ impl Change {
     /// Whether the review of the locked version did not show `finding`.
     pub fn is_new(&self, finding: &Finding) -> bool {
         self.locked_version()
-            .is_none_or(|version| !version.findings.contains(&fingerprint(finding)))
+            .is_none_or(|version| !version.approval.findings.contains(&fingerprint(finding)))
     }
 
     /// The ways in which the skill will be less proven than the locked one.
     pub fn weakenings(&self) -> Vec<Weakening> {
-        let (Some(before), Some(after)) = (&self.before, &self.after) else {
-            return Vec::new();
-        };
-        let (from, to) = (before.proof(), after.proof());
-        let files: Vec<FilePath> = (after.file_urls().keys())
-            .filter(|path| after.is_uncovered(path) && !before.file_urls().contains_key(*path))
-            .cloned()
-            .collect();
-        ((to < from).then_some(Weakening::ProofFalls { from, to }).into_iter())
-            .chain((!files.is_empty()).then_some(Weakening::GainsUncoveredFiles { files }))
-            .collect()
+        self.weakenings.clone()
     }
 
     /// The origins that serve the skill now and did not serve the locked version.
@@ -276,7 +261,9 @@ impl Change {
         };
         let mut known: BTreeSet<Origin> = before.urls().map(Origin::of).collect();
         known.extend(
-            self.locked_version().into_iter().flat_map(|version| version.origins.iter().cloned()),
+            self.locked_version()
+                .into_iter()
+                .flat_map(|version| version.approval.origins.iter().cloned()),
         );
         origins_of(bundle).difference(&known).cloned().collect()
     }
@@ -285,7 +272,7 @@ impl Change {
         self.history_before.version_of(self.before.as_ref()?)
     }
 
-    /// The key that this pins for the skill's origin, with the one that it replaces.
+    /// The key that this pins for the skill's publisher, with the one that it replaces.
     pub fn pinned_key(&self) -> Option<&KeyPin> {
         self.new_key.as_ref()
     }
@@ -333,23 +320,58 @@ impl Change {
         changed.map(change).collect()
     }
 
-    /// Whether it would leave the lock, the folders and the keys as they are.
+    /// Whether it would leave the lock, the folders, the keys and the user's approvals as they are.
     pub(crate) fn is_idle(&self) -> bool {
+        let (old, new) = (&self.history_before, &self.history_after);
+        let approvals = |history: &SkillHistory| -> Vec<_> {
+            history.versions.iter().filter_map(|version| version.approval.kind).collect()
+        };
         self.before == self.after
-            && self.history_before.parked == self.history_after.parked
-            && (self.action != Action::Pin
-                || self.history_before.active == self.history_after.active)
-            && (!matches!(self.action, Action::Sync | Action::Pin)
-                || self.history_before.approvals().eq(self.history_after.approvals()))
-            && self.history_before.unsigned_from == self.history_after.unsigned_from
+            && old.parked == new.parked
+            && (self.action != Action::Pin || old.active == new.active)
+            && approvals(old) == approvals(new)
+            && old.unsigned_from == new.unsigned_from
             && self.forgotten_versions().next().is_none()
             && self.new_key.is_none()
             && self.destinations.iter().all(|destination| destination.effect() == Effect::Keep)
     }
+
+    /// Makes `tree` a version in the history, and returns its number.
+    pub(crate) fn save(
+        &mut self,
+        kind: VersionKind,
+        record: &Record,
+        tree: Tree,
+        now: SystemTime,
+    ) -> u32 {
+        let number = self.history_after.save(kind, record, tree.digest(), now).number();
+        self.kept_trees.push(tree);
+        number
+    }
+
+    /// Makes the record that the lock will have a version, and the active one.
+    pub(crate) fn activate(&mut self, now: SystemTime) {
+        if let Some(after) = self.after.clone() {
+            let kind = if after.is_edited() { VersionKind::Edited } else { VersionKind::Installed };
+            self.history_after.active = Some(self.save(kind, &after, after.tree(), now));
+        }
+    }
+
+    /// Sets the findings, and notes in the active version that its review shows them and where it
+    /// was downloaded from.
+    pub(crate) fn show_findings(&mut self, findings: Vec<Finding>, download: Option<&Bundle>) {
+        if let Some(approval) =
+            self.after.as_ref().and_then(|after| self.history_after.approval_of(after))
+        {
+            approval.findings.extend(findings.iter().map(fingerprint));
+            approval.origins.extend(download.into_iter().flat_map(origins_of));
+        }
+        self.findings = findings;
+    }
 }
 
 /// The origins that `bundle` was named on or came from.
-pub(crate) fn origins_of(bundle: &Bundle) -> BTreeSet<Origin> {
+fn origins_of(bundle: &Bundle) -> BTreeSet<Origin> {
     let files = bundle.files().values().filter_map(|file| file.uncovered_url());
     [bundle.entry().listed_at(), bundle.entry().url(), bundle.served_from()]
         .into_iter()

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
-use skillfetch_format::{Bundle, Digest, Error, ErrorKind, Result};
+use skillfetch_format::{Bundle, Digest, Error, ErrorKind, NextStep, Result};
 
 use crate::Scope;
 use crate::tree::Tree;
@@ -12,13 +12,19 @@ use crate::tree::Tree;
 #[derive(Clone)]
 pub(crate) struct Contents {
     objects: PathBuf,
+    is_global: bool,
     in_memory: HashMap<Digest, Bytes>,
     on_disk: HashMap<Digest, PathBuf>,
 }
 
 impl Contents {
     pub(crate) fn new(scope: &Scope) -> Self {
-        Self { objects: objects_dir(scope), in_memory: HashMap::new(), on_disk: HashMap::new() }
+        Self {
+            objects: objects_dir(scope),
+            is_global: scope.kind().is_global(),
+            in_memory: HashMap::new(),
+            on_disk: HashMap::new(),
+        }
     }
 
     pub(crate) fn add(&mut self, bytes: impl Into<Bytes>) -> Digest {
@@ -72,7 +78,9 @@ impl Contents {
             ErrorKind::InvalidState,
             format!("the stored copy {} is missing or damaged", self.object_path(digest).display()),
         )
-        .with_hint("`skillfetch sync` downloads the locked files again")
+        .suggest([NextStep::Sync { global: self.is_global }], |[sync]| {
+            format!("`{sync}` downloads the locked files again")
+        })
     }
 }
 
@@ -87,6 +95,8 @@ pub(crate) fn objects_dir(scope: &Scope) -> PathBuf {
     scope.data_dir().join("objects")
 }
 
-fn read_verified(path: &Path, digest: Digest) -> Option<Bytes> {
+/// The content of `path`, if it has `digest`. In a clone, a path may be a link to a device.
+pub(crate) fn read_verified(path: &Path, digest: Digest) -> Option<Bytes> {
+    path.symlink_metadata().ok().filter(std::fs::Metadata::is_file)?;
     fs_err::read(path).ok().filter(|bytes| Digest::of(bytes) == digest).map(Bytes::from)
 }

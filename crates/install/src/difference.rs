@@ -50,7 +50,7 @@ impl fmt::Display for Difference {
 }
 
 pub(crate) fn differences(record: &Record, found: &Tree, contents: &Contents) -> Vec<Difference> {
-    let expected = Tree::of(record);
+    let expected = record.tree();
     let changed = expected.nodes.iter().filter_map(|(path, node)| {
         let kind = match (node, found.nodes.get(path)) {
             (_, None) => DifferenceKind::Missing,

@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use skillfetch_format::{Error, ErrorKind, Result, variable_key};
 
-use crate::platform;
+use crate::platform::{self, UserFolder};
+
+pub(crate) const LOCK_FILE: &str = "skillfetch.lock";
 
 /// The current folder, the home folder and the environment variables.
 #[derive(Clone)]
@@ -15,14 +17,6 @@ pub struct Environment {
     current_dir: PathBuf,
     home: PathBuf,
     variables: Arc<HashMap<OsString, OsString>>,
-}
-
-/// A kind of per-user folder.
-#[derive(Clone, Copy)]
-pub(crate) enum UserFolder {
-    Cache,
-    Config,
-    Data,
 }
 
 impl Environment {
@@ -100,16 +94,14 @@ impl Environment {
     fn user_folder(&self, variable: &str, kind: UserFolder) -> PathBuf {
         match self.folder_variable(variable) {
             Some(base) => base.join("skillfetch"),
-            None => platform::user_folder(self, kind),
+            None => platform::user_folder(kind, &self.home, |name| self.folder_variable(name)),
         }
     }
 
     /// The nearest folder upwards that has `skillfetch.lock` or `.git`, or else the current one.
     pub fn project_root(&self) -> &Path {
         let is_root = |folder: &&Path| {
-            [crate::lock::FILE_NAME, ".git"]
-                .iter()
-                .any(|marker| folder.join(marker).symlink_metadata().is_ok())
+            [LOCK_FILE, ".git"].iter().any(|marker| folder.join(marker).symlink_metadata().is_ok())
         };
         self.current_dir.ancestors().find(is_root).unwrap_or(&self.current_dir)
     }

@@ -11,7 +11,7 @@ use skillfetch_format::{
 use crate::contents::Contents;
 use crate::difference::differences;
 use crate::tree::{Found, Tree};
-use crate::{Difference, DifferenceKind, Record, ScopeKind, State, Target};
+use crate::{Difference, DifferenceKind, Evidence, Record, ScopeKind, State, Target};
 
 named_enum! {
     /// How a skill's folders stand, in one word.
@@ -52,6 +52,7 @@ pub struct Installed {
     name: SkillName,
     scope: ScopeKind,
     record: Record,
+    evidence: Option<Evidence>,
     version: Option<u32>,
     state: SkillState,
     folders: Vec<Folder>,
@@ -65,8 +66,15 @@ fn is_edit(difference: &Difference) -> bool {
     !matches!(difference.kind, DifferenceKind::Added | DifferenceKind::Mode)
 }
 
+impl State {
+    /// The locked skill `name`, compared with what is on disk.
+    pub fn inspect(&self, name: &SkillName) -> Result<Installed> {
+        Installed::inspect(self, name, self.record(name)?)
+    }
+}
+
 impl Installed {
-    pub(crate) fn inspect(state: &State, name: &SkillName, record: &Record) -> Result<Self> {
+    fn inspect(state: &State, name: &SkillName, record: &Record) -> Result<Self> {
         let mut contents = Contents::new(&state.scope);
         let mut trees = Vec::new();
         let mut folders = Vec::new();
@@ -93,7 +101,7 @@ impl Installed {
                 Found::Folder(tree)
                     if !record.is_enabled()
                         && (history.placed.contains(&target)
-                            || tree.file("SKILL.md") == Tree::of(record).file("SKILL.md")) =>
+                            || tree.file("SKILL.md") == record.tree().file("SKILL.md")) =>
                 {
                     SkillState::Unsynced
                 }
@@ -124,11 +132,10 @@ impl Installed {
                 tree.file(path.as_str()).is_some_and(|found| found != *digest)
             })
         };
-        let shown = trees
-            .into_iter()
-            .min_by_key(|tree| !is_edited(tree))
-            .unwrap_or_else(|| Tree::of(record));
+        let shown =
+            trees.into_iter().min_by_key(|tree| !is_edited(tree)).unwrap_or_else(|| record.tree());
         Ok(Self {
+            evidence: state.locked_evidence(name),
             name: name.clone(),
             scope: state.scope.kind(),
             record: record.clone(),
@@ -156,6 +163,12 @@ impl Installed {
         &self.record
     }
 
+    /// How far the locked files are proven, as checked just now. With none of them on this machine,
+    /// there is only the [record](Self::record)'s claim.
+    pub fn evidence(&self) -> Option<&Evidence> {
+        self.evidence.as_ref()
+    }
+
     /// Its number in the history, if this machine has it there.
     pub fn version_number(&self) -> Option<u32> {
         self.version
@@ -171,6 +184,12 @@ impl Installed {
         self.state
     }
 
+    /// Whether every folder is exactly as the lock says. Unlike in [`state`](Self::state), added
+    /// files and execute bits count here.
+    pub fn is_intact(&self) -> bool {
+        self.folders.iter().all(|folder| folder.differences.is_empty() && folder.error.is_none())
+    }
+
     /// Fails unless an edit would start from the locked files, as they are or were in this scope.
     /// An edit is installed with no review, so it must not bring in others.
     #[doc(hidden)]
@@ -178,8 +197,7 @@ impl Installed {
         let is_absent = matches!(self.state, SkillState::Missing | SkillState::Disabled);
         if self.state == SkillState::Unsynced || is_absent && self.version.is_none() {
             let message = format!("the locked files of `{}` are not installed", self.name);
-            return Err(Error::new(ErrorKind::InvalidState, message)
-                .with_hint(format!("run `skillfetch sync{}` first", self.scope.flag())));
+            return Err(self.scope.suggest_sync(Error::new(ErrorKind::InvalidState, message)));
         }
         Ok(())
     }

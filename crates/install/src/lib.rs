@@ -1,11 +1,13 @@
 //! Putting approved skills on disk, and keeping them. Nothing here uses the network.
 //!
-//! Open the [`State`] of a [`Scope`], describe what should change to its [`Planner`], and show the
-//! resulting [`Plan`] to an [`Approver`]. Only the [`ApprovedPlan`] that this gives can be
-//! committed, and a commit leaves either the old state or the new one, whatever interrupts it.
+//! Open the [`State`] of a [`Scope`], describe what should change to a [`Planner`], and show the
+//! resulting [`Plan`] to an [`Approver`]. The planner places a skill only with a verdict of the
+//! rules in `trust/`. Only the [`ApprovedPlan`] that an approver gives can be committed, and a
+//! commit leaves either the old state or the new one, whatever interrupts it.
 
 mod agents;
 mod approval;
+mod approver;
 mod change;
 mod commit;
 mod contents;
@@ -13,9 +15,9 @@ mod difference;
 mod environment;
 mod history;
 mod installed;
+mod journal;
 mod keys;
 mod locations;
-mod lock;
 mod plan;
 mod planner;
 mod platform;
@@ -26,10 +28,11 @@ mod state;
 mod stored;
 mod target;
 mod tree;
+mod trust;
 
 pub use agents::Agent;
-pub use approval::{ApproveWithoutAsking, Approver};
-pub use change::{Action, Change, Destination, Effect, FileChange, KeyPin, Weakening};
+pub use approver::{ApproveWithoutAsking, Approver};
+pub use change::{Action, Change, Destination, Effect, FileChange, KeyPin};
 pub use difference::{Difference, DifferenceKind};
 pub use environment::Environment;
 pub use history::{Version, VersionKind};
@@ -40,13 +43,14 @@ pub use record::Record;
 pub use scope::{Scope, ScopeKind};
 pub use state::State;
 pub use target::Target;
+pub use trust::{Evidence, Uncovered, Weakening};
 
 // For the sibling crates alone, as is every hidden method. Users are promised only the above.
 #[doc(hidden)]
 pub use self::{
-    approval::ApprovedPlan,
+    approver::ApprovedPlan,
     commit::Committed,
-    keys::KeyAcceptance,
-    planner::{AddOptions, DisableUnsigned},
-    stored::parse_toml,
+    planner::AddOptions,
+    stored::read::parse_toml,
+    trust::{DisableUnsigned, Policy, ProofChange, Standing},
 };

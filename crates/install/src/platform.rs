@@ -4,22 +4,29 @@ use std::fs::Metadata;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::Environment;
-use crate::environment::UserFolder;
+/// A kind of per-user folder.
+#[derive(Clone, Copy)]
+pub(crate) enum UserFolder {
+    Cache,
+    Config,
+    Data,
+}
 
 /// Whether files have permission bits that can be read back.
 pub(crate) const HAS_MODES: bool = cfg!(unix);
 
-pub(crate) fn user_folder(environment: &Environment, kind: UserFolder) -> PathBuf {
-    let home = environment.home();
+pub(crate) fn user_folder(
+    kind: UserFolder,
+    home: &Path,
+    folder_variable: impl Fn(&str) -> Option<PathBuf>,
+) -> PathBuf {
     if cfg!(windows) {
         let (variable, default, inner) = match kind {
             UserFolder::Cache => ("LOCALAPPDATA", "AppData/Local", "cache"),
             UserFolder::Config => ("APPDATA", "AppData/Roaming", "config"),
             UserFolder::Data => ("LOCALAPPDATA", "AppData/Local", "data"),
         };
-        return environment
-            .folder_variable(variable)
+        return folder_variable(variable)
             .unwrap_or_else(|| home.join(default))
             .join("skillfetch")
             .join(inner);

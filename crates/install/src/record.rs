@@ -2,10 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
 use skillfetch_format::{
-    Bundle, Digest, Entry, Error, ErrorKind, FilePath, Origin, Proof, Publisher, Result, Signature,
-    SigningKey, Url,
+    Bundle, Digest, Entry, FilePath, Origin, Proof, Publisher, Signature, SigningKey, Source, Url,
 };
 
 use crate::Target;
@@ -13,37 +11,36 @@ use crate::platform::HAS_MODES;
 use crate::secrets::Secrets;
 use crate::tree::{Node, Tree};
 
-/// One skill in `skillfetch.lock`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+/// One skill in `skillfetch.lock`. Anyone may have written it, so what it says of proof is a claim.
+/// [`Evidence`](crate::Evidence) is what was checked.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Record {
-    source: Url,
-    discovery: Url,
-    listed_as: String,
-    url: Url,
-    sha256: Digest,
-    proof: Proof,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    signing_key: Option<SigningKey>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    signature: Option<Signature>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    version: Option<String>,
+    pub(crate) source: Source,
+    pub(crate) discovery: Url,
+    pub(crate) listed_as: String,
+    pub(crate) url: Url,
+    pub(crate) sha256: Digest,
+    pub(crate) claim: Claim,
+    pub(crate) version: Option<String>,
     /// For the user's edit of a skill, the hash of the publisher's files.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    edited_from: Option<Digest>,
+    pub(crate) edited_from: Option<Digest>,
     /// The user's choice on linked files, where there was one, so that updates keep to it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) linked_files: Option<bool>,
     pub(crate) targets: BTreeSet<Target>,
     pub(crate) enabled: bool,
     pub(crate) pinned: bool,
-    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
-    executable: BTreeSet<FilePath>,
-    files: BTreeMap<FilePath, Digest>,
+    pub(crate) executable: BTreeSet<FilePath>,
+    pub(crate) files: BTreeMap<FilePath, Digest>,
     /// The files that were downloaded on their own, which no proof covers.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    file_urls: BTreeMap<FilePath, Url>,
+    pub(crate) file_urls: BTreeMap<FilePath, Url>,
+}
+
+/// The proof that a record says its skill had when it was downloaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Claim {
+    pub(crate) proof: Proof,
+    pub(crate) key: Option<SigningKey>,
+    pub(crate) signature: Option<Signature>,
 }
 
 impl Record {
@@ -51,14 +48,16 @@ impl Record {
     pub(crate) fn of(bundle: &Bundle) -> Self {
         let files = || bundle.files().iter().map(|(path, file)| (path.clone(), file));
         Self {
-            source: bundle.publisher().source().clone(),
+            source: bundle.publisher().to_source(),
             discovery: bundle.entry().listed_at().clone(),
             listed_as: bundle.entry().name().to_owned(),
             url: bundle.entry().url().clone(),
             sha256: bundle.sha256(),
-            proof: bundle.proof(),
-            signing_key: bundle.signing_key(),
-            signature: bundle.signature(),
+            claim: Claim {
+                proof: bundle.proof(),
+                key: bundle.signing_key(),
+                signature: bundle.signature(),
+            },
             version: bundle.version(),
             edited_from: None,
             linked_files: None,
@@ -78,11 +77,15 @@ impl Record {
 
     /// Takes what may be credentials out of the URLs, and gives the names of those parameters.
     pub(crate) fn remove_secrets(&mut self, has_token: bool) -> Vec<String> {
-        let Some(mut secrets) = Secrets::of(&self.source, has_token) else { return Vec::new() };
-        let urls = [&mut self.source, &mut self.discovery, &mut self.url];
+        let Some(mut secrets) = Secrets::of(self.source.url(), has_token) else {
+            return Vec::new();
+        };
+        let mut source = self.source.url().clone();
+        let urls = [&mut source, &mut self.discovery, &mut self.url];
         urls.into_iter()
             .chain(self.file_urls.values_mut())
             .for_each(|url| secrets.remove_from(url));
+        self.source = Source::site(source);
         secrets.into_names()
     }
 
@@ -141,52 +144,46 @@ impl Record {
         self.files == other.files && self.executable == other.executable
     }
 
-    /// Whether it says that it was signed, and came without linked files.
-    pub(crate) fn claims_whole_signature(&self) -> bool {
-        self.proof == Proof::Signed && self.file_urls.is_empty()
+    /// Whether `offered`, under the same name, is this skill and so may replace it. That takes the
+    /// same publisher, but for one file of a site that is reached in two ways: with the same bytes
+    /// through two listings, or by its own URL.
+    pub(crate) fn is_same_skill(&self, offered: &Self) -> bool {
+        let is_direct = |record: &Self| record.source.url() == &record.url;
+        self.publisher() == offered.publisher()
+            || (self.origin(), &self.url) == (offered.origin(), &offered.url)
+                && (self.has_same_files(offered) || is_direct(self) || is_direct(offered))
     }
 
-    /// Whether it has the proof of `other`, and that leaves the same files uncovered.
-    pub(crate) fn has_same_proof(&self, other: &Self) -> bool {
-        (self.proof, self.signing_key) == (other.proof, other.signing_key)
-            && self.file_urls.keys().eq(other.file_urls.keys())
+    /// Whether both describe the same files, from the same publisher.
+    pub(crate) fn has_same_publisher_and_files(&self, other: &Self) -> bool {
+        self.has_same_files(other)
+            && (self.source == other.source || self.publisher() == other.publisher())
     }
 
-    /// Whether `other` holds the same bytes from the same URL, with no more proof. The paths of
-    /// linked files do not count, since a redirect may vary them with each request.
-    pub(crate) fn stands_for(&self, other: &Self) -> bool {
+    /// Whether both describe the same download: the same bytes from the same URL. Of linked files
+    /// only the origins count, since a redirect may vary their paths with each request.
+    pub(crate) fn is_same_download(&self, other: &Self) -> bool {
+        let linked = |record: &Self| -> Vec<_> {
+            record.file_urls.iter().map(|(path, url)| (path.clone(), url.origin())).collect()
+        };
         self.has_same_files(other)
             && (&self.url, self.sha256) == (&other.url, other.sha256)
-            && (self.proof > other.proof
-                || self.has_same_proof(other)
-                    && self.version == other.version
-                    && self
-                        .file_urls
-                        .values()
-                        .map(Url::origin)
-                        .eq(other.file_urls.values().map(Url::origin)))
+            && self.edited_from == other.edited_from
+            && linked(self) == linked(other)
     }
 
-    /// The key that provably signed `skill_md` and so this record. A lock can claim anything, so a
-    /// claim that does not hold is an error.
-    pub(crate) fn proven_key(&self, skill_md: &[u8]) -> Result<Option<SigningKey>> {
-        if self.proof < Proof::Signed || self.is_edited() {
-            return Ok(None);
-        }
-        let has_no_other_file = self
-            .files
-            .keys()
-            .all(|path| *path == FilePath::skill_md() || self.file_urls.contains_key(path));
-        match self.signing_key.zip(self.signature) {
-            Some((key, signature)) if has_no_other_file && key.has_signed(skill_md, &signature) => {
-                Ok(Some(key))
-            }
-            _ => Err(Error::new(
-                ErrorKind::BadSignature,
-                "the lock calls it signed, but holds no signature that verifies",
-            )
-            .with_hint("the lock was changed by hand; remove the skill and add it again")),
-        }
+    /// Whether they differ at most in where they were listed and in the user's choices.
+    pub(crate) fn is_same_version(&self, other: &Self) -> bool {
+        self.is_same_download(other) && (self.claim, &self.version) == (other.claim, &other.version)
+    }
+
+    /// The folder that it describes.
+    pub(crate) fn tree(&self) -> Tree {
+        let nodes = self.files.iter().map(|(path, sha256)| {
+            let mode = if HAS_MODES && self.is_executable(path) { 0o755 } else { 0o644 };
+            (path.to_string(), Node::File { sha256: *sha256, mode })
+        });
+        Tree { nodes: nodes.collect(), folders: BTreeMap::new() }
     }
 
     /// Whether `bundle` has the files that the publisher gave for this record.
@@ -202,17 +199,17 @@ impl Record {
     }
 
     pub(crate) fn urls(&self) -> impl Iterator<Item = &Url> {
-        [&self.source, &self.discovery, &self.url].into_iter().chain(self.file_urls.values())
+        [self.source.url(), &self.discovery, &self.url].into_iter().chain(self.file_urls.values())
     }
 
-    /// Who offered the skill.
+    /// Who offered the skill. With the name, it is the skill's identity.
     pub fn publisher(&self) -> Publisher {
-        Publisher::new(self.source.clone())
+        Publisher::of(self.source.clone())
     }
 
-    /// The origin that the user went to. With the name, it is the skill's identity.
+    /// The origin that the user went to.
     pub fn origin(&self) -> Origin {
-        Origin::of(&self.source)
+        self.source.origin()
     }
 
     /// The document that listed the skill.
@@ -235,14 +232,14 @@ impl Record {
         self.sha256
     }
 
-    /// How far it was proven when it was installed.
+    /// How far it is said to have been proven when it was installed.
     pub fn proof(&self) -> Proof {
-        self.proof
+        self.claim.proof
     }
 
-    /// The key that signed it.
+    /// The key that is said to have signed it.
     pub fn signing_key(&self) -> Option<SigningKey> {
-        self.signing_key
+        self.claim.key
     }
 
     /// The version that the publisher gave.
@@ -283,11 +280,6 @@ impl Record {
     /// Whether `path` has the execute bit.
     pub fn is_executable(&self, path: &FilePath) -> bool {
         self.executable.contains(path)
-    }
-
-    /// Whether the skill has a proof that does not extend to `path`.
-    pub fn is_uncovered(&self, path: &FilePath) -> bool {
-        self.proof > Proof::Undeclared && self.file_urls.contains_key(path)
     }
 
     /// The URLs of the files that were downloaded on their own, which no proof covers.

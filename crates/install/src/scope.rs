@@ -2,10 +2,13 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use skillfetch_format::{Digest, Error, ErrorKind, Result, is_git_folder, named_enum};
+use skillfetch_format::{Digest, Error, ErrorKind, NextStep, Result, is_git_folder, named_enum};
 
+use crate::environment::LOCK_FILE;
 use crate::target::real_path;
-use crate::{Agent, Environment, Target, history, lock};
+use crate::{Agent, Environment, Target};
+
+pub(crate) const USER_HISTORY_FILE: &str = "user.json";
 
 named_enum! {
     /// Whose skills these are.
@@ -23,6 +26,20 @@ impl ScopeKind {
     #[doc(hidden)]
     pub fn flag(self) -> &'static str {
         if self == Self::User { " -g" } else { "" }
+    }
+
+    /// Whether it is the user's, as a [`NextStep`] says it.
+    #[doc(hidden)]
+    pub fn is_global(self) -> bool {
+        self == Self::User
+    }
+
+    /// Points `error` to a sync of this scope.
+    #[doc(hidden)]
+    pub fn suggest_sync(self, error: Error) -> Error {
+        error.suggest([NextStep::Sync { global: self.is_global() }], |[sync]| {
+            format!("run `{sync}` first")
+        })
     }
 }
 
@@ -80,8 +97,8 @@ impl Scope {
     /// Where its lock is.
     pub fn lock_path(&self) -> PathBuf {
         match self.kind {
-            ScopeKind::Project => self.root.join(lock::FILE_NAME),
-            ScopeKind::User => self.data_dir().join(lock::FILE_NAME),
+            ScopeKind::Project => self.root.join(LOCK_FILE),
+            ScopeKind::User => self.data_dir().join(LOCK_FILE),
         }
     }
 
@@ -94,7 +111,7 @@ impl Scope {
             ScopeKind::Project => {
                 format!("{}.json", Digest::of(self.root.as_os_str().as_encoded_bytes()))
             }
-            ScopeKind::User => history::USER_FILE.to_owned(),
+            ScopeKind::User => USER_HISTORY_FILE.to_owned(),
         };
         self.data_dir().join("history").join(name)
     }

@@ -4,15 +4,17 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use skillfetch_format::{
-    Diagnostic, Error, ErrorKind, Limits, Origin, Result, SigningKey, SkillName,
+    Diagnostic, Error, ErrorKind, FilePath, Limits, Origin, Proof, Result, SkillName,
 };
 
-use crate::commit::{self, Guard};
-use crate::history::{Approval, History};
+use crate::contents::{Contents, read_verified};
+use crate::history::History;
+use crate::journal::{self, Guard};
 use crate::keys::Keys;
 use crate::locations::Locations;
-use crate::lock::Lock;
-use crate::{Installed, Planner, Record, Scope, ScopeKind, Target, Version};
+use crate::stored::lock::Lock;
+use crate::trust::Standing;
+use crate::{Evidence, Record, Scope, ScopeKind, Target, Version, stored};
 
 /// What a scope has installed. It keeps other skillfetch processes waiting, so drop it soon.
 #[derive(Debug)]
@@ -36,14 +38,17 @@ impl State {
     }
 
     pub(crate) fn under(scope: &Scope, guard: Guard) -> Result<Self> {
-        let remarks =
-            if guard.excludes_commits() { commit::recover(&scope.data_dir())? } else { Vec::new() };
+        let remarks = if guard.excludes_commits() {
+            journal::recover(&scope.data_dir())?
+        } else {
+            Vec::new()
+        };
         Ok(Self {
             scope: scope.clone(),
             locations: Locations::new(scope),
-            lock: Lock::load(scope)?,
-            history: History::load(scope)?,
-            keys: Keys::load(scope)?,
+            lock: stored::lock::load(scope)?,
+            history: stored::history::load(scope)?,
+            keys: stored::keys::load(scope)?,
             remarks,
             limits: Limits::default(),
             _guard: guard,
@@ -70,12 +75,12 @@ impl State {
 
     /// The locked skills, by name.
     pub fn records(&self) -> impl Iterator<Item = (&SkillName, &Record)> {
-        self.lock.skills.iter()
+        self.lock.iter()
     }
 
     /// The locked skill `name`.
     pub fn record(&self, name: &SkillName) -> Result<&Record> {
-        self.lock.skills.get(name).ok_or_else(|| {
+        self.lock.get(name).ok_or_else(|| {
             let (place, other) = match self.scope.kind() {
                 ScopeKind::Project => ("in this project", "; add -g for the user's"),
                 ScopeKind::User => ("for the user", ""),
@@ -85,11 +90,6 @@ impl State {
         })
     }
 
-    /// The locked skill `name`, compared with what is on disk.
-    pub fn inspect(&self, name: &SkillName) -> Result<Installed> {
-        Installed::inspect(self, name, self.record(name)?)
-    }
-
     /// The versions of `name`, oldest first. A removed skill still has them.
     pub fn versions(&self, name: &SkillName) -> &[Version] {
         self.history.skills.get(name).map_or(&[], |history| &history.versions)
@@ -97,43 +97,62 @@ impl State {
 
     /// The number of the version of `name` that the lock describes.
     pub fn active_version(&self, name: &SkillName) -> Option<u32> {
-        self.history.skills.get(name)?.version_of(self.lock.skills.get(name)?).map(Version::number)
+        self.history.skills.get(name)?.version_of(self.lock.get(name)?).map(Version::number)
     }
 
-    /// Whether the lock holds an edit of `name` that this user did not make, which no proof covers.
+    /// What an update needs to know of the proof of the locked skill `name`.
     #[doc(hidden)]
-    pub fn has_foreign_edit(&self, name: &SkillName) -> bool {
-        (self.lock.skills.get(name))
-            .is_some_and(|record| record.is_edited() && !self.history.of(name).is_own_edit(record))
-    }
-
-    /// Whether this user has approved what the lock holds of `name`, with the proof that it claims.
-    #[doc(hidden)]
-    pub fn has_approved(&self, name: &SkillName) -> bool {
-        (self.lock.skills.get(name).zip(self.history.skills.get(name)))
-            .is_some_and(|(record, history)| history.has_approved(record, Approval::Reviewed))
-    }
-
-    /// The key that this user has pinned for `origin`.
-    #[doc(hidden)]
-    pub fn pinned_key(&self, origin: &Origin) -> Option<SigningKey> {
-        self.keys.pinned.get(origin).copied()
+    pub fn standing(&self, name: &SkillName) -> Result<Standing> {
+        let record = self.record(name)?;
+        let is_false = self.evidence(name, record, &Contents::new(&self.scope)).is_err();
+        let pinned_key = self.keys.covering(&record.publisher());
+        Ok(Standing::of(record, pinned_key, self.history.of(name), is_false))
     }
 
     /// The origins that this user has approved `name` from, for its present publisher.
     #[doc(hidden)]
     pub fn approved_origins(&self, name: &SkillName) -> BTreeSet<Origin> {
-        let publisher = self.lock.skills.get(name).map(Record::origin);
-        let versions = self
-            .versions(name)
-            .iter()
-            .filter(|version| Some(version.record().origin()) == publisher);
-        versions.flat_map(|version| version.origins.iter().cloned()).collect()
+        let publisher = self.lock.get(name).map(Record::publisher);
+        let versions = (self.versions(name).iter())
+            .filter(|version| Some(version.record().publisher()) == publisher);
+        versions.flat_map(|version| version.approval.origins.iter().cloned()).collect()
     }
 
-    /// Starts a plan of changes to this state.
-    #[doc(hidden)]
-    pub fn plan(self) -> Planner {
-        Planner::new(self)
+    /// The places of the locked folders of `name`, whether or not they exist.
+    pub(crate) fn folders(&self, name: &SkillName) -> impl Iterator<Item = PathBuf> {
+        let targets = self.lock.get(name).into_iter().flat_map(Record::targets);
+        targets
+            .flat_map(|target| self.locations.of(target))
+            .map(|folder| folder.join(name.as_str()))
+    }
+
+    /// What the locked files of `name` prove, unless none of them is on this machine.
+    pub(crate) fn locked_evidence(&self, name: &SkillName) -> Option<Evidence> {
+        let (record, contents) = (self.lock.get(name)?, Contents::new(&self.scope));
+        let is_here = || {
+            self.folders(name).any(|folder| folder.exists())
+                || record.files().get(&FilePath::skill_md()).is_some_and(|main| contents.has(*main))
+        };
+        match self.evidence(name, record, &contents) {
+            Ok(evidence) => is_here().then_some(evidence),
+            Err(_) => Some(Evidence::none(record)),
+        }
+    }
+
+    /// What the bytes of `record` prove. They are looked for in `contents` and in the folders of `name`.
+    pub(crate) fn evidence(
+        &self,
+        name: &SkillName,
+        record: &Record,
+        contents: &Contents,
+    ) -> Result<Evidence> {
+        let main = FilePath::skill_md();
+        // Only a signature takes bytes to check.
+        let digest = record.files().get(&main).filter(|_| record.proof() == Proof::Signed);
+        let skill_md = digest.and_then(|digest| {
+            let in_folder = |folder: PathBuf| read_verified(&folder.join(main.as_str()), *digest);
+            contents.read(*digest).ok().or_else(|| self.folders(name).find_map(in_folder))
+        });
+        Evidence::of_stored(record, skill_md.as_deref(), self.history.of(name))
     }
 }

@@ -7,8 +7,7 @@ use std::path::{Component, Path};
 use serde::{Deserialize, Serialize};
 use skillfetch_format::{Digest, Error, ErrorKind, Result};
 
-use crate::Record;
-use crate::platform::{self, HAS_MODES};
+use crate::platform;
 
 pub(crate) const FOLDER_MODE: u32 = 0o755;
 
@@ -64,15 +63,6 @@ impl Found {
 }
 
 impl Tree {
-    /// The folder that `record` describes.
-    pub(crate) fn of(record: &Record) -> Self {
-        let nodes = record.files().iter().map(|(path, sha256)| {
-            let mode = if HAS_MODES && record.is_executable(path) { 0o755 } else { 0o644 };
-            (path.to_string(), Node::File { sha256: *sha256, mode })
-        });
-        Self { nodes: nodes.collect(), folders: BTreeMap::new() }
-    }
-
     /// Adds what is in `folder`, without following links, and tells whether there was anything.
     fn scan(&mut self, folder: &Path, prefix: &str) -> Result<bool> {
         let mut has_entries = false;

@@ -6,7 +6,7 @@ pub use skillfetch_catalog::{
     Catalog, CatalogBuilder, Hidden, Loaded, Reason, Resource, ScriptApprover, ScriptOutput,
     ScriptRequest, Scripts, Skill, ToolDefinition, Usage,
 };
-use skillfetch_format::{Code, Diagnostic, Error, Result, SkillName};
+use skillfetch_format::{Diagnostic, Error, LocalCase, Result, SkillName};
 use skillfetch_install::{Agent, Record, ScopeKind, State, Target};
 
 use crate::client::blocking;
@@ -40,7 +40,7 @@ impl Client {
                 // A lock that cannot be read must not take every skill away from the agent.
                 let locked = client.open(&scope).and_then(|state| locked_skills(&state, &shared));
                 let warn = |error: &Error| {
-                    let remark = &Diagnostic::warning(Code::LocalFiles, error.to_string());
+                    let remark = &Diagnostic::local(LocalCase::Unreadable, error.to_string());
                     client.emit(Event::Remark { remark });
                 };
                 for skill in locked.inspect_err(warn).unwrap_or_default() {

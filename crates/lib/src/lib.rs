@@ -4,7 +4,8 @@
 //! A [`Client`] takes a skill through four steps, and only the last one writes it to disk:
 //! [`discover`](Client::discover), [`download`](Client::download), [`plan`](Client::plan) and
 //! [`install`](Client::install). The library never prints, prompts or exits: questions go to your
-//! [`Consent`] and [`Approver`], and progress comes as [`Event`]s.
+//! [`Consent`] and [`Approver`], and progress comes as [`Event`]s. A [`Review`] holds all that a
+//! person decides on, and every command on installed skills is one method of the client.
 //!
 //! # No install without an approver
 //!
@@ -47,55 +48,35 @@
 //! # }
 //! ```
 
-mod builder;
 pub mod catalog;
 mod client;
-mod compare;
-mod config;
-mod consent;
-mod download;
-mod draft;
-mod event;
 mod failure;
-mod family;
-mod install;
-mod locked;
-mod memory;
-mod namesakes;
-mod offer;
-mod options;
-mod plan;
-mod required_proof;
-mod restore;
-mod successors;
-mod sync;
-mod update;
-mod wanted;
+mod operations;
+mod review;
+mod sources;
 
-pub use builder::ClientBuilder;
-pub use client::Client;
-pub use compare::{UpdateCheck, UpdateStatus};
-pub use consent::{Consent, Question, RefuseFurtherConsent};
-pub use download::Downloads;
-pub use draft::Proposal;
-pub use event::Event;
+pub use client::{Client, ClientBuilder, Event, Options, RequiredProof};
 pub use failure::Failure;
-pub use install::Outcome;
-pub use memory::InMemory;
-pub use offer::Offer;
-pub use options::Options;
-pub use required_proof::RequiredProof;
+pub use operations::{
+    Confirmation, Downloads, Editing, History, InMemory, Listed, UpdateCheck, UpdateStatus,
+};
+pub use review::{
+    Diff, DiffLine, FileDiff, FileDiffKind, FileReview, FindingReview, FolderReview, Outcome,
+    Proposal, Provenance, Review, SkillReview, Tokens,
+};
 #[doc(hidden)]
 pub use skillfetch_fetch::CACHE_FOLDER;
-pub use skillfetch_fetch::{Attempt, CacheMode, Lookup, Resolver, Source};
+pub use skillfetch_fetch::{Attempt, CacheMode, Lookup, Resolver};
 pub use skillfetch_format::{
     Bundle, Bytes, Code, Complexity, Decision, Diagnostic, Digest, Entry, Error, ErrorKind, File,
-    FilePath, Finding, FindingKind, Limit, Limits, Listing, Origin, Place, Proof, Publisher,
-    Requirements, Result, Severity, SigningKey, SkillMd, SkillName, Tier, TimeToLearn,
-    UnknownSchema, Url, visible,
+    FilePath, Finding, FindingKind, Limit, Limits, Listing, LocalCase, NextStep, Origin, Place,
+    Proof, Publisher, Requirements, Result, Severity, SigningKey, SkillMd, SkillName, Source, Tier,
+    TimeToLearn, UnknownSchema, Url, visible,
 };
 pub use skillfetch_install::{
     Action, Agent, ApproveWithoutAsking, Approver, Change, Destination, Difference, DifferenceKind,
-    Effect, Environment, FileChange, Folder, Installed, KeyPin, Overwrite, Plan, Planner, Record,
-    Scope, ScopeKind, SkillState, State, Target, Version, VersionKind, Weakening,
+    Effect, Environment, Evidence, FileChange, Folder, Installed, KeyPin, Overwrite, Plan, Planner,
+    Record, Scope, ScopeKind, SkillState, State, Target, Uncovered, Version, VersionKind,
+    Weakening,
 };
+pub use sources::{Consent, Offer, Question, RefuseFurtherConsent};

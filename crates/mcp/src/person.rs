@@ -1,10 +1,10 @@
 //! The person behind the client, who alone can consent.
 
 use skillfetch_lib::catalog::{ScriptApprover, ScriptRequest};
-use skillfetch_lib::{Approver, Consent, Decision, Plan, Question};
+use skillfetch_lib::{Approver, Consent, Decision, Plan, Question, Review};
 use tokio::sync::{mpsc, oneshot};
 
-use crate::review::review;
+use crate::review;
 use crate::text::line;
 
 /// A question with two answers. Dropping it is a no.
@@ -71,9 +71,12 @@ impl Consent for Person {
     }
 }
 
-impl Approver for Person {
-    async fn review(&mut self, plan: &Plan) -> Decision {
-        self.decide(review(plan), "Install").await
+/// The person, with the review of the proposal that they are to be asked about.
+pub(crate) struct Reviewer(pub(crate) Person, pub(crate) Review);
+
+impl Approver for Reviewer {
+    async fn review(&mut self, _: &Plan) -> Decision {
+        self.0.decide(review::render(&self.1), "Install").await
     }
 }
 

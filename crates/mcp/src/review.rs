@@ -1,46 +1,48 @@
-//! The plan, as the person sees it before approving: plain text of bounded length.
+//! A review, as the person sees it before approving: plain text of bounded length.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use skillfetch_lib::{
-    Action, Change, Effect, FileChange, FilePath, Finding, KeyPin, Origin, Plan, Proof, Record,
-    Severity,
+    Diff, Effect, FileDiffKind, FilePath, FileReview, Finding, FindingReview, FolderReview,
+    Provenance, Review, Severity, SkillReview,
 };
 
 use crate::text::{line, lines, prose};
 
 const SKILLS: usize = 10;
 const ITEMS: usize = 25;
+/// For all the files of one skill together.
+const DIFF_LINES: usize = 100;
 /// As much as the catalog will put into every prompt.
 const DESCRIPTION_CHARACTERS: usize = 1024;
 /// Too short to wrap into something that looks like the next field.
 const VERSION_CHARACTERS: usize = 32;
 
-pub(crate) fn review(plan: &Plan) -> String {
-    // The site chooses the order, and must not push what matters most behind the cut.
-    let mut changes: Vec<&Change> = plan.changes().iter().collect();
-    changes.sort_by_cached_key(|change| {
-        (change.weakenings().is_empty(), change.action() != Action::Update)
-    });
-    let names = lines(changes.iter().map(|change| change.name()), ITEMS).join(", ");
+pub(crate) fn render(review: &Review) -> String {
+    let skills = review.skills_by_attention();
+    let names = lines(skills.iter().map(|skill| &skill.name), ITEMS).join(", ");
     let mut page = Page(vec![
         format!("Install {names}?"),
         "A skill steers an agent that has your rights. Its name, description and files are the \
          site's own words."
             .to_owned(),
     ]);
-    for change in changes.iter().take(SKILLS) {
-        page.skill(change);
+    page.list("Left out", &review.failures);
+    let listing =
+        review.listing_diagnostics.iter().filter(|remark| remark.severity() != Severity::Note);
+    page.list("Warnings on the listing", listing);
+    page.list("Remarks", &review.diagnostics);
+    for skill in skills.iter().take(SKILLS) {
+        page.skill(skill);
     }
-    if changes.len() > SKILLS {
+    if skills.len() > SKILLS {
         page.0.push(String::new());
         page.list(
             "Further skills, cut to a line each",
-            changes.iter().skip(SKILLS).copied().map(summary),
+            skills.iter().skip(SKILLS).copied().map(summary),
         );
     }
-    page.list("Remarks", plan.remarks());
     page.0.push(
         "\nTo read every file first, decline and run `skillfetch add` in a terminal.".to_owned(),
     );
@@ -62,128 +64,122 @@ impl Page {
         }
     }
 
-    fn skill(&mut self, change: &Change) {
+    fn skill(&mut self, skill: &SkillReview) {
         self.0.push(String::new());
-        self.field("Skill", change.name());
-        if let Some(record) = change.after() {
-            self.provenance(change, record);
-            if change.action() == Action::Update {
-                self.update(change);
-            }
-            self.list("Files", files(change, record));
+        self.field("Skill", &skill.name);
+        for weakening in &skill.weakenings {
+            self.field("Weaker", weakening);
         }
-        self.list("Into", destinations(change));
-        self.list("Findings", findings(change));
+        self.list("Now comes from", &skill.new_origins);
+        if let Some(from) = &skill.provenance {
+            self.provenance(skill, from);
+        }
+        let changes = skill.changes.iter().map(|file| match file.kind {
+            FileDiffKind::Added => format!("new: {}", file.path),
+            FileDiffKind::Deleted => format!("deleted: {}", file.path),
+            _ => format!("changed: {}", file.path),
+        });
+        self.list("Changes to the installed skill", changes);
+        self.list("Files", files(skill));
+        self.list("Into", skill.destinations.iter().map(folder));
+        self.list("Findings", findings(skill));
         let (notes, warnings): (Vec<_>, Vec<_>) =
-            change.remarks().partition(|remark| remark.severity() == Severity::Note);
+            skill.diagnostics.iter().partition(|remark| remark.severity() == Severity::Note);
         self.list("Warnings", warnings);
         self.list("Notes", notes.into_iter().filter(|note| note.line().is_none()));
         // The site's prose comes last, where it cannot pass for any of the facts.
-        if let Some(skill) = change.skill_md() {
-            let needs = skill.requirements();
-            self.list("Requires", needs.programs.iter().chain(&needs.environment));
-            let description = prose(skill.description(), DESCRIPTION_CHARACTERS);
-            self.0.push(format!("The site says: {description}"));
+        self.list("Requires", skill.required_programs.iter().chain(&skill.required_variables));
+        if let Some(description) = &skill.description {
+            self.0.push(format!("The site says: {}", prose(description, DESCRIPTION_CHARACTERS)));
         }
+        self.diffs(skill);
     }
 
-    fn provenance(&mut self, change: &Change, record: &Record) {
-        if let Some(version) = record.version() {
+    fn provenance(&mut self, skill: &SkillReview, from: &Provenance) {
+        if let Some(version) = &from.version {
             self.field("Version", prose(version, VERSION_CHARACTERS));
         }
-        self.field("Origin", record.origin());
-        self.field("URL", record.url());
-        let served_from = change.bundle().map(skillfetch_lib::Bundle::served_from);
-        let urls = [record.url()].into_iter().chain(served_from).chain(record.file_urls().values());
-        let mut others: BTreeSet<Origin> = urls.map(Origin::of).collect();
-        others.remove(&record.origin());
-        self.list("Other origins", others);
-        let meaning = match record.proof() {
-            Proof::Undeclared => "the site gives no hash to check".to_owned(),
-            Proof::Digest => format!("sha256 {} matches the listing", record.sha256().short()),
-            _ => "the Ed25519 signature verifies".to_owned(),
-        };
-        self.field("Proof", format_args!("{} ({meaning})", record.proof()));
-        match change.pinned_key() {
-            Some(KeyPin { after: key, before: None, .. }) => {
-                self.field("Key", format_args!("{key}, first seen; pinned now"));
+        self.field("Origin", &from.publisher);
+        self.field("URL", &from.url);
+        self.list("Other origins", &skill.other_origins);
+        let (word, meaning) = from.describe_proof();
+        self.field("Proof", format_args!("{word} ({meaning})"));
+        if let Some(pin) = &skill.pinned_key {
+            let key = pin.after;
+            match pin.before {
+                None => self.field("Key", format_args!("{key}, first seen; pinned now")),
+                Some(old) => self.field("Key", format_args!("{key}, replacing {old}")),
             }
-            Some(KeyPin { after: key, before: Some(old), .. }) => {
-                self.field("Key", format_args!("{key}, replacing {old}"));
-            }
-            None => {}
         }
-        if !record.is_enabled() {
+        if !from.enabled {
             self.field("State", "disabled, so no agent sees it");
         }
     }
 
-    fn update(&mut self, change: &Change) {
-        for weakening in change.weakenings() {
-            self.field("Weaker", weakening);
+    /// SKILL.md comes first, so that other files cannot use up the room. Every line has a gutter,
+    /// so that a file cannot pose as a field.
+    fn diffs(&mut self, skill: &SkillReview) {
+        let mut files: Vec<_> = skill.changes.iter().collect();
+        files.sort_by_key(|file| file.path != FilePath::skill_md());
+        let mut room = DIFF_LINES;
+        for (index, file) in files.iter().enumerate() {
+            if room == 0 {
+                self.0.push(format!("[cut: the diffs of {} more files]", files.len() - index));
+                break;
+            }
+            let shown = match file.diff() {
+                Diff::Lines(diff) => lines(diff, room),
+                sentence => vec![line(sentence)],
+            };
+            room = room.saturating_sub(shown.len().max(1));
+            self.field("Diff", format_args!("{} ({})", file.path, file.kind.summary()));
+            self.0.extend(shown.iter().map(|text| format!("| {text}")));
         }
-        self.list("Now comes from", change.new_origins());
-        self.list(
-            "Changes to the installed skill",
-            change.file_changes().iter().map(|FileChange { path, existed, new, .. }| {
-                match (existed, new) {
-                    (false, _) => format!("new: {path}"),
-                    (true, None) => format!("deleted: {path}"),
-                    (true, Some(_)) => format!("changed: {path}"),
-                }
-            }),
-        );
     }
 }
 
-fn summary(change: &Change) -> String {
-    let files = change.after().map_or(0, |record| record.files().len());
-    let proof = change.after().map_or(Proof::Undeclared, Record::proof);
-    format!(
-        "{}: {}, {proof}, {files} files, {} findings",
-        change.name(),
-        change.action(),
-        change.findings().len()
-    )
+fn summary(skill: &SkillReview) -> String {
+    let proof = skill.provenance.as_ref().map_or("", |from| from.describe_proof().0);
+    let (files, findings) = (skill.files.len(), skill.findings.len());
+    let weaker = if skill.weakenings.is_empty() { "" } else { ", weaker" };
+    format!("{}: {}{weaker}, {proof}, {files} files, {findings} findings", skill.name, skill.action)
 }
 
 /// SKILL.md and then the executables come first, so that a flood of files cannot push them out.
-fn files(change: &Change, record: &Record) -> Vec<String> {
+fn files(skill: &SkillReview) -> Vec<String> {
     let main = FilePath::skill_md();
-    let mut paths: Vec<&FilePath> = record.files().keys().collect();
-    paths.sort_by_key(|path| (**path != main, !record.is_executable(path)));
-    let row = |path: &FilePath| {
+    let mut files: Vec<&FileReview> = skill.files.iter().collect();
+    files.sort_by_key(|file| (file.path != main, !file.executable));
+    let row = |file: &FileReview| {
         let facts = [
-            change.read(path).map(|bytes| format!("{} bytes", bytes.len())),
-            record.is_executable(path).then(|| "executable".to_owned()),
-            record.is_uncovered(path).then(|| "not covered by the proof".to_owned()),
+            file.size.map(|size| format!("{size} bytes")),
+            file.executable.then(|| "executable".to_owned()),
+            file.uncovered.then(|| "not covered by the proof".to_owned()),
         ];
-        format!("{path} ({})", facts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+        format!("{} ({})", file.path, facts.into_iter().flatten().collect::<Vec<_>>().join(", "))
     };
-    paths.into_iter().map(row).collect()
+    files.into_iter().map(row).collect()
 }
 
-fn destinations(change: &Change) -> impl Iterator<Item = String> {
-    change.destinations().iter().map(|destination| {
-        let note = match destination.effect() {
-            Effect::Replace => " (replaced)",
-            Effect::Delete => " (taken out)",
-            Effect::Keep => " (stays as it is)",
-            _ => "",
-        };
-        format!("{}{note}", destination.path().display())
-    })
+fn folder(folder: &FolderReview) -> String {
+    let note = match (folder.effect, folder.saved_as) {
+        (_, Some(number)) => format!(" (your files are first saved as version {number})"),
+        (Effect::Replace, _) => " (replaced)".to_owned(),
+        (Effect::Delete, _) => " (taken out)".to_owned(),
+        (Effect::Keep, _) => " (stays as it is)".to_owned(),
+        _ => String::new(),
+    };
+    format!("{}{note}", folder.path.display())
 }
 
 /// One finding of each kind comes first, so that a flood of one kind cannot push out another.
-fn findings(change: &Change) -> impl Iterator<Item = String> {
+fn findings(skill: &SkillReview) -> impl Iterator<Item = String> {
     let mut kinds = BTreeSet::new();
-    let (firsts, repeats): (Vec<&Finding>, Vec<&Finding>) =
-        change.findings().iter().partition(|finding| kinds.insert(finding.kind.summary()));
-    firsts.into_iter().chain(repeats).map(|finding| {
+    let (firsts, repeats): (Vec<&FindingReview>, Vec<&FindingReview>) =
+        skill.findings.iter().partition(|one| kinds.insert((one.finding.kind, one.new)));
+    firsts.into_iter().chain(repeats).map(|FindingReview { finding, new, .. }| {
         let Finding { kind, file, evidence, .. } = finding;
-        let is_new = change.action() == Action::Update && change.is_new(finding);
-        let age = if is_new { "new: " } else { "" };
+        let age = if *new { "new: " } else { "" };
         let number = finding.line.map(|number| format!(":{number}")).unwrap_or_default();
         let more = match finding.more {
             0 => String::new(),

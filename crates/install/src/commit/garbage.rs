@@ -4,15 +4,16 @@ use std::collections::HashSet;
 
 use skillfetch_format::{Digest, Result};
 
-use super::disk;
 use crate::Scope;
 use crate::contents::{Contents, objects_dir};
-use crate::history::{History, SkillHistory};
+use crate::history::SkillHistory;
+use crate::journal::disk;
+use crate::stored;
 
 /// Returns the bytes freed. If any history or tree cannot be read, nothing is deleted.
 pub(super) fn collect(scope: &Scope) -> Result<u64> {
     let contents = Contents::new(scope);
-    let histories = History::load_all(scope)?;
+    let histories = stored::history::load_all(scope)?;
     let trees: HashSet<Digest> = histories
         .iter()
         .flat_map(|(_, history)| history.skills.values())

@@ -2,21 +2,16 @@
 //!
 //! Everything new is first written to staging folders and synced. Then each old folder is moved
 //! aside and the new one moved in, and last the lock is replaced, which is the commit point. A
-//! [journal] tells the next command whether to finish or to undo.
+//! [journal](crate::journal) tells the next command whether to finish or to undo.
 
-mod disk;
-mod fault;
 mod garbage;
-mod guard;
-mod journal;
 mod staging;
 
-use skillfetch_format::{Code, Diagnostic, Error, ErrorKind, Result};
+use skillfetch_format::{Diagnostic, Error, ErrorKind, LocalCase, Result};
 
-pub(crate) use self::guard::Guard;
-pub(crate) use self::journal::recover;
 use self::staging::Transaction;
-use crate::keys::Keys;
+use crate::journal::Guard;
+use crate::stored;
 use crate::tree::Found;
 use crate::{Action, Change, Plan, State};
 
@@ -61,23 +56,25 @@ pub(crate) fn run(mut plan: Plan) -> Result<Committed> {
     let mut transaction = Transaction::new(scope)?;
     for change in &plan.changes {
         match &change.after {
-            Some(record) => lock.skills.insert(change.name.clone(), record.clone()),
-            None => lock.skills.remove(&change.name),
+            Some(record) => lock.insert(change.name.clone(), record.clone()),
+            None => lock.remove(&change.name),
         };
         history.skills.insert(change.name.clone(), change.history_after.clone());
-        keys.pinned.extend(change.new_key.iter().map(|pin| (pin.origin.clone(), pin.after)));
+        if let Some(pin) = &change.new_key {
+            keys.insert(pin.publisher.clone(), pin.after);
+        }
         transaction.change(change);
     }
     if history != state.history {
-        transaction.file(&scope.history_path(), Some(history.to_bytes()?))?;
+        transaction.file(&scope.history_path(), Some(stored::history::to_bytes(&history)?))?;
     }
     if keys != state.keys {
-        transaction.file(&Keys::path(scope), Some(keys.to_bytes()?))?;
+        transaction.file(&stored::keys::path(scope), Some(stored::keys::to_bytes(&keys)?))?;
     }
     for (file, _) in plan.abandoned.iter().filter(|(_, root)| !root.exists()) {
         transaction.file(file, None)?;
     }
-    let new_lock = (lock != state.lock).then(|| lock.to_bytes()).transpose()?;
+    let new_lock = (lock != state.lock).then(|| stored::lock::to_bytes(&lock)).transpose()?;
     remarks.extend(transaction.run(new_lock.as_deref())?);
 
     let mut freed_bytes = 0;
@@ -86,8 +83,8 @@ pub(crate) fn run(mut plan: Plan) -> Result<Committed> {
     {
         match garbage::collect(scope) {
             Ok(bytes) => freed_bytes = bytes,
-            Err(cause) => remarks.push(Diagnostic::warning(
-                Code::LocalFiles,
+            Err(cause) => remarks.push(Diagnostic::local(
+                LocalCase::NotTidied,
                 format!("stored files were not deleted: {cause}"),
             )),
         }
@@ -105,15 +102,17 @@ fn recheck(change: &Change, state: &State) -> Result<()> {
         )
         .with_hint("run the command again"))
     };
-    if state.lock.skills.get(&change.name) != change.before.as_ref()
-        || state.history.of(&change.name) != change.history_before
+    if state.lock.get(&change.name) != change.before.as_ref()
+        || *state.history.of(&change.name) != change.history_before
     {
         return changed(format!("`{}`", change.name));
     }
-    if let Some(pin) = &change.new_key
-        && ![pin.before, Some(pin.after)].contains(&state.keys.pinned.get(&pin.origin).copied())
+    if let Some((publisher, judged_by)) = &change.key_when_judged
+        && let pinned = state.keys.covering(publisher)
+        && pinned != *judged_by
+        && pinned != change.new_key.as_ref().map(|pin| pin.after).or(*judged_by)
     {
-        return changed(format!("the pinned key of {}", pin.origin));
+        return changed(format!("the pinned key of {publisher}"));
     }
     for destination in &change.destinations {
         let path = state.locations.of(&destination.target)?.join(change.name.as_str());

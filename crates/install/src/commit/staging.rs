@@ -4,11 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{BuildHasher as _, RandomState};
 use std::path::{Path, PathBuf};
 
-use skillfetch_format::{Code, Diagnostic, Digest, Result};
+use skillfetch_format::{Diagnostic, Digest, LocalCase, Result};
 
-use super::disk;
-use super::journal::{self, Journal, Swap};
 use crate::contents::{Contents, objects_dir};
+use crate::journal::{self, Journal, Swap, disk};
 use crate::target::real_path;
 use crate::tree::{FOLDER_MODE, Node, Tree, parents};
 use crate::{Change, Effect, Scope, ScopeKind, platform};
@@ -140,8 +139,8 @@ impl<'a> Transaction<'a> {
         match (outcome, settled) {
             (Ok(()), Ok(_)) => {}
             (Ok(()), Err(cause)) => {
-                remarks.push(Diagnostic::warning(
-                    Code::LocalFiles,
+                remarks.push(Diagnostic::local(
+                    LocalCase::NotTidied,
                     format!("the next command will finish tidying up: {cause}"),
                 ));
             }

@@ -1,11 +1,12 @@
 //! Planning to forget the history that nothing uses.
 
-use skillfetch_format::{Code, Diagnostic, Result, SkillName};
+use skillfetch_format::{Diagnostic, LocalCase, Result, SkillName};
 
 use super::Planner;
 use crate::contents::Contents;
-use crate::history::{History, SkillHistory};
-use crate::{Action, Change, Overwrite, Version, VersionKind};
+use crate::history::SkillHistory;
+use crate::scope::USER_HISTORY_FILE;
+use crate::{Action, Change, Overwrite, Version, VersionKind, stored, trust};
 
 impl Planner {
     /// Forgets the versions of `only`, or of every skill, that are neither active nor waiting for
@@ -24,7 +25,7 @@ impl Planner {
             if only.is_some_and(|only| *only != name) {
                 continue;
             }
-            let record = self.state.lock.skills.get(&name).cloned();
+            let record = self.state.lock.get(&name).cloned();
             let locked = self.state.active_version(&name);
             let is_used = |version: &Version| {
                 record.is_some() && [locked, history.active].contains(&Some(version.number()))
@@ -39,15 +40,21 @@ impl Planner {
             let stays = |version: &Version| is_used(version) || is_spared(version);
             cleaned.versions.retain(|version| {
                 stays(version)
-                    || history.versions.iter().any(|edit| stays(edit) && edit.rests_on(version))
+                    || history
+                        .versions
+                        .iter()
+                        .any(|edit| stays(edit) && trust::is_needed_as_proof(version, edit))
             });
             if cleaned != history {
                 self.push(self.forgetting(name, history, cleaned));
             }
         }
         if only.is_none() {
-            for (file, history) in History::load_all(&self.state.scope)? {
-                if history.is_abandoned(&file) {
+            for (file, history) in stored::history::load_all(&self.state.scope)? {
+                // The user's own history outlives a moved home.
+                if !file.ends_with(USER_HISTORY_FILE)
+                    && history.root.try_exists().is_ok_and(|exists| !exists)
+                {
                     match history
                         .skills
                         .values()
@@ -65,7 +72,7 @@ impl Planner {
             let message = format!(
                 "unused versions that hold your own edits are kept ({spared}); --force forgets them too"
             );
-            self.plan.remarks.push(Diagnostic::warning(Code::LocalFiles, message));
+            self.plan.remarks.push(Diagnostic::local(LocalCase::EditsKept, message));
         }
         Ok(())
     }
@@ -76,7 +83,7 @@ impl Planner {
         history_before: SkillHistory,
         history_after: SkillHistory,
     ) -> Change {
-        let record = self.state.lock.skills.get(&name).cloned();
+        let record = self.state.lock.get(&name).cloned();
         Change {
             history_after,
             ..Change::new(

@@ -1,33 +1,24 @@
-//! Planning what moves only bytes that are already approved: remove, pin, edit, enable, disable.
+//! Planning what needs no download: remove, pin, edit, enable, disable.
 
 use bytes::Bytes;
-use skillfetch_format::{Code, Diagnostic, Error, ErrorKind, FilePath, Result, SkillMd, SkillName};
+use skillfetch_format::{
+    Diagnostic, Error, ErrorKind, FilePath, LocalCase, Result, SkillMd, SkillName,
+};
 
-use super::transition::{Content, Request};
+use super::admission::Basis;
+use super::transition::{Goal, Request};
 use super::{Overwrite, Planner};
 use crate::contents::Contents;
-use crate::history::Approval;
-use crate::tree::{Node, Tree};
+use crate::tree::Node;
+use crate::trust::{self, Route};
 use crate::{Action, Change, Record, SkillState, Target, Version};
 
 impl Planner {
-    fn change(
-        &self,
-        name: &SkillName,
-        action: Action,
-        after: Option<Record>,
-        content: Content,
-    ) -> Result<Change> {
-        self.transition(Request {
-            name: name.clone(),
-            action,
-            after,
-            content,
-            contents: Contents::new(&self.state.scope),
-        })
+    fn change(&self, name: &SkillName, action: Action, goal: Goal<'_>) -> Result<Change> {
+        self.transition(Request { name, action, goal, contents: Contents::new(&self.state.scope) })
     }
 
-    /// Changes the record of `name`, and leaves its content as it is.
+    /// Changes the record of `name`, and writes none of its files.
     fn amend(
         &mut self,
         name: &SkillName,
@@ -37,11 +28,11 @@ impl Planner {
         let mut after = self.state.record(name)?.clone();
         amend(&mut after);
         let after = Some(after).filter(|after| !after.targets.is_empty());
-        let mut change = self.change(name, action, after, Content::AsFound)?;
+        let mut change = self.change(name, action, Goal::Amend(after.as_ref()))?;
         if change.after.is_none() {
             change.history_after.active = None;
         }
-        self.accept(change)
+        self.add_change(change)
     }
 
     /// Takes `name` out of `targets`, or out of all its folders if there are none. Edits are saved
@@ -73,9 +64,31 @@ impl Planner {
 
     /// Takes `name` out of every folder that agents read, or puts it back exactly as it was.
     pub fn set_enabled(&mut self, name: &SkillName, enabled: bool) -> Result<()> {
-        self.amend(name, if enabled { Action::Enable } else { Action::Disable }, |record| {
-            record.enabled = enabled;
-        })
+        if !enabled {
+            return self.amend(name, Action::Disable, |record| record.enabled = false);
+        }
+        let after = Record { enabled: true, ..self.state.record(name)?.clone() };
+        let contents = Contents::new(&self.state.scope);
+        let admit = |record| self.admit(Route::Enable, name, record, Basis::Stored(&contents));
+        // The lock may have moved on while the skill was disabled. What comes back is judged too.
+        let history = self.state.history.of(name);
+        for tree in history.parked.values() {
+            let mut saved =
+                history.versions.iter().filter(|version| version.tree == *tree).peekable();
+            let unsaved = history.active_version().filter(|_| saved.peek().is_none());
+            let records: Vec<&Record> = saved.chain(unsaved).map(Version::record).collect();
+            let is_locked_version = |record: &&Record| {
+                record.published_digest() == after.published_digest()
+                    && record.publisher() == after.publisher()
+            };
+            if let Some(older) = records.last().filter(|_| !records.iter().any(is_locked_version)) {
+                admit((*older).clone())?;
+            }
+        }
+        let admitted = admit(after)?;
+        let mut change = self.change(name, Action::Enable, Goal::Restore(&admitted))?;
+        self.conclude(&mut change, admitted);
+        self.add_change(change)
     }
 
     /// Makes updates pass over `name`, or ends that.
@@ -86,7 +99,7 @@ impl Planner {
         {
             let message =
                 format!("`{name}` is {state}: the pin holds the locked files, not those on disk");
-            self.remark(Diagnostic::warning(Code::LocalFiles, message));
+            self.remark(Diagnostic::local(LocalCase::Unsynced, message));
         }
         self.amend(name, if pinned { Action::Pin } else { Action::Unpin }, |record| {
             record.pinned = pinned;
@@ -116,22 +129,22 @@ impl Planner {
             )));
         };
         let mut after = version.record().clone();
-        // A removed skill that was installed disabled comes back so, unless it was let through since.
-        after.enabled |= self.was_let_through(name, &after);
-        if let Some(before) = self.state.lock.skills.get(name) {
+        // A removed skill that was installed disabled comes back so, unless it was enabled since.
+        after.enabled |= trust::is_allowed_unsigned(self.state.history.of(name), &after);
+        if let Some(before) = self.state.lock.get(name) {
             after = after.placed_like(before);
         }
         after.pinned = true;
-        let tree = Contents::new(&self.state.scope).read_tree(version.tree)?;
-        let mut change =
-            self.change(name, Action::Pin, Some(after), Content::Exactly(tree, overwrite))?;
+        let contents = Contents::new(&self.state.scope);
+        let tree = contents.read_tree(version.tree)?;
+        // A damaged copy must not be taken for a missing signature.
+        tree.file("SKILL.md").map(|main| contents.read(main)).transpose()?;
+        let starts: Vec<&Record> = self.state.versions(name).iter().map(Version::record).collect();
+        let admitted = self.admit(Route::History, name, after, Basis::EditOf(&starts))?;
+        let mut change = self.change(name, Action::Pin, Goal::Place(&admitted, tree, overwrite))?;
         change.history_after.active = Some(number);
-        // A version that only adds files keeps the approval, which would else go with a clean.
-        if change.history_before.has_approved(version.record(), Approval::Reviewed) {
-            change.history_after.approve(Approval::Reviewed);
-        }
-        self.approve_edit(&mut change, self.state.versions(name).iter().map(Version::record));
-        self.accept(change)
+        self.conclude(&mut change, admitted);
+        self.add_change(change)
     }
 
     /// Gives the file `path` of `name` new content, as a new version that is pinned. `original` is
@@ -164,26 +177,17 @@ impl Planner {
         let mut after = installed.record().edited_to(&tree);
         after.pinned = true;
 
+        let starts = [installed.record()];
+        let admitted = self.admit(Route::History, name, after, Basis::EditOf(&starts))?;
+
         // The edit builds on one folder's state. Other edits in another folder are not part of it.
         if overwrite == Overwrite::Never {
-            self.change(
-                name,
-                Action::Edit,
-                Some(start.clone()),
-                Content::Exactly(Tree::of(&start), Overwrite::Never),
-            )?;
+            self.change(name, Action::Edit, Goal::Place(&admitted, start.tree(), overwrite))?;
         }
-        let tree = Tree::of(&after);
-        let content = Content::Exactly(tree.clone(), Overwrite::SaveFirst);
-        let mut change = self.transition(Request {
-            name: name.clone(),
-            action: Action::Edit,
-            after: Some(after),
-            content,
-            contents,
-        })?;
-        change.activate(tree, self.now);
-        self.approve_edit(&mut change, self.state.lock.skills.get(name).into_iter());
-        self.accept(change)
+        let goal = Goal::Place(&admitted, admitted.record().tree(), Overwrite::SaveFirst);
+        let mut change = self.transition(Request { name, action: Action::Edit, goal, contents })?;
+        change.activate(self.now);
+        self.conclude(&mut change, admitted);
+        self.add_change(change)
     }
 }

@@ -1,21 +1,21 @@
 //! Turning what a command asks for into changes. Planning reads the disk and writes nothing.
 
-mod claims;
+mod add;
+mod admission;
 mod clean;
-mod install;
 mod manage;
+mod overlap;
 mod sync;
 mod transition;
-mod trust;
 
-use std::collections::HashMap;
 use std::time::SystemTime;
 
-use skillfetch_format::{Diagnostic, Origin, SigningKey, SkillName, Url};
+use skillfetch_format::{Diagnostic, Result, SkillName, Url};
 
-use self::claims::Claims;
-pub use self::install::AddOptions;
-pub use self::trust::DisableUnsigned;
+pub use self::add::AddOptions;
+use self::overlap::Overlaps;
+use crate::keys::Keys;
+use crate::trust::Policy;
 use crate::{Change, Plan, State};
 
 /// Whether the user's own files may be replaced. They are saved as a version first.
@@ -35,16 +35,19 @@ pub enum Overwrite {
 pub struct Planner {
     state: State,
     plan: Plan,
-    claims: Option<Claims>,
-    /// Each origin's key in the lock: that of its first signed skill.
-    locked_keys: HashMap<Origin, SigningKey>,
-    /// The first key that the plan pins for each origin.
-    planned_keys: HashMap<Origin, SigningKey>,
+    policy: Policy,
+    overlaps: Option<Overlaps>,
+    /// Each publisher's key in the lock: that of its first signed skill.
+    locked_keys: Keys,
+    /// The keys that the plan pins so far.
+    planned_keys: Keys,
     now: SystemTime,
 }
 
 impl Planner {
-    pub(crate) fn new(state: State) -> Self {
+    /// Starts a plan of changes to `state`, each of which is held to `policy`.
+    #[doc(hidden)]
+    pub fn new(state: State, policy: Policy) -> Self {
         let plan = Plan {
             scope: state.scope.clone(),
             changes: Vec::new(),
@@ -52,17 +55,11 @@ impl Planner {
             remarks: Vec::new(),
             abandoned: Vec::new(),
         };
-        let locked_keys = (state.lock.skills.values().rev())
-            .filter_map(|record| record.signing_key().map(|key| (record.origin(), key)))
+        let locked_keys = (state.lock.values().rev())
+            .filter_map(|record| record.signing_key().map(|key| (record.publisher(), key)))
             .collect();
-        Self {
-            state,
-            plan,
-            claims: None,
-            locked_keys,
-            planned_keys: HashMap::new(),
-            now: SystemTime::now(),
-        }
+        let (planned_keys, now) = (Keys::default(), SystemTime::now());
+        Self { state, plan, policy, overlaps: None, locked_keys, planned_keys, now }
     }
 
     /// Sets the time that new versions are dated with. The default is the system's.
@@ -102,14 +99,26 @@ impl Planner {
         self.plan
     }
 
-    fn push(&mut self, change: Change) {
+    /// Adds a finished change to the plan, unless its folders overlap another skill's.
+    fn add_change(&mut self, change: Change) -> Result<()> {
+        let overlaps = match &mut self.overlaps {
+            Some(overlaps) => overlaps,
+            empty => empty.insert(Overlaps::of(&self.state)?),
+        };
+        overlaps.reserve(&change)?;
+        self.push(change);
+        Ok(())
+    }
+
+    fn push(&mut self, mut change: Change) {
         if change.is_idle() {
             self.plan.remarks.extend(change.remarks);
             self.plan.unchanged.push(change.name);
         } else {
             if let Some(pin) = &change.new_key {
-                self.planned_keys.entry(pin.origin.clone()).or_insert(pin.after);
+                self.planned_keys.insert(pin.publisher.clone(), pin.after);
             }
+            change.evidence = change.evidence.or_else(|| self.state.locked_evidence(&change.name));
             self.plan.changes.push(change);
         }
     }

@@ -1,15 +1,17 @@
 //! Planning to make the folders hold what the lock records.
 
 use skillfetch_format::{
-    Bundle, Code, Diagnostic, Error, ErrorKind, FilePath, Finding, Origin, Result, SkillMd,
-    SkillName,
+    Bundle, Code, Diagnostic, Error, ErrorKind, FilePath, Finding, LocalCase, NextStep, Origin,
+    Result, SkillMd, SkillName,
 };
 
-use super::transition::{Content, Request};
-use super::{AddOptions, Planner};
+use super::admission::Basis;
+use super::transition::{Goal, Request};
+use super::{Overwrite, Planner};
 use crate::contents::Contents;
-use crate::tree::{Found, Tree};
-use crate::{Action, KeyAcceptance, Record, Target};
+use crate::tree::Found;
+use crate::trust::Route;
+use crate::{Action, Record, Target};
 
 impl Planner {
     /// Whether every locked file of `name` is on this machine: in the history or in its folders.
@@ -32,7 +34,7 @@ impl Planner {
     pub fn remark_on_leftovers(&mut self) {
         let (locations, lock) = (&self.state.locations, &self.state.lock);
         for (name, history) in &self.state.history.skills {
-            let locked = lock.skills.get(name).into_iter().flat_map(Record::targets);
+            let locked = lock.get(name).into_iter().flat_map(Record::targets);
             let locked = locations.distinct(locked).unwrap_or_default();
             let is_leftover = |target: &&Target| {
                 locations.of(target).is_ok_and(|folder| {
@@ -44,60 +46,45 @@ impl Planner {
                 let message = format!(
                     "{target}/{name} is no longer in the lock; agents see it until you delete it"
                 );
-                Diagnostic::warning(Code::LocalFiles, message)
+                Diagnostic::local(LocalCase::LeftoverFolder, message)
             }));
         }
     }
 
     /// Makes the folders of `name` hold its locked files, taken from this machine or `download`.
-    /// The lock does not change, and no key is pinned on its word. Of `options`, only
-    /// `overwrite`, `acceptance` and `disable_unsigned` count.
+    /// The lock does not change, and no key is pinned on its word.
     #[doc(hidden)]
     pub fn sync(
         &mut self,
         name: &SkillName,
         download: Option<&Bundle>,
-        options: &AddOptions,
+        overwrite: Overwrite,
     ) -> Result<()> {
         let record = self.state.record(name)?.clone();
         let mut contents = Contents::new(&self.state.scope);
         if let Some(bundle) = download {
             contents.add_bundle(bundle);
         }
-        let tree = Tree::of(&record);
-        let content = Content::Exactly(tree.clone(), options.overwrite);
-        let mut change = self.transition(Request {
-            name: name.clone(),
-            action: Action::Sync,
-            after: Some(record.clone()),
-            content,
-            contents,
-        })?;
-        if options.acceptance.lets_unsigned([name.as_str(), record.listed_as()]) {
-            change.let_through();
-        }
-        // Folders that came with a clone are checked too. If they pass only by what the user
-        // accepts now, that is reviewed and remembered.
-        let unaccepted = AddOptions { acceptance: KeyAcceptance::default(), ..options.clone() };
-        if change.is_idle() && self.check_locked(&change, &record, &unaccepted).is_ok() {
-            return self.accept(change);
+        let admitted = self.admit(Route::Lock, name, record.clone(), Basis::Stored(&contents))?;
+        let goal = Goal::Place(&admitted, record.tree(), overwrite);
+        let mut change = self.transition(Request { name, action: Action::Sync, goal, contents })?;
+        change.activate(self.now);
+        self.conclude(&mut change, admitted);
+        if change.is_idle() {
+            return self.add_change(change);
         }
         let mut files = Vec::new();
         for (path, digest) in record.files() {
             let bytes = change.contents.read(*digest).map_err(|_| {
-                Error::new(
-                    ErrorKind::DigestMismatch,
-                    format!("the site no longer serves the locked {path}"),
-                )
-                .with_hint(format!(
-                    "`skillfetch update{} {name}` shows what it serves now",
-                    self.state.scope.kind().flag()
-                ))
+                let global = self.state.scope.kind().is_global();
+                let message = format!("the site no longer serves the locked {path}");
+                Error::new(ErrorKind::DigestMismatch, message)
+                    .suggest([NextStep::Update { name: name.clone(), global }], |[update]| {
+                        format!("`{update}` shows what it serves now")
+                    })
             })?;
             files.push((path.clone(), bytes, record.is_executable(path)));
         }
-        self.check_locked(&change, &record, options)?;
-        change.activate(tree, self.now);
         if let Some(url) =
             download.map(|bundle| bundle.entry().url()).filter(|url| *url != record.url())
         {
@@ -110,7 +97,7 @@ impl Planner {
         }
         let main = change.read(&FilePath::skill_md()).unwrap_or_default();
         change.skill_md = SkillMd::parse(&main, &self.state.limits).ok();
-        change.reviewed(Finding::in_files(files, change.skill_md()), download);
-        self.accept(change)
+        change.show_findings(Finding::in_files(files, change.skill_md()), download);
+        self.add_change(change)
     }
 }

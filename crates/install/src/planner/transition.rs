@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use skillfetch_format::{Code, Diagnostic, Error, ErrorKind, Result, SkillName};
+use skillfetch_format::{Diagnostic, Error, ErrorKind, LocalCase, NextStep, Result, SkillName};
 
-use super::claims::Claims;
+use super::admission::Admitted;
 use super::{Overwrite, Planner};
 use crate::contents::Contents;
 use crate::difference::differences;
@@ -15,33 +15,38 @@ use crate::{
     VersionKind,
 };
 
-/// What the folders that remain should hold.
-pub(super) enum Content {
-    /// Whatever they hold now.
-    AsFound,
-    /// These files, with those that the user added.
-    Exactly(Tree, Overwrite),
+/// What the lock is to say, and what the folders are to hold.
+pub(super) enum Goal<'a> {
+    /// The folders hold these files, with those that the user added.
+    Place(&'a Admitted, Tree, Overwrite),
+    /// Each folder gets back what it had.
+    Restore(&'a Admitted),
+    /// The record changes or goes. Folders may be taken out, but none is written.
+    Amend(Option<&'a Record>),
 }
 
-pub(super) struct Request {
-    pub(super) name: SkillName,
+pub(super) struct Request<'a> {
+    pub(super) name: &'a SkillName,
     pub(super) action: Action,
-    pub(super) after: Option<Record>,
-    pub(super) content: Content,
+    pub(super) goal: Goal<'a>,
     pub(super) contents: Contents,
 }
 
 impl Planner {
     /// Works out the change for `request`, without adding it to the plan.
-    pub(super) fn transition(&self, request: Request) -> Result<Change> {
-        let Request { name, action, after, content, contents } = request;
+    pub(super) fn transition(&self, request: Request<'_>) -> Result<Change> {
+        let Request { name, action, goal, contents } = request;
         let scope = &self.state.scope;
-        let before = self.state.lock.skills.get(&name).cloned();
-        let history = self.state.history.of(&name);
+        let before = self.state.lock.get(name).cloned();
+        let after = match &goal {
+            Goal::Place(admitted, ..) | Goal::Restore(admitted) => Some(admitted.record().clone()),
+            Goal::Amend(after) => after.cloned(),
+        };
+        let history = self.state.history.of(name).clone();
         let old = self.state.locations.distinct(before.iter().flat_map(Record::targets))?;
         let new = self.state.locations.distinct(after.iter().flat_map(Record::targets))?;
-        let change = Change::new(name, action, before, after, history, contents);
-        let mut transition = Transition { scope, change, content, now: self.now };
+        let change = Change::new(name.clone(), action, before, after, history, contents);
+        let mut transition = Transition { scope, change, goal, now: self.now };
         transition.change.history_after.parked.clear();
 
         let has = |targets: &[(Target, PathBuf)], folder: &PathBuf| {
@@ -73,50 +78,12 @@ impl Planner {
         }
         Ok(transition.change)
     }
-
-    /// Adds a finished change to the plan.
-    pub(super) fn accept(&mut self, mut change: Change) -> Result<()> {
-        let is_reviewed = matches!(change.action, Action::Install | Action::Update | Action::Sync);
-        if change.action == Action::Enable || is_reviewed && !change.is_idle() {
-            change.let_through();
-        }
-        let claims = match &mut self.claims {
-            Some(claims) => claims,
-            empty => empty.insert(Claims::of(&self.state)?),
-        };
-        claims.claim(&change)?;
-        self.push(change);
-        Ok(())
-    }
-}
-
-impl Change {
-    /// Makes `tree` a version in the history, and returns its number.
-    pub(super) fn save(
-        &mut self,
-        kind: VersionKind,
-        record: &Record,
-        tree: Tree,
-        now: SystemTime,
-    ) -> u32 {
-        let number = self.history_after.save(kind, record, tree.digest(), now).number();
-        self.kept_trees.push(tree);
-        number
-    }
-
-    /// Makes the record that the lock will have a version, and the active one.
-    pub(super) fn activate(&mut self, tree: Tree, now: SystemTime) {
-        if let Some(after) = self.after.clone() {
-            let kind = if after.is_edited() { VersionKind::Edited } else { VersionKind::Installed };
-            self.history_after.active = Some(self.save(kind, &after, tree, now));
-        }
-    }
 }
 
 struct Transition<'a> {
     scope: &'a Scope,
     change: Change,
-    content: Content,
+    goal: Goal<'a>,
     now: SystemTime,
 }
 
@@ -139,7 +106,7 @@ impl Transition<'_> {
         {
             let kind =
                 if before.is_edited() { VersionKind::Edited } else { VersionKind::Installed };
-            change.save(kind, &before, Tree::of(&before), self.now);
+            change.save(kind, &before, before.tree(), self.now);
         }
     }
 
@@ -157,6 +124,8 @@ impl Transition<'_> {
         let is_foreign = destination.found != Found::Nothing && on_disk.is_none();
         let [on_disk, parked] =
             [on_disk, parked].map(|tree| tree.and_then(|tree| self.compare(tree)));
+        // The lock may have enabled a parked skill, and bringing it back takes a verdict.
+        let may_write = on_disk.is_some() || !matches!(self.goal, Goal::Amend(_));
         let current = self.choose(on_disk, parked, destination);
 
         let wanted = match (&current, stays) {
@@ -164,7 +133,7 @@ impl Transition<'_> {
             (Some(current), true) => Some(self.successor(current, destination)?),
             (None, true) => self.first_content()?,
         };
-        let is_enabled = self.change.after.as_ref().is_some_and(Record::is_enabled);
+        let is_enabled = may_write && self.change.after.as_ref().is_some_and(Record::is_enabled);
         let wanted_on_disk = wanted.clone().filter(|_| is_enabled);
         let is_placed = wanted_on_disk.is_some();
         if is_foreign {
@@ -254,34 +223,30 @@ impl Transition<'_> {
 
     /// What a target gets that has nothing of the skill.
     fn first_content(&self) -> Result<Option<Tree>> {
-        match (&self.content, &self.change.after) {
-            (Content::Exactly(tree, _), _) => Ok(Some(tree.clone())),
-            (Content::AsFound, Some(after)) if self.change.action == Action::Enable => {
-                if self.change.history_before.version_of(after).is_none() {
-                    return Err(Error::new(
+        match &self.goal {
+            Goal::Place(_, tree, _) => Ok(Some(tree.clone())),
+            Goal::Restore(admitted) => {
+                match self.change.history_before.version_of(admitted.record()) {
+                    Some(_) => Ok(Some(admitted.record().tree())),
+                    None => Err(self.scope.kind().suggest_sync(Error::new(
                         ErrorKind::InvalidState,
                         "its files were never approved on this machine",
-                    )
-                    .with_hint(format!(
-                        "run `skillfetch sync{}` first",
-                        self.scope.kind().flag()
-                    )));
+                    ))),
                 }
-                Ok(Some(Tree::of(after)))
             }
-            (Content::AsFound, _) => Ok(None),
+            Goal::Amend(_) => Ok(None),
         }
     }
 
     /// What a target gets that has `current`.
     fn successor(&self, current: &Current, destination: &Destination) -> Result<Tree> {
-        let Content::Exactly(new, overwrite) = &self.content else {
+        let Goal::Place(_, new, overwrite) = &self.goal else {
             return Ok(current.tree.clone());
         };
         let (tree, displaced) = carry_over(new, current, *overwrite);
         // Putting a deleted file back loses nothing, but a new version must not do so unnoticed.
         let is_new_version =
-            Tree::of(&current.base).files().ne(new.files()) && !current.tree.nodes.is_empty();
+            current.base.tree().files().ne(new.files()) && !current.tree.nodes.is_empty();
         let is_in_the_way = |difference: &&Difference| match difference.kind {
             DifferenceKind::Modified | DifferenceKind::LineEndings => current
                 .tree
@@ -299,7 +264,9 @@ impl Transition<'_> {
             ErrorKind::Edited,
             format!("{}/{} has been edited", destination.target, self.change.name),
         )
-        .with_hint("--force saves the edited state as a version, then replaces it");
+        .suggest([NextStep::Force], |[force]| {
+            format!("{force} saves the edited state as a version, then replaces it")
+        });
         Err(edits.iter().take(20).fold(error, |error, edit| error.with_detail(edit.to_string())))
     }
 
@@ -311,21 +278,31 @@ impl Transition<'_> {
     ) -> Result<()> {
         let shown = format!("{}/{}", destination.target, self.change.name);
         let can_rename = !was_locked && self.change.action == Action::Install;
-        let conflict = |fault: &str, hint: &str| {
-            let other_name =
-                if can_rename { "choose another name with --as NAME; or " } else { "" };
-            Err(Error::new(ErrorKind::Conflict, format!("{shown} {fault}"))
-                .with_hint(format!("{other_name}{hint}")))
+        let conflict = |fault: &str, can_force: bool| {
+            let mut error = Error::new(ErrorKind::Conflict, format!("{shown} {fault}"));
+            if can_rename {
+                error = error.suggest([NextStep::Rename], |[rename]| {
+                    format!("choose another name with {rename}")
+                });
+            }
+            Err(if can_force {
+                error.or_suggest(
+                    Some(NextStep::Force),
+                    "pass --force, which saves the folder as a version and replaces it",
+                )
+            } else {
+                error.or_suggest(None, "move it away")
+            })
         };
         if self.change.action == Action::Disable {
             return conflict(
                 "is not known to be skillfetch's, and agents would still see it",
-                "move it away",
+                false,
             );
         }
         let (Some(wanted), Some(after)) = (wanted, self.change.after.clone()) else {
             let message = format!("{shown} was not written by skillfetch, and is left as it is");
-            self.change.remarks.push(Diagnostic::warning(Code::LocalFiles, message));
+            self.change.remarks.push(Diagnostic::local(LocalCase::ForeignFolder, message));
             return Ok(());
         };
         // Ours from before the lock dropped it, and untouched since.
@@ -336,9 +313,9 @@ impl Transition<'_> {
                     version.kind() == VersionKind::Installed && version.tree == tree.digest()
                 })
         };
-        match (destination.found.tree(), &self.content) {
+        match (destination.found.tree(), &self.goal) {
             (Some(tree), _) if tree.nodes.is_empty() || is_leftover(tree) => {}
-            (Some(tree), Content::Exactly(_, Overwrite::SaveFirst)) => {
+            (Some(tree), Goal::Place(.., Overwrite::SaveFirst)) => {
                 destination.saved_as = Some(self.change.save(
                     VersionKind::Replaced,
                     &after.edited_to(tree),
@@ -346,16 +323,13 @@ impl Transition<'_> {
                     self.now,
                 ));
             }
-            (Some(_), Content::Exactly(..)) => {
+            (Some(_), goal) => {
                 return conflict(
                     "exists, and skillfetch did not write it",
-                    "pass --force, which saves the folder as a version and replaces it",
+                    matches!(goal, Goal::Place(..)),
                 );
             }
-            (Some(_), Content::AsFound) => {
-                return conflict("exists, and skillfetch did not write it", "move it away");
-            }
-            (None, _) => return conflict("is a link or a file, not a folder", "move it away"),
+            (None, _) => return conflict("is a link or a file, not a folder", false),
         }
         destination.wanted = Found::Folder(wanted);
         Ok(())
@@ -364,7 +338,7 @@ impl Transition<'_> {
 
 /// `new` with the user's added files, folders and modes, and the added files that it has no room for.
 fn carry_over<'a>(new: &Tree, current: &'a Current, overwrite: Overwrite) -> (Tree, Vec<&'a str>) {
-    let base = Tree::of(&current.base);
+    let base = current.base.tree();
     let mut tree = new.clone();
     let mut displaced = Vec::new();
     for (path, node) in &current.tree.nodes {

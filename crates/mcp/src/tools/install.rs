@@ -7,7 +7,7 @@ use skillfetch_lib::{Change, Client, Error, Failure, Options, Outcome, Result, S
 
 use super::reply::explain;
 use super::{Reply, remote, string_arguments};
-use crate::person::Person;
+use crate::person::{Person, Reviewer};
 use crate::text::{line, lines};
 
 pub(super) const NAME: &str = "install_skill";
@@ -51,7 +51,8 @@ async fn install(
     let offer = client.discover(source, &mut person).await?;
     let downloads = client.download(&offer, &[offer.find(name)?], &options, &mut person).await;
     let proposal = client.plan(downloads, &options).await?;
-    client.install(proposal, &mut person).await
+    let mut reviewer = Reviewer(person, proposal.review());
+    client.install(proposal, &mut reviewer).await
 }
 
 fn report(outcome: &Outcome, catalog: &Result<Catalog>) -> Reply {

@@ -1,7 +1,7 @@
 //! What a tool tells the model.
 
 use rmcp::model::{CallToolResult, ContentBlock};
-use skillfetch_lib::{Error, ErrorKind};
+use skillfetch_lib::{Error, ErrorKind, NextStep};
 
 use crate::text::{line, lines, prose};
 
@@ -47,6 +47,12 @@ pub(super) fn explain(error: &Error) -> String {
              and a public site may never lead to a private address"
                 .to_owned(),
         ),
+        _ if error.next_steps().iter().any(is_for_the_user) => error.hint().map(|hint| {
+            format!(
+                "only the user can decide this, with `skillfetch add` in a terminal: {}",
+                line(hint)
+            )
+        }),
         _ => error.hint().map(line),
     };
     let cause = format!("{}: {}", error.kind(), prose(&error.to_string(), MESSAGE_CHARACTERS));
@@ -54,4 +60,9 @@ pub(super) fn explain(error: &Error) -> String {
     text.extend(lines(error.details(), DETAILS));
     text.extend(next_step.map(|step| format!("Next: {step}")));
     text.join("\n")
+}
+
+/// Whether `step` replaces the user's files or widens their trust, which no tool here does.
+fn is_for_the_user(step: &NextStep) -> bool {
+    matches!(step, NextStep::AcceptKey { .. } | NextStep::AcceptUnsigned { .. } | NextStep::Force)
 }

@@ -1,0 +1,198 @@
+//! Planning to install a download, for an add or an update.
+
+use skillfetch_format::{
+    Bundle, Code, Diagnostic, Error, ErrorKind, LocalCase, NextStep, Origin, Publisher, Result,
+    SkillName,
+};
+
+use super::admission::Basis;
+use super::transition::{Goal, Request};
+use super::{Overwrite, Planner};
+use crate::contents::Contents;
+use crate::history::SkillHistory;
+use crate::trust::{self, Route};
+use crate::{Action, Change, Record, Target};
+
+/// How a downloaded skill is installed.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct AddOptions {
+    /// The folder's name, in place of the skill's own.
+    pub name: Option<SkillName>,
+    /// The publisher that the user asked for, if discovery may have led to another.
+    pub asked: Option<Publisher>,
+    /// Folders to install into, beside those that the skill is already in.
+    pub targets: Vec<Target>,
+    /// The folders for a new skill when `targets` is empty.
+    pub default_targets: Vec<Target>,
+    /// Whether it is kept out of the agents' sight.
+    pub disabled: bool,
+    /// The user's choice on linked files, to be recorded for updates.
+    pub linked_files: Option<bool>,
+    /// Whether edited, foreign and pinned skills are replaced.
+    pub overwrite: Overwrite,
+    /// The origins that are sent a token, and whose links may therefore hold one.
+    pub origins_with_token: Vec<Origin>,
+}
+
+impl Planner {
+    /// Installs `bundle`, or replaces the skill of its name and publisher.
+    #[doc(hidden)]
+    pub fn add(&mut self, bundle: Bundle, options: &AddOptions) -> Result<()> {
+        let name = &options.name.clone().unwrap_or_else(|| bundle.name().clone());
+        let mut offered = Record::of(&bundle);
+        let secrets = offered
+            .remove_secrets(options.origins_with_token.contains(&offered.origin()))
+            .join("`, `");
+        let mut contents = Contents::new(&self.state.scope);
+        contents.add_bundle(&bundle);
+
+        let asked = options.asked.as_ref().unwrap_or(bundle.publisher());
+        self.check_replaceable(name, &offered, asked, options.overwrite)?;
+        let after = self.record_after_add(name, &offered, &contents, options)?;
+        let stays_disabled = !options.disabled && !after.is_enabled();
+        let admitted = self.admit(Route::Download, name, after, Basis::Download(&bundle, asked))?;
+        let (before, after) = (self.state.lock.get(name), admitted.record());
+        let is_update = before.is_some_and(|before| !before.is_same_version(after));
+        let mut change = self.transition(Request {
+            name,
+            action: if is_update { Action::Update } else { Action::Install },
+            goal: Goal::Place(&admitted, after.tree(), options.overwrite),
+            contents,
+        })?;
+        if let Some(before) = before {
+            change.history_after.move_source(before, after);
+        }
+        change.activate(self.now);
+        change.show_findings(bundle.findings(), Some(&bundle));
+
+        if name != bundle.name() {
+            let message = format!(
+                "SKILL.md is not rewritten, so agents may still call the skill `{}`",
+                bundle.name()
+            );
+            change.remarks.push(Diagnostic::note(Code::NameMismatch, message));
+        }
+        change
+            .remarks
+            .extend(before.and_then(|before| remark_on_source(name, before, after, &offered)));
+        if !secrets.is_empty() && (before.is_none() || is_update) {
+            let message = format!(
+                "the URL parameter `{secrets}` is left out of the lock; if `update` and `sync` need a token, pass --token-env"
+            );
+            change.remarks.push(Diagnostic::local(LocalCase::SecretLeftOut, message));
+        }
+        if stays_disabled {
+            let flag = self.state.scope.kind().flag();
+            let message = format!("`{name}` stays disabled until `skillfetch enable{flag} {name}`");
+            change.remarks.push(Diagnostic::local(LocalCase::StaysDisabled, message));
+        }
+        self.conclude(&mut change, admitted);
+        change.bundle = Some(bundle);
+        self.add_change(change)
+    }
+
+    /// Puts `bundle` up for approval without installing it. The user `asked` for that publisher.
+    #[doc(hidden)]
+    pub fn use_in_memory(&mut self, bundle: Bundle, asked: &Publisher) -> Result<()> {
+        let (name, record) = (bundle.name().clone(), Record::of(&bundle));
+        let admitted = self.admit(Route::Memory, &name, record, Basis::Download(&bundle, asked))?;
+        let mut contents = Contents::new(&self.state.scope);
+        contents.add_bundle(&bundle);
+        let after = Some(admitted.record().clone());
+        let mut change =
+            Change::new(name, Action::Use, None, after, SkillHistory::default(), contents);
+        self.conclude(&mut change, admitted);
+        change.findings = bundle.findings();
+        change.bundle = Some(bundle);
+        self.plan.changes.push(change);
+        Ok(())
+    }
+
+    /// What the lock is to say once `offered` is added.
+    fn record_after_add(
+        &self,
+        name: &SkillName,
+        offered: &Record,
+        contents: &Contents,
+        options: &AddOptions,
+    ) -> Result<Record> {
+        let before = self.state.lock.get(name);
+        let mut after = offered.clone();
+        if let Some(before) = before {
+            // Another source may have no hashes for later updates, so the same bytes move only by force.
+            let is_moved =
+                options.overwrite == Overwrite::SaveFirst && offered.claim == before.claim;
+            // A record that the rules refuse is replaced, or `sync` would refuse what this leaves.
+            let is_kept = !is_moved
+                && trust::may_keep_claim(before, offered)
+                && self
+                    .admit(Route::History, name, before.clone(), Basis::Stored(contents))
+                    .is_ok();
+            after = if is_kept { before.clone() } else { after.placed_like(before) };
+            after.pinned &= before.has_same_files(&after);
+        }
+        let wanted = if before.is_none() && options.targets.is_empty() {
+            &options.default_targets
+        } else {
+            &options.targets
+        };
+        let targets = self.state.locations.distinct(after.targets.iter().chain(wanted))?;
+        // What the lock has stays: two targets that are one folder here may be two elsewhere.
+        after.targets.extend(targets.into_iter().map(|(target, _)| target));
+        after.enabled &= !options.disabled;
+        after.linked_files = options.linked_files.or(after.linked_files);
+        if after.targets.is_empty() {
+            return Err(Error::new(ErrorKind::Usage, "there is no folder to install into"));
+        }
+        Ok(after)
+    }
+
+    fn check_replaceable(
+        &self,
+        name: &SkillName,
+        offered: &Record,
+        asked: &Publisher,
+        overwrite: Overwrite,
+    ) -> Result<()> {
+        let Some(before) = self.state.lock.get(name) else { return Ok(()) };
+        let (name, global) = (name.clone(), self.state.scope.kind().is_global());
+        // A publisher may move its listing up to a folder that covers the old one.
+        if !before.is_same_skill(offered) && *asked != before.publisher() {
+            let message =
+                format!("a skill named `{name}` is already installed, from {}", before.publisher());
+            return Err(Error::new(ErrorKind::Conflict, message).suggest(
+                [NextStep::Rename, NextStep::Remove { name, global }],
+                |[rename, remove]| {
+                    format!("choose another name with {rename}, or run `{remove}` first")
+                },
+            ));
+        }
+        if before.is_pinned() && !before.has_same_files(offered) && overwrite == Overwrite::Never {
+            let message = "it is pinned to other files than the site now offers";
+            return Err(Error::new(ErrorKind::Conflict, message).suggest(
+                [NextStep::Unpin { name, global }, NextStep::Force],
+                |[unpin, force]| format!("run `{unpin}` first, or pass {force}"),
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// Says where updates will come from, if the download's source is not the locked one.
+fn remark_on_source(
+    name: &SkillName,
+    before: &Record,
+    after: &Record,
+    offered: &Record,
+) -> Option<Diagnostic> {
+    let (old, new) = (before.source.url(), offered.source.url());
+    let message = if after.source != before.source {
+        format!("updates of `{name}` will come from {new}, and no longer from {old}")
+    } else if new != old && offered.claim == before.claim {
+        format!("updates of `{name}` still come from {old}; --force makes it {new}")
+    } else {
+        return None;
+    };
+    Some(Diagnostic::local(LocalCase::OtherSource, message))
+}

@@ -1,0 +1,135 @@
+//! Asking the trust rules about a skill. [`Admitted`] is their yes, and a transition writes no
+//! skill's files without one.
+
+use skillfetch_format::{Bundle, Diagnostic, LocalCase, Publisher, Result, SkillName};
+
+use super::Planner;
+use crate::contents::Contents;
+use crate::trust::{self, Knowledge, Route, Verdict};
+use crate::{Change, Evidence, KeyPin, Record};
+
+/// The bytes that a record's evidence is made from.
+#[derive(Clone, Copy)]
+pub(super) enum Basis<'a> {
+    /// A download, for which the user asked the given publisher.
+    Download(&'a Bundle, &'a Publisher),
+    /// Bytes that are in `Contents` or in the skill's folders.
+    Stored(&'a Contents),
+    /// The user's edit of one of these records.
+    EditOf(&'a [&'a Record]),
+}
+
+/// A record that has passed the trust rules. It is disabled if they ask for that.
+pub(super) struct Admitted {
+    record: Record,
+    verdict: Verdict,
+    /// Whose pinned key it was held to, and for whom a new one is pinned.
+    publisher: Publisher,
+    is_disabled_by_rule: bool,
+}
+
+impl Admitted {
+    pub(super) fn record(&self) -> &Record {
+        &self.record
+    }
+}
+
+impl Planner {
+    /// Holds `record` to the trust rules, as the skill `name`.
+    pub(super) fn admit(
+        &self,
+        route: Route,
+        name: &SkillName,
+        mut record: Record,
+        basis: Basis<'_>,
+    ) -> Result<Admitted> {
+        let state = &self.state;
+        let (history, locked) = (state.history.of(name), state.lock.get(name));
+        let (mut publisher, mut others) = (record.publisher(), Vec::new());
+        let evidence = match basis {
+            Basis::Download(bundle, asked) => {
+                publisher = bundle.publisher().clone();
+                others.extend([publisher.clone(), asked.clone()]);
+                others.extend(locked.filter(|_| route == Route::Download).map(Record::publisher));
+                Evidence::of_download(bundle)
+            }
+            Basis::Stored(contents) => state.evidence(name, &record, contents)?,
+            Basis::EditOf(starts) => self.evidence_of_edit(name, &record, starts)?,
+        };
+        let knowledge = Knowledge {
+            pinned_keys: &state.keys,
+            locked_keys: &self.locked_keys,
+            planned_keys: &self.planned_keys,
+            history,
+            locked,
+            is_on_disk: route == Route::Enable
+                && history.parked.is_empty()
+                && state.folders(name).all(|folder| folder.join("SKILL.md").exists()),
+        };
+        let known = knowledge.about(name, &record, &others);
+        let verdict = trust::decide(route, &evidence, &known, &self.policy)
+            .map_err(|refusal| refusal.explain(name, &publisher, state.scope.kind().is_global()))?;
+        let is_disabled_by_rule = record.enabled && !verdict.may_be_enabled();
+        record.enabled &= verdict.may_be_enabled();
+        Ok(Admitted { record, verdict, publisher, is_disabled_by_rule })
+    }
+
+    /// An edit is the user's own if they could enable one of the `starts` that it builds on.
+    fn evidence_of_edit(
+        &self,
+        name: &SkillName,
+        edit: &Record,
+        starts: &[&Record],
+    ) -> Result<Evidence> {
+        let contents = Contents::new(&self.state.scope);
+        let as_own = |start: &&Record| {
+            let admitted =
+                self.admit(Route::Enable, name, (*start).clone(), Basis::Stored(&contents));
+            admitted.ok()?.verdict.evidence().of_edit(start, edit)
+        };
+        let own = starts
+            .iter()
+            .filter(|_| edit.is_edited())
+            .filter_map(as_own)
+            .min_by_key(Evidence::uncovered);
+        own.map_or_else(|| self.state.evidence(name, edit, &contents), Ok)
+    }
+
+    /// Completes `change`, whose version is active by now, with all that follows from the verdict.
+    pub(super) fn conclude(&self, change: &mut Change, admitted: Admitted) {
+        let Admitted { record, verdict, publisher, is_disabled_by_rule } = admitted;
+        let pinned = self.state.keys.covering(&publisher);
+        change.new_key =
+            verdict.key_to_pin().filter(|key| Some(*key) != pinned).map(|after| KeyPin {
+                origin: publisher.origin(),
+                publisher: publisher.clone(),
+                before: pinned,
+                after,
+            });
+        change.key_when_judged = Some((publisher, pinned));
+        change.evidence = Some(verdict.evidence().clone());
+
+        // A claim that is false was no proof, so correcting it weakens nothing.
+        let is_false = change.before.as_ref().is_some_and(|before| {
+            before.claim != record.claim
+                && self.state.evidence(&change.name, before, &change.contents).is_err()
+        });
+        if is_false {
+            let message = "the lock called it signed, but held no signature that verifies";
+            change.remarks.push(Diagnostic::local(LocalCase::FalseClaim, message));
+        }
+        let before = change.before.as_ref().filter(|_| !is_false);
+        let replaced = change.new_key.as_ref().and_then(|pin| pin.before);
+        change.weakenings = trust::weakenings(before, &record, replaced);
+        if is_disabled_by_rule {
+            let lack = match verdict.evidence().signing_key() {
+                Some(_) => "its linked files are not signed",
+                None => "it is not signed",
+            };
+            let message = format!("{lack}, so `disable-unsigned` installs it disabled");
+            change.remarks.push(Diagnostic::local(LocalCase::DisabledUnsigned, message));
+        }
+        let is_unchanged = change.is_idle();
+        verdict.remember(&mut change.history_after, &record, is_unchanged);
+    }
+}

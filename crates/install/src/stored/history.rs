@@ -1,0 +1,188 @@
+//! A scope's history file.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use skillfetch_format::{Digest, Origin, Publisher, Result, SkillName};
+
+use super::read;
+use super::record::RecordV1;
+use crate::approval::{Approval, ApprovalKind};
+use crate::history::{History, SkillHistory};
+use crate::{Record, Scope, Target, Version, VersionKind};
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct HistoryV1 {
+    version: u32,
+    root: PathBuf,
+    skills: BTreeMap<SkillName, SkillV1>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+struct SkillV1 {
+    last_number: u32,
+    active: Option<u32>,
+    versions: Vec<VersionV1>,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    placed: BTreeSet<Target>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    parked: BTreeMap<Target, Digest>,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    unsigned_from: BTreeSet<Origin>,
+    /// Narrows `unsigned_from`, where [`publishers_on`] would not give the right ones.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    unsigned_publishers: Option<BTreeSet<Publisher>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+struct VersionV1 {
+    number: u32,
+    kind: VersionKind,
+    saved_at: u64,
+    tree: Digest,
+    record: RecordV1,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    approval: Option<ApprovalV1>,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    origins: BTreeSet<Origin>,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    findings: BTreeSet<Digest>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum ApprovalV1 {
+    Reviewed,
+    OwnEdit,
+}
+
+pub(crate) fn load(scope: &Scope) -> Result<History> {
+    let empty = || History { root: scope.root().to_owned(), skills: BTreeMap::new() };
+    Ok(load_file(&scope.history_path())?.unwrap_or_else(empty))
+}
+
+/// The histories of all scopes, with their files.
+pub(crate) fn load_all(scope: &Scope) -> Result<Vec<(PathBuf, History)>> {
+    let mut all = Vec::new();
+    if let Some(folder) = scope.history_path().parent().filter(|folder| folder.is_dir()) {
+        for entry in fs_err::read_dir(folder)? {
+            let path = entry?.path();
+            if path.extension().is_some_and(|extension| extension == "json") {
+                all.extend(load_file(&path)?.map(|history| (path, history)));
+            }
+        }
+    }
+    Ok(all)
+}
+
+fn load_file(path: &Path) -> Result<Option<History>> {
+    Ok(read::json(path, VERSION)?.map(|wire: HistoryV1| History {
+        root: wire.root,
+        skills: wire.skills.into_iter().map(|(name, skill)| (name, skill.into())).collect(),
+    }))
+}
+
+pub(crate) fn to_bytes(history: &History) -> Result<Vec<u8>> {
+    let skills = history.skills.iter().map(|(name, skill)| (name.clone(), skill.into())).collect();
+    serde_json::to_vec(&HistoryV1 { version: VERSION, root: history.root.clone(), skills })
+        .map_err(read::unwritable)
+}
+
+/// The publishers that `origins` stand for: those of the skill's own versions.
+fn publishers_on(origins: &BTreeSet<Origin>, versions: &[Version]) -> BTreeSet<Publisher> {
+    let records = versions.iter().map(Version::record);
+    records.filter(|record| origins.contains(&record.origin())).map(Record::publisher).collect()
+}
+
+impl From<SkillV1> for SkillHistory {
+    fn from(wire: SkillV1) -> Self {
+        let versions: Vec<Version> = wire.versions.into_iter().map(Version::from).collect();
+        let implied = || {
+            let mut publishers = publishers_on(&wire.unsigned_from, &versions);
+            // With its versions cleaned away, an origin stands for its root.
+            let is_bare = |origin: &&Origin| publishers.iter().all(|one| one.origin() != **origin);
+            let roots = wire.unsigned_from.iter().filter(is_bare);
+            let roots: Vec<_> = roots.filter_map(|origin| origin.as_str().parse().ok()).collect();
+            publishers.extend(roots.into_iter().map(Publisher::of));
+            publishers
+        };
+        Self {
+            unsigned_from: wire.unsigned_publishers.unwrap_or_else(implied),
+            last_number: wire.last_number,
+            active: wire.active,
+            versions,
+            placed: wire.placed,
+            parked: wire.parked,
+        }
+    }
+}
+
+impl From<&SkillHistory> for SkillV1 {
+    fn from(history: &SkillHistory) -> Self {
+        let publishers = &history.unsigned_from;
+        let origins = publishers.iter().map(Publisher::origin).collect();
+        let is_implied = publishers_on(&origins, &history.versions) == *publishers;
+        Self {
+            last_number: history.last_number,
+            active: history.active,
+            versions: history.versions.iter().map(VersionV1::from).collect(),
+            placed: history.placed.clone(),
+            parked: history.parked.clone(),
+            unsigned_from: origins,
+            unsigned_publishers: (!is_implied).then(|| publishers.clone()),
+        }
+    }
+}
+
+impl From<VersionV1> for Version {
+    fn from(wire: VersionV1) -> Self {
+        let kind = wire.approval.map(|approval| match approval {
+            ApprovalV1::Reviewed => ApprovalKind::Reviewed,
+            ApprovalV1::OwnEdit => ApprovalKind::OwnEdit,
+        });
+        Self {
+            number: wire.number,
+            kind: wire.kind,
+            saved_at: wire.saved_at,
+            tree: wire.tree,
+            record: wire.record.into(),
+            approval: Approval { kind, origins: wire.origins, findings: wire.findings },
+        }
+    }
+}
+
+impl From<&Version> for VersionV1 {
+    fn from(version: &Version) -> Self {
+        let Approval { kind, origins, findings } = version.approval.clone();
+        Self {
+            number: version.number,
+            kind: version.kind,
+            saved_at: version.saved_at,
+            tree: version.tree,
+            record: version.record().into(),
+            approval: kind.map(|kind| match kind {
+                ApprovalKind::Reviewed => ApprovalV1::Reviewed,
+                ApprovalKind::OwnEdit => ApprovalV1::OwnEdit,
+            }),
+            origins,
+            findings,
+        }
+    }
+}
+
+impl Serialize for Version {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        VersionV1::from(self).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Version {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        VersionV1::deserialize(deserializer).map(Self::from)
+    }
+}

@@ -1,0 +1,110 @@
+//! What the user has pinned and approved, as far as it concerns one skill.
+
+use skillfetch_format::{Publisher, SigningKey, SkillName};
+
+use super::evidence::claimed_key;
+use crate::approval::ApprovalKind;
+use crate::history::SkillHistory;
+use crate::keys::Keys;
+use crate::{Record, Version, VersionKind};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Known {
+    pub(super) name: SkillName,
+    /// The pinned keys that the skill is held to.
+    pub(super) pinned_keys: Vec<SigningKey>,
+    /// Where there is none, the key that the lock or the same plan has for its publisher.
+    pub(super) locked_key: Option<SigningKey>,
+    /// For each time that the user approved these very files, the key that had signed them.
+    pub(super) approved_with: Vec<Option<SigningKey>>,
+    /// Whether the user has let agents see this skill unsigned.
+    pub(super) is_allowed_unsigned: bool,
+    pub(super) locked: Locked,
+    /// Whether all its folders are where agents see them already.
+    pub(super) is_on_disk: bool,
+}
+
+/// What the lock says of the skill now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Locked {
+    NotEnabled,
+    EnabledSigned,
+    EnabledUnsigned,
+}
+
+/// All that [`Known`] is drawn from.
+pub(crate) struct Knowledge<'a> {
+    pub(crate) pinned_keys: &'a Keys,
+    pub(crate) locked_keys: &'a Keys,
+    /// The keys that earlier skills of the same plan will pin.
+    pub(crate) planned_keys: &'a Keys,
+    pub(crate) history: &'a SkillHistory,
+    pub(crate) locked: Option<&'a Record>,
+    pub(crate) is_on_disk: bool,
+}
+
+impl Knowledge<'_> {
+    /// What concerns `record`. Neither a site nor a lock may slip from under a key by naming another
+    /// base path, so the skill is held to the keys of `others` too, and else to that of its URL.
+    pub(crate) fn about(&self, name: &SkillName, record: &Record, others: &[Publisher]) -> Known {
+        let publishers = [&[record.publisher()], others].concat();
+        let of_url =
+            Some(Publisher::new(record.url.clone())).filter(|url| url.origin() == record.origin());
+        let covering = |keys: &Keys| -> Vec<SigningKey> {
+            let own: Vec<_> = publishers.iter().filter_map(|one| keys.covering(one)).collect();
+            if own.is_empty() {
+                of_url.iter().filter_map(|url| keys.covering(url)).collect()
+            } else {
+                own
+            }
+        };
+        let pinned_keys = covering(self.pinned_keys);
+        let own = self.locked.filter(|own| publishers.contains(&own.publisher()));
+        let key = claimed_key(record);
+        let planned = covering(self.planned_keys)
+            .pop()
+            .filter(|planned| key.is_some_and(|key| key != *planned));
+        let locked_key = match own {
+            _ if !pinned_keys.is_empty() => None,
+            // The lock does not refuse what it holds itself.
+            Some(own) if own.has_same_files(record) && own.claim == record.claim => planned,
+            _ => own.and_then(Record::signing_key).or(covering(self.locked_keys).pop()).or(planned),
+        };
+        Known {
+            name: name.clone(),
+            pinned_keys,
+            locked_key,
+            approved_with: approved_with(self.history, record),
+            is_allowed_unsigned: is_allowed_unsigned(self.history, record),
+            locked: match self.locked.filter(|locked| locked.is_enabled()) {
+                None => Locked::NotEnabled,
+                Some(locked) if claimed_key(locked).is_some() && locked.file_urls.is_empty() => {
+                    Locked::EnabledSigned
+                }
+                Some(_) => Locked::EnabledUnsigned,
+            },
+            is_on_disk: self.is_on_disk,
+        }
+    }
+}
+
+pub(super) fn approved_with(history: &SkillHistory, record: &Record) -> Vec<Option<SigningKey>> {
+    let approved = history.versions_of(record).filter(|version| version.approval.kind.is_some());
+    // No signature covered an edit, whatever its record claims.
+    approved
+        .map(|Version { record, .. }| claimed_key(record).filter(|_| !record.is_edited()))
+        .collect()
+}
+
+pub(crate) fn is_allowed_unsigned(history: &SkillHistory, record: &Record) -> bool {
+    history.unsigned_from.contains(&record.publisher())
+}
+
+/// Whether `pin` still needs the version `start` to tell that `saved` builds on a proven skill.
+pub(crate) fn is_needed_as_proof(start: &Version, saved: &Version) -> bool {
+    let enough =
+        if saved.record.is_edited() { ApprovalKind::OwnEdit } else { ApprovalKind::Reviewed };
+    (start.kind == VersionKind::Installed && saved.kind != VersionKind::Installed)
+        && saved.approval.kind < Some(enough)
+        && saved.record.published_digest() == start.record.published_digest()
+}

@@ -1,0 +1,21 @@
+//! Whether a skill may be placed or shown to agents. Nothing here does I/O.
+//!
+//! [`decide`] is the one decision, and `decide.rs` lists its rules. It takes [`Evidence`], which is
+//! made only from checked bytes, what the user has pinned and approved (`Known`), and their
+//! [`Policy`]. Its [`Verdict`] is the planner's only way to write a skill's files.
+
+mod decide;
+mod evidence;
+mod known;
+mod policy;
+mod refusal;
+#[cfg(test)]
+mod tests;
+mod update;
+
+pub(crate) use self::decide::{Route, Verdict, decide};
+pub use self::evidence::{Evidence, Uncovered};
+pub(crate) use self::known::{Knowledge, is_allowed_unsigned, is_needed_as_proof};
+pub use self::policy::{DisableUnsigned, Policy};
+pub use self::update::{ProofChange, Standing, Weakening};
+pub(crate) use self::update::{may_keep_claim, weakenings};

@@ -1,0 +1,72 @@
+//! The user's configuration and flags, as far as they concern trust.
+
+use std::collections::BTreeSet;
+
+use skillfetch_format::{
+    Error, ErrorKind, Origin, OriginLists, Proof, Result, SigningKey, SkillName,
+};
+
+use super::evidence::Uncovered;
+use crate::Record;
+
+/// The rules that the user has set, and the exceptions that they make in one command.
+#[derive(Clone, Debug, Default)]
+pub struct Policy {
+    /// `deny-origins` and `only-origins`.
+    pub origin_lists: OriginLists,
+    /// The least proof that `require` asks for.
+    pub required: Option<Proof>,
+    /// Who sets `disable-unsigned`.
+    pub disable_unsigned: DisableUnsigned,
+    /// The keys that may replace a known one.
+    pub accepted_keys: Vec<SigningKey>,
+    /// The skills that may come unsigned, by the names of their folders.
+    pub accepted_unsigned: BTreeSet<SkillName>,
+}
+
+/// Whose configuration sets `disable-unsigned`, from the mildest effect to the strictest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DisableUnsigned {
+    /// Nobody's.
+    #[default]
+    Off,
+    /// The project's, which does not outrank the project's own lock.
+    ByProject,
+    /// The user's, for which no lock can speak.
+    ByUser,
+}
+
+impl Policy {
+    /// Refuses a skill that would break `require` even if all that is claimed for it were true.
+    /// That saves requests, and admits nothing: the decision still follows.
+    pub fn screen(&self, claimed: Proof, has_linked_files: bool) -> Result<()> {
+        let uncovered = if has_linked_files { Uncovered::Linked } else { Uncovered::Nothing };
+        self.check_required(claimed, uncovered)
+    }
+
+    /// The same for what a lock claims, whose origins may be ruled out too.
+    pub fn screen_locked(&self, record: &Record) -> Result<()> {
+        self.check_origins(&record.urls().map(Origin::of).collect())?;
+        self.screen(record.proof(), !record.file_urls.is_empty())
+    }
+
+    pub(super) fn check_origins(&self, origins: &BTreeSet<Origin>) -> Result<()> {
+        let check = |origin| self.origin_lists.check(origin, format_args!("its address {origin}"));
+        origins.iter().try_for_each(check)
+    }
+
+    pub(super) fn check_required(&self, proof: Proof, uncovered: Uncovered) -> Result<()> {
+        let Some(required) = self.required else { return Ok(()) };
+        let fault = match uncovered {
+            Uncovered::ForeignEdit => "it is an edit that no proof covers".to_owned(),
+            _ if proof < required => format!("its proof is `{proof}`"),
+            Uncovered::Linked => "it has files that its proof does not cover".to_owned(),
+            Uncovered::Nothing | Uncovered::OwnEdit => return Ok(()),
+        };
+        let what = if required == Proof::Signed { "signature" } else { "digest" };
+        Err(Error::new(ErrorKind::ProofRequired, format!("a {what} is required, but {fault}"))
+            .with_hint(
+                "the requirement comes from --require, or from `require` in the configuration",
+            ))
+    }
+}

@@ -1,0 +1,15 @@
+//! The client, and all that sets it up.
+
+mod builder;
+mod config;
+mod event;
+mod handle;
+mod options;
+mod required_proof;
+
+pub use self::builder::ClientBuilder;
+pub use self::event::Event;
+pub use self::handle::Client;
+pub(crate) use self::handle::blocking;
+pub use self::options::Options;
+pub use self::required_proof::RequiredProof;

@@ -1,0 +1,130 @@
+//! Saying what is installed. Nothing here changes a skill or makes a request.
+
+use std::collections::HashMap;
+
+use skillfetch_format::{Error, ErrorKind, Publisher, Result, SkillName};
+use skillfetch_install::{Installed, ScopeKind, State, Version};
+
+use crate::Client;
+
+/// One skill of [`Client::list`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Listed {
+    /// The skill.
+    pub skill: Installed,
+    /// How often it was loaded through a catalog.
+    pub loads: u64,
+    /// For a project's skill that hides the user's of the same name, the publisher of that one.
+    pub shadows: Option<Publisher>,
+}
+
+/// The versions that this machine has of one skill.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct History {
+    /// The scope that the skill was found in.
+    pub scope: ScopeKind,
+    /// The versions, oldest first. A skill that came with a clone may have none.
+    pub versions: Vec<Version>,
+    /// The number of the version that the lock describes.
+    pub active: Option<u32>,
+    /// Whether updates pass over the skill.
+    pub is_pinned: bool,
+}
+
+impl Client {
+    /// The installed skills of `scope`, or of both scopes with the project's first.
+    pub async fn list(&self, scope: Option<ScopeKind>) -> Result<Vec<Listed>> {
+        let mut skills = Vec::new();
+        if scope != Some(ScopeKind::User) {
+            skills = self.inspect(ScopeKind::Project, Vec::new()).await?;
+        }
+        skills.extend(self.inspect(ScopeKind::User, Vec::new()).await?);
+        let is_seen_in =
+            |skill: &Installed, scope| skill.scope() == scope && skill.record().is_enabled();
+        let users: HashMap<SkillName, Publisher> = (skills.iter())
+            .filter(|skill| is_seen_in(skill, ScopeKind::User))
+            .map(|skill| (skill.name().clone(), skill.record().publisher()))
+            .collect();
+        let usage = self.usage();
+        let listed = |skill: Installed| Listed {
+            loads: skill.folders().iter().map(|folder| usage.loads(&folder.path)).sum(),
+            shadows: users
+                .get(skill.name())
+                .filter(|_| is_seen_in(&skill, ScopeKind::Project))
+                .cloned(),
+            skill,
+        };
+        skills.retain(|skill| scope.is_none_or(|scope| skill.scope() == scope));
+        Ok(skills.into_iter().map(listed).collect())
+    }
+
+    /// The skill `name` of `scope`. With no scope, it is the project's before the user's.
+    pub async fn show(&self, name: SkillName, scope: Option<ScopeKind>) -> Result<Installed> {
+        let scope = self.scope_of(&name, scope).await?;
+        self.with_state(scope, move |state| state.inspect(&name)).await
+    }
+
+    /// The versions of `name`, which may have been removed. It is found as by [`show`](Self::show).
+    pub async fn history(&self, name: SkillName, scope: Option<ScopeKind>) -> Result<History> {
+        let scope = self.scope_of(&name, scope).await?;
+        self.with_state(scope, move |state| {
+            let versions = state.versions(&name).to_vec();
+            let is_pinned = match state.record(&name) {
+                Err(error) if versions.is_empty() => return Err(error),
+                record => record.is_ok_and(skillfetch_install::Record::is_pinned),
+            };
+            Ok(History { scope, versions, active: state.active_version(&name), is_pinned })
+        })
+        .await
+    }
+
+    /// Compares the skills `names`, or all, with the lock; [`Installed::is_intact`] is each one's
+    /// result. A scope without a lock is an error.
+    pub async fn verify(&self, names: Vec<SkillName>, scope: ScopeKind) -> Result<Vec<Installed>> {
+        let skills = self.inspect(scope, names).await?;
+        self.require_lock(scope)?;
+        Ok(skills)
+    }
+
+    pub(super) async fn inspect(
+        &self,
+        scope: ScopeKind,
+        mut names: Vec<SkillName>,
+    ) -> Result<Vec<Installed>> {
+        self.with_state(scope, move |state| {
+            if names.is_empty() {
+                names.extend(state.records().map(|(name, _)| name.clone()));
+            }
+            names.iter().map(|name| state.inspect(name)).collect()
+        })
+        .await
+    }
+
+    /// A job in the wrong folder must not pass for one that found nothing to do.
+    pub(super) fn require_lock(&self, scope: ScopeKind) -> Result<()> {
+        let lock = self.scope(scope)?.lock_path();
+        if lock.exists() {
+            return Ok(());
+        }
+        Err(Error::new(ErrorKind::InvalidState, format!("there is no {}", lock.display())).with_hint(
+            "run this in a project that has a lock, or add a skill with `skillfetch example.com`",
+        ))
+    }
+
+    /// An installed skill goes before one that has only a history, and the project's before the user's.
+    async fn scope_of(&self, name: &SkillName, scope: Option<ScopeKind>) -> Result<ScopeKind> {
+        if let Some(scope) = scope {
+            return Ok(scope);
+        }
+        let knows = |name: SkillName| {
+            move |state: &State| {
+                Ok((state.record(&name).is_ok(), !state.versions(&name).is_empty()))
+            }
+        };
+        let user = self.with_state(ScopeKind::User, knows(name.clone())).await?;
+        let project = self.with_state(ScopeKind::Project, knows(name.clone())).await?;
+        Ok(if user > project { ScopeKind::User } else { ScopeKind::Project })
+    }
+}

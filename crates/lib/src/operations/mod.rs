@@ -1,0 +1,19 @@
+//! What a client does. Each command of the command line is one of these.
+
+mod add;
+mod collisions;
+mod download;
+mod includes;
+mod inspect;
+mod manage;
+mod memory;
+mod outdated;
+mod sync;
+mod update;
+
+pub use self::download::Downloads;
+pub use self::inspect::{History, Listed};
+pub use self::manage::Editing;
+pub use self::memory::InMemory;
+pub use self::outdated::{UpdateCheck, UpdateStatus};
+pub use self::sync::Confirmation;

@@ -1,0 +1,265 @@
+//! Comparing installed skills with what their sites offer now.
+
+use std::collections::BTreeMap;
+
+use skillfetch_fetch::Download;
+use skillfetch_format::{
+    Code, Diagnostic, Entry, Error, ErrorKind, File, NextStep, Result, SkillName, Source, Url,
+    named_enum,
+};
+use skillfetch_install::{Policy, ProofChange, Record};
+
+use super::includes::included_by;
+use crate::sources::{Answers, EntryIndex, Locked, Sources, Wanted};
+use crate::{Client, Consent, Failure, Offer, Options};
+
+named_enum! {
+    /// How an installed skill compares with its site.
+    #[non_exhaustive]
+    pub enum UpdateStatus {
+        /// The site offers the same files.
+        Current = "current",
+        /// The site offers other files.
+        Outdated = "outdated",
+        /// The site no longer offers the skill.
+        Withdrawn = "withdrawn",
+        /// The comparison could not be made.
+        Failed = "failed",
+    }
+}
+
+/// One installed skill, compared with its site.
+#[derive(Debug)]
+pub struct UpdateCheck {
+    pub(crate) locked: Locked,
+    status: UpdateStatus,
+    latest_version: Option<String>,
+    pub(crate) error: Option<Error>,
+    pub(crate) download: Option<Download>,
+    /// Whether the site declares less proof than the lock has.
+    pub(crate) is_less_proven: bool,
+}
+
+impl UpdateCheck {
+    /// The skill.
+    pub fn name(&self) -> &SkillName {
+        &self.locked.name
+    }
+
+    /// What the lock says.
+    pub fn record(&self) -> &Record {
+        &self.locked.record
+    }
+
+    /// How it compares.
+    pub fn status(&self) -> UpdateStatus {
+        self.status
+    }
+
+    /// The version that the site gives now.
+    pub fn latest_version(&self) -> Option<&str> {
+        self.latest_version.as_deref()
+    }
+
+    /// Why it counts as withdrawn, or why the comparison failed.
+    pub fn error(&self) -> Option<&Error> {
+        self.error.as_ref()
+    }
+
+    /// The same as a failure, unless the user has pinned a withdrawn skill to go on with it.
+    pub fn failure(&self) -> Option<Failure> {
+        let is_settled = self.status == UpdateStatus::Withdrawn && self.record().is_pinned();
+        self.error.clone().filter(|_| !is_settled).map(|error| Failure::new(self.name(), error))
+    }
+
+    fn new(locked: Locked, status: UpdateStatus, latest_version: Option<String>) -> Self {
+        Self { locked, status, latest_version, error: None, download: None, is_less_proven: false }
+    }
+
+    fn failed(locked: Locked, mut error: Error) -> Self {
+        // An index that was not read may still list the skill.
+        if let Some(unread) =
+            error.diagnostics().iter().find(|remark| remark.code() == Code::UnknownSchema)
+            && error.kind() == ErrorKind::NoSkills
+        {
+            let hint = error.hint().unwrap_or_default();
+            error = Error::new(ErrorKind::InvalidContent, unread.to_string())
+                .or_suggest(Some(NextStep::AnySchema), hint);
+        }
+        if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NoSkills) {
+            return Self { error: Some(error), ..Self::new(locked, UpdateStatus::Failed, None) };
+        }
+        // A site that has no skills left is, for this skill, no different from one that has others.
+        let gone = Error::new(ErrorKind::NotFound, format!("withdrawn: {error}"));
+        let error =
+            error.details().iter().fold(gone, Error::with_detail).with_hint(
+                "the installed copy is kept; `pin` it to go on with that, or `remove` it",
+            );
+        Self { error: Some(error), ..Self::new(locked, UpdateStatus::Withdrawn, None) }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Goal {
+    /// A changed hash in the listing is answer enough.
+    Compare,
+    Download,
+}
+
+impl Client {
+    /// Compares the skills `names`, or all, with their sites. Each listing is revalidated once, a
+    /// skill whose hash covers it is not requested, and no skill or lock is changed.
+    pub async fn check_updates(
+        &self,
+        names: Vec<SkillName>,
+        options: &Options,
+        consent: &mut impl Consent,
+    ) -> Result<Vec<UpdateCheck>> {
+        let locked = self.with_state(options.scope, |state| Locked::select(state, names)).await?;
+        Ok(self.compare(locked, Goal::Compare, options, consent).await)
+    }
+
+    pub(crate) async fn compare(
+        &self,
+        locked: Vec<Locked>,
+        goal: Goal,
+        options: &Options,
+        consent: &mut impl Consent,
+    ) -> Vec<UpdateCheck> {
+        let mut policy = self.policy(options);
+        // Comparing installs nothing, so it may look at what `require` would refuse.
+        policy.required.take_if(|_| goal == Goal::Compare);
+        let comparison = Comparison { sources: Sources::revalidating(self), goal, options, policy };
+        let mut by_source: BTreeMap<Source, Vec<Locked>> = BTreeMap::new();
+        for skill in locked {
+            by_source.entry(skill.record.publisher().to_source()).or_default().push(skill);
+        }
+        let mut checks = Vec::new();
+        for (source, skills) in by_source {
+            let mut answers = Answers::new(self.0.grants.clone());
+            for skill in &skills {
+                answers.grants.extend(skill.origins.clone());
+            }
+            match comparison.sources.list(&source, answers, consent).await {
+                Ok(offer) => checks.extend(comparison.with(&offer, skills, consent).await),
+                Err(error) => checks.extend(
+                    skills.into_iter().map(|skill| UpdateCheck::failed(skill, error.clone())),
+                ),
+            }
+        }
+        checks.sort_by(|first, second| first.name().cmp(second.name()));
+        checks
+    }
+}
+
+struct Comparison<'a> {
+    sources: Sources<'a>,
+    goal: Goal,
+    options: &'a Options,
+    policy: Policy,
+}
+
+impl Comparison<'_> {
+    /// Compares `skills` with their entries in `offer`, and downloads those whose entry cannot tell.
+    async fn with(
+        &self,
+        offer: &Offer,
+        skills: Vec<Locked>,
+        consent: &mut impl Consent,
+    ) -> Vec<UpdateCheck> {
+        let mut checks = Vec::new();
+        let (mut waiting, mut wanted) = (Vec::new(), Vec::new());
+        let entries = EntryIndex::of(offer);
+        for skill in skills {
+            let entry = match entries.find(&skill.record) {
+                Ok(entry) => entry,
+                Err(error) => {
+                    checks.push(UpdateCheck::failed(skill, error));
+                    continue;
+                }
+            };
+            let record = &skill.record;
+            // Files beside a hashed SKILL.md can change, come or go without its hash.
+            let is_whole = entry.files().is_empty()
+                && record.file_urls().is_empty()
+                && record.linked_files() != Some(true);
+            let proof =
+                skill.standing.compare(entry.declared_proof(), entry.signing_key(), &self.policy);
+            let declared = entry.sha256().filter(|_| entry.defect().is_none());
+            let is_same = |digest| digest == record.sha256() && proof != ProofChange::OtherKey;
+            let only_compares = self.goal == Goal::Compare;
+            let status = match declared.map(is_same) {
+                Some(true)
+                    if is_whole && (only_compares || !self.is_stale(record, entry, proof)) =>
+                {
+                    UpdateStatus::Current
+                }
+                // An edit keeps its hash when the same files are packed anew, so only they can tell.
+                Some(false) if only_compares && !record.is_edited() => UpdateStatus::Outdated,
+                _ => {
+                    wanted.push(Wanted::new(entry, self.options.linked_files, Some(record)));
+                    waiting.push(skill);
+                    continue;
+                }
+            };
+            let (is_less_proven, version) =
+                (proof == ProofChange::Less, entry.version().map(str::to_owned));
+            checks.push(UpdateCheck { is_less_proven, ..UpdateCheck::new(skill, status, version) });
+        }
+        let mut answers = offer.answers.clone();
+        let outcomes = self.sources.get(offer, &wanted, &self.policy, &mut answers, consent).await;
+        checks.extend(waiting.into_iter().zip(outcomes).map(|(skill, outcome)| match outcome {
+            Ok(download) => self.with_download(skill, download, offer),
+            Err(error) => UpdateCheck::failed(skill, error),
+        }));
+        checks
+    }
+
+    fn with_download(&self, skill: Locked, mut download: Download, offer: &Offer) -> UpdateCheck {
+        let (record, bundle) = (&skill.record, download.bundle());
+        let proof = skill.standing.compare(bundle.proof(), bundle.signing_key(), &self.policy);
+        // An edit of the user's is not undone for the sake of its record.
+        let is_same = record.is_published_as(bundle)
+            && (record.is_edited() || proof != ProofChange::OtherKey);
+        let file_origins = bundle.files().values().filter_map(File::uncovered_url).map(Url::origin);
+        let is_stale = !record.is_edited()
+            && (self.is_stale(record, bundle.entry(), proof)
+                || record.sha256() != bundle.sha256()
+                || file_origins.ne(record.file_urls().values().map(Url::origin)));
+        let version = bundle.version();
+        let remarks = match included_by(bundle, offer) {
+            Ok(included) => included
+                .iter()
+                .map(|entry| {
+                    format!("it includes `{}`, which an update does not add", entry.name())
+                })
+                .collect(),
+            Err(error) => vec![error.to_string()],
+        };
+        for remark in remarks {
+            download.remark(Diagnostic::warning(Code::RelatedSkill, remark));
+        }
+        let status = if is_same { UpdateStatus::Current } else { UpdateStatus::Outdated };
+        UpdateCheck {
+            download: (!is_same || is_stale).then_some(download),
+            is_less_proven: proof == ProofChange::Less,
+            ..UpdateCheck::new(skill, status, version)
+        }
+    }
+
+    /// Whether the same files are installed anew: for their proof, a new URL, or another choice on
+    /// linked files.
+    fn is_stale(&self, record: &Record, entry: &Entry, proof: ProofChange) -> bool {
+        let choice = self.options.linked_files;
+        proof == ProofChange::NeedsVerdict
+            || has_moved(record, entry)
+            || choice.is_some() && choice != record.linked_files()
+    }
+}
+
+/// Parameters that the lock lacks are no move, since it leaves out those that may be credentials.
+fn has_moved(record: &Record, entry: &Entry) -> bool {
+    let (locked, listed) = (record.url(), entry.url());
+    locked.as_str().split('?').next() != listed.as_str().split('?').next()
+        || !locked.query_pairs().all(|pair| listed.query_pairs().any(|other| other == pair))
+}

@@ -1,0 +1,80 @@
+//! From an approved plan to the disk.
+
+use skillfetch_fetch::Held;
+use skillfetch_format::{Code, Diagnostic, Digest, Result};
+use skillfetch_install::{ApproveWithoutAsking, Approver, Committed, Plan};
+
+use crate::client::blocking;
+use crate::{Client, Failure, Proposal, Review};
+
+/// What an approved proposal did.
+#[derive(Debug)]
+pub struct Outcome {
+    committed: Committed,
+    failures: Vec<Failure>,
+    remarks: Vec<Diagnostic>,
+}
+
+impl Outcome {
+    /// What was changed.
+    pub fn plan(&self) -> &Plan {
+        self.committed.plan()
+    }
+
+    /// The skills that were left out.
+    pub fn failures(&self) -> &[Failure] {
+        &self.failures
+    }
+
+    /// What came up while writing.
+    pub fn remarks(&self) -> &[Diagnostic] {
+        &self.remarks
+    }
+
+    /// How much stored content a clean deleted.
+    pub fn freed_bytes(&self) -> u64 {
+        self.committed.freed_bytes()
+    }
+}
+
+impl Client {
+    /// Carries the plan out only if its review has `digest`, which a person has approved earlier,
+    /// perhaps in another process. Any other plan is an error of the kind
+    /// [`ReviewChanged`](crate::ErrorKind::ReviewChanged).
+    pub async fn install_reviewed(&self, proposal: Proposal, digest: Digest) -> Result<Outcome> {
+        Review::of(&proposal.plan).check_digest(digest)?;
+        self.install(proposal, &mut ApproveWithoutAsking).await
+    }
+
+    /// Shows the plan to `approver` and, on a yes, carries it out, whole or not at all. A no is an
+    /// error of the kind [`Declined`](crate::ErrorKind::Declined). A plan that changes nothing is not shown.
+    pub async fn install(
+        &self,
+        proposal: Proposal,
+        approver: &mut impl Approver,
+    ) -> Result<Outcome> {
+        let Proposal { plan, failures, held, .. } = proposal;
+        let granted = if plan.is_empty() {
+            plan.submit(&mut ApproveWithoutAsking).await?
+        } else {
+            plan.submit(approver).await?
+        };
+        blocking(move || {
+            // The commit spends much of its time waiting for the disk, so the cache is filled meanwhile.
+            let (committed, cached) = std::thread::scope(|threads| {
+                let caching = threads.spawn(|| held.into_iter().try_for_each(Held::store));
+                (granted.commit(), caching.join().unwrap_or(Ok(())))
+            });
+            let committed = committed?;
+            let mut remarks = committed.remarks().to_vec();
+            if let Err(cause) = cached {
+                remarks.push(Diagnostic::warning(
+                    Code::Cache,
+                    format!("the downloads were not cached: {cause}"),
+                ));
+            }
+            Ok(Outcome { committed, failures, remarks })
+        })
+        .await
+    }
+}

@@ -1,0 +1,93 @@
+//! Where a skill is from, and how far it is proven.
+
+use serde::Serialize;
+use skillfetch_format::{Digest, Origin, Proof, Publisher, SigningKey, Url};
+use skillfetch_install::{Evidence, Installed, Record, Uncovered};
+
+/// Where a skill is from, and how far it is proven. The proof is what was checked, and a lock's
+/// claim only where there is no file to check.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
+pub struct Provenance {
+    /// Who answers for it.
+    pub publisher: Publisher,
+    /// The publisher's origin.
+    pub origin: Origin,
+    /// Where the user went for it.
+    pub source: Url,
+    /// The SKILL.md or the archive.
+    pub url: Url,
+    /// The hash of that download.
+    pub sha256: Digest,
+    /// The version that the publisher gave.
+    pub version: Option<String>,
+    /// The strongest proof that held.
+    pub proof: Proof,
+    /// The key whose signature verified.
+    pub signing_key: Option<SigningKey>,
+    /// What the proof does not cover. It is `None` if none of the files is on this machine.
+    pub uncovered: Option<Uncovered>,
+    /// The proof that the lock records, or will record.
+    pub locked_proof: Proof,
+    /// Whether agents see it.
+    pub enabled: bool,
+    /// Whether updates pass over it.
+    pub pinned: bool,
+    #[serde(skip)]
+    is_download: bool,
+    #[serde(skip)]
+    is_edited: bool,
+}
+
+impl Provenance {
+    /// That of an installed skill.
+    pub fn of(skill: &Installed) -> Self {
+        Self::new(skill.record(), skill.evidence(), false)
+    }
+
+    pub(super) fn new(record: &Record, evidence: Option<&Evidence>, is_download: bool) -> Self {
+        let publisher = record.publisher();
+        Self {
+            origin: publisher.origin(),
+            source: publisher.source().clone(),
+            publisher,
+            url: record.url().clone(),
+            sha256: record.sha256(),
+            version: record.version().map(str::to_owned),
+            proof: evidence.map_or(record.proof(), Evidence::proof),
+            signing_key: evidence.map_or(record.signing_key(), Evidence::signing_key),
+            uncovered: evidence.map(Evidence::uncovered),
+            locked_proof: record.proof(),
+            enabled: record.is_enabled(),
+            pinned: record.is_pinned(),
+            is_download,
+            is_edited: record.is_edited(),
+        }
+    }
+
+    /// The proof in one word, and what that means in a sentence.
+    pub fn describe_proof(&self) -> (&'static str, String) {
+        let hash = self.sha256.short();
+        let (word, meaning) = match (self.proof, self.uncovered) {
+            (_, Some(Uncovered::ForeignEdit)) => {
+                return ("unproven", "the lock holds an edit, which no proof covers".to_owned());
+            }
+            (Proof::Signed, None) => {
+                ("unchecked", "the lock calls it signed, but its files are not here".to_owned())
+            }
+            (Proof::Signed, _) => ("signed", "the Ed25519 signature verifies".to_owned()),
+            (Proof::Digest, _) if self.is_download => {
+                ("digest", format!("sha256 {hash} matches the listing"))
+            }
+            (Proof::Digest, _) => {
+                ("digest", format!("the lock says that the listing gave sha256 {hash}"))
+            }
+            _ if self.locked_proof == Proof::Signed && !self.is_download => {
+                ("unproven", "the lock calls it signed, but no signature holds".to_owned())
+            }
+            _ => ("undeclared", "the site gives no hash to check".to_owned()),
+        };
+        (word, if self.is_edited { format!("{meaning}, before it was edited") } else { meaning })
+    }
+}

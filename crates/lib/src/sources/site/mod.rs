@@ -1,0 +1,45 @@
+//! Websites as sources.
+
+mod get;
+mod locked;
+
+use skillfetch_fetch::{DownloadOptions, Fetcher};
+use skillfetch_format::{Publisher, Result, Source};
+
+use super::consent::{Answers, Consent};
+use super::offer::{Listed, Offer};
+use crate::{Client, Event};
+
+const DOWNLOADS_AT_ONCE: usize = 16;
+
+pub(super) struct Sites<'a> {
+    client: &'a Client,
+    fetcher: Fetcher,
+    /// Its clones share their budget of memory.
+    shared: DownloadOptions,
+}
+
+impl<'a> Sites<'a> {
+    pub(super) fn new(client: &'a Client, fetcher: Fetcher) -> Self {
+        Self { client, fetcher, shared: DownloadOptions::default() }
+    }
+
+    pub(super) async fn list(
+        &self,
+        source: &Source,
+        mut answers: Answers,
+        consent: &mut impl Consent,
+    ) -> Result<Offer> {
+        loop {
+            self.client.emit(Event::Discovering { source });
+            match self.fetcher.discover(source, &answers.grants).await {
+                Ok(discovery) => {
+                    let asked = Publisher::of(source.clone());
+                    return Ok(Offer { listed: Listed::Site(discovery), asked, answers });
+                }
+                Err(error) if answers.resolve(&error, &source.origin(), consent).await => {}
+                Err(error) => return Err(error),
+            }
+        }
+    }
+}
