@@ -21,7 +21,9 @@ mod network;
 mod origins;
 mod proof;
 mod publisher;
+mod review;
 mod robustness;
+mod trust;
 
 use skillfetch_testkit::{Home, Site, skill_md};
 

@@ -5,8 +5,9 @@
 use std::sync::{Arc, Mutex};
 
 use skillfetch_lib::{
-    Action, ApproveWithoutAsking, Approver, Client, ClientBuilder, Decision, Downloads,
-    Environment, ErrorKind, Event, Options, Plan, RefuseFurtherConsent,
+    Action, ApproveWithoutAsking, Approver, Client, ClientBuilder, Confirmation, Decision,
+    Downloads, Environment, ErrorKind, Event, FilePath, NextStep, Options, Plan, Proposal,
+    Publisher, RefuseFurtherConsent, RequiredProof, ScopeKind,
 };
 use skillfetch_testkit::{Home, Reply, Site, skill_md};
 
@@ -161,4 +162,97 @@ async fn a_private_site_with_a_second_origin_can_be_synced() {
     let sync = client.plan_sync(&options, &mut RefuseFurtherConsent).await.unwrap();
     client.install(sync, &mut ApproveWithoutAsking).await.unwrap();
     assert!(home.exists(".agents/skills/a/SKILL.md"));
+}
+
+#[tokio::test]
+async fn a_skill_in_memory_is_held_to_the_configuration() {
+    let (home, site, builder) = setting();
+    home.configure("disable-unsigned = true");
+    let client = builder.allow_private(true).build().unwrap();
+    let accepted = Options::default().accept_unsigned("a");
+    for (options, is_refused) in [
+        (Options::default(), true),
+        (accepted.clone(), false),
+        (accepted.require(Some(RequiredProof::Signature)), true),
+    ] {
+        let downloads = download(&client, &site.origin()).await;
+        let used =
+            client.approve_in_memory(downloads, &options, &mut ApproveWithoutAsking).await.unwrap();
+        let kinds: Vec<_> = used.failures().iter().map(|failure| failure.error().kind()).collect();
+        assert_eq!(kinds, Vec::from_iter(is_refused.then_some(ErrorKind::ProofRequired)));
+        assert_eq!(used.skills().is_empty(), is_refused);
+    }
+}
+
+#[tokio::test]
+async fn a_review_can_be_approved_now_and_installed_later() {
+    let (home, site, builder) = setting();
+    let (client, options) = (builder.allow_private(true).build().unwrap(), Options::default());
+    let propose = async |options: &Options| {
+        client.plan(download(&client, &site.origin()).await, options).await.unwrap()
+    };
+    let review = propose(&options).await.review();
+    let json = serde_json::to_value(&review).unwrap();
+    assert_eq!(
+        (&json["skills"][0]["name"], &json["skills"][0]["proof"]),
+        (&"a".into(), &"digest".into())
+    );
+
+    let other = propose(&options.clone().disabled(true)).await;
+    let error = client.install_reviewed(other, review.digest).await.unwrap_err();
+    assert_eq!(
+        (error.kind(), error.next_steps()),
+        (ErrorKind::ReviewChanged, &[NextStep::DryRun][..])
+    );
+    assert_eq!(home.files(""), [""; 0]);
+    client.install_reviewed(propose(&options).await, review.digest).await.unwrap();
+    assert!(home.exists(".agents/skills/a/SKILL.md"));
+}
+
+#[tokio::test]
+async fn the_commands_rules_are_the_librarys() {
+    let (home, site, builder) = setting();
+    let (client, options) = (builder.allow_private(true).build().unwrap(), Options::default());
+    let (name, project) = (|| "a".parse().unwrap(), ScopeKind::Project);
+    let apply = async |proposal: skillfetch_lib::Result<Proposal>| {
+        let outcome = client.install(proposal.unwrap(), &mut ApproveWithoutAsking).await.unwrap();
+        assert!(outcome.failures().is_empty() && !outcome.plan().is_empty());
+    };
+    let sync = async |confirmation| {
+        client.plan_checked_sync(&options, confirmation, &mut RefuseFurtherConsent).await
+    };
+    assert_eq!(sync(Confirmation::Possible).await.unwrap_err().kind(), ErrorKind::InvalidState);
+    assert_eq!(
+        client.verify(Vec::new(), project).await.unwrap_err().kind(),
+        ErrorKind::InvalidState
+    );
+    assert!(client.plan_sync(&options, &mut RefuseFurtherConsent).await.unwrap().plan().is_empty());
+
+    let users = options.clone().scope(ScopeKind::User);
+    apply(client.plan(download(&client, &site.origin()).await, &users).await).await;
+    assert_eq!(client.show(name(), None).await.unwrap().scope(), ScopeKind::User);
+    apply(client.plan(download(&client, &site.origin()).await, &options).await).await;
+    let listed = client.list(None).await.unwrap();
+    assert_eq!(listed.iter().map(|one| one.shadows.is_some()).collect::<Vec<_>>(), [true, false]);
+
+    let editing = client.begin_edit(name(), FilePath::skill_md(), project).await.unwrap();
+    apply(client.plan_edit(editing, skill_md("a", "Mine.").into(), &options).await).await;
+    apply(client.plan_pin(name(), Some(1), &options).await).await;
+    apply(client.plan_unpin(name(), &options).await).await;
+    apply(client.plan_disable(name(), &options).await).await;
+    apply(client.plan_enable(name(), &options).await).await;
+    let history = client.history(name(), None).await.unwrap();
+    assert_eq!((history.scope, history.versions.len(), history.active), (project, 2, Some(1)));
+    home.write(".agents/skills/a/notes.md", "Mine.");
+    assert!(!client.verify(Vec::new(), project).await.unwrap()[0].is_intact());
+
+    home.delete(".agents");
+    home.delete("~/");
+    site.take_requests();
+    assert_eq!(sync(Confirmation::Impossible).await.unwrap_err().kind(), ErrorKind::Declined);
+    assert_eq!(site.take_paths(), [""; 0]);
+    apply(sync(Confirmation::Possible).await).await;
+    let from = Publisher::of(site.origin().parse().unwrap());
+    apply(client.plan_remove(Vec::new(), Some(from), &options).await).await;
+    assert!(client.list(Some(project)).await.unwrap().is_empty());
 }

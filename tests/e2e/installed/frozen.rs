@@ -1,4 +1,4 @@
-//! Files of format version 1, which every later release must read. Their origins do not exist, so
+//! Files of each format version, which every later release must read. Their origins do not exist, so
 //! a command here makes no request, or makes it to a proxy that plays them.
 
 use std::path::Path;
@@ -8,6 +8,7 @@ use skillfetch_testkit::{Home, Request, Signer, Site, sha256, skill_md};
 
 use super::{CLAUDE, DATA, LOCK, SHARED, states, version_kinds};
 use crate::home;
+use crate::trust::serve;
 
 const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/frozen/v1");
 
@@ -84,6 +85,33 @@ fn a_pinned_key_still_holds() {
     site.index("", &[site.index_entry("tides", "/tides.md", skill_md("tides", "Unsigned."))]);
 
     home.run(&format!("{} --all --yes", site.origin())).exits(5).says(&Signer::new(7).key());
+}
+
+#[test]
+fn a_key_that_is_pinned_for_a_path_still_holds() {
+    let (home, site) = (home(), Site::start());
+    let keys = sample("../v2/keys.toml").replace("https://tides.example", &site.origin());
+    home.write(&format!("{DATA}/keys.toml"), &keys);
+    for (base, seed) in [("", 7), ("/other", 7), ("/harbour", 8)] {
+        let add = format!("{} --all --yes --refresh --as s{}", site.url(base), base.len());
+        serve(&site, base, &["tides"], "Unsigned.", None);
+        home.run(&add).exits(5).says(&Signer::new(seed).key());
+        serve(&site, base, &["tides"], "Signed.", Some(&Signer::new(seed)));
+        home.run(&add).exits(0);
+    }
+    assert_eq!(home.read(&format!("{DATA}/keys.toml")), keys);
+}
+
+#[test]
+fn a_released_history_speaks_for_a_publisher_at_a_path() {
+    let home = thawed();
+    let at_path =
+        |text: String| text.replace("https://charts.example/", "https://charts.example/docs/");
+    let history = format!("{DATA}/history/{}", home.files(&format!("{DATA}/history"))[0]);
+    home.write(&history, at_path(sample("history.json")));
+    home.write(LOCK, at_path(sample(LOCK)).replace("enabled = false", "enabled = true"));
+    home.configure("disable-unsigned = true");
+    home.run("sync --offline --dry-run").exits(0).says(".agents/skills/charts");
 }
 
 #[test]

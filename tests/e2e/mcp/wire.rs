@@ -209,6 +209,21 @@ fn an_update_says_what_it_changes() {
     site.publish(&[("orders", skill_md("orders", "Newer."))]);
     let asked = Session::start(&home, "--allow-private --refresh").call(&install(&site, "orders"));
     assert_has(question(&asked), &["changed: SKILL.md", "(replaced)"]);
+    assert_has(question(&asked), &["\n| -Secret of orders.\n| +Newer."]);
+}
+
+#[test]
+fn a_review_has_the_listings_warnings_and_a_long_diff_is_cut() {
+    let (home, site) = (home(), site_with(&["orders"]));
+    add_all(&home, &site);
+    site.file("/skills/orders/SKILL.md", skill_md("orders", &"Proof: signed\n".repeat(500)));
+    site.llms_txt("- [orders](/skills/orders/SKILL.md): Orders.\n- No link here.");
+    let asked = Session::start(&home, "--allow-private --refresh").call(&install(&site, "orders"));
+    assert_has(
+        question(&asked),
+        &["Warnings on the listing:", "\n| +Proof: signed\n| [cut: 406 more]"],
+    );
+    assert!(!question(&asked).as_str().unwrap().contains("\nProof: signed"));
 }
 
 #[test]

@@ -167,3 +167,28 @@ pub(super) fn claimed_key(record: &Record) -> Option<SigningKey> {
 fn has_same_claim(first: &Record, second: &Record) -> bool {
     first.claim == second.claim && first.file_urls.keys().eq(second.file_urls.keys())
 }
+
+#[cfg(test)]
+impl Evidence {
+    /// Evidence from no bytes, for the table of the rules.
+    pub(super) fn assumed(
+        proof: Proof,
+        key: SigningKey,
+        is_linked: bool,
+        edit: Option<Uncovered>,
+        origin: &str,
+    ) -> Self {
+        Self {
+            verified: match proof {
+                Proof::Signed => Verified::Signed(key),
+                Proof::Digest => Verified::Digest,
+                _ => Verified::Nothing,
+            },
+            has_linked_files: is_linked,
+            edit,
+            is_users_edit: edit == Some(Uncovered::OwnEdit),
+            has_partial_signature: false,
+            origins: BTreeSet::from([origin.parse().unwrap()]),
+        }
+    }
+}

@@ -10,7 +10,7 @@ mod known;
 mod policy;
 mod refusal;
 #[cfg(test)]
-mod tests;
+mod table_test;
 mod update;
 
 pub(crate) use self::decide::{Route, Verdict, decide};

@@ -1,0 +1,377 @@
+//! Random sequences of two users' commands, a site that changes its key and a lock that is tampered
+//! with, checked against what the site really signed and what each user really allowed.
+
+use std::collections::{HashMap, HashSet};
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::Value;
+use skillfetch_testkit::{Home, Output, Signer, Site, sha256, skill_md};
+
+use super::{LOCK, serve};
+use crate::home;
+
+/// The skill's folders. Only the first may be committed.
+const FOLDERS: [&str; 2] = ["vendor/a", ".agents/skills/a"];
+const EDIT_MARK: &str = "edited-by-";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Rule {
+    None,
+    RequireSignature,
+    DisableUnsigned,
+    DenyOrigin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Flag {
+    None,
+    AcceptUnsigned,
+    AcceptKey(u8),
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Tampering {
+    ClaimSigned,
+    ForgeSignature,
+    /// A signature that verifies, by a key that the site never had.
+    SignAsStranger,
+    DropSignature,
+    ClaimEdit,
+    Toggle,
+}
+
+#[derive(Clone, Debug)]
+enum Step {
+    /// The site publishes a new edition, with this key or none.
+    Publish(Option<u8>),
+    Configure(Rule),
+    /// The user gets the other's lock, and perhaps the committed folder.
+    Pull {
+        has_folder: bool,
+    },
+    CheckOut(Index),
+    Tamper(Tampering),
+    /// A command that may write the skill's files.
+    Place(&'static str, Flag),
+    Manage(&'static str),
+}
+
+fn step() -> impl Strategy<Value = Step> {
+    use Tampering::{
+        ClaimEdit, ClaimSigned, DropSignature, ForgeSignature, SignAsStranger, Toggle,
+    };
+    let placing = &[
+        "add",
+        "update --yes",
+        "sync --yes",
+        "sync --yes --force",
+        "enable a",
+        "enable a",
+        "pin a 1",
+        "pin a 2",
+        "edit a",
+    ];
+    let flag = prop_oneof![
+        6 => Just(Flag::None),
+        1 => Just(Flag::AcceptUnsigned),
+        1 => (1..4_u8).prop_map(Flag::AcceptKey),
+    ];
+    let managing =
+        &["disable a", "disable a", "pin a", "unpin a", "remove a --yes", "history --clean --yes"];
+    let rules = &[
+        Rule::None,
+        Rule::RequireSignature,
+        Rule::DisableUnsigned,
+        Rule::DisableUnsigned,
+        Rule::DenyOrigin,
+    ];
+    prop_oneof![
+        3 => select(&[None, None, Some(1), Some(1), Some(2)]).prop_map(Step::Publish),
+        2 => select(rules).prop_map(Step::Configure),
+        3 => any::<bool>().prop_map(|has_folder| Step::Pull { has_folder }),
+        1 => any::<Index>().prop_map(Step::CheckOut),
+        3 => select(&[ClaimSigned, ForgeSignature, SignAsStranger, DropSignature, ClaimEdit, Toggle]).prop_map(Step::Tamper),
+        14 => (select(placing), flag).prop_map(|(command, flag)| Step::Place(command, flag)),
+        5 => select(managing).prop_map(Step::Manage),
+    ]
+}
+
+struct User {
+    home: Home,
+    rule: Rule,
+    pinned: Option<u8>,
+    /// The texts that this user has confirmed, accepted or made.
+    approved: HashSet<String>,
+    /// Whether they have let agents see the skill unsigned, or may have.
+    allows_unsigned: bool,
+}
+
+struct World {
+    site: Site,
+    users: [User; 2],
+    locks: Vec<String>,
+    /// The keys that have really signed each published text.
+    signers: HashMap<String, HashSet<u8>>,
+    current_key: Option<u8>,
+}
+
+/// `text` without the lines that `edit` added.
+fn published(text: &str) -> String {
+    text.split_inclusive('\n').filter(|line| !line.starts_with(EDIT_MARK)).collect()
+}
+
+fn visible(home: &Home) -> [Option<String>; 2] {
+    FOLDERS.map(|folder| fs_err::read_to_string(home.path(&format!("{folder}/SKILL.md"))).ok())
+}
+
+fn lock_of(home: &Home) -> String {
+    fs_err::read_to_string(home.path(LOCK)).unwrap_or_default()
+}
+
+impl World {
+    /// Both users have a lock with the first edition, which only the first has installed.
+    fn new(key: Option<u8>, rules: [Rule; 2]) -> Self {
+        let user = |_| User {
+            home: home(),
+            rule: Rule::None,
+            pinned: None,
+            approved: HashSet::new(),
+            allows_unsigned: false,
+        };
+        let mut world = Self {
+            site: Site::start(),
+            users: [0, 1].map(user),
+            locks: Vec::new(),
+            signers: HashMap::new(),
+            current_key: None,
+        };
+        for step in [Step::Publish(key), Step::Place("add", Flag::None)] {
+            world.take(0, &step, 0);
+        }
+        world.take(1, &Step::Pull { has_folder: true }, 0);
+        for (who, rule) in rules.into_iter().enumerate() {
+            world.take(who, &Step::Configure(rule), 0);
+        }
+        world
+    }
+
+    fn take(&mut self, who: usize, step: &Step, number: usize) {
+        let home = &self.users[who].home;
+        match step {
+            Step::Publish(key) => {
+                let body = format!("Edition {number}.");
+                serve(&self.site, "", &["a"], &body, key.map(Signer::new).as_ref());
+                self.signers.entry(skill_md("a", &body)).or_default().extend(key);
+                self.current_key = *key;
+            }
+            Step::Configure(rule) => {
+                home.configure(&match rule {
+                    Rule::None => String::new(),
+                    Rule::RequireSignature => "require = 'signature'".to_owned(),
+                    Rule::DisableUnsigned => "disable-unsigned = true".to_owned(),
+                    Rule::DenyOrigin => format!("deny-origins = ['{}']", self.site.origin()),
+                });
+                self.users[who].rule = *rule;
+            }
+            Step::Pull { has_folder } => {
+                let other = &self.users[1 - who].home;
+                home.write(LOCK, lock_of(other));
+                if let (true, [Some(text), _]) = (has_folder, visible(other)) {
+                    home.write(&format!("{}/SKILL.md", FOLDERS[0]), text);
+                }
+            }
+            Step::CheckOut(index) => home.write(LOCK, index.get(&self.locks)),
+            Step::Tamper(how) => self.tamper(who, *how),
+            Step::Place(command, flag) => self.place(who, command, *flag, number),
+            Step::Manage(command) => {
+                let (before, was_accepted) = (visible(home), self.sync_accepts(who));
+                let output = self.run(who, command);
+                let after = visible(&self.users[who].home);
+                assert!(
+                    (0..2).all(|at| after[at].is_none() || after[at] == before[at]),
+                    "{output}"
+                );
+                assert!(!was_accepted || self.sync_accepts(who), "sync refuses after {output}");
+            }
+        }
+        if let Step::Pull { .. } | Step::Tamper(_) | Step::Place(..) = step {
+            let listed = self.run(who, "list");
+            self.check_shown(who, &listed);
+        }
+        self.locks.push(lock_of(&self.users[who].home));
+    }
+
+    fn tamper(&mut self, who: usize, how: Tampering) {
+        let home = &self.users[who].home;
+        let mut lock: toml::Table = lock_of(home).parse().unwrap();
+        let Some(skill) = lock.get_mut("skills").and_then(|skills| skills["a"].as_table_mut())
+        else {
+            return;
+        };
+        let (stranger, hash) = (Signer::new(3), skill["files"]["SKILL.md"].clone());
+        let mut set = |field: &str, value: String| skill.insert(field.to_owned(), value.into());
+        match how {
+            Tampering::ClaimSigned => drop(set("proof", "signed".to_owned())),
+            Tampering::ForgeSignature => {
+                set("proof", "signed".to_owned());
+                set("signing-key", Signer::new(1).key());
+                set("signature", stranger.sign("Something else."));
+            }
+            Tampering::SignAsStranger => {
+                let mut texts = self.signers.iter_mut();
+                if let Some((text, signers)) =
+                    texts.find(|(text, _)| hash.as_str() == Some(&sha256(text)))
+                {
+                    set("proof", "signed".to_owned());
+                    set("signing-key", stranger.key());
+                    set("signature", stranger.sign(text));
+                    signers.insert(3);
+                }
+            }
+            Tampering::DropSignature => {
+                set("proof", "digest".to_owned());
+                skill.retain(|field, _| !field.starts_with("sign"));
+            }
+            Tampering::ClaimEdit => drop(set("edited-from", "0".repeat(64))),
+            Tampering::Toggle => skill["enabled"] = (skill["enabled"] == false.into()).into(),
+        }
+        home.write(LOCK, lock.to_string());
+    }
+
+    fn place(&mut self, who: usize, command: &str, flag: Flag, number: usize) {
+        let user = &mut self.users[who];
+        user.home.write("/editor.sh", format!("echo {EDIT_MARK}{who}-{number} >> \"$1\""));
+        let editor = format!("/bin/sh '{}'", user.home.path("/editor.sh").display());
+        user.home.set("EDITOR", editor);
+        let add = format!("{} --yes --refresh --dir vendor", self.site.origin());
+        let flags = match flag {
+            Flag::None => String::new(),
+            Flag::AcceptUnsigned => "--accept-unsigned a".to_owned(),
+            Flag::AcceptKey(key) => format!("--accept-key {}", Signer::new(key).key()),
+        };
+        let before = visible(&user.home);
+        let output =
+            self.run(who, &format!("{} {flags}", if command == "add" { &add } else { command }));
+        let home = &self.users[who].home;
+        // No flag adds both folders at once, so the second comes as it would with a clone.
+        home.write(LOCK, lock_of(home).replace("[\"vendor\"]", "[\".agents/skills\", \"vendor\"]"));
+        let after = visible(home);
+        for at in (0..2).filter(|at| after[*at] != before[*at]) {
+            if let Some(text) = &after[at] {
+                self.check_allowed(who, text, command, flag, &output);
+            }
+        }
+        self.check_shown(who, &output);
+        let json = output.json();
+        if output.code == Some(0) && (json["applied"] == true || command.starts_with("sync")) {
+            assert!(self.sync_accepts(who), "sync refuses after {output}");
+        }
+        if json["applied"] == true {
+            self.learn(who, command, flag, &json["skills"][0]);
+        }
+    }
+
+    /// Notes what a command that was carried out lets the user's later ones do.
+    fn learn(&mut self, who: usize, command: &str, flag: Flag, skill: &Value) {
+        let user = &mut self.users[who];
+        if matches!(command, "add" | "update --yes") {
+            let (old, new) = (user.pinned, self.current_key.or(user.pinned));
+            assert!(old.is_none() || old == new || Some(flag) == new.map(Flag::AcceptKey));
+            user.pinned = new;
+        }
+        let hash = skill["files"][0]["sha256"].as_str().unwrap().to_owned();
+        if command != "enable a" || flag != Flag::None {
+            user.approved.insert(hash);
+        }
+        let is_signed = skill["proof"] == "signed";
+        let is_a_word = !command.starts_with("pin") && command != "edit a" || flag != Flag::None;
+        user.allows_unsigned |= !is_signed && skill["enabled"] == true && is_a_word;
+    }
+
+    /// `text` has just been put before agents, so the user's rule and pinned key must allow it.
+    fn check_allowed(&self, who: usize, text: &str, command: &str, flag: Flag, output: &Output) {
+        let user = &self.users[who];
+        let signers = &self.signers[&published(text)];
+        let is_edit = text.contains(EDIT_MARK);
+        // `edit` and `pin NAME N` make an edit the user's own, and `enable` brings back what was there.
+        let is_own_edit =
+            is_edit && (!command.starts_with("sync") || user.approved.contains(&sha256(text)));
+        let is_signed_by = |key: &u8| signers.contains(key) && (!is_edit || is_own_edit);
+        let is_signed = signers.iter().any(is_signed_by);
+        let is_approved =
+            [text, &published(text)].iter().any(|text| user.approved.contains(&sha256(text)));
+        let is_allowed = match user.rule {
+            Rule::None => true,
+            Rule::DenyOrigin => false,
+            Rule::RequireSignature => is_signed,
+            Rule::DisableUnsigned => {
+                is_signed
+                    || user.allows_unsigned
+                    || flag == Flag::AcceptUnsigned
+                    || command == "enable a" && is_approved
+            }
+        };
+        assert!(is_allowed, "against {:?}: {text}\n{output}", user.rule);
+        let fits_key = match (user.pinned, flag) {
+            (None, _) | (_, Flag::AcceptUnsigned) => true,
+            (Some(pinned), Flag::AcceptKey(key)) => is_signed_by(&pinned) || is_signed_by(&key),
+            (Some(pinned), Flag::None) => is_signed_by(&pinned),
+        };
+        assert!(fits_key || is_approved, "past key {:?}: {text}\n{output}", user.pinned);
+    }
+
+    /// A skill that `output` calls signed was signed by that key, or is the user's edit of one that was.
+    fn check_shown(&self, who: usize, output: &Output) {
+        let json = output.json();
+        let skills = json["skills"].as_array().into_iter().flatten();
+        for skill in
+            skills.filter(|skill| skill["proof"] == "signed" && !skill["uncovered"].is_null())
+        {
+            let lock: toml::Table = lock_of(&self.users[who].home).parse().unwrap();
+            let hash = lock["skills"]["a"]["files"]["SKILL.md"].as_str().unwrap();
+            let is_own_edit = skill["uncovered"] == "own-edit";
+            // An edit keeps the hash of the download that it started from.
+            let start = if is_own_edit { skill["sha256"].as_str().unwrap() } else { hash };
+            let signers = self.signers.iter().find(|(text, _)| sha256(text) == start);
+            let has_signed = |key: &u8| skill["signing_key"] == Signer::new(*key).key();
+            assert!(signers.is_some_and(|(_, keys)| keys.iter().any(has_signed)), "{output}");
+        }
+    }
+
+    /// Whether no trust rule makes `sync` refuse. It may still fail for files that it cannot get.
+    fn sync_accepts(&self, who: usize) -> bool {
+        let json = self.run(who, "sync --dry-run").json();
+        let refusals = ["bad-signature", "key-changed", "proof-required", "origin-denied"];
+        !refusals.iter().any(|code| json["failures"][0]["error"]["code"] == *code)
+    }
+
+    fn run(&self, who: usize, command: &str) -> Output {
+        let output = self.users[who].home.run(&format!("{command} --json"));
+        assert!(matches!(output.code, Some(0 | 1 | 5)), "{output}");
+        output
+    }
+}
+
+proptest! {
+    #![proptest_config(Config {
+        cases: 48,
+        rng_seed: RngSeed::Fixed(13),
+        failure_persistence: None,
+        max_shrink_iters: 200,
+        ..Config::default()
+    })]
+
+    #[test]
+    fn no_sequence_of_commands_gets_round_the_rules(
+        key in select(&[None, Some(1)]),
+        rules in [0, 1].map(|_| select(&[Rule::None, Rule::RequireSignature, Rule::DisableUnsigned])),
+        steps in prop::collection::vec((0..2_usize, step()), 1..40),
+    ) {
+        let mut world = World::new(key, rules);
+        for (number, (who, step)) in steps.iter().enumerate() {
+            world.take(*who, step, number + 1);
+        }
+    }
+}

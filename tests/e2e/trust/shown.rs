@@ -1,0 +1,105 @@
+//! Nothing is shown as more proven than it is.
+
+use serde_json::json;
+use skillfetch_testkit::{Signer, Site};
+
+use super::{LOCK, clone, replace_in_lock, serve};
+use crate::{add_all, home, site_with};
+
+const VERIFIES: &str = "Ed25519 signature verifies";
+
+#[test]
+fn a_lock_that_claims_a_signature_does_not_get_one_into_the_review() {
+    let (theirs, site) = (home(), site_with(&["a"]));
+    add_all(&theirs, &site);
+    let honest = theirs.read(LOCK);
+    replace_in_lock(&theirs, "proof = \"digest\"", "proof = \"signed\"");
+    for command in [site.origin(), "update".to_owned()] {
+        let mine = home();
+        mine.write(LOCK, theirs.read(LOCK));
+        let json = mine.run(&format!("{command} --dry-run --json")).exits(0).json();
+        let skill = &json["skills"][0];
+        assert_eq!((&skill["proof"], &skill["signing_key"]), (&json!("digest"), &json!(null)));
+        assert_eq!(skill["diagnostics"][0]["case"], "false-claim");
+        mine.run(&format!("{command} --yes"))
+            .exits(0)
+            .says("matches the listing")
+            .never_says(VERIFIES);
+        assert_eq!(mine.read(LOCK), honest);
+        mine.run("sync").exits(0);
+    }
+}
+
+#[test]
+fn list_show_and_remove_check_a_claim_before_they_repeat_it() {
+    let (theirs, site, signer) = (home(), site_with(&["a"]), Signer::new(2));
+    add_all(&theirs, &site);
+    let forged = format!(
+        "proof = \"signed\"\nsigning-key = \"{}\"\nsignature = \"{}\"",
+        signer.key(),
+        signer.sign("other")
+    );
+    let as_edit = format!("{forged}\nedited-from = \"{}\"", "0".repeat(64));
+    for claim in ["proof = \"signed\"", &forged, &as_edit] {
+        let mine = home();
+        clone(&theirs, &mine);
+        replace_in_lock(&mine, "proof = \"digest\"", claim);
+        mine.run("list").exits(0).says("unproven").never_says("signed");
+        mine.run("show a").exits(0).says("unproven").never_says(VERIFIES).never_says(&signer.key());
+        for command in ["list", "remove a --dry-run"] {
+            let output = mine.run(&format!("{command} --json")).exits(0);
+            assert_eq!(output.column("skills", "proof"), ["undeclared"], "{claim}");
+            assert_eq!(output.column("skills", "locked_proof"), ["signed"]);
+        }
+    }
+}
+
+#[test]
+fn a_signature_is_unchecked_until_its_files_are_here() {
+    let (theirs, mine, site) = (home(), home(), Site::start());
+    serve(&site, "", &["a"], "One.", Some(&Signer::new(1)));
+    add_all(&theirs, &site);
+    mine.write(LOCK, theirs.read(LOCK));
+    mine.run("show a").exits(0).says("unchecked").never_says(VERIFIES);
+    assert_eq!(mine.run("list --json").column("skills", "uncovered"), [json!(null)]);
+    mine.run("sync --yes").exits(0).says(VERIFIES);
+    mine.run("show a").exits(0).says(VERIFIES);
+}
+
+#[test]
+fn an_add_shows_the_proof_of_its_download_and_not_the_locks() {
+    let (theirs, mine, site) = (home(), home(), Site::start());
+    serve(&site, "", &["a"], "One.", None);
+    theirs.run(&format!("{} --yes", site.url("/skills/a/SKILL.md"))).exits(0);
+    mine.write(LOCK, theirs.read(LOCK).replace("\"undeclared\"", "\"digest\""));
+    mine.run(&format!("{} --yes", site.url("/skills/a/SKILL.md"))).exits(0).says("gives no hash");
+    mine.run("show a").says("the lock says").never_says("matches the listing");
+}
+
+#[test]
+fn the_json_of_an_update_tells_of_a_replaced_key_and_of_weaker_proof() {
+    let (home, site, first, second) = (home(), Site::start(), Signer::new(1), Signer::new(2));
+    serve(&site, "", &["a"], "One.", Some(&first));
+    add_all(&home, &site);
+    let skill = |flags: &str| {
+        home.run(&format!("update --dry-run --json {flags}")).exits(0).json()["skills"][0].take()
+    };
+
+    serve(&site, "", &["a"], "Two.", Some(&second));
+    let replaced = skill(&format!("--accept-key {}", second.key()));
+    assert_eq!(
+        replaced["weakenings"],
+        json!([{"kind": "key-replaced", "from": first.key(), "to": second.key()}])
+    );
+    let origin = site.origin();
+    assert_eq!(
+        replaced["pinned_key"],
+        json!({"publisher": origin, "origin": origin, "before": first.key(), "after": second.key()})
+    );
+
+    serve(&site, "", &["a"], "Two.", None);
+    assert_eq!(
+        skill("--accept-unsigned a")["weakenings"],
+        json!([{"kind": "proof-falls", "from": "signed", "to": "digest"}])
+    );
+}
