@@ -65,7 +65,7 @@ named_enum! {
         InvalidDigest = "invalid-digest",
         /// A signature is unreadable or does not verify.
         BadSignature = "bad-signature",
-        /// The origin's pinned key was replaced, or it no longer signs.
+        /// The publisher's pinned key was replaced, or it no longer signs.
         KeyChanged = "key-changed",
         /// The skill has less proof than is required.
         ProofRequired = "proof-required",
