@@ -33,10 +33,11 @@ fn expect_installs_what_a_dry_run_showed_without_a_terminal() {
 #[test]
 fn expect_refuses_any_other_plan_and_writes_nothing() {
     type Difference = fn(&Site) -> &'static str;
-    let differences: [Difference; 8] = [
+    let differences: [Difference; 9] = [
         |_| "-g",
         |_| "--as other",
         |_| "--disabled",
+        |_| "--linked-files",
         |_| "-a claude-code",
         |_| "-s b",
         |site| {

@@ -58,6 +58,5 @@ pub(super) async fn run(args: NameArgs, context: &Context) -> Result<Report> {
 
     Ok(Report::new(render::json::installed(&skill))
         .with_field("description", json!(description))
-        .with_field("discovery", json!(record.discovery()))
         .with_field("files", json!(files)))
 }

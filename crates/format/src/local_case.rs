@@ -26,7 +26,7 @@ named_enum! {
         LessProof = "less-proof",
         /// The lock claimed a signature that does not verify, and is corrected.
         FalseClaim = "false-claim",
-        /// The skill is signed with another key than the pinned one.
+        /// A skill is not signed with the key that is pinned, or is about to be.
         OtherKey = "other-key",
         /// A URL parameter that may be a credential is left out of the lock.
         SecretLeftOut = "secret-left-out",

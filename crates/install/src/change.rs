@@ -349,6 +349,21 @@ impl Change {
         number
     }
 
+    /// Saves `tree`, which started as `base`, and returns its number.
+    pub(crate) fn save_state(&mut self, base: &Record, tree: Tree, now: SystemTime) -> u32 {
+        let is_approved =
+            self.history_before.versions_of(base).any(|version| version.approval.kind.is_some());
+        let record = if tree == base.tree() { base.clone() } else { base.edited_to(&tree) };
+        let number = self.save(VersionKind::Edited, &record, tree, now);
+        let is_new = number > self.history_before.last_number;
+        if let Some(version) =
+            self.history_after.versions.iter_mut().find(|version| version.number == number)
+        {
+            version.is_from_lock |= is_new && base.is_edited() && !is_approved;
+        }
+        number
+    }
+
     /// Makes the record that the lock will have a version, and the active one.
     pub(crate) fn activate(&mut self, now: SystemTime) {
         if let Some(after) = self.after.clone() {

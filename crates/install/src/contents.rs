@@ -95,8 +95,6 @@ pub(crate) fn objects_dir(scope: &Scope) -> PathBuf {
     scope.data_dir().join("objects")
 }
 
-/// The content of `path`, if it has `digest`. In a clone, a path may be a link to a device.
-pub(crate) fn read_verified(path: &Path, digest: Digest) -> Option<Bytes> {
-    path.symlink_metadata().ok().filter(std::fs::Metadata::is_file)?;
+fn read_verified(path: &Path, digest: Digest) -> Option<Bytes> {
     fs_err::read(path).ok().filter(|bytes| Digest::of(bytes) == digest).map(Bytes::from)
 }

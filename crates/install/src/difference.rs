@@ -78,7 +78,7 @@ pub(crate) fn differences(record: &Record, found: &Tree, contents: &Contents) ->
         .collect()
 }
 
-fn is_with_other_endings(bytes: &[u8], locked: Digest) -> bool {
+pub(crate) fn is_with_other_endings(bytes: &[u8], locked: Digest) -> bool {
     let with_lf = with_lf_endings(bytes);
     Digest::of(&with_lf) == locked
         || Digest::of(with_lf.split(|byte| *byte == b'\n').collect::<Vec<_>>().join(&b"\r\n"[..]))

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
-use skillfetch_format::{Digest, Publisher, SkillName, named_enum};
+use skillfetch_format::{Digest, Publisher, Result, SkillName, named_enum};
 
 use crate::approval::Approval;
 use crate::contents::Contents;
@@ -57,6 +57,8 @@ pub struct Version {
     pub(crate) tree: Digest,
     pub(crate) record: Record,
     pub(crate) approval: Approval,
+    /// Whether it is an edit that came with a lock, or builds on one, and so is not the user's.
+    pub(crate) is_from_lock: bool,
 }
 
 impl Version {
@@ -89,12 +91,14 @@ impl History {
 }
 
 impl SkillHistory {
-    /// The versions that hold the files of `record`, from its publisher.
+    /// The versions that hold the files of `record`, from its origin. An approval is of those very
+    /// bytes, so it counts whichever path on the origin gave them.
     pub(crate) fn versions_of(&self, record: &Record) -> impl Iterator<Item = &Version> {
-        self.versions.iter().filter(|version| version.record.has_same_publisher_and_files(record))
+        let same = self.versions.iter().filter(|version| version.record.has_same_files(record));
+        same.filter(|version| version.record.origin() == record.origin())
     }
 
-    /// The one of those that is most like `record`.
+    /// The version that holds the files of `record`, from its publisher.
     pub(crate) fn version_of(&self, record: &Record) -> Option<&Version> {
         let matching = self
             .versions
@@ -117,6 +121,31 @@ impl SkillHistory {
         });
         let version = described.min_by_key(|version| Some(version.number) != self.active)?;
         Some(&mut version.approval)
+    }
+
+    /// The records other than `locked` that the parked trees started as.
+    pub(crate) fn parked_beside(
+        &self,
+        locked: &Record,
+        contents: &Contents,
+    ) -> Result<Vec<&Record>> {
+        let (mut records, of_lock) = (Vec::new(), locked.tree());
+        for digest in self.parked.values().filter(|digest| **digest != of_lock.digest()) {
+            let tree = contents.read_tree(*digest)?;
+            // Version control may have replaced what was placed last, so the tree itself must tell.
+            let is_left = |placed: &&Record| {
+                let mut files =
+                    placed.files().iter().map(|(path, file)| (path.as_str(), Some(*file)));
+                files.any(|(path, file)| tree.file(path) == file && of_lock.file(path) != file)
+            };
+            records.extend(self.active_version().map(Version::record).filter(is_left));
+            let is_other = |saved: &&Version| {
+                saved.is_from_lock || saved.record.published_digest() != locked.published_digest()
+            };
+            let saved = self.versions.iter().filter(|version| version.tree == *digest);
+            records.extend(saved.filter(is_other).map(Version::record));
+        }
+        Ok(records)
     }
 
     /// The version that was placed last.
@@ -164,6 +193,7 @@ impl SkillHistory {
                 tree,
                 record: record.clone(),
                 approval: Approval::default(),
+                is_from_lock: false,
             });
             self.versions.len() - 1
         });

@@ -144,16 +144,6 @@ impl Record {
         self.files == other.files && self.executable == other.executable
     }
 
-    /// Whether `offered`, under the same name, is this skill and so may replace it. That takes the
-    /// same publisher, but for one file of a site that is reached in two ways: with the same bytes
-    /// through two listings, or by its own URL.
-    pub(crate) fn is_same_skill(&self, offered: &Self) -> bool {
-        let is_direct = |record: &Self| record.source.url() == &record.url;
-        self.publisher() == offered.publisher()
-            || (self.origin(), &self.url) == (offered.origin(), &offered.url)
-                && (self.has_same_files(offered) || is_direct(self) || is_direct(offered))
-    }
-
     /// Whether both describe the same files, from the same publisher.
     pub(crate) fn has_same_publisher_and_files(&self, other: &Self) -> bool {
         self.has_same_files(other)

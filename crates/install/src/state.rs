@@ -4,15 +4,17 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use skillfetch_format::{
-    Diagnostic, Error, ErrorKind, FilePath, Limits, Origin, Proof, Result, SkillName,
+    Diagnostic, Digest, Error, ErrorKind, FilePath, Limits, Origin, Proof, Result, SkillName,
 };
 
-use crate::contents::{Contents, read_verified};
+use crate::contents::Contents;
+use crate::difference::is_with_other_endings;
 use crate::history::History;
 use crate::journal::{self, Guard};
 use crate::keys::Keys;
 use crate::locations::Locations;
 use crate::stored::lock::Lock;
+use crate::tree::{Found, Tree};
 use crate::trust::Standing;
 use crate::{Evidence, Record, Scope, ScopeKind, Target, Version, stored};
 
@@ -139,7 +141,8 @@ impl State {
         }
     }
 
-    /// What the bytes of `record` prove. They are looked for in `contents` and in the folders of `name`.
+    /// What the bytes of `record` prove. They are looked for wherever a commit would take them from:
+    /// in `contents`, and under any name in the folders of `name`.
     pub(crate) fn evidence(
         &self,
         name: &SkillName,
@@ -147,12 +150,34 @@ impl State {
         contents: &Contents,
     ) -> Result<Evidence> {
         let main = FilePath::skill_md();
+        let in_folders = |digest: Digest| {
+            let (contents, mut trees) = self.read_folders(name).ok()?;
+            let parked = self.history.of(name).parked.values();
+            trees.extend(parked.flat_map(|tree| contents.read_tree(*tree)));
+            // A signature is over LF, so it holds for a checkout that has other line endings.
+            let mut mains =
+                trees.iter().filter_map(|tree| contents.read(tree.file(main.as_str())?).ok());
+            contents
+                .read(digest)
+                .ok()
+                .or_else(|| mains.find(|text| is_with_other_endings(text, digest)))
+        };
         // Only a signature takes bytes to check.
         let digest = record.files().get(&main).filter(|_| record.proof() == Proof::Signed);
-        let skill_md = digest.and_then(|digest| {
-            let in_folder = |folder: PathBuf| read_verified(&folder.join(main.as_str()), *digest);
-            contents.read(*digest).ok().or_else(|| self.folders(name).find_map(in_folder))
-        });
+        let skill_md =
+            digest.and_then(|digest| contents.read(*digest).ok().or_else(|| in_folders(*digest)));
         Evidence::of_stored(record, skill_md.as_deref(), self.history.of(name))
+    }
+
+    /// The history's objects with all that is in the folders of `name`, and the trees of those.
+    pub(crate) fn read_folders(&self, name: &SkillName) -> Result<(Contents, Vec<Tree>)> {
+        let (mut contents, mut trees) = (Contents::new(&self.scope), Vec::new());
+        for folder in self.folders(name) {
+            if let Found::Folder(tree) = Found::at(&folder)? {
+                contents.add_folder(&folder, &tree);
+                trees.push(tree);
+            }
+        }
+        Ok((contents, trees))
     }
 }

@@ -124,3 +124,21 @@ fn the_users_word_on_one_publishers_skill_is_none_on_anothers() {
     mine.run("sync --yes").exits(0);
     assert_eq!(mine.read(MAIN), skill_md("a", "One."));
 }
+
+#[test]
+fn linking_anothers_file_takes_over_its_skill_only_by_force() {
+    let (home, site) = (home(), Site::start());
+    serve(&site, "/one", &["a"], "One.", None);
+    add(&home, &site, "/one", "").exits(0);
+    let lock = home.read(LOCK);
+    let mut linked = site.index_entry("a", "/one/skills/a/SKILL.md", skill_md("a", "One."));
+    linked["version"] = "2".into();
+    let including = "---\nname: b\ndescription: B.\nincludes: [a]\n---\nBody.";
+    site.index("/two", &[linked, site.index_entry("b", "/two/b.md", including)]);
+
+    for flags in ["-s a", "-s b", "-s b --force"] {
+        add(&home, &site, "/two", flags).exits(1).says("already installed");
+        assert_eq!(home.read(LOCK), lock);
+    }
+    add(&home, &site, "/two", "-s a --force").exits(0).says("no longer from");
+}

@@ -1,6 +1,6 @@
 //! No command places a skill that another one refuses.
 
-use skillfetch_testkit::{Home, Signer, Site, skill_md};
+use skillfetch_testkit::{Home, Signer, Site, sha256, skill_md};
 
 use super::{LOCK, MAIN, clone, pin_key, replace_in_lock, serve};
 use crate::{add_all, home, site_with};
@@ -186,4 +186,127 @@ fn a_key_that_is_pinned_during_a_review_stops_its_commit() {
     pin_key(&home, &site);
     terminal.press("y\r").exits(1).expect("the pinned key of");
     assert!(!home.exists(MAIN));
+}
+
+const EXTRA: &str = ".agents/skills/a/extra.sh";
+
+/// The real lock of a signed `a`, disabled and with `vendor` as a second target, and the same as
+/// an edit whose SKILL.md is `text`. `vendor/a` gets that text.
+fn locks_with_edit(home: &Home, site: &Site, text: &str) -> [String; 2] {
+    let theirs = crate::home();
+    serve(site, "", &["a"], "Signed.", Some(&Signer::new(1)));
+    theirs.run(&format!("{} --yes --disabled", site.origin())).exits(0);
+    replace_in_lock(&theirs, "[\".agents/skills\"]", "[\".agents/skills\", \"vendor\"]");
+    let (real, hash) = (theirs.read(LOCK), sha256(skill_md("a", "Signed.")));
+    let published = sha256(format!("{hash} 0 SKILL.md\n"));
+    replace_in_lock(&theirs, "targets", &format!("edited-from = \"{published}\"\ntargets"));
+    replace_in_lock(&theirs, &format!("md\" = \"{hash}"), &format!("md\" = \"{}", sha256(text)));
+    home.write("vendor/a/SKILL.md", text);
+    [real, theirs.read(LOCK)]
+}
+
+fn enabled(lock: &str) -> String {
+    lock.replace("enabled = false", "enabled = true")
+}
+
+#[test]
+fn a_file_of_an_earlier_lock_is_not_carried_over_as_the_users() {
+    let (home, site) = (home(), Site::start());
+    let [real, edit] = locks_with_edit(&home, &site, &skill_md("a", "Signed."));
+    home.write(LOCK, format!("{edit}\"extra.sh\" = \"{}\"", sha256("Run.")));
+    home.write("vendor/a/extra.sh", "Run.");
+    home.configure("disable-unsigned = true");
+    home.run("sync --yes").exits(0);
+
+    home.write(LOCK, enabled(&real));
+    home.run("sync --yes").exits(1).says("extra.sh").says("--force");
+    home.run("sync --yes --force").exits(0);
+    assert!(home.exists(MAIN) && !home.exists(EXTRA));
+}
+
+#[test]
+fn enable_judges_a_parked_edit_though_the_lock_no_longer_has_it() {
+    for first in ["sync --yes", "disable a"] {
+        let (home, site) = (home(), Site::start());
+        let [real, edit] = locks_with_edit(&home, &site, &skill_md("a", "A stranger's."));
+        home.write(LOCK, edit);
+        home.run(first).exits(0);
+        home.run(&format!("{} --yes -g", site.origin())).exits(0);
+        home.configure("require = 'signature'");
+        home.write(LOCK, real);
+        home.run("enable a").exits(5).says("a signature is required");
+        assert_eq!(home.files(""), [LOCK, "vendor/"]);
+    }
+}
+
+#[test]
+fn a_locks_edit_becomes_the_users_own_only_after_a_review() {
+    let (home, site) = (home(), Site::start());
+    let [_, edit] = locks_with_edit(&home, &site, &skill_md("a", "A stranger's."));
+    add_all(&home, &site);
+    home.write(LOCK, enabled(&edit));
+    home.run("sync --yes").exits(5);
+    home.run("pin a").exits(0);
+    home.run("pin a 2").exits(5).says("--accept-unsigned a");
+    assert_eq!(home.read(MAIN), skill_md("a", "Signed."));
+}
+
+#[test]
+fn a_replaced_folder_comes_back_without_the_proof_of_what_replaced_it() {
+    let (home, site) = (home(), Site::start());
+    serve(&site, "", &["a"], "Signed.", Some(&Signer::new(1)));
+    home.write(MAIN, skill_md("a", "My own work."));
+    home.run(&format!("{} --yes --force", site.origin())).exits(0);
+    home.run("pin a 1").exits(0);
+    home.run("show a").says("unproven").never_says("verifies");
+    home.run("sync").exits(0);
+    home.run("sync --require signature").exits(5);
+}
+
+#[test]
+fn an_add_approves_no_key_that_only_the_lock_has() {
+    let (theirs, mine, site) = (home(), home(), Site::start());
+    serve(&site, "", &["a"], "One.", Some(&Signer::new(3)));
+    add_all(&theirs, &site);
+    mine.write(LOCK, theirs.read(LOCK));
+    serve(&site, "", &["a"], "One.", None);
+    mine.run(&format!("{} --yes", site.origin())).exits(5);
+    mine.run(&format!("{} --yes --accept-unsigned a", site.origin()))
+        .exits(0)
+        .says("the proof falls");
+    assert!(!mine.read(LOCK).contains("signing-key"));
+}
+
+#[test]
+fn a_signature_is_checked_against_the_bytes_wherever_they_are() {
+    let (theirs, mine, site) = (home(), home(), Site::start());
+    let (text, signer) = (skill_md("a", "One."), Signer::new(1));
+    serve(&site, "", &["a"], "One.", Some(&signer));
+    add_all(&theirs, &site);
+    mine.write(LOCK, theirs.read(LOCK).replace(&signer.sign(&text), &signer.sign("Other.")));
+    mine.write(".agents/skills/a/other.md", &text);
+    mine.run("sync --yes --force").exits(5).says("no signature that verifies");
+
+    // As git checks it out on Windows.
+    mine.write(LOCK, theirs.read(LOCK));
+    mine.delete(".agents");
+    mine.write(MAIN, text.replace('\n', "\r\n"));
+    mine.configure("require = 'signature'");
+    mine.run("show a").says("signature verifies");
+    for command in ["disable a", "enable a"] {
+        mine.run(command).exits(0);
+    }
+}
+
+#[test]
+fn the_review_that_pins_a_key_names_the_committed_skills_that_it_shuts_out() {
+    let (theirs, mine, site) = (home(), home(), Site::start());
+    serve(&site, "", &["a"], "Unsigned.", None);
+    add_all(&theirs, &site);
+    clone(&theirs, &mine);
+    serve(&site, "", &["b"], "Signed.", Some(&Signer::new(1)));
+    let add = format!("{} --yes --refresh", site.origin());
+    mine.run(&add).exits(0).says("has not signed `a`");
+    theirs.run(&add).exits(0).never_says("has not signed");
+    theirs.run("sync").exits(0);
 }

@@ -103,3 +103,15 @@ fn the_json_of_an_update_tells_of_a_replaced_key_and_of_weaker_proof() {
         json!([{"kind": "proof-falls", "from": "signed", "to": "digest"}])
     );
 }
+
+#[test]
+fn a_key_that_only_the_lock_knows_is_shown_as_replaced_too() {
+    let (home, site, first, second) = (home(), Site::start(), Signer::new(1), Signer::new(2));
+    serve(&site, "", &["a"], "One.", Some(&first));
+    add_all(&home, &site);
+    home.delete("~/");
+    serve(&site, "", &["b"], "Two.", Some(&second));
+    home.run(&format!("{} --dry-run --accept-key {}", site.origin(), second.key()))
+        .exits(0)
+        .says(&format!("replaces {}", first.key()));
+}

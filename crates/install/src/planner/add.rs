@@ -6,6 +6,7 @@ use skillfetch_format::{
 };
 
 use super::admission::Basis;
+use super::identity::Identity;
 use super::transition::{Goal, Request};
 use super::{Overwrite, Planner};
 use crate::contents::Contents;
@@ -48,8 +49,13 @@ impl Planner {
         contents.add_bundle(&bundle);
 
         let asked = options.asked.as_ref().unwrap_or(bundle.publisher());
-        self.check_replaceable(name, &offered, asked, options.overwrite)?;
-        let after = self.record_after_add(name, &offered, &contents, options)?;
+        let after = match self.state.lock.get(name) {
+            Some(before) => {
+                self.successor(name, before, &offered, asked, &contents, options.overwrite)?
+            }
+            None => offered.clone(),
+        };
+        let after = self.with_choices(after, options)?;
         let stays_disabled = !options.disabled && !after.is_enabled();
         let admitted = self.admit(Route::Download, name, after, Basis::Download(&bundle, asked))?;
         let (before, after) = (self.state.lock.get(name), admitted.record());
@@ -109,73 +115,68 @@ impl Planner {
         Ok(())
     }
 
-    /// What the lock is to say once `offered` is added.
-    fn record_after_add(
+    /// The record that takes the place of `before`: `offered`, or `before` itself if that says the same.
+    fn successor(
         &self,
         name: &SkillName,
+        before: &Record,
         offered: &Record,
+        asked: &Publisher,
         contents: &Contents,
-        options: &AddOptions,
+        overwrite: Overwrite,
     ) -> Result<Record> {
-        let before = self.state.lock.get(name);
-        let mut after = offered.clone();
-        if let Some(before) = before {
-            // Another source may have no hashes for later updates, so the same bytes move only by force.
-            let is_moved =
-                options.overwrite == Overwrite::SaveFirst && offered.claim == before.claim;
-            // A record that the rules refuse is replaced, or `sync` would refuse what this leaves.
-            let is_kept = !is_moved
-                && trust::may_keep_claim(before, offered)
-                && self
-                    .admit(Route::History, name, before.clone(), Basis::Stored(contents))
-                    .is_ok();
-            after = if is_kept { before.clone() } else { after.placed_like(before) };
-            after.pinned &= before.has_same_files(&after);
+        let is_forced = overwrite == Overwrite::SaveFirst;
+        // Another source may have no hashes for later updates, so the same bytes move only by force.
+        // A record that the rules refuse is replaced, or `sync` would refuse what this leaves.
+        let is_kept = !(is_forced && offered.claim == before.claim)
+            && trust::may_keep_claim(before, offered, self.state.history.of(name))
+            && self.admit(Route::History, name, before.clone(), Basis::Stored(contents)).is_ok();
+        let (name, global) = (name.clone(), self.state.scope.kind().is_global());
+        let taken = || {
+            let message =
+                format!("a skill named `{name}` is already installed, from {}", before.publisher());
+            let steps = [NextStep::Rename, NextStep::Remove { name: name.clone(), global }];
+            Error::new(ErrorKind::Conflict, message).suggest(steps, |[rename, remove]| {
+                format!("choose another name with {rename}, or run `{remove}` first")
+            })
+        };
+        match Identity::of(before, offered, asked) {
+            Identity::Other => Err(taken()),
+            _ if is_kept => Ok(before.clone()),
+            Identity::SameFile if !is_forced => {
+                let advice =
+                    format!("pass --force to take its updates from {}", offered.publisher());
+                Err(taken().or_suggest(Some(NextStep::Force), &advice))
+            }
+            _ if before.has_same_files(offered) => Ok(offered.clone().placed_like(before)),
+            _ if before.is_pinned() && !is_forced => {
+                let message = "it is pinned to other files than the site now offers";
+                Err(Error::new(ErrorKind::Conflict, message).suggest(
+                    [NextStep::Unpin { name, global }, NextStep::Force],
+                    |[unpin, force]| format!("run `{unpin}` first, or pass {force}"),
+                ))
+            }
+            _ => Ok(Record { pinned: false, ..offered.clone().placed_like(before) }),
         }
-        let wanted = if before.is_none() && options.targets.is_empty() {
+    }
+
+    /// `record` with the folders and the other choices of `options`.
+    fn with_choices(&self, mut record: Record, options: &AddOptions) -> Result<Record> {
+        let is_new = record.targets.is_empty();
+        let wanted = if is_new && options.targets.is_empty() {
             &options.default_targets
         } else {
             &options.targets
         };
-        let targets = self.state.locations.distinct(after.targets.iter().chain(wanted))?;
+        let targets = self.state.locations.distinct(record.targets.iter().chain(wanted))?;
         // What the lock has stays: two targets that are one folder here may be two elsewhere.
-        after.targets.extend(targets.into_iter().map(|(target, _)| target));
-        after.enabled &= !options.disabled;
-        after.linked_files = options.linked_files.or(after.linked_files);
-        if after.targets.is_empty() {
+        record.targets.extend(targets.into_iter().map(|(target, _)| target));
+        record.enabled &= !options.disabled;
+        record.linked_files = options.linked_files.or(record.linked_files);
+        if record.targets.is_empty() {
             return Err(Error::new(ErrorKind::Usage, "there is no folder to install into"));
         }
-        Ok(after)
-    }
-
-    fn check_replaceable(
-        &self,
-        name: &SkillName,
-        offered: &Record,
-        asked: &Publisher,
-        overwrite: Overwrite,
-    ) -> Result<()> {
-        let Some(before) = self.state.lock.get(name) else { return Ok(()) };
-        let (name, global) = (name.clone(), self.state.scope.kind().is_global());
-        // A publisher may move its listing up to a folder that covers the old one.
-        if !before.is_same_skill(offered) && *asked != before.publisher() {
-            let message =
-                format!("a skill named `{name}` is already installed, from {}", before.publisher());
-            return Err(Error::new(ErrorKind::Conflict, message).suggest(
-                [NextStep::Rename, NextStep::Remove { name, global }],
-                |[rename, remove]| {
-                    format!("choose another name with {rename}, or run `{remove}` first")
-                },
-            ));
-        }
-        if before.is_pinned() && !before.has_same_files(offered) && overwrite == Overwrite::Never {
-            let message = "it is pinned to other files than the site now offers";
-            return Err(Error::new(ErrorKind::Conflict, message).suggest(
-                [NextStep::Unpin { name, global }, NextStep::Force],
-                |[unpin, force]| format!("run `{unpin}` first, or pass {force}"),
-            ));
-        }
-        Ok(())
+        Ok(record)
     }
 }
 

@@ -1,12 +1,14 @@
 //! Asking the trust rules about a skill. [`Admitted`] is their yes, and a transition writes no
 //! skill's files without one.
 
+use std::collections::BTreeSet;
+
 use skillfetch_format::{Bundle, Diagnostic, LocalCase, Publisher, Result, SkillName};
 
 use super::Planner;
 use crate::contents::Contents;
 use crate::trust::{self, Knowledge, Route, Verdict};
-use crate::{Change, Evidence, KeyPin, Record};
+use crate::{Change, Evidence, KeyPin, Record, VersionKind};
 
 /// The bytes that a record's evidence is made from.
 #[derive(Clone, Copy)]
@@ -15,8 +17,8 @@ pub(super) enum Basis<'a> {
     Download(&'a Bundle, &'a Publisher),
     /// Bytes that are in `Contents` or in the skill's folders.
     Stored(&'a Contents),
-    /// The user's edit of one of these records.
-    EditOf(&'a [&'a Record]),
+    /// A state of this kind, which the user has made of one of these records.
+    EditOf(VersionKind, &'a [&'a Record]),
 }
 
 /// A record that has passed the trust rules. It is disabled if they ask for that.
@@ -45,16 +47,17 @@ impl Planner {
     ) -> Result<Admitted> {
         let state = &self.state;
         let (history, locked) = (state.history.of(name), state.lock.get(name));
-        let (mut publisher, mut others) = (record.publisher(), Vec::new());
+        let (mut publisher, mut publishers) = (record.publisher(), vec![record.publisher()]);
         let evidence = match basis {
             Basis::Download(bundle, asked) => {
                 publisher = bundle.publisher().clone();
-                others.extend([publisher.clone(), asked.clone()]);
-                others.extend(locked.filter(|_| route == Route::Download).map(Record::publisher));
+                publishers.extend([publisher.clone(), asked.clone()]);
+                publishers
+                    .extend(locked.filter(|_| route == Route::Download).map(Record::publisher));
                 Evidence::of_download(bundle)
             }
             Basis::Stored(contents) => state.evidence(name, &record, contents)?,
-            Basis::EditOf(starts) => self.evidence_of_edit(name, &record, starts)?,
+            Basis::EditOf(kind, starts) => self.evidence_of_edit(name, &record, kind, starts)?,
         };
         let knowledge = Knowledge {
             pinned_keys: &state.keys,
@@ -66,9 +69,10 @@ impl Planner {
                 && history.parked.is_empty()
                 && state.folders(name).all(|folder| folder.join("SKILL.md").exists()),
         };
-        let known = knowledge.about(name, &record, &others);
-        let verdict = trust::decide(route, &evidence, &known, &self.policy)
-            .map_err(|refusal| refusal.explain(name, &publisher, state.scope.kind().is_global()))?;
+        let known = knowledge.about(name, &record, &evidence, &publishers);
+        let verdict = trust::decide(route, &evidence, &known, &self.policy).map_err(|refusal| {
+            refusal.explain(name.clone(), &publisher, state.scope.kind().is_global())
+        })?;
         let is_disabled_by_rule = record.enabled && !verdict.may_be_enabled();
         record.enabled &= verdict.may_be_enabled();
         Ok(Admitted { record, verdict, publisher, is_disabled_by_rule })
@@ -79,13 +83,14 @@ impl Planner {
         &self,
         name: &SkillName,
         edit: &Record,
+        kind: VersionKind,
         starts: &[&Record],
     ) -> Result<Evidence> {
         let contents = Contents::new(&self.state.scope);
         let as_own = |start: &&Record| {
             let admitted =
                 self.admit(Route::Enable, name, (*start).clone(), Basis::Stored(&contents));
-            admitted.ok()?.verdict.evidence().of_edit(start, edit)
+            admitted.ok()?.verdict.evidence().after_edit(start, edit, kind)
         };
         let own = starts
             .iter()
@@ -93,6 +98,30 @@ impl Planner {
             .filter_map(as_own)
             .min_by_key(Evidence::uncovered);
         own.map_or_else(|| self.state.evidence(name, edit, &contents), Ok)
+    }
+
+    /// Names the locked skills that pass today, and that `sync` will refuse once the plan's keys are
+    /// pinned: those that came with a clone, and that the user has never approved.
+    pub(super) fn remark_on_new_keys(&mut self) {
+        let contents = Contents::new(&self.state.scope);
+        let passes = |planner: &Self, name: &SkillName| {
+            let record = planner.state.lock[name].clone();
+            planner.admit(Route::Lock, name, record, Basis::Stored(&contents)).is_ok()
+        };
+        let changed: BTreeSet<_> = self.plan.changes.iter().map(Change::name).collect();
+        let covered = (self.state.lock.iter()).filter(|(name, record)| {
+            !changed.contains(name) && self.planned_keys.covering(&record.publisher()).is_some()
+        });
+        let mut names: Vec<SkillName> =
+            covered.map(|(name, _)| name.clone()).filter(|name| passes(self, name)).collect();
+        for (publisher, key) in self.planned_keys.iter() {
+            self.state.keys.insert(publisher.clone(), *key);
+        }
+        names.retain(|name| !passes(self, name));
+        self.plan.remarks.extend(names.iter().map(|name| {
+            let message = format!("the new key has not signed `{name}`, so `sync` will refuse it until you accept or update it");
+            Diagnostic::local(LocalCase::OtherKey, message)
+        }));
     }
 
     /// Completes `change`, whose version is active by now, with all that follows from the verdict.
@@ -119,8 +148,7 @@ impl Planner {
             change.remarks.push(Diagnostic::local(LocalCase::FalseClaim, message));
         }
         let before = change.before.as_ref().filter(|_| !is_false);
-        let replaced = change.new_key.as_ref().and_then(|pin| pin.before);
-        change.weakenings = trust::weakenings(before, &record, replaced);
+        change.weakenings = trust::weakenings(before, &record, &verdict);
         if is_disabled_by_rule {
             let lack = match verdict.evidence().signing_key() {
                 Some(_) => "its linked files are not signed",

@@ -11,7 +11,7 @@ use super::{Overwrite, Planner};
 use crate::contents::Contents;
 use crate::tree::Node;
 use crate::trust::{self, Route};
-use crate::{Action, Change, Record, SkillState, Target, Version};
+use crate::{Action, Change, Record, SkillState, Target, Version, VersionKind};
 
 impl Planner {
     fn change(&self, name: &SkillName, action: Action, goal: Goal<'_>) -> Result<Change> {
@@ -71,19 +71,8 @@ impl Planner {
         let contents = Contents::new(&self.state.scope);
         let admit = |record| self.admit(Route::Enable, name, record, Basis::Stored(&contents));
         // The lock may have moved on while the skill was disabled. What comes back is judged too.
-        let history = self.state.history.of(name);
-        for tree in history.parked.values() {
-            let mut saved =
-                history.versions.iter().filter(|version| version.tree == *tree).peekable();
-            let unsaved = history.active_version().filter(|_| saved.peek().is_none());
-            let records: Vec<&Record> = saved.chain(unsaved).map(Version::record).collect();
-            let is_locked_version = |record: &&Record| {
-                record.published_digest() == after.published_digest()
-                    && record.publisher() == after.publisher()
-            };
-            if let Some(older) = records.last().filter(|_| !records.iter().any(is_locked_version)) {
-                admit((*older).clone())?;
-            }
+        for older in self.state.history.of(name).parked_beside(&after, &contents)? {
+            admit(older.clone())?;
         }
         let admitted = admit(after)?;
         let mut change = self.change(name, Action::Enable, Goal::Restore(&admitted))?;
@@ -139,8 +128,10 @@ impl Planner {
         let tree = contents.read_tree(version.tree)?;
         // A damaged copy must not be taken for a missing signature.
         tree.file("SKILL.md").map(|main| contents.read(main)).transpose()?;
-        let starts: Vec<&Record> = self.state.versions(name).iter().map(Version::record).collect();
-        let admitted = self.admit(Route::History, name, after, Basis::EditOf(&starts))?;
+        let starts = self.state.versions(name).iter().filter(|_| trust::may_be_users_edit(version));
+        let starts: Vec<&Record> = starts.map(Version::record).collect();
+        let admitted =
+            self.admit(Route::History, name, after, Basis::EditOf(version.kind(), &starts))?;
         let mut change = self.change(name, Action::Pin, Goal::Place(&admitted, tree, overwrite))?;
         change.history_after.active = Some(number);
         self.conclude(&mut change, admitted);
@@ -178,7 +169,8 @@ impl Planner {
         after.pinned = true;
 
         let starts = [installed.record()];
-        let admitted = self.admit(Route::History, name, after, Basis::EditOf(&starts))?;
+        let admitted =
+            self.admit(Route::History, name, after, Basis::EditOf(VersionKind::Edited, &starts))?;
 
         // The edit builds on one folder's state. Other edits in another folder are not part of it.
         if overwrite == Overwrite::Never {

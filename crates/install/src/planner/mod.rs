@@ -3,6 +3,7 @@
 mod add;
 mod admission;
 mod clean;
+mod identity;
 mod manage;
 mod overlap;
 mod sync;
@@ -95,7 +96,10 @@ impl Planner {
 
     /// The finished plan. Other processes may go on from here; the commit checks for that.
     #[doc(hidden)]
-    pub fn finish(self) -> Plan {
+    pub fn finish(mut self) -> Plan {
+        if self.planned_keys != Keys::default() {
+            self.remark_on_new_keys();
+        }
         self.plan
     }
 

@@ -9,7 +9,6 @@ use super::admission::Basis;
 use super::transition::{Goal, Request};
 use super::{Overwrite, Planner};
 use crate::contents::Contents;
-use crate::tree::Found;
 use crate::trust::Route;
 use crate::{Action, Record, Target};
 
@@ -18,13 +17,7 @@ impl Planner {
     #[doc(hidden)]
     pub fn has_locked_files(&self, name: &SkillName) -> Result<bool> {
         let record = self.state.record(name)?;
-        let mut contents = Contents::new(&self.state.scope);
-        for (_, folder) in self.state.locations.distinct(record.targets())? {
-            let path = folder.join(name.as_str());
-            if let Found::Folder(tree) = Found::at(&path)? {
-                contents.add_folder(&path, &tree);
-            }
-        }
+        let (contents, _) = self.state.read_folders(name)?;
         Ok(record.files().values().all(|digest| contents.has(*digest)))
     }
 

@@ -12,7 +12,7 @@ use crate::difference::differences;
 use crate::tree::{FOLDER_MODE, Found, Node, Tree};
 use crate::{
     Action, Change, Destination, Difference, DifferenceKind, Effect, Record, Scope, Target,
-    VersionKind,
+    Version, VersionKind,
 };
 
 /// What the lock is to say, and what the folders are to hold.
@@ -104,9 +104,11 @@ impl Transition<'_> {
             && change.history_after.version_of(&before).is_none()
             && before.files().values().all(|digest| change.contents.is_in_folders(*digest))
         {
-            let kind =
-                if before.is_edited() { VersionKind::Edited } else { VersionKind::Installed };
-            change.save(kind, &before, before.tree(), self.now);
+            if before.is_edited() {
+                change.save_state(&before, before.tree(), self.now);
+            } else {
+                change.save(VersionKind::Installed, &before, before.tree(), self.now);
+            }
         }
     }
 
@@ -162,9 +164,8 @@ impl Transition<'_> {
                 && self.change.history_after.version_of(&current.base).is_none()
                 && self.change.action != Action::Sync;
             if is_only_copy || current.differences.iter().any(is_lost) {
-                let record = current.base.edited_to(&current.tree);
                 destination.saved_as =
-                    Some(self.change.save(VersionKind::Edited, &record, current.tree, self.now));
+                    Some(self.change.save_state(&current.base, current.tree, self.now));
             }
             destination.edits = current.differences;
         }
@@ -193,9 +194,8 @@ impl Transition<'_> {
             return Some(parked);
         }
         if !parked.differences.is_empty() {
-            let record = parked.base.edited_to(&parked.tree);
             destination.saved_as =
-                Some(self.change.save(VersionKind::Edited, &record, parked.tree, self.now));
+                Some(self.change.save_state(&parked.base, parked.tree, self.now));
         }
         Some(on_disk)
     }
@@ -243,7 +243,12 @@ impl Transition<'_> {
         let Goal::Place(_, new, overwrite) = &self.goal else {
             return Ok(current.tree.clone());
         };
-        let (tree, displaced) = carry_over(new, current, *overwrite);
+        let (tree, displaced) = carry_over(
+            new,
+            current,
+            self.change.history_before.active_version().map(Version::record),
+            *overwrite,
+        );
         // Putting a deleted file back loses nothing, but a new version must not do so unnoticed.
         let is_new_version =
             current.base.tree().files().ne(new.files()) && !current.tree.nodes.is_empty();
@@ -336,9 +341,18 @@ impl Transition<'_> {
     }
 }
 
-/// `new` with the user's added files, folders and modes, and the added files that it has no room for.
-fn carry_over<'a>(new: &Tree, current: &'a Current, overwrite: Overwrite) -> (Tree, Vec<&'a str>) {
+/// `new` with the user's added files, folders and modes, and the added files that do not go with
+/// it: those that it has no room for, and those that are only left from the record that was `placed` last.
+fn carry_over<'a>(
+    new: &Tree,
+    current: &'a Current,
+    placed: Option<&Record>,
+    overwrite: Overwrite,
+) -> (Tree, Vec<&'a str>) {
     let base = current.base.tree();
+    let placed = placed.map(Record::tree).unwrap_or_default();
+    let is_left =
+        |path: &str| placed.file(path).is_some() && placed.file(path) == current.tree.file(path);
     let mut tree = new.clone();
     let mut displaced = Vec::new();
     for (path, node) in &current.tree.nodes {
@@ -354,7 +368,9 @@ fn carry_over<'a>(new: &Tree, current: &'a Current, overwrite: Overwrite) -> (Tr
                 }
             }
             (_, Some(_), _) => {}
-            _ if !new.is_taken(path) => drop(tree.nodes.insert(path.clone(), node.clone())),
+            _ if !new.is_taken(path) && !is_left(path) => {
+                tree.nodes.insert(path.clone(), node.clone());
+            }
             _ if new.nodes.get(path) == Some(node)
                 || new.file(path).is_some_and(|file| current.tree.file(path) == Some(file)) => {}
             _ => displaced.push(path.as_str()),

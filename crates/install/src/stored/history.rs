@@ -52,6 +52,8 @@ struct VersionV1 {
     origins: BTreeSet<Origin>,
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     findings: BTreeSet<Digest>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    from_lock: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -152,6 +154,7 @@ impl From<VersionV1> for Version {
             tree: wire.tree,
             record: wire.record.into(),
             approval: Approval { kind, origins: wire.origins, findings: wire.findings },
+            is_from_lock: wire.from_lock,
         }
     }
 }
@@ -171,6 +174,7 @@ impl From<&Version> for VersionV1 {
             }),
             origins,
             findings,
+            from_lock: version.is_from_lock,
         }
     }
 }

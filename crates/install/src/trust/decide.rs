@@ -43,6 +43,8 @@ pub(crate) struct Verdict {
     route: Route,
     evidence: Evidence,
     may_be_enabled: bool,
+    /// The known key that the skill's own replaces.
+    replaced_key: Option<SigningKey>,
     /// Whether `--accept-key` or `--accept-unsigned` applied, which must then be remembered.
     is_accepted: bool,
     was_approved: bool,
@@ -71,9 +73,11 @@ pub(crate) fn decide(
         }
     };
     let mut expected = known.pinned_keys.iter().copied().chain(locked_key);
-    let replaced = expected.clone().find(|expected| key != Some(*expected) && !excuses_key);
-    let change = key.zip(replaced);
-    if let Some((key, pinned)) = change.filter(|(key, _)| !policy.accepted_keys.contains(key)) {
+    let replaced_key =
+        expected.clone().find(|old| key.is_some_and(|key| key != *old) && !excuses_key);
+    if let Some((key, pinned)) = key.zip(replaced_key)
+        && !policy.accepted_keys.contains(&key)
+    {
         return Err(Refusal::ChangedKey { pinned, key, is_locked: route == Route::Lock });
     }
 
@@ -82,10 +86,7 @@ pub(crate) fn decide(
     if let Some(pinned) = expected.next().filter(|_| is_unsigned)
         && !(accepts_unsigned || excuses_no_signature)
     {
-        return Err(Refusal::NoSignature {
-            pinned,
-            is_partly_signed: evidence.has_partial_signature,
-        });
+        return Err(Refusal::NoSignature { pinned, is_partial: evidence.has_partial_signature });
     }
 
     let has_users_word = accepts_unsigned || known.is_allowed_unsigned;
@@ -111,8 +112,9 @@ pub(crate) fn decide(
     if must_be_enabled && !may_be_enabled {
         return Err(Refusal::DisableUnsigned { is_locked: route == Route::Lock });
     }
-    let is_accepted = accepts_unsigned || change.is_some();
-    Ok(Verdict { route, evidence: evidence.clone(), may_be_enabled, is_accepted, was_approved })
+    let is_accepted = accepts_unsigned || replaced_key.is_some();
+    let evidence = evidence.clone();
+    Ok(Verdict { route, evidence, may_be_enabled, replaced_key, is_accepted, was_approved })
 }
 
 impl Verdict {
@@ -122,6 +124,10 @@ impl Verdict {
 
     pub(crate) fn may_be_enabled(&self) -> bool {
         self.may_be_enabled
+    }
+
+    pub(super) fn replaced_key(&self) -> Option<SigningKey> {
+        self.replaced_key
     }
 
     /// The key that the publisher is known by from now on. Only a download moves a pin.

@@ -6,14 +6,15 @@ use skillfetch_format::{
     Bundle, Error, ErrorKind, FilePath, Origin, Proof, Result, SigningKey, named_enum,
 };
 
-use crate::Record;
 use crate::approval::ApprovalKind;
 use crate::history::SkillHistory;
+use crate::{Record, VersionKind};
 
 /// How far a skill's files are proven.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Evidence {
-    verified: Verified,
+    proof: Proof,
+    key: Option<SigningKey>,
     has_linked_files: bool,
     edit: Option<Uncovered>,
     /// Whether the user made or chose this edit of a skill that had passed the rules.
@@ -21,13 +22,6 @@ pub struct Evidence {
     /// Whether a signature verified that covers too little to count.
     pub(super) has_partial_signature: bool,
     pub(super) origins: BTreeSet<Origin>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Verified {
-    Nothing,
-    Digest,
-    Signed(SigningKey),
 }
 
 named_enum! {
@@ -40,7 +34,7 @@ named_enum! {
         OwnEdit = "own-edit",
         /// Files that were downloaded on their own.
         Linked = "linked",
-        /// An edit that came with the lock. Nothing is proven of such a skill.
+        /// An edit that came with the lock, or files that are no edit of the skill. Nothing is proven of such a skill.
         ForeignEdit = "foreign-edit",
     }
 }
@@ -48,8 +42,7 @@ named_enum! {
 impl Evidence {
     /// A bundle exists only once its declared hash and signature have been checked.
     pub(crate) fn of_download(bundle: &Bundle) -> Self {
-        let record = Record::of(bundle);
-        let mut evidence = Self::of(&record, bundle.signing_key(), None);
+        let mut evidence = Self::of(&Record::of(bundle), bundle.signing_key());
         evidence.has_partial_signature = bundle.entry().signing_key().is_some();
         evidence.origins.insert(Origin::of(bundle.served_from()));
         evidence
@@ -63,61 +56,65 @@ impl Evidence {
         history: &SkillHistory,
     ) -> Result<Self> {
         if record.is_edited() {
-            let is_own = history.versions_of(record).any(|version| {
-                version.approval.kind == Some(ApprovalKind::OwnEdit)
-                    && has_same_claim(&version.record, record)
+            let is_own = history.versions_of(record).any(|own| {
+                (own.kind, own.approval.kind) == (VersionKind::Edited, Some(ApprovalKind::OwnEdit))
+                    && has_same_claim(&own.record, record)
             });
-            let edit = if is_own { Uncovered::OwnEdit } else { Uncovered::ForeignEdit };
-            return Ok(Self::of(record, claimed_key(record), Some(edit)));
+            return Ok(Self::of_edit(record, is_own));
         }
-        let is_covered =
-            |path: &FilePath| *path == FilePath::skill_md() || record.file_urls.contains_key(path);
+        let mut others = record.files.keys().filter(|path| !record.file_urls.contains_key(*path));
+        let is_lone = others.all(|path| *path == FilePath::skill_md());
         let signed = record.claim.key.zip(record.claim.signature);
-        match (signed.filter(|_| record.files.keys().all(is_covered)), skill_md) {
-            _ if record.proof() != Proof::Signed => Ok(Self::of(record, None, None)),
-            (Some(_), None) => Ok(Self::of(record, None, None)),
-            (Some((key, signature)), Some(bytes)) if key.has_signed(bytes, &signature) => {
-                Ok(Self::of(record, Some(key), None))
-            }
-            _ => Err(Error::new(
-                ErrorKind::BadSignature,
-                "the lock calls it signed, but holds no signature that verifies",
-            )
-            .with_hint("the lock was changed by hand; add the skill again")),
+        let holds =
+            signed.is_some_and(|(key, by)| skill_md.is_none_or(|md| key.has_signed(md, &by)));
+        if record.proof() == Proof::Signed && !(is_lone && holds) {
+            let message = "the lock calls it signed, but holds no signature that verifies";
+            let error = Error::new(ErrorKind::BadSignature, message);
+            return Err(error.with_hint("the lock was changed by hand; add the skill again"));
         }
+        Ok(Self::of(record, skill_md.and(claimed_key(record))))
     }
 
-    /// That of a record whose signature is false.
-    pub(crate) fn none(record: &Record) -> Self {
-        Self { verified: Verified::Nothing, ..Self::of(record, None, None) }
-    }
-
-    /// That of the user's `edit`, if it is one of `start`, whose evidence this is. Editing turns no
-    /// claim into proof, so the edit keeps this proof only if it claims just that.
-    pub(crate) fn of_edit(&self, start: &Record, edit: &Record) -> Option<Self> {
+    /// That of the user's `edit`, if it builds on `start`, whose evidence this is. Editing turns no
+    /// claim into proof, so it keeps this proof only if it claims just that. A folder of the user's
+    /// that `start` has `Replaced` keeps none.
+    pub(crate) fn after_edit(
+        &self,
+        start: &Record,
+        edit: &Record,
+        kind: VersionKind,
+    ) -> Option<Self> {
         let builds_on_start = self.edit != Some(Uncovered::ForeignEdit)
+            && start.published_digest() == edit.published_digest()
             && start.publisher() == edit.publisher()
             && edit.files.keys().all(|path| start.files.contains_key(path));
-        let keeps_proof = self.signing_key() == claimed_key(edit) && has_same_claim(start, edit);
-        let kind = if keeps_proof { Uncovered::OwnEdit } else { Uncovered::ForeignEdit };
-        builds_on_start
-            .then(|| Self { is_users_edit: true, ..Self::of(edit, self.signing_key(), Some(kind)) })
+        let has_same_proof = self.key == claimed_key(edit) && has_same_claim(start, edit);
+        let evidence = Self::of_edit(edit, has_same_proof && kind == VersionKind::Edited);
+        builds_on_start.then_some(Self { is_users_edit: true, ..evidence })
+    }
+
+    fn of_edit(record: &Record, is_own: bool) -> Self {
+        let edit = if is_own { Uncovered::OwnEdit } else { Uncovered::ForeignEdit };
+        let evidence =
+            if is_own { Self::of(record, claimed_key(record)) } else { Self::none(record) };
+        Self { edit: Some(edit), is_users_edit: is_own, ..evidence }
+    }
+
+    /// That of a record of which nothing is proven.
+    pub(crate) fn none(record: &Record) -> Self {
+        Self { proof: Proof::Undeclared, ..Self::of(record, None) }
     }
 
     /// `key` has been seen to sign the skill. That a hash was declared cannot be checked without
     /// the listing; the files are held to the hashes of `record` when they are read.
-    fn of(record: &Record, key: Option<SigningKey>, edit: Option<Uncovered>) -> Self {
-        let verified = match (key, record.proof()) {
-            _ if edit == Some(Uncovered::ForeignEdit) => Verified::Nothing,
-            (Some(key), _) => Verified::Signed(key),
-            (None, Proof::Digest) => Verified::Digest,
-            (None, _) => Verified::Nothing,
-        };
+    fn of(record: &Record, key: Option<SigningKey>) -> Self {
+        let is_unverified = record.proof() == Proof::Signed && key.is_none();
         Self {
-            verified,
+            proof: if is_unverified { Proof::Undeclared } else { record.proof() },
+            key,
             has_linked_files: !record.file_urls.is_empty(),
-            edit,
-            is_users_edit: edit == Some(Uncovered::OwnEdit),
+            edit: None,
+            is_users_edit: false,
             has_partial_signature: record.proof() == Proof::Signed,
             origins: record.urls().map(Origin::of).collect(),
         }
@@ -125,16 +122,12 @@ impl Evidence {
 
     /// The strongest proof that held.
     pub fn proof(&self) -> Proof {
-        match self.verified {
-            Verified::Nothing => Proof::Undeclared,
-            Verified::Digest => Proof::Digest,
-            Verified::Signed(_) => Proof::Signed,
-        }
+        self.proof
     }
 
     /// The key whose signature verified.
     pub fn signing_key(&self) -> Option<SigningKey> {
-        if let Verified::Signed(key) = self.verified { Some(key) } else { None }
+        self.key
     }
 
     /// What that proof does not cover; of several things, the one that matters most.
@@ -179,11 +172,8 @@ impl Evidence {
         origin: &str,
     ) -> Self {
         Self {
-            verified: match proof {
-                Proof::Signed => Verified::Signed(key),
-                Proof::Digest => Verified::Digest,
-                _ => Verified::Nothing,
-            },
+            proof,
+            key: Some(key).filter(|_| proof == Proof::Signed),
             has_linked_files: is_linked,
             edit,
             is_users_edit: edit == Some(Uncovered::OwnEdit),

@@ -2,7 +2,7 @@
 
 use skillfetch_format::{Publisher, SigningKey, SkillName};
 
-use super::evidence::claimed_key;
+use super::evidence::{Evidence, claimed_key};
 use crate::approval::ApprovalKind;
 use crate::history::SkillHistory;
 use crate::keys::Keys;
@@ -45,42 +45,41 @@ pub(crate) struct Knowledge<'a> {
 
 impl Knowledge<'_> {
     /// What concerns `record`. Neither a site nor a lock may slip from under a key by naming another
-    /// base path, so the skill is held to the keys of `others` too, and else to that of its URL.
-    pub(crate) fn about(&self, name: &SkillName, record: &Record, others: &[Publisher]) -> Known {
-        let publishers = [&[record.publisher()], others].concat();
-        let of_url =
-            Some(Publisher::new(record.url.clone())).filter(|url| url.origin() == record.origin());
-        let covering = |keys: &Keys| -> Vec<SigningKey> {
+    /// base path, so the skill is held to the keys of all `publishers`, and else to that of its URL.
+    pub(crate) fn about(
+        &self,
+        name: &SkillName,
+        record: &Record,
+        evidence: &Evidence,
+        publishers: &[Publisher],
+    ) -> Known {
+        let of_url = Publisher::new(record.url.clone());
+        let covering = |keys: &Keys| {
             let own: Vec<_> = publishers.iter().filter_map(|one| keys.covering(one)).collect();
-            if own.is_empty() {
-                of_url.iter().filter_map(|url| keys.covering(url)).collect()
-            } else {
-                own
-            }
+            let is_needed = own.is_empty() && of_url.origin() == record.origin();
+            own.into_iter().chain(keys.covering(&of_url).filter(|_| is_needed))
         };
-        let pinned_keys = covering(self.pinned_keys);
+        let key = evidence.signing_key();
+        let pinned_keys: Vec<_> = covering(self.pinned_keys).collect();
         let own = self.locked.filter(|own| publishers.contains(&own.publisher()));
-        let key = claimed_key(record);
-        let planned = covering(self.planned_keys)
-            .pop()
-            .filter(|planned| key.is_some_and(|key| key != *planned));
-        let locked_key = match own {
-            _ if !pinned_keys.is_empty() => None,
-            // The lock does not refuse what it holds itself.
-            Some(own) if own.has_same_files(record) && own.claim == record.claim => planned,
-            _ => own.and_then(Record::signing_key).or(covering(self.locked_keys).pop()).or(planned),
-        };
+        let in_lock = own.and_then(Record::signing_key).or(covering(self.locked_keys).next());
+        // The lock does not refuse what it holds itself.
+        let is_as_locked =
+            own.is_some_and(|own| own.has_same_files(record) && own.claim.key == key);
+        let planned =
+            covering(self.planned_keys).find(|other| key.is_some_and(|key| key != *other));
+        let locked_key = in_lock.filter(|_| !is_as_locked).or(planned);
+        let is_signed =
+            |locked: &Record| claimed_key(locked).is_some() && locked.file_urls.is_empty();
         Known {
             name: name.clone(),
+            locked_key: locked_key.filter(|_| pinned_keys.is_empty()),
             pinned_keys,
-            locked_key,
             approved_with: approved_with(self.history, record),
             is_allowed_unsigned: is_allowed_unsigned(self.history, record),
             locked: match self.locked.filter(|locked| locked.is_enabled()) {
                 None => Locked::NotEnabled,
-                Some(locked) if claimed_key(locked).is_some() && locked.file_urls.is_empty() => {
-                    Locked::EnabledSigned
-                }
+                Some(locked) if is_signed(locked) => Locked::EnabledSigned,
                 Some(_) => Locked::EnabledUnsigned,
             },
             is_on_disk: self.is_on_disk,
@@ -91,13 +90,16 @@ impl Knowledge<'_> {
 pub(super) fn approved_with(history: &SkillHistory, record: &Record) -> Vec<Option<SigningKey>> {
     let approved = history.versions_of(record).filter(|version| version.approval.kind.is_some());
     // No signature covered an edit, whatever its record claims.
-    approved
-        .map(|Version { record, .. }| claimed_key(record).filter(|_| !record.is_edited()))
-        .collect()
+    approved.map(|old| claimed_key(&old.record).filter(|_| !old.record.is_edited())).collect()
 }
 
 pub(crate) fn is_allowed_unsigned(history: &SkillHistory, record: &Record) -> bool {
     history.unsigned_from.contains(&record.publisher())
+}
+
+/// Whether `pin` may take `version` for the user's edit. One that a lock brought needs a review first.
+pub(crate) fn may_be_users_edit(version: &Version) -> bool {
+    !version.is_from_lock || version.approval.kind.is_some()
 }
 
 /// Whether `pin` still needs the version `start` to tell that `saved` builds on a proven skill.

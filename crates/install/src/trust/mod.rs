@@ -15,7 +15,9 @@ mod update;
 
 pub(crate) use self::decide::{Route, Verdict, decide};
 pub use self::evidence::{Evidence, Uncovered};
-pub(crate) use self::known::{Knowledge, is_allowed_unsigned, is_needed_as_proof};
+pub(crate) use self::known::{
+    Knowledge, is_allowed_unsigned, is_needed_as_proof, may_be_users_edit,
+};
 pub use self::policy::{DisableUnsigned, Policy};
 pub use self::update::{ProofChange, Standing, Weakening};
 pub(crate) use self::update::{may_keep_claim, weakenings};

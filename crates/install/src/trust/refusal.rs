@@ -8,60 +8,60 @@ pub(crate) enum Refusal {
     OriginLists(Error),
     Require(Error),
     ChangedKey { pinned: SigningKey, key: SigningKey, is_locked: bool },
-    NoSignature { pinned: SigningKey, is_partly_signed: bool },
+    NoSignature { pinned: SigningKey, is_partial: bool },
     DisableUnsigned { is_locked: bool },
 }
 
 impl Refusal {
     /// The error for the skill `name`, which is the user's if it is `global`.
-    pub(crate) fn explain(self, name: &SkillName, publisher: &Publisher, global: bool) -> Error {
-        let name = || name.clone();
-        let unsigned = NextStep::AcceptUnsigned { name: name() };
-        let key_changed = |message: &str, pinned: SigningKey| {
+    pub(crate) fn explain(self, name: SkillName, publisher: &Publisher, global: bool) -> Error {
+        let origin = publisher.origin();
+        let unsigned = NextStep::AcceptUnsigned { name: name.clone() };
+        let against_key = |message: &str, pinned: SigningKey| {
             Error::new(ErrorKind::KeyChanged, message).with_detail(format!("pinned {pinned}"))
         };
+        let against_rule = |message: &str| Error::new(ErrorKind::ProofRequired, message);
+        let confirmed =
+            |[step]: &[NextStep; 1]| format!("if the publisher confirms that, pass {step}");
+        let trusted = |[step]: &[NextStep; 1]| format!("to take its files unsigned, pass {step}");
         match self {
             Self::OriginLists(error) | Self::Require(error) => error,
             // Either key may be the newer one.
             Self::ChangedKey { pinned, key, is_locked: true } => {
-                let steps =
-                    [NextStep::Update { name: name(), global }, NextStep::AcceptKey { key }];
-                key_changed("the lock has it signed with another key than you pinned", pinned)
+                let steps = [NextStep::Update { name, global }, NextStep::AcceptKey { key }];
+                against_key("the lock has it signed with another key than you pinned", pinned)
                     .with_detail(format!("locked {key}"))
-                    .suggest(steps, |[update, accept]| format!("`{update}` takes what the site signs now; to sync it as it is, pass {accept}"))
-            }
-            Self::ChangedKey { pinned, key, .. } => {
-                key_changed(&format!("{publisher} signs with another key than before"), pinned)
-                    .with_detail(format!("now    {key}"))
-                    .suggest([NextStep::AcceptKey { key }], |[accept]| {
-                        format!("if the publisher confirms the new key, pass {accept}")
+                    .suggest(steps, |[update, accept]| {
+                        format!(
+                            "`{update}` takes what the site signs now; {accept} keeps the lock's"
+                        )
                     })
             }
-            Self::NoSignature { pinned, is_partly_signed: true } => key_changed(
-                "its signature covers only SKILL.md as published, and not all its files",
-                pinned,
-            )
-            .suggest([unsigned], |[accept]| format!("to take those unsigned, pass {accept}")),
-            Self::NoSignature { pinned, .. } => key_changed(
-                &format!("it has no signature, though {publisher} has signed its skills before"),
-                pinned,
-            )
-            .suggest([unsigned], |[accept]| {
-                format!("if the publisher confirms that, pass {accept}")
-            }),
-            Self::DisableUnsigned { is_locked: true } => Error::new(
-                ErrorKind::ProofRequired,
-                "the lock enables it unsigned, against your `disable-unsigned`",
-            )
-            .suggest(
-                [unsigned, NextStep::Disable { name: name(), global }],
-                |[accept, disable]| format!("pass {accept}, or run `{disable}` first"),
-            ),
-            Self::DisableUnsigned { .. } => Error::new(
-                ErrorKind::ProofRequired,
-                "agents would see it unsigned, against `disable-unsigned`",
-            )
-            .suggest([unsigned], |[accept]| format!("if you trust its files, pass {accept}")),
+            Self::ChangedKey { pinned, key, .. } => {
+                against_key(&format!("{publisher} signs with another key than before"), pinned)
+                    .with_detail(format!("now    {key}"))
+                    .suggest([NextStep::AcceptKey { key }], confirmed)
+            }
+            Self::NoSignature { pinned, is_partial: true } => {
+                against_key("its signature covers only SKILL.md as it was published", pinned)
+                    .suggest([unsigned], trusted)
+            }
+            Self::NoSignature { pinned, .. } => {
+                let message =
+                    format!("it has no signature, though {origin} has signed its skills before");
+                against_key(&message, pinned).suggest([unsigned], confirmed)
+            }
+            Self::DisableUnsigned { is_locked: true } => {
+                let steps = [unsigned, NextStep::Disable { name, global }];
+                against_rule("the lock enables it unsigned, against your `disable-unsigned`")
+                    .suggest(steps, |[accept, disable]| {
+                        format!("pass {accept}, or run `{disable}` first")
+                    })
+            }
+            Self::DisableUnsigned { .. } => {
+                against_rule("agents would see it unsigned, against `disable-unsigned`")
+                    .suggest([unsigned], trusted)
+            }
         }
     }
 }

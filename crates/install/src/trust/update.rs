@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use skillfetch_format::{FilePath, Proof, SigningKey};
 
+use super::decide::Verdict;
 use super::evidence::claimed_key;
 use super::known::approved_with;
 use super::policy::Policy;
@@ -33,7 +34,7 @@ pub enum Weakening {
     /// It is signed with another key.
     #[non_exhaustive]
     KeyReplaced {
-        /// The pinned key, or else that of the locked skill.
+        /// The known key, or else that of the locked skill.
         from: SigningKey,
         /// That of its successor.
         to: SigningKey,
@@ -52,11 +53,11 @@ impl fmt::Display for Weakening {
     }
 }
 
-/// How `after` is less proven than `before`, where it `replaces` a pinned key or none.
+/// How `after` is less proven than `before`, given its `verdict`.
 pub(crate) fn weakenings(
     before: Option<&Record>,
     after: &Record,
-    replaces: Option<SigningKey>,
+    verdict: &Verdict,
 ) -> Vec<Weakening> {
     let mut all = Vec::new();
     if let Some(before) = before {
@@ -67,10 +68,9 @@ pub(crate) fn weakenings(
         let files: Vec<FilePath> = after.file_urls.keys().filter(is_gained).cloned().collect();
         all.extend((!files.is_empty()).then_some(Weakening::GainsUncoveredFiles { files }));
     }
-    let keys = replaces.or(before.and_then(claimed_key)).zip(claimed_key(after));
-    all.extend(
-        keys.filter(|(from, to)| from != to).map(|(from, to)| Weakening::KeyReplaced { from, to }),
-    );
+    let keys = verdict.replaced_key().or(before.and_then(claimed_key)).zip(claimed_key(after));
+    let replaced = keys.filter(|(from, to)| from != to);
+    all.extend(replaced.map(|(from, to)| Weakening::KeyReplaced { from, to }));
     all
 }
 
@@ -82,10 +82,13 @@ impl Record {
     }
 }
 
-/// Whether `locked` need not give way to `offered`: the same download, with no more proof.
-pub(crate) fn may_keep_claim(locked: &Record, offered: &Record) -> bool {
-    locked.is_same_version(offered)
-        || locked.is_same_download(offered) && locked.claims_more_than(offered.proof())
+/// Whether `locked` need not give way to `offered`: the same download, with no more proof. Approving
+/// `offered` must not approve a signature that its review does not show, unless the user has already.
+pub(crate) fn may_keep_claim(locked: &Record, offered: &Record, history: &SkillHistory) -> bool {
+    let key = claimed_key(locked);
+    let is_approved = key.is_none() || approved_with(history, locked).contains(&key);
+    let claims_more = locked.is_same_download(offered) && locked.claims_more_than(offered.proof());
+    locked.is_same_version(offered) || claims_more && is_approved
 }
 
 /// What an update makes of the proof that a source gives for the locked files.

@@ -50,6 +50,7 @@ fn skill(skill: &SkillReview) -> Value {
     let provenance = provenance.clone().map(|mut provenance| {
         // A signed link has another query in each listing.
         provenance.url.set_query(None);
+        provenance.discovery.set_query(None);
         provenance
     });
     let file = |FileReview { path, sha256, executable, url, uncovered, size: _ }: &FileReview| {

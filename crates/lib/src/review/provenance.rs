@@ -16,6 +16,10 @@ pub struct Provenance {
     pub origin: Origin,
     /// Where the user went for it.
     pub source: Url,
+    /// The document that listed it.
+    pub discovery: Url,
+    /// Its name in that document.
+    pub listed_as: String,
     /// The SKILL.md or the archive.
     pub url: Url,
     /// The hash of that download.
@@ -30,6 +34,8 @@ pub struct Provenance {
     pub uncovered: Option<Uncovered>,
     /// The proof that the lock records, or will record.
     pub locked_proof: Proof,
+    /// The user's choice on linked files, which updates keep to.
+    pub linked_files: Option<bool>,
     /// Whether agents see it.
     pub enabled: bool,
     /// Whether updates pass over it.
@@ -52,6 +58,9 @@ impl Provenance {
             origin: publisher.origin(),
             source: publisher.source().clone(),
             publisher,
+            discovery: record.discovery().clone(),
+            listed_as: record.listed_as().to_owned(),
+            linked_files: record.linked_files(),
             url: record.url().clone(),
             sha256: record.sha256(),
             version: record.version().map(str::to_owned),
@@ -71,7 +80,7 @@ impl Provenance {
         let hash = self.sha256.short();
         let (word, meaning) = match (self.proof, self.uncovered) {
             (_, Some(Uncovered::ForeignEdit)) => {
-                return ("unproven", "the lock holds an edit, which no proof covers".to_owned());
+                return ("unproven", "no proof covers the edit that the lock holds".to_owned());
             }
             (Proof::Signed, None) => {
                 ("unchecked", "the lock calls it signed, but its files are not here".to_owned())
