@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use skillfetch_format::Limits;
+use skillfetch_format::{Error, Limits};
 
 use crate::catalog::Surroundings;
 use crate::machine::Machine;
@@ -19,8 +19,8 @@ const DEFAULT_RESOURCE_BYTES: u64 = 1 << 20;
 pub struct CatalogBuilder {
     /// Each folder, with the one entry of it that is meant, unless all are.
     folders: Vec<(PathBuf, Option<OsString>)>,
-    /// The skills' own folders that a lock knows, and whether each is enabled.
-    locked: BTreeMap<PathBuf, bool>,
+    /// The skills' own folders that a lock knows, and why each is hidden, if it is.
+    locked: BTreeMap<PathBuf, Option<Reason>>,
     surroundings: Surroundings,
 }
 
@@ -82,7 +82,14 @@ impl CatalogBuilder {
     /// folder's name, and is hidden unless it is `enabled`.
     #[doc(hidden)]
     pub fn locked(mut self, folder: impl Into<PathBuf>, enabled: bool) -> Self {
-        self.locked.insert(folder.into(), enabled);
+        self.locked.insert(folder.into(), (!enabled).then_some(Reason::Disabled));
+        self
+    }
+
+    /// Hides the locked skill whose own folder is `folder`, since the trust rules refuse it.
+    #[doc(hidden)]
+    pub fn refused(mut self, folder: impl Into<PathBuf>, cause: Error) -> Self {
+        self.locked.insert(folder.into(), Some(Reason::Refused(cause)));
         self
     }
 
@@ -116,7 +123,7 @@ impl CatalogBuilder {
             }
             let mut skills =
                 scan::folder(&folder, only.as_deref(), &self.surroundings.limits, &mut hidden);
-            skills.retain(|skill| self.locked.get(skill.entry_path()) != Some(&false));
+            skills.retain(|skill| self.locked.get(skill.entry_path()).is_none_or(Option::is_none));
             self.settle_names(&mut skills);
             for skill in skills {
                 match winners.get(skill.name()) {
@@ -128,12 +135,13 @@ impl CatalogBuilder {
                     )),
                 }
             }
-            let disabled = self.locked.iter().filter(|(path, enabled)| {
-                !**enabled
-                    && path.parent() == Some(&folder)
+            let here = self.locked.iter().filter(|(path, _)| {
+                path.parent() == Some(&folder)
                     && only.as_deref().is_none_or(|only| path.ends_with(only))
             });
-            hidden.extend(disabled.map(|(path, _)| Hidden::at(path, path, Reason::Disabled)));
+            hidden.extend(
+                here.filter_map(|(path, reason)| Some(Hidden::at(path, path, reason.clone()?))),
+            );
             scanned.push((folder, only));
         }
         let (mut shown, mut user_only) = (Vec::new(), Vec::new());

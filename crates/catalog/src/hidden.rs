@@ -32,6 +32,8 @@ pub enum Reason {
     UserOnly,
     /// It cannot be read, or has no description or no instructions.
     Invalid(Error),
+    /// It is in a lock, and breaks one of the trust rules that the user has set.
+    Refused(Error),
 }
 
 impl Reason {
@@ -43,6 +45,7 @@ impl Reason {
             Self::Lacks { .. } => "missing-requirements",
             Self::UserOnly => "disable-model-invocation",
             Self::Invalid(_) => "invalid",
+            Self::Refused(_) => "refused",
         }
     }
 }
@@ -61,6 +64,7 @@ impl fmt::Display for Reason {
             }
             Self::UserOnly => "it sets disable-model-invocation".to_owned(),
             Self::Invalid(error) => error.to_string(),
+            Self::Refused(error) => format!("the trust rules refuse it: {error}"),
         }))
     }
 }

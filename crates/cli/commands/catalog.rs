@@ -25,7 +25,7 @@ pub(super) async fn run(args: CatalogArgs, context: &Context) -> Result<Report> 
         }
     }
     context.printer.info(catalog.hidden().iter().map(|hidden| {
-        let (style, label) = if matches!(hidden.reason, Reason::Invalid(_)) {
+        let (style, label) = if matches!(hidden.reason, Reason::Invalid(_) | Reason::Refused(_)) {
             (YELLOW, "warning")
         } else {
             (BOLD, "note")

@@ -14,7 +14,7 @@ use crate::approval::fingerprint;
 use crate::contents::Contents;
 use crate::history::SkillHistory;
 use crate::tree::{Found, Tree};
-use crate::{Difference, Evidence, Record, Target, Version, VersionKind, Weakening};
+use crate::{Difference, Evidence, Record, Target, Version, VersionKind, Weakening, trust};
 
 named_enum! {
     /// What is done to a skill.
@@ -336,40 +336,45 @@ impl Change {
             && self.destinations.iter().all(|destination| destination.effect() == Effect::Keep)
     }
 
-    /// Makes `tree` a version in the history, and returns its number.
+    /// Makes `tree`, which started as `base`, a version of the history, and returns its number.
     pub(crate) fn save(
         &mut self,
         kind: VersionKind,
-        record: &Record,
+        base: &Record,
         tree: Tree,
         now: SystemTime,
     ) -> u32 {
-        let number = self.history_after.save(kind, record, tree.digest(), now).number();
-        self.kept_trees.push(tree);
-        number
-    }
-
-    /// Saves `tree`, which started as `base`, and returns its number.
-    pub(crate) fn save_state(&mut self, base: &Record, tree: Tree, now: SystemTime) -> u32 {
-        let is_approved =
-            self.history_before.versions_of(base).any(|version| version.approval.kind.is_some());
         let record = if tree == base.tree() { base.clone() } else { base.edited_to(&tree) };
-        let number = self.save(VersionKind::Edited, &record, tree, now);
-        let is_new = number > self.history_before.last_number;
-        if let Some(version) =
-            self.history_after.versions.iter_mut().find(|version| version.number == number)
-        {
-            version.is_from_lock |= is_new && base.is_edited() && !is_approved;
-        }
-        number
+        self.save_as(kind, &record, Some(base), tree, now)
     }
 
-    /// Makes the record that the lock will have a version, and the active one.
+    /// Every version is made here, so that none of a lock's edits can pass for the user's.
+    fn save_as(
+        &mut self,
+        kind: VersionKind,
+        record: &Record,
+        base: Option<&Record>,
+        tree: Tree,
+        now: SystemTime,
+    ) -> u32 {
+        let history = &self.history_before;
+        let is_from_lock = kind == VersionKind::Edited
+            && base.is_some_and(|base| trust::is_unapproved_edit(history, base));
+        let version = self.history_after.save(kind, record, tree.digest(), now);
+        version.is_from_lock |= is_from_lock && version.number > history.last_number;
+        self.kept_trees.push(tree);
+        version.number
+    }
+
+    /// Makes the record that the lock will have a version, and returns its number.
+    pub(crate) fn save_after(&mut self, now: SystemTime) -> Option<u32> {
+        let (before, after) = (self.before.clone(), self.after.clone()?);
+        Some(self.save_as(VersionKind::of(&after), &after, before.as_ref(), after.tree(), now))
+    }
+
+    /// Makes that version the active one.
     pub(crate) fn activate(&mut self, now: SystemTime) {
-        if let Some(after) = self.after.clone() {
-            let kind = if after.is_edited() { VersionKind::Edited } else { VersionKind::Installed };
-            self.history_after.active = Some(self.save(kind, &after, after.tree(), now));
-        }
+        self.history_after.active = self.save_after(now);
     }
 
     /// Sets the findings, and notes in the active version that its review shows them and where it

@@ -47,6 +47,13 @@ named_enum! {
     }
 }
 
+impl VersionKind {
+    /// That of the files that `record` lists.
+    pub(crate) fn of(record: &Record) -> Self {
+        if record.is_edited() { Self::Edited } else { Self::Installed }
+    }
+}
+
 /// One state that a skill has had.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Version {
@@ -182,7 +189,8 @@ impl SkillHistory {
             version.tree == tree
                 && version.record.is_same_version(record)
                 && version.record.has_same_publisher_and_files(record)
-                && (kind != VersionKind::Installed || version.kind == kind)
+                && (version.kind == kind
+                    || kind != VersionKind::Installed && version.kind == VersionKind::Installed)
         };
         let index = self.versions.iter().position(is_same).unwrap_or_else(|| {
             self.last_number = self.last_number.saturating_add(1);

@@ -7,14 +7,14 @@ pub use skillfetch_catalog::{
     ScriptRequest, Scripts, Skill, ToolDefinition, Usage,
 };
 use skillfetch_format::{Diagnostic, Error, LocalCase, Result, SkillName};
-use skillfetch_install::{Agent, Record, ScopeKind, State, Target};
+use skillfetch_install::{Agent, Planner, Record, ScopeKind, Target};
 
 use crate::client::blocking;
-use crate::{Client, Event};
+use crate::{Client, Event, Options};
 
 impl Client {
     /// The skills in the project's and the user's `.agents/skills`, and in the other folders that
-    /// their locks record.
+    /// their locks record. A locked skill that the trust rules refuse is hidden.
     pub async fn catalog(&self) -> Result<Catalog> {
         self.scan(None).await
     }
@@ -38,14 +38,19 @@ impl Client {
                     builder = builder.folder(scope.root().join(Agent::UNIVERSAL.project_folder()));
                 }
                 // A lock that cannot be read must not take every skill away from the agent.
-                let locked = client.open(&scope).and_then(|state| locked_skills(&state, &shared));
+                let locked = client.open(&scope).and_then(|state| {
+                    locked_skills(&Planner::new(state, client.policy(&Options::default())), &shared)
+                });
                 let warn = |error: &Error| {
                     let remark = &Diagnostic::local(LocalCase::Unreadable, error.to_string());
                     client.emit(Event::Remark { remark });
                 };
                 for skill in locked.inspect_err(warn).unwrap_or_default() {
                     for folder in &skill.folders {
-                        builder = builder.locked(folder, skill.is_enabled);
+                        builder = match &skill.refusal {
+                            Some(cause) => builder.refused(folder, cause.clone()),
+                            None => builder.locked(folder, skill.is_enabled),
+                        };
                     }
                     if let Some(folder) = skill.unshared.filter(|_| folders.is_none()) {
                         builder = builder.skill(folder);
@@ -72,11 +77,13 @@ impl Client {
 struct LockedSkill {
     folders: Vec<PathBuf>,
     is_enabled: bool,
+    refusal: Option<Error>,
     /// The folder to read it from, unless the scan of `.agents/skills` finds it anyway.
     unshared: Option<PathBuf>,
 }
 
-fn locked_skills(state: &State, shared: &Target) -> Result<Vec<LockedSkill>> {
+fn locked_skills(planner: &Planner, shared: &Target) -> Result<Vec<LockedSkill>> {
+    let state = planner.state();
     let shared = state.resolve(shared).ok();
     let describe = |(name, record): (&SkillName, &Record)| {
         let folders = record.targets().map(|target| Ok(state.resolve(target)?.join(name.as_str())));
@@ -84,7 +91,9 @@ fn locked_skills(state: &State, shared: &Target) -> Result<Vec<LockedSkill>> {
         let is_shared = |folder: &PathBuf| folder.parent() == shared.as_deref();
         let best = folders.iter().min_by_key(|folder| (!folder.exists(), !is_shared(folder)));
         let unshared = best.filter(|folder| !is_shared(folder)).cloned();
-        Ok(LockedSkill { folders, is_enabled: record.is_enabled(), unshared })
+        let is_enabled = record.is_enabled();
+        let refusal = is_enabled.then(|| planner.check_locked(name).err()).flatten();
+        Ok(LockedSkill { folders, is_enabled, refusal, unshared })
     };
     state.records().map(describe).collect()
 }

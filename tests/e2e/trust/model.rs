@@ -9,7 +9,7 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 use skillfetch_testkit::{Home, Output, Signer, Site, sha256, skill_md};
 
-use super::{LOCK, serve};
+use super::{LOCK, pin_key, serve};
 use crate::home;
 
 /// The skill's folders. Only the first may be committed.
@@ -29,6 +29,8 @@ enum Flag {
     None,
     AcceptUnsigned,
     AcceptKey(u8),
+    /// None at first, and then the one that a refusal names.
+    AsHinted,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -58,44 +60,64 @@ enum Step {
     Manage(&'static str),
 }
 
-fn step() -> impl Strategy<Value = Step> {
+/// A few steps that belong together, each with who takes it. Single steps would too seldom line up
+/// as the sequences that matter do. Mostly the second user acts, and the first is the teammate.
+fn scene() -> impl Strategy<Value = Vec<(usize, Step)>> {
+    use Step::{CheckOut, Configure, Manage, Place, Publish, Pull, Tamper};
     use Tampering::{
         ClaimEdit, ClaimSigned, DropSignature, ForgeSignature, SignAsStranger, Toggle,
     };
-    let placing = &[
-        "add",
-        "update --yes",
-        "sync --yes",
-        "sync --yes --force",
-        "enable a",
-        "enable a",
-        "pin a 1",
-        "pin a 2",
-        "edit a",
-    ];
-    let flag = prop_oneof![
-        6 => Just(Flag::None),
-        1 => Just(Flag::AcceptUnsigned),
-        1 => (1..4_u8).prop_map(Flag::AcceptKey),
-    ];
+    let key = || select(&[None, None, Some(1), Some(1), Some(2)]);
+    let flag = || {
+        select(&[
+            Flag::None,
+            Flag::None,
+            Flag::None,
+            Flag::AsHinted,
+            Flag::AsHinted,
+            Flag::AcceptKey(3),
+        ])
+    };
+    let place = |commands: &'static [&'static str]| {
+        (select(commands), flag()).prop_map(|(command, flag)| Place(command, flag))
+    };
+    let placing = || {
+        place(&[
+            "add",
+            "update --yes",
+            "sync --yes --force",
+            "sync --yes --force",
+            "enable a",
+            "edit a",
+        ])
+    };
+    let pinning = || place(&["pin a 1", "pin a 2", "pin a 3"]);
     let managing =
-        &["disable a", "disable a", "pin a", "unpin a", "remove a --yes", "history --clean --yes"];
-    let rules = &[
-        Rule::None,
-        Rule::RequireSignature,
-        Rule::DisableUnsigned,
-        Rule::DisableUnsigned,
-        Rule::DenyOrigin,
+        || select(&["disable a", "pin a", "unpin a", "history --clean --yes"]).prop_map(Manage);
+    let tampering =
+        select(&[ClaimSigned, ForgeSignature, SignAsStranger, DropSignature, ClaimEdit]);
+    let enabling = || place(&["enable a"]);
+    let rules = &[Rule::None, Rule::RequireSignature, Rule::DisableUnsigned, Rule::DenyOrigin];
+    let own = prop_oneof![
+        4 => (key(), place(&["update --yes", "add"]), prop::option::of(enabling()))
+            .prop_map(|(key, take, enable)| [Publish(key), take].into_iter().chain(enable).collect()),
+        3 => enabling().prop_map(|enable| vec![Manage("disable a"), enable]),
+        3 => pinning().prop_map(|pin| vec![pin, Manage("unpin a")]),
+        1 => pinning().prop_map(|pin| vec![Manage("remove a --yes"), pin, Manage("unpin a")]),
+        3 => (tampering, placing()).prop_map(|(how, place)| vec![Tamper(how), place]),
+        2 => managing().prop_map(|manage| vec![Manage("disable a"), Tamper(Toggle), manage]),
+        1 => (any::<Index>(), placing()).prop_map(|(lock, place)| vec![CheckOut(lock), place]),
+        1 => select(rules).prop_map(|rule| vec![Configure(rule)]),
+        2 => prop_oneof![placing(), managing()].prop_map(|step| vec![step]),
     ];
-    prop_oneof![
-        3 => select(&[None, None, Some(1), Some(1), Some(2)]).prop_map(Step::Publish),
-        2 => select(rules).prop_map(Step::Configure),
-        3 => any::<bool>().prop_map(|has_folder| Step::Pull { has_folder }),
-        1 => any::<Index>().prop_map(Step::CheckOut),
-        3 => select(&[ClaimSigned, ForgeSignature, SignAsStranger, DropSignature, ClaimEdit, Toggle]).prop_map(Step::Tamper),
-        14 => (select(placing), flag).prop_map(|(command, flag)| Step::Place(command, flag)),
-        5 => select(managing).prop_map(Step::Manage),
-    ]
+    let by_one = (select(&[0, 1, 1, 1, 1, 1]), own).prop_map(|(who, steps): (usize, Vec<Step>)| {
+        steps.into_iter().map(|step| (who, step)).collect()
+    });
+    let from_teammate = (key(), any::<bool>(), placing()).prop_map(|(key, has_folder, place)| {
+        let update = Place("update --yes --force", Flag::AsHinted);
+        vec![(0, Publish(key)), (0, update), (1, Pull { has_folder }), (1, place)]
+    });
+    prop_oneof![4 => by_one, 1 => from_teammate]
 }
 
 struct User {
@@ -106,6 +128,9 @@ struct User {
     approved: HashSet<String>,
     /// Whether they have let agents see the skill unsigned, or may have.
     allows_unsigned: bool,
+    /// The texts that differed from the lock and were saved as theirs. Nothing can tell a change that
+    /// version control made to a folder from one by hand.
+    own_files: HashSet<String>,
 }
 
 struct World {
@@ -132,13 +157,15 @@ fn lock_of(home: &Home) -> String {
 
 impl World {
     /// Both users have a lock with the first edition, which only the first has installed.
-    fn new(key: Option<u8>, rules: [Rule; 2]) -> Self {
+    /// The second has a `rule`, and may have pinned key 1 through another skill.
+    fn new(key: Option<u8>, rule: Rule, has_pinned: bool) -> Self {
         let user = |_| User {
             home: home(),
             rule: Rule::None,
             pinned: None,
             approved: HashSet::new(),
             allows_unsigned: false,
+            own_files: HashSet::new(),
         };
         let mut world = Self {
             site: Site::start(),
@@ -147,13 +174,15 @@ impl World {
             signers: HashMap::new(),
             current_key: None,
         };
+        if has_pinned {
+            pin_key(&world.users[1].home, &world.site);
+            world.users[1].pinned = Some(1);
+        }
         for step in [Step::Publish(key), Step::Place("add", Flag::None)] {
             world.take(0, &step, 0);
         }
         world.take(1, &Step::Pull { has_folder: true }, 0);
-        for (who, rule) in rules.into_iter().enumerate() {
-            world.take(who, &Step::Configure(rule), 0);
-        }
+        world.take(1, &Step::Configure(rule), 0);
         world
     }
 
@@ -184,10 +213,26 @@ impl World {
             }
             Step::CheckOut(index) => home.write(LOCK, index.get(&self.locks)),
             Step::Tamper(how) => self.tamper(who, *how),
-            Step::Place(command, flag) => self.place(who, command, *flag, number),
+            Step::Place(command, Flag::AsHinted) => {
+                let refusal = self.place(who, command, Flag::None, number);
+                let steps = &refusal["failures"][0]["error"]["next_steps"];
+                let hinted = steps.as_array().into_iter().flatten().find_map(|step| {
+                    match step["action"].as_str()? {
+                        "accept-unsigned" => Some(Flag::AcceptUnsigned),
+                        "accept-key" => (1..4)
+                            .find(|key| step["key"] == Signer::new(*key).key())
+                            .map(Flag::AcceptKey),
+                        _ => None,
+                    }
+                });
+                if let Some(flag) = hinted {
+                    self.place(who, command, flag, number);
+                }
+            }
+            Step::Place(command, flag) => drop(self.place(who, command, *flag, number)),
             Step::Manage(command) => {
                 let (before, was_accepted) = (visible(home), self.sync_accepts(who));
-                let output = self.run(who, command);
+                let output = self.change(who, command);
                 let after = visible(&self.users[who].home);
                 assert!(
                     (0..2).all(|at| after[at].is_none() || after[at] == before[at]),
@@ -240,20 +285,20 @@ impl World {
         home.write(LOCK, lock.to_string());
     }
 
-    fn place(&mut self, who: usize, command: &str, flag: Flag, number: usize) {
+    fn place(&mut self, who: usize, command: &str, flag: Flag, number: usize) -> Value {
         let user = &mut self.users[who];
         user.home.write("/editor.sh", format!("echo {EDIT_MARK}{who}-{number} >> \"$1\""));
         let editor = format!("/bin/sh '{}'", user.home.path("/editor.sh").display());
         user.home.set("EDITOR", editor);
         let add = format!("{} --yes --refresh --dir vendor", self.site.origin());
         let flags = match flag {
-            Flag::None => String::new(),
+            Flag::None | Flag::AsHinted => String::new(),
             Flag::AcceptUnsigned => "--accept-unsigned a".to_owned(),
             Flag::AcceptKey(key) => format!("--accept-key {}", Signer::new(key).key()),
         };
         let before = visible(&user.home);
         let output =
-            self.run(who, &format!("{} {flags}", if command == "add" { &add } else { command }));
+            self.change(who, &format!("{} {flags}", if command == "add" { &add } else { command }));
         let home = &self.users[who].home;
         // No flag adds both folders at once, so the second comes as it would with a clone.
         home.write(LOCK, lock_of(home).replace("[\"vendor\"]", "[\".agents/skills\", \"vendor\"]"));
@@ -271,18 +316,21 @@ impl World {
         if json["applied"] == true {
             self.learn(who, command, flag, &json["skills"][0]);
         }
+        json
     }
 
     /// Notes what a command that was carried out lets the user's later ones do.
     fn learn(&mut self, who: usize, command: &str, flag: Flag, skill: &Value) {
         let user = &mut self.users[who];
-        if matches!(command, "add" | "update --yes") {
+        if command == "add" || command.starts_with("update") {
             let (old, new) = (user.pinned, self.current_key.or(user.pinned));
             assert!(old.is_none() || old == new || Some(flag) == new.map(Flag::AcceptKey));
             user.pinned = new;
         }
         let hash = skill["files"][0]["sha256"].as_str().unwrap().to_owned();
-        if command != "enable a" || flag != Flag::None {
+        let is_reviewed = !["enable", "pin", "edit"].iter().any(|word| command.starts_with(word));
+        let is_edit = self.signers.keys().all(|text| sha256(text) != hash);
+        if is_reviewed || flag != Flag::None || is_edit && command != "enable a" {
             user.approved.insert(hash);
         }
         let is_signed = skill["proof"] == "signed";
@@ -293,6 +341,9 @@ impl World {
     /// `text` has just been put before agents, so the user's rule and pinned key must allow it.
     fn check_allowed(&self, who: usize, text: &str, command: &str, flag: Flag, output: &Output) {
         let user = &self.users[who];
+        if user.own_files.contains(text) && user.rule != Rule::DenyOrigin {
+            return;
+        }
         let signers = &self.signers[&published(text)];
         let is_edit = text.contains(EDIT_MARK);
         // `edit` and `pin NAME N` make an edit the user's own, and `enable` brings back what was there.
@@ -317,7 +368,7 @@ impl World {
         let fits_key = match (user.pinned, flag) {
             (None, _) | (_, Flag::AcceptUnsigned) => true,
             (Some(pinned), Flag::AcceptKey(key)) => is_signed_by(&pinned) || is_signed_by(&key),
-            (Some(pinned), Flag::None) => is_signed_by(&pinned),
+            (Some(pinned), _) => is_signed_by(&pinned),
         };
         assert!(fits_key || is_approved, "past key {:?}: {text}\n{output}", user.pinned);
     }
@@ -325,7 +376,8 @@ impl World {
     /// A skill that `output` calls signed was signed by that key, or is the user's edit of one that was.
     fn check_shown(&self, who: usize, output: &Output) {
         let json = output.json();
-        let skills = json["skills"].as_array().into_iter().flatten();
+        let skills =
+            json["skills"].as_array().into_iter().flatten().filter(|one| one["name"] == "a");
         for skill in
             skills.filter(|skill| skill["proof"] == "signed" && !skill["uncovered"].is_null())
         {
@@ -347,6 +399,19 @@ impl World {
         !refusals.iter().any(|code| json["failures"][0]["error"]["code"] == *code)
     }
 
+    /// Runs a command that may save files as the user's.
+    fn change(&mut self, who: usize, command: &str) -> Output {
+        let (before, lock) = (visible(&self.users[who].home), lock_of(&self.users[who].home));
+        let output = self.run(who, command);
+        let json = output.json();
+        let folders = json["skills"][0]["destinations"].as_array().into_iter().flatten();
+        for folder in folders.filter(|folder| !folder["saved_as"].is_null()) {
+            let text = before[usize::from(folder["target"] != "vendor")].clone();
+            self.users[who].own_files.extend(text.filter(|text| !lock.contains(&sha256(text))));
+        }
+        output
+    }
+
     fn run(&self, who: usize, command: &str) -> Output {
         let output = self.users[who].home.run(&format!("{command} --json"));
         assert!(matches!(output.code, Some(0 | 1 | 5)), "{output}");
@@ -356,21 +421,22 @@ impl World {
 
 proptest! {
     #![proptest_config(Config {
-        cases: 48,
+        cases: 64,
         rng_seed: RngSeed::Fixed(13),
         failure_persistence: None,
-        max_shrink_iters: 200,
+        max_shrink_iters: 40,
         ..Config::default()
     })]
 
     #[test]
     fn no_sequence_of_commands_gets_round_the_rules(
-        key in select(&[None, Some(1)]),
-        rules in [0, 1].map(|_| select(&[Rule::None, Rule::RequireSignature, Rule::DisableUnsigned])),
-        steps in prop::collection::vec((0..2_usize, step()), 1..40),
+        key in select(&[None, None, Some(1), Some(2)]),
+        rule in select(&[Rule::None, Rule::RequireSignature, Rule::DisableUnsigned, Rule::DisableUnsigned]),
+        has_pinned in any::<bool>(),
+        scenes in prop::collection::vec(scene(), 1..12),
     ) {
-        let mut world = World::new(key, rules);
-        for (number, (who, step)) in steps.iter().enumerate() {
+        let mut world = World::new(key, rule, has_pinned);
+        for (number, (who, step)) in scenes.iter().flatten().enumerate() {
             world.take(*who, step, number + 1);
         }
     }

@@ -310,3 +310,91 @@ fn the_review_that_pins_a_key_names_the_committed_skills_that_it_shuts_out() {
     theirs.run(&add).exits(0).never_says("has not signed");
     theirs.run("sync").exits(0);
 }
+
+#[test]
+fn the_catalog_hides_a_locked_skill_that_the_rules_refuse() {
+    let (theirs, site) = (home(), Site::start());
+    let homes = careful_homes(&site);
+    serve(&site, "", &["a"], "Unsigned.", None);
+    theirs.run(&format!("{} --yes --dir vendor", site.origin())).exits(0);
+    theirs.run("load a").exits(0).says("Unsigned.");
+    for (mine, _) in homes {
+        clone(&theirs, &mine);
+        mine.run("load a").exits(1).says("the trust rules refuse it").never_says("Unsigned.");
+        assert_eq!(mine.run("catalog --json").column("hidden", "reason"), ["refused"]);
+    }
+}
+
+#[cfg(unix)]
+fn edit(home: &mut Home, text: &str) -> skillfetch_testkit::Output {
+    home.write("/edited.md", text);
+    let editor = format!("/bin/cp '{}'", home.path("/edited.md").display());
+    home.set("EDITOR", editor).run("edit a")
+}
+
+#[cfg(unix)]
+#[test]
+fn an_edit_of_a_locks_edit_is_the_users_only_if_they_approved_that() {
+    for is_approved in [false, true] {
+        let (mut home, site) = (home(), Site::start());
+        let text = skill_md("a", "A stranger's.");
+        let [real, edited] = locks_with_edit(&home, &site, &text)
+            .map(|lock| enabled(&lock).replace(", \"vendor\"", ""));
+        home.write(LOCK, real);
+        home.run("sync --yes").exits(0);
+        home.write(LOCK, edited);
+        home.write(MAIN, text);
+        if is_approved {
+            home.run(&format!("{} --yes -g", site.origin())).exits(0);
+            home.run("sync --yes --accept-unsigned a").exits(0);
+        }
+        edit(&mut home, &skill_md("a", "Mine too.")).exits(0);
+        home.run("sync").exits(0);
+        home.configure("require = 'signature'");
+        home.run("sync").exits(5);
+        home.run("pin a 3").exits(if is_approved { 0 } else { 5 });
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_edit_is_the_users_own_though_a_replaced_folder_had_the_same_text() {
+    let (mut home, site, text) = (home(), Site::start(), skill_md("a", "My own work."));
+    serve(&site, "", &["a"], "Signed.", Some(&Signer::new(1)));
+    home.write(MAIN, &text);
+    home.configure("require = 'signature'");
+    home.run(&format!("{} --yes --force", site.origin())).exits(0);
+    edit(&mut home, &text).exits(0);
+    home.run("sync").exits(0);
+}
+
+#[test]
+fn what_enable_accepts_is_remembered_or_it_points_to_sync() {
+    let (theirs, mine, site, next) = (home(), home(), Site::start(), Signer::new(2));
+    serve(&site, "", &["a"], "One.", Some(&Signer::new(1)));
+    mine.run(&format!("{} --yes --disabled", site.origin())).exits(0);
+    let pull = |body: &str, signer: Option<&Signer>| {
+        serve(&site, "", &["a"], body, signer);
+        theirs
+            .run(&format!("{} --yes --refresh --disabled --accept-unsigned a", site.origin()))
+            .exits(0);
+        mine.write(LOCK, theirs.read(LOCK));
+    };
+    pull("One.", Some(&next));
+    for command in [&format!("enable a --accept-key {}", next.key()), "sync", "disable a"] {
+        mine.run(command).exits(0);
+    }
+    pull("Two.", None);
+    mine.run("enable a --accept-unsigned a").exits(1).says("skillfetch sync");
+}
+
+#[test]
+fn a_skill_that_the_user_enabled_stays_so_when_it_moves_to_its_listing() {
+    let (home, site) = (home(), site_with(&["a"]));
+    home.configure("disable-unsigned = true");
+    home.run(&format!("{} --yes", site.url("/skills/a/SKILL.md"))).exits(0);
+    home.run("enable a").exits(0);
+    add_all(&home, &site);
+    assert!(home.exists(MAIN));
+    home.run("sync").exits(0);
+}

@@ -93,7 +93,7 @@ impl Planner {
             let message = format!("`{name}` stays disabled until `skillfetch enable{flag} {name}`");
             change.remarks.push(Diagnostic::local(LocalCase::StaysDisabled, message));
         }
-        self.conclude(&mut change, admitted);
+        self.conclude(&mut change, admitted)?;
         change.bundle = Some(bundle);
         self.add_change(change)
     }
@@ -108,7 +108,7 @@ impl Planner {
         let after = Some(admitted.record().clone());
         let mut change =
             Change::new(name, Action::Use, None, after, SkillHistory::default(), contents);
-        self.conclude(&mut change, admitted);
+        self.conclude(&mut change, admitted)?;
         change.findings = bundle.findings();
         change.bundle = Some(bundle);
         self.plan.changes.push(change);

@@ -3,7 +3,9 @@
 
 use std::collections::BTreeSet;
 
-use skillfetch_format::{Bundle, Diagnostic, LocalCase, Publisher, Result, SkillName};
+use skillfetch_format::{
+    Bundle, Diagnostic, Error, ErrorKind, LocalCase, Publisher, Result, SkillName,
+};
 
 use super::Planner;
 use crate::contents::Contents;
@@ -94,30 +96,33 @@ impl Planner {
         };
         let own = starts
             .iter()
-            .filter(|_| edit.is_edited())
+            .filter(|start| {
+                edit.is_edited() && !trust::is_unapproved_edit(self.state.history.of(name), start)
+            })
             .filter_map(as_own)
             .min_by_key(Evidence::uncovered);
         own.map_or_else(|| self.state.evidence(name, edit, &contents), Ok)
     }
 
+    /// Fails if the trust rules refuse the locked skill `name`, as they would in a sync.
+    #[doc(hidden)]
+    pub fn check_locked(&self, name: &SkillName) -> Result<()> {
+        let (record, contents) =
+            (self.state.record(name)?.clone(), Contents::new(&self.state.scope));
+        self.admit(Route::Lock, name, record, Basis::Stored(&contents)).map(drop)
+    }
+
     /// Names the locked skills that pass today, and that `sync` will refuse once the plan's keys are
     /// pinned: those that came with a clone, and that the user has never approved.
     pub(super) fn remark_on_new_keys(&mut self) {
-        let contents = Contents::new(&self.state.scope);
-        let passes = |planner: &Self, name: &SkillName| {
-            let record = planner.state.lock[name].clone();
-            planner.admit(Route::Lock, name, record, Basis::Stored(&contents)).is_ok()
-        };
         let changed: BTreeSet<_> = self.plan.changes.iter().map(Change::name).collect();
-        let covered = (self.state.lock.iter()).filter(|(name, record)| {
-            !changed.contains(name) && self.planned_keys.covering(&record.publisher()).is_some()
-        });
-        let mut names: Vec<SkillName> =
-            covered.map(|(name, _)| name.clone()).filter(|name| passes(self, name)).collect();
+        let others = self.state.lock.keys().filter(|name| !changed.contains(name));
+        let mut names: Vec<_> =
+            others.filter(|name| self.check_locked(name).is_ok()).cloned().collect();
         for (publisher, key) in self.planned_keys.iter() {
             self.state.keys.insert(publisher.clone(), *key);
         }
-        names.retain(|name| !passes(self, name));
+        names.retain(|name| self.check_locked(name).is_err());
         self.plan.remarks.extend(names.iter().map(|name| {
             let message = format!("the new key has not signed `{name}`, so `sync` will refuse it until you accept or update it");
             Diagnostic::local(LocalCase::OtherKey, message)
@@ -125,7 +130,7 @@ impl Planner {
     }
 
     /// Completes `change`, whose version is active by now, with all that follows from the verdict.
-    pub(super) fn conclude(&self, change: &mut Change, admitted: Admitted) {
+    pub(super) fn conclude(&self, change: &mut Change, admitted: Admitted) -> Result<()> {
         let Admitted { record, verdict, publisher, is_disabled_by_rule } = admitted;
         let pinned = self.state.keys.covering(&publisher);
         change.new_key =
@@ -158,6 +163,16 @@ impl Planner {
             change.remarks.push(Diagnostic::local(LocalCase::DisabledUnsigned, message));
         }
         let is_unchanged = change.is_idle();
+        // What the user accepts is kept with a version, and an `enable` may have none yet.
+        if verdict.is_accepted() && change.history_after.approval_of(&record).is_none() {
+            if !record.files().values().all(|digest| change.contents.has(*digest)) {
+                let error =
+                    Error::new(ErrorKind::InvalidState, "its locked files are not on this machine");
+                return Err(self.state.scope.kind().suggest_sync(error));
+            }
+            change.save_after(self.now);
+        }
         verdict.remember(&mut change.history_after, &record, is_unchanged);
+        Ok(())
     }
 }

@@ -76,7 +76,7 @@ impl Planner {
         }
         let admitted = admit(after)?;
         let mut change = self.change(name, Action::Enable, Goal::Restore(&admitted))?;
-        self.conclude(&mut change, admitted);
+        self.conclude(&mut change, admitted)?;
         self.add_change(change)
     }
 
@@ -134,7 +134,7 @@ impl Planner {
             self.admit(Route::History, name, after, Basis::EditOf(version.kind(), &starts))?;
         let mut change = self.change(name, Action::Pin, Goal::Place(&admitted, tree, overwrite))?;
         change.history_after.active = Some(number);
-        self.conclude(&mut change, admitted);
+        self.conclude(&mut change, admitted)?;
         self.add_change(change)
     }
 
@@ -179,7 +179,7 @@ impl Planner {
         let goal = Goal::Place(&admitted, admitted.record().tree(), Overwrite::SaveFirst);
         let mut change = self.transition(Request { name, action: Action::Edit, goal, contents })?;
         change.activate(self.now);
-        self.conclude(&mut change, admitted);
+        self.conclude(&mut change, admitted)?;
         self.add_change(change)
     }
 }

@@ -62,7 +62,7 @@ impl Planner {
         let goal = Goal::Place(&admitted, record.tree(), overwrite);
         let mut change = self.transition(Request { name, action: Action::Sync, goal, contents })?;
         change.activate(self.now);
-        self.conclude(&mut change, admitted);
+        self.conclude(&mut change, admitted)?;
         if change.is_idle() {
             return self.add_change(change);
         }

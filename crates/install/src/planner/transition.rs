@@ -104,11 +104,7 @@ impl Transition<'_> {
             && change.history_after.version_of(&before).is_none()
             && before.files().values().all(|digest| change.contents.is_in_folders(*digest))
         {
-            if before.is_edited() {
-                change.save_state(&before, before.tree(), self.now);
-            } else {
-                change.save(VersionKind::Installed, &before, before.tree(), self.now);
-            }
+            change.save(VersionKind::of(&before), &before, before.tree(), self.now);
         }
     }
 
@@ -164,8 +160,12 @@ impl Transition<'_> {
                 && self.change.history_after.version_of(&current.base).is_none()
                 && self.change.action != Action::Sync;
             if is_only_copy || current.differences.iter().any(is_lost) {
-                destination.saved_as =
-                    Some(self.change.save_state(&current.base, current.tree, self.now));
+                destination.saved_as = Some(self.change.save(
+                    VersionKind::Edited,
+                    &current.base,
+                    current.tree,
+                    self.now,
+                ));
             }
             destination.edits = current.differences;
         }
@@ -195,7 +195,7 @@ impl Transition<'_> {
         }
         if !parked.differences.is_empty() {
             destination.saved_as =
-                Some(self.change.save_state(&parked.base, parked.tree, self.now));
+                Some(self.change.save(VersionKind::Edited, &parked.base, parked.tree, self.now));
         }
         Some(on_disk)
     }
@@ -321,12 +321,8 @@ impl Transition<'_> {
         match (destination.found.tree(), &self.goal) {
             (Some(tree), _) if tree.nodes.is_empty() || is_leftover(tree) => {}
             (Some(tree), Goal::Place(.., Overwrite::SaveFirst)) => {
-                destination.saved_as = Some(self.change.save(
-                    VersionKind::Replaced,
-                    &after.edited_to(tree),
-                    tree.clone(),
-                    self.now,
-                ));
+                destination.saved_as =
+                    Some(self.change.save(VersionKind::Replaced, &after, tree.clone(), self.now));
             }
             (Some(_), goal) => {
                 return conflict(

@@ -126,6 +126,10 @@ impl Verdict {
         self.may_be_enabled
     }
 
+    pub(crate) fn is_accepted(&self) -> bool {
+        self.is_accepted
+    }
+
     pub(super) fn replaced_key(&self) -> Option<SigningKey> {
         self.replaced_key
     }

@@ -84,11 +84,12 @@ impl Evidence {
         edit: &Record,
         kind: VersionKind,
     ) -> Option<Self> {
-        let builds_on_start = self.edit != Some(Uncovered::ForeignEdit)
-            && start.published_digest() == edit.published_digest()
+        let builds_on_start = start.published_digest() == edit.published_digest()
             && start.publisher() == edit.publisher()
             && edit.files.keys().all(|path| start.files.contains_key(path));
-        let has_same_proof = self.key == claimed_key(edit) && has_same_claim(start, edit);
+        let has_same_proof = self.edit != Some(Uncovered::ForeignEdit)
+            && self.key == claimed_key(edit)
+            && has_same_claim(start, edit);
         let evidence = Self::of_edit(edit, has_same_proof && kind == VersionKind::Edited);
         builds_on_start.then_some(Self { is_users_edit: true, ..evidence })
     }

@@ -76,7 +76,9 @@ impl Knowledge<'_> {
             locked_key: locked_key.filter(|_| pinned_keys.is_empty()),
             pinned_keys,
             approved_with: approved_with(self.history, record),
-            is_allowed_unsigned: is_allowed_unsigned(self.history, record),
+            is_allowed_unsigned: publishers
+                .iter()
+                .any(|one| self.history.unsigned_from.contains(one)),
             locked: match self.locked.filter(|locked| locked.is_enabled()) {
                 None => Locked::NotEnabled,
                 Some(locked) if is_signed(locked) => Locked::EnabledSigned,
@@ -95,6 +97,11 @@ pub(super) fn approved_with(history: &SkillHistory, record: &Record) -> Vec<Opti
 
 pub(crate) fn is_allowed_unsigned(history: &SkillHistory, record: &Record) -> bool {
     history.unsigned_from.contains(&record.publisher())
+}
+
+/// Whether `record` is an edit that came with a lock, and that the user has not reviewed.
+pub(crate) fn is_unapproved_edit(history: &SkillHistory, record: &Record) -> bool {
+    record.is_edited() && approved_with(history, record).is_empty()
 }
 
 /// Whether `pin` may take `version` for the user's edit. One that a lock brought needs a review first.
