@@ -102,6 +102,10 @@ fn scene() -> impl Strategy<Value = Vec<(usize, Step)>> {
         4 => (key(), place(&["update --yes", "add"]), prop::option::of(enabling()))
             .prop_map(|(key, take, enable)| [Publish(key), take].into_iter().chain(enable).collect()),
         3 => enabling().prop_map(|enable| vec![Manage("disable a"), enable]),
+        2 => (key(), pinning()).prop_map(|(key, pin)| {
+            let (update, enable) = (Place("update --yes", Flag::AsHinted), Place("enable a", Flag::None));
+            vec![Publish(key), update.clone(), Publish(Some(1)), update, enable, pin, Manage("unpin a")]
+        }),
         3 => pinning().prop_map(|pin| vec![pin, Manage("unpin a")]),
         1 => pinning().prop_map(|pin| vec![Manage("remove a --yes"), pin, Manage("unpin a")]),
         3 => (tampering, placing()).prop_map(|(how, place)| vec![Tamper(how), place]),
