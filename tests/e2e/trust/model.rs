@@ -117,11 +117,16 @@ fn scene() -> impl Strategy<Value = Vec<(usize, Step)>> {
     let by_one = (select(&[0, 1, 1, 1, 1, 1]), own).prop_map(|(who, steps): (usize, Vec<Step>)| {
         steps.into_iter().map(|step| (who, step)).collect()
     });
-    let from_teammate = (key(), any::<bool>(), placing()).prop_map(|(key, has_folder, place)| {
+    let after_pull = prop_oneof![
+        2 => placing().prop_map(|place| vec![place]),
+        1 => enabling().prop_map(|enable| vec![Manage("disable a"), enable]),
+    ];
+    let from_teammate = (key(), any::<bool>(), after_pull).prop_map(|(key, has_folder, steps)| {
         let update = Place("update --yes --force", Flag::AsHinted);
-        vec![(0, Publish(key)), (0, update), (1, Pull { has_folder }), (1, place)]
+        let pull = [(0, Publish(key)), (0, update), (1, Pull { has_folder })];
+        pull.into_iter().chain(steps.into_iter().map(|step| (1, step))).collect()
     });
-    prop_oneof![4 => by_one, 1 => from_teammate]
+    prop_oneof![3 => by_one, 1 => from_teammate]
 }
 
 struct User {
