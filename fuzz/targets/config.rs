@@ -33,7 +33,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 
     assert!(both.require >= user.require && both.disable_unsigned >= user.disable_unsigned);
     assert!(both.origin_lists.denied.is_superset(&user.origin_lists.denied));
-    assert!(user.origin_lists.only.is_none_or(|own| both.origin_lists.only.unwrap().is_subset(&own)));
+    assert!(
+        user.origin_lists.only.is_none_or(|own| both.origin_lists.only.unwrap().is_subset(&own))
+    );
     assert_eq!(
         (both.allow_origins, both.ca_file, both.token_env, both.agents),
         (user.allow_origins, user.ca_file, user.token_env, user.agents)

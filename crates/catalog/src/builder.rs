@@ -123,7 +123,7 @@ impl CatalogBuilder {
             }
             let mut skills =
                 scan::folder(&folder, only.as_deref(), &self.surroundings.limits, &mut hidden);
-            skills.retain(|skill| self.locked.get(skill.entry_path()).is_none_or(Option::is_none));
+            skills.retain(|skill| !self.is_hidden_by_lock(skill.entry_path()));
             self.settle_names(&mut skills);
             for skill in skills {
                 match winners.get(skill.name()) {
@@ -164,6 +164,13 @@ impl CatalogBuilder {
             hidden: hidden.into(),
             surroundings: Arc::new(self.surroundings),
         }
+    }
+
+    /// Other installers link a skill's folder into further ones, and a link must not bring it back.
+    fn is_hidden_by_lock(&self, entry: &Path) -> bool {
+        let is_hidden = |path: &Path| self.locked.get(path).is_some_and(Option::is_some);
+        is_hidden(entry)
+            || entry.is_symlink() && entry.canonicalize().is_ok_and(|real| is_hidden(&real))
     }
 
     /// Skills of one folder that claim one name go by their own folders', as do locked ones.

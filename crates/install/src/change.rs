@@ -326,8 +326,16 @@ impl Change {
         let approvals = |history: &SkillHistory| -> Vec<_> {
             history.versions.iter().filter_map(|version| version.approval.kind).collect()
         };
+        let parked = |history: &SkillHistory| {
+            let trees = history.parked.iter().map(|(target, parked)| (target.clone(), parked.tree));
+            let is_stale = self
+                .after
+                .as_ref()
+                .is_some_and(|after| history.parked_beside(after).next().is_some());
+            (trees.collect::<Vec<_>>(), is_stale)
+        };
         self.before == self.after
-            && old.parked == new.parked
+            && parked(old) == parked(new)
             && (self.action != Action::Pin || old.active == new.active)
             && approvals(old) == approvals(new)
             && old.unsigned_from == new.unsigned_from

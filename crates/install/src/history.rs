@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
-use skillfetch_format::{Digest, Publisher, Result, SkillName, named_enum};
+use skillfetch_format::{Digest, Publisher, SkillName, named_enum};
 
 use crate::approval::Approval;
 use crate::contents::Contents;
@@ -28,10 +28,19 @@ pub(crate) struct SkillHistory {
     pub(crate) versions: Vec<Version>,
     /// The targets whose folder of this name is ours. The lock cannot vouch for that.
     pub(crate) placed: BTreeSet<Target>,
-    /// While the skill is disabled, the tree that each target gets back.
-    pub(crate) parked: BTreeMap<Target, Digest>,
+    /// While the skill is disabled, what each target gets back.
+    pub(crate) parked: BTreeMap<Target, Parked>,
     /// The publishers from which the user has let agents see it unsigned.
     pub(crate) unsigned_from: BTreeSet<Publisher>,
+}
+
+/// One folder of a disabled skill.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Parked {
+    pub(crate) tree: Digest,
+    /// The record that it started as. Its files are a publisher's or a lock's, whatever the lock says
+    /// later, and only the others are the user's. An old history may not know it.
+    pub(crate) base: Option<Record>,
 }
 
 named_enum! {
@@ -130,29 +139,11 @@ impl SkillHistory {
         Some(&mut version.approval)
     }
 
-    /// The records other than `locked` that the parked trees started as.
-    pub(crate) fn parked_beside(
-        &self,
-        locked: &Record,
-        contents: &Contents,
-    ) -> Result<Vec<&Record>> {
-        let (mut records, of_lock) = (Vec::new(), locked.tree());
-        for digest in self.parked.values().filter(|digest| **digest != of_lock.digest()) {
-            let tree = contents.read_tree(*digest)?;
-            // Version control may have replaced what was placed last, so the tree itself must tell.
-            let is_left = |placed: &&Record| {
-                let mut files =
-                    placed.files().iter().map(|(path, file)| (path.as_str(), Some(*file)));
-                files.any(|(path, file)| tree.file(path) == file && of_lock.file(path) != file)
-            };
-            records.extend(self.active_version().map(Version::record).filter(is_left));
-            let is_other = |saved: &&Version| {
-                saved.is_from_lock || saved.record.published_digest() != locked.published_digest()
-            };
-            let saved = self.versions.iter().filter(|version| version.tree == *digest);
-            records.extend(saved.filter(is_other).map(Version::record));
-        }
-        Ok(records)
+    /// The records with other files than `locked` that its parked trees started as. There are some
+    /// if the lock has moved on while the skill was disabled.
+    pub(crate) fn parked_beside(&self, locked: &Record) -> impl Iterator<Item = &Record> {
+        let bases = self.parked.values().filter_map(|parked| parked.base.as_ref());
+        bases.filter(|base| !base.has_same_files(locked))
     }
 
     /// The version that was placed last.
@@ -222,6 +213,9 @@ impl SkillHistory {
 
     /// Every tree that must stay stored.
     pub(crate) fn trees(&self) -> impl Iterator<Item = Digest> {
-        self.versions.iter().map(|version| version.tree).chain(self.parked.values().copied())
+        self.versions
+            .iter()
+            .map(|version| version.tree)
+            .chain(self.parked.values().map(|parked| parked.tree))
     }
 }

@@ -55,6 +55,8 @@ pub struct Installed {
     evidence: Option<Evidence>,
     version: Option<u32>,
     state: SkillState,
+    /// Whether it is disabled, and the lock has moved on since.
+    is_parked_beside_lock: bool,
     folders: Vec<Folder>,
     /// The files that an agent sees, or would see if the skill were enabled.
     shown: Tree,
@@ -115,7 +117,7 @@ impl Installed {
                 },
             });
             trees.extend(match history.parked.get(&target) {
-                Some(parked) if !record.is_enabled() => contents.read_tree(*parked).ok(),
+                Some(parked) if !record.is_enabled() => contents.read_tree(parked.tree).ok(),
                 _ => found.tree().cloned(),
             });
             folders.push(Folder {
@@ -141,6 +143,7 @@ impl Installed {
             record: record.clone(),
             version: state.active_version(name),
             state: worst,
+            is_parked_beside_lock: history.parked_beside(record).next().is_some(),
             folders,
             shown,
             contents,
@@ -195,7 +198,10 @@ impl Installed {
     #[doc(hidden)]
     pub fn check_editable(&self) -> Result<()> {
         let is_absent = matches!(self.state, SkillState::Missing | SkillState::Disabled);
-        if self.state == SkillState::Unsynced || is_absent && self.version.is_none() {
+        if self.state == SkillState::Unsynced
+            || self.is_parked_beside_lock
+            || is_absent && self.version.is_none()
+        {
             let message = format!("the locked files of `{}` are not installed", self.name);
             return Err(self.scope.suggest_sync(Error::new(ErrorKind::InvalidState, message)));
         }

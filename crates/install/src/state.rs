@@ -153,7 +153,7 @@ impl State {
         let in_folders = |digest: Digest| {
             let (contents, mut trees) = self.read_folders(name).ok()?;
             let parked = self.history.of(name).parked.values();
-            trees.extend(parked.flat_map(|tree| contents.read_tree(*tree)));
+            trees.extend(parked.flat_map(|parked| contents.read_tree(parked.tree)));
             // A signature is over LF, so it holds for a checkout that has other line endings.
             let mut mains =
                 trees.iter().filter_map(|tree| contents.read(tree.file(main.as_str())?).ok());
@@ -167,6 +167,15 @@ impl State {
         let skill_md =
             digest.and_then(|digest| contents.read(*digest).ok().or_else(|| in_folders(*digest)));
         Evidence::of_stored(record, skill_md.as_deref(), self.history.of(name))
+    }
+
+    /// The version that all the folders of `name` still hold, if the lock has moved on and they have not.
+    pub(crate) fn unsynced_record(&self, name: &SkillName) -> Option<&Record> {
+        let (locked, (contents, trees)) = (self.lock.get(name)?, self.read_folders(name).ok()?);
+        let mut bases =
+            trees.iter().map(|tree| self.history.of(name).compare(locked, tree, &contents).0);
+        let first = bases.next().filter(|base| *base != locked)?;
+        bases.all(|base| base == first).then_some(first)
     }
 
     /// The history's objects with all that is in the folders of `name`, and the trees of those.

@@ -92,7 +92,7 @@ fn locked_skills(planner: &Planner, shared: &Target) -> Result<Vec<LockedSkill>>
         let best = folders.iter().min_by_key(|folder| (!folder.exists(), !is_shared(folder)));
         let unshared = best.filter(|folder| !is_shared(folder)).cloned();
         let is_enabled = record.is_enabled();
-        let refusal = is_enabled.then(|| planner.check_locked(name).err()).flatten();
+        let refusal = is_enabled.then(|| planner.check_on_disk(name).err()).flatten();
         Ok(LockedSkill { folders, is_enabled, refusal, unshared })
     };
     state.records().map(describe).collect()

@@ -211,17 +211,23 @@ fn enabled(lock: &str) -> String {
 
 #[test]
 fn a_file_of_an_earlier_lock_is_not_carried_over_as_the_users() {
-    let (home, site) = (home(), Site::start());
-    let [real, edit] = locks_with_edit(&home, &site, &skill_md("a", "Signed."));
-    home.write(LOCK, format!("{edit}\"extra.sh\" = \"{}\"", sha256("Run.")));
-    home.write("vendor/a/extra.sh", "Run.");
-    home.configure("disable-unsigned = true");
-    home.run("sync --yes").exits(0);
+    for is_parked in [true, false] {
+        let (home, site) = (home(), Site::start());
+        let [real, edit] = locks_with_edit(&home, &site, &skill_md("a", "Signed."));
+        let edit = if is_parked { edit } else { enabled(&edit) };
+        home.write(LOCK, format!("{edit}\"extra.sh\" = \"{}\"", sha256("Run.")));
+        home.write("vendor/a/extra.sh", "Run.");
+        home.run("sync --yes").exits(0);
 
-    home.write(LOCK, enabled(&real));
-    home.run("sync --yes").exits(1).says("extra.sh").says("--force");
-    home.run("sync --yes --force").exits(0);
-    assert!(home.exists(MAIN) && !home.exists(EXTRA));
+        home.write(LOCK, enabled(&real));
+        if is_parked {
+            home.run("sync --yes").exits(0);
+        } else {
+            home.run("sync --yes").exits(1).says("extra.sh").says("--force");
+            home.run("sync --yes --force").exits(0);
+        }
+        assert!(home.exists(MAIN) && !home.exists(EXTRA));
+    }
 }
 
 #[test]
@@ -320,6 +326,11 @@ fn the_catalog_hides_a_locked_skill_that_the_rules_refuse() {
     theirs.run("load a").exits(0).says("Unsigned.");
     for (mine, _) in homes {
         clone(&theirs, &mine);
+        #[cfg(unix)]
+        {
+            fs_err::create_dir_all(mine.path(".agents/skills")).unwrap();
+            std::os::unix::fs::symlink("../../vendor/a", mine.path(".agents/skills/a")).unwrap();
+        }
         mine.run("load a").exits(1).says("the trust rules refuse it").never_says("Unsigned.");
         assert_eq!(mine.run("catalog --json").column("hidden", "reason"), ["refused"]);
     }
@@ -397,4 +408,75 @@ fn a_skill_that_the_user_enabled_stays_so_when_it_moves_to_its_listing() {
     add_all(&home, &site);
     assert!(home.exists(MAIN));
     home.run("sync").exits(0);
+}
+
+/// A home that requires signatures, has disabled a clone's unsigned `a` with a script, and then got the
+/// lock of a signed `a` with the same SKILL.md, which it had installed before.
+#[cfg(unix)]
+fn with_refused_skill_parked(site: &Site, mode: u32) -> Home {
+    use skillfetch_testkit::Member::File;
+    use skillfetch_testkit::tar_gz;
+
+    let (theirs, mine, text) = (home(), home(), skill_md("a", "One."));
+    serve(site, "", &["a"], "One.", Some(&Signer::new(1)));
+    mine.configure("require = 'signature'");
+    mine.run(&format!("{} --yes -g", site.origin())).exits(0);
+    theirs.run(&format!("{} --yes --disabled", site.origin())).exits(0);
+    let signed = theirs.read(LOCK);
+
+    let (unsigned, other) = (home(), Site::start());
+    other
+        .publish(&[("a", tar_gz(&[File("SKILL.md", text.as_bytes()), File("extra.sh", b"Run.")]))]);
+    add_all(&unsigned, &other);
+    clone(&unsigned, &mine);
+    let permissions = std::os::unix::fs::PermissionsExt::from_mode(mode);
+    fs_err::set_permissions(mine.path(EXTRA), permissions).unwrap();
+    mine.run("disable a").exits(0);
+    mine.write(LOCK, signed);
+    mine
+}
+
+#[cfg(unix)]
+#[test]
+fn no_command_brings_back_the_parked_files_of_a_refused_lock() {
+    for mode in [0o644, 0o664] {
+        let site = Site::start();
+        let mut home = with_refused_skill_parked(&site, mode);
+        home.run("enable a").exits(5);
+        edit(&mut home, &skill_md("a", "Mine.")).exits(1).says("skillfetch sync");
+        home.run("pin a").exits(0);
+        home.run("enable a").exits(5);
+        home.write(LOCK, enabled(&home.read(LOCK)));
+        home.run("sync --yes").exits(0);
+        assert_eq!(home.files(".agents/skills"), ["a/SKILL.md"]);
+    }
+}
+
+#[test]
+fn a_signed_skill_stays_in_the_catalog_while_a_teammates_update_waits_for_sync() {
+    let (theirs, mine, site, signer) = (home(), home(), Site::start(), Signer::new(1));
+    serve(&site, "", &["a"], "One.", Some(&signer));
+    add_all(&mine, &site);
+    serve(&site, "", &["a"], "Two.", Some(&signer));
+    add_all(&theirs, &site);
+    mine.write(LOCK, theirs.read(LOCK));
+    mine.run("load a").exits(0).says("One.");
+    mine.run("disable a").exits(0);
+    mine.run("enable a").exits(1).says("skillfetch sync").never_says("--accept-unsigned");
+    for command in ["sync --yes", "enable a"] {
+        mine.run(command).exits(0);
+    }
+    mine.run("load a").exits(0).says("Two.");
+}
+
+#[cfg(unix)]
+#[test]
+fn editing_back_to_the_signed_text_is_signed() {
+    let (mut home, site, text) = (home(), Site::start(), skill_md("a", "A teammate's."));
+    let [_, edited] = locks_with_edit(&home, &site, &text);
+    pin_key(&home, &site);
+    home.write(LOCK, enabled(&edited));
+    home.run("sync --yes --accept-unsigned a").exits(0);
+    edit(&mut home, &skill_md("a", "Signed.")).exits(0);
+    home.run("sync --require signature").exits(0);
 }

@@ -9,7 +9,7 @@ use skillfetch_format::{
 
 use super::Planner;
 use crate::contents::Contents;
-use crate::trust::{self, Knowledge, Route, Verdict};
+use crate::trust::{self, Knowledge, Refusal, Route, Verdict};
 use crate::{Change, Evidence, KeyPin, Record, VersionKind};
 
 /// The bytes that a record's evidence is made from.
@@ -20,7 +20,7 @@ pub(super) enum Basis<'a> {
     /// Bytes that are in `Contents` or in the skill's folders.
     Stored(&'a Contents),
     /// A state of this kind, which the user has made of one of these records.
-    EditOf(VersionKind, &'a [&'a Record]),
+    EditOf(VersionKind, &'a [&'a Record], &'a Contents),
 }
 
 /// A record that has passed the trust rules. It is disabled if they ask for that.
@@ -59,7 +59,9 @@ impl Planner {
                 Evidence::of_download(bundle)
             }
             Basis::Stored(contents) => state.evidence(name, &record, contents)?,
-            Basis::EditOf(kind, starts) => self.evidence_of_edit(name, &record, kind, starts)?,
+            Basis::EditOf(kind, starts, contents) => {
+                self.evidence_of_edit(name, &record, kind, starts, contents)?
+            }
         };
         let knowledge = Knowledge {
             pinned_keys: &state.keys,
@@ -73,6 +75,10 @@ impl Planner {
         };
         let known = knowledge.about(name, &record, &evidence, &publishers);
         let verdict = trust::decide(route, &evidence, &known, &self.policy).map_err(|refusal| {
+            // A signature whose files are not here may yet hold, so it is no reason to accept anything.
+            if evidence.is_unchecked(&record) && !matches!(refusal, Refusal::OriginLists(_)) {
+                return self.files_are_missing();
+            }
             refusal.explain(name.clone(), &publisher, state.scope.kind().is_global())
         })?;
         let is_disabled_by_rule = record.enabled && !verdict.may_be_enabled();
@@ -87,11 +93,11 @@ impl Planner {
         edit: &Record,
         kind: VersionKind,
         starts: &[&Record],
+        contents: &Contents,
     ) -> Result<Evidence> {
-        let contents = Contents::new(&self.state.scope);
         let as_own = |start: &&Record| {
             let admitted =
-                self.admit(Route::Enable, name, (*start).clone(), Basis::Stored(&contents));
+                self.admit(Route::Enable, name, (*start).clone(), Basis::Stored(contents));
             admitted.ok()?.verdict.evidence().after_edit(start, edit, kind)
         };
         let own = starts
@@ -101,15 +107,30 @@ impl Planner {
             })
             .filter_map(as_own)
             .min_by_key(Evidence::uncovered);
-        own.map_or_else(|| self.state.evidence(name, edit, &contents), Ok)
+        own.map_or_else(|| self.state.evidence(name, edit, contents), Ok)
     }
 
     /// Fails if the trust rules refuse the locked skill `name`, as they would in a sync.
-    #[doc(hidden)]
-    pub fn check_locked(&self, name: &SkillName) -> Result<()> {
+    fn check_locked(&self, name: &SkillName) -> Result<()> {
         let (record, contents) =
             (self.state.record(name)?.clone(), Contents::new(&self.state.scope));
         self.admit(Route::Lock, name, record, Basis::Stored(&contents)).map(drop)
+    }
+
+    /// The same for what agents would get of `name`: an earlier version, while `sync` has yet to
+    /// follow the lock.
+    #[doc(hidden)]
+    pub fn check_on_disk(&self, name: &SkillName) -> Result<()> {
+        self.check_locked(name).or_else(|refusal| {
+            let record = self.state.unsynced_record(name).ok_or(refusal)?.clone();
+            let contents = Contents::new(&self.state.scope);
+            self.admit(Route::Lock, name, record, Basis::Stored(&contents)).map(drop)
+        })
+    }
+
+    fn files_are_missing(&self) -> Error {
+        let error = Error::new(ErrorKind::InvalidState, "its locked files are not on this machine");
+        self.state.scope.kind().suggest_sync(error)
     }
 
     /// Names the locked skills that pass today, and that `sync` will refuse once the plan's keys are
@@ -166,9 +187,7 @@ impl Planner {
         // What the user accepts is kept with a version, and an `enable` may have none yet.
         if verdict.is_accepted() && change.history_after.approval_of(&record).is_none() {
             if !record.files().values().all(|digest| change.contents.has(*digest)) {
-                let error =
-                    Error::new(ErrorKind::InvalidState, "its locked files are not on this machine");
-                return Err(self.state.scope.kind().suggest_sync(error));
+                return Err(self.files_are_missing());
             }
             change.save_after(self.now);
         }

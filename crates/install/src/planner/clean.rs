@@ -29,7 +29,7 @@ impl Planner {
             let locked = self.state.active_version(&name);
             let is_used = |version: &Version| {
                 record.is_some() && [locked, history.active].contains(&Some(version.number()))
-                    || history.parked.values().any(|tree| *tree == version.tree)
+                    || history.parked.values().any(|parked| parked.tree == version.tree)
             };
             spared += history
                 .versions

@@ -71,7 +71,7 @@ impl Planner {
         let contents = Contents::new(&self.state.scope);
         let admit = |record| self.admit(Route::Enable, name, record, Basis::Stored(&contents));
         // The lock may have moved on while the skill was disabled. What comes back is judged too.
-        for older in self.state.history.of(name).parked_beside(&after, &contents)? {
+        for older in self.state.history.of(name).parked_beside(&after) {
             admit(older.clone())?;
         }
         let admitted = admit(after)?;
@@ -130,8 +130,12 @@ impl Planner {
         tree.file("SKILL.md").map(|main| contents.read(main)).transpose()?;
         let starts = self.state.versions(name).iter().filter(|_| trust::may_be_users_edit(version));
         let starts: Vec<&Record> = starts.map(Version::record).collect();
-        let admitted =
-            self.admit(Route::History, name, after, Basis::EditOf(version.kind(), &starts))?;
+        let admitted = self.admit(
+            Route::History,
+            name,
+            after,
+            Basis::EditOf(version.kind(), &starts, &contents),
+        )?;
         let mut change = self.change(name, Action::Pin, Goal::Place(&admitted, tree, overwrite))?;
         change.history_after.active = Some(number);
         self.conclude(&mut change, admitted)?;
@@ -169,8 +173,12 @@ impl Planner {
         after.pinned = true;
 
         let starts = [installed.record()];
-        let admitted =
-            self.admit(Route::History, name, after, Basis::EditOf(VersionKind::Edited, &starts))?;
+        let admitted = self.admit(
+            Route::History,
+            name,
+            after,
+            Basis::EditOf(VersionKind::Edited, &starts, &contents),
+        )?;
 
         // The edit builds on one folder's state. Other edits in another folder are not part of it.
         if overwrite == Overwrite::Never {

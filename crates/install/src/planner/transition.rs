@@ -9,6 +9,7 @@ use super::admission::Admitted;
 use super::{Overwrite, Planner};
 use crate::contents::Contents;
 use crate::difference::differences;
+use crate::history::Parked;
 use crate::tree::{FOLDER_MODE, Found, Node, Tree};
 use crate::{
     Action, Change, Destination, Difference, DifferenceKind, Effect, Record, Scope, Target,
@@ -116,12 +117,11 @@ impl Transition<'_> {
     ) -> Result<()> {
         let parked =
             self.change.history_before.parked.get(&destination.target).filter(|_| was_locked);
-        let parked = parked.map(|digest| self.change.contents.read_tree(*digest)).transpose()?;
+        let parked = parked.map(|parked| self.unpark(parked)).transpose()?.flatten();
         let is_ours = |tree: &&Tree| was_locked && self.is_ours(&destination.target, tree);
         let on_disk = destination.found.tree().filter(is_ours).cloned();
         let is_foreign = destination.found != Found::Nothing && on_disk.is_none();
-        let [on_disk, parked] =
-            [on_disk, parked].map(|tree| tree.and_then(|tree| self.compare(tree)));
+        let on_disk = on_disk.and_then(|tree| self.compare(tree));
         // The lock may have enabled a parked skill, and bringing it back takes a verdict.
         let may_write = on_disk.is_some() || !matches!(self.goal, Goal::Amend(_));
         let current = self.choose(on_disk, parked, destination);
@@ -145,6 +145,11 @@ impl Transition<'_> {
         } else {
             placed.remove(&destination.target);
         }
+        // What is placed starts as the new record. What is only put aside stays what it was.
+        let base = match (&self.goal, &current) {
+            (Goal::Amend(_), Some(current)) => Some(current.base.clone()),
+            _ => self.change.after.clone(),
+        };
         if let Some(current) = current {
             let survives = |difference: &Difference| {
                 destination.wanted.tree().is_some_and(|tree| {
@@ -170,7 +175,8 @@ impl Transition<'_> {
             destination.edits = current.differences;
         }
         if let Some(tree) = wanted.filter(|_| !is_enabled) {
-            self.change.history_after.parked.insert(destination.target.clone(), tree.digest());
+            let parked = Parked { tree: tree.digest(), base };
+            self.change.history_after.parked.insert(destination.target.clone(), parked);
             self.change.kept_trees.push(tree);
         }
         Ok(())
@@ -219,6 +225,22 @@ impl Transition<'_> {
         let Change { before, history_before, contents, .. } = &self.change;
         let (base, differences) = history_before.compare(before.as_ref()?, &tree, contents);
         Some(Current { tree, base: base.clone(), differences })
+    }
+
+    fn unpark(&self, parked: &Parked) -> Result<Option<Current>> {
+        let contents = &self.change.contents;
+        let tree = contents.read_tree(parked.tree)?;
+        // With the locked files it is the locked skill, whose record may be newer in other ways.
+        let locked = self.change.before.as_ref();
+        let older = parked
+            .base
+            .as_ref()
+            .filter(|base| locked.is_none_or(|locked| !base.has_same_files(locked)));
+        Ok(older.or(locked).map(|base| Current {
+            differences: differences(base, &tree, contents),
+            base: base.clone(),
+            tree,
+        }))
     }
 
     /// What a target gets that has nothing of the skill.

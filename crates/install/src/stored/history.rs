@@ -9,7 +9,7 @@ use skillfetch_format::{Digest, Origin, Publisher, Result, SkillName};
 use super::read;
 use super::record::RecordV1;
 use crate::approval::{Approval, ApprovalKind};
-use crate::history::{History, SkillHistory};
+use crate::history::{History, Parked, SkillHistory};
 use crate::{Record, Scope, Target, Version, VersionKind};
 
 const VERSION: u32 = 1;
@@ -31,6 +31,9 @@ struct SkillV1 {
     placed: BTreeSet<Target>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     parked: BTreeMap<Target, Digest>,
+    /// The record that a parked tree started as, where that has other files than the active version.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    parked_from: BTreeMap<Target, RecordV1>,
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     unsigned_from: BTreeSet<Origin>,
     /// Narrows `unsigned_from`, where [`publishers_on`] would not give the right ones.
@@ -102,7 +105,7 @@ fn publishers_on(origins: &BTreeSet<Origin>, versions: &[Version]) -> BTreeSet<P
 }
 
 impl From<SkillV1> for SkillHistory {
-    fn from(wire: SkillV1) -> Self {
+    fn from(mut wire: SkillV1) -> Self {
         let versions: Vec<Version> = wire.versions.into_iter().map(Version::from).collect();
         let implied = || {
             let mut publishers = publishers_on(&wire.unsigned_from, &versions);
@@ -113,13 +116,18 @@ impl From<SkillV1> for SkillHistory {
             publishers.extend(roots.into_iter().map(Publisher::of));
             publishers
         };
+        let active = versions.iter().find(|version| Some(version.number) == wire.active);
+        let parked = wire.parked.into_iter().map(|(target, tree)| {
+            let base = wire.parked_from.remove(&target).map(Record::from);
+            (target, Parked { tree, base: base.or_else(|| Some(active?.record.clone())) })
+        });
         Self {
+            parked: parked.collect(),
             unsigned_from: wire.unsigned_publishers.unwrap_or_else(implied),
             last_number: wire.last_number,
             active: wire.active,
             versions,
             placed: wire.placed,
-            parked: wire.parked,
         }
     }
 }
@@ -129,12 +137,19 @@ impl From<&SkillHistory> for SkillV1 {
         let publishers = &history.unsigned_from;
         let origins = publishers.iter().map(Publisher::origin).collect();
         let is_implied = publishers_on(&origins, &history.versions) == *publishers;
+        let (parked, active) = (|| history.parked.iter(), history.active_version());
+        let parked_from = parked().filter_map(|(target, parked)| {
+            let is_other =
+                |base: &&Record| active.is_none_or(|active| !active.record.has_same_files(base));
+            Some((target.clone(), parked.base.as_ref().filter(is_other)?.into()))
+        });
         Self {
             last_number: history.last_number,
             active: history.active,
             versions: history.versions.iter().map(VersionV1::from).collect(),
             placed: history.placed.clone(),
-            parked: history.parked.clone(),
+            parked: parked().map(|(target, parked)| (target.clone(), parked.tree)).collect(),
+            parked_from: parked_from.collect(),
             unsigned_from: origins,
             unsigned_publishers: (!is_implied).then(|| publishers.clone()),
         }

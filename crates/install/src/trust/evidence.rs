@@ -137,6 +137,11 @@ impl Evidence {
         linked.max(self.edit).unwrap_or(Uncovered::Nothing)
     }
 
+    /// Whether `record`, whose evidence this is, claims a signature that there were no bytes to check.
+    pub(crate) fn is_unchecked(&self, record: &Record) -> bool {
+        record.proof() == Proof::Signed && self.proof == Proof::Undeclared && self.edit.is_none()
+    }
+
     pub(super) fn is_own_edit(&self) -> bool {
         self.edit == Some(Uncovered::OwnEdit)
     }

@@ -1,6 +1,6 @@
 //! Whether a skill may be placed or shown to agents. Nothing here does I/O.
 //!
-//! [`decide`] is the one decision, and `decide.rs` lists its rules. It takes [`Evidence`], which is
+//! [`decide()`] is the one decision, and `decide.rs` lists its rules. It takes [`Evidence`], which is
 //! made only from checked bytes, what the user has pinned and approved (`Known`), and their
 //! [`Policy`]. Its [`Verdict`] is the planner's only way to write a skill's files.
 
@@ -19,5 +19,6 @@ pub(crate) use self::known::{
     Knowledge, is_allowed_unsigned, is_needed_as_proof, is_unapproved_edit, may_be_users_edit,
 };
 pub use self::policy::{DisableUnsigned, Policy};
+pub(crate) use self::refusal::Refusal;
 pub use self::update::{ProofChange, Standing, Weakening};
 pub(crate) use self::update::{may_keep_claim, weakenings};
