@@ -33,6 +33,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
                 domain.site();
             }
             Ok(Item::Bad(line)) => assert_printable(&line.message),
+            Ok(Item::AmbiguousRow) => {}
             Err(error) => check_error(&error),
         }
     }
