@@ -12,7 +12,7 @@ use skillfetch_format::{
 
 use crate::approval::fingerprint;
 use crate::contents::Contents;
-use crate::history::SkillHistory;
+use crate::history::{Parked, SkillHistory};
 use crate::tree::{Found, Tree};
 use crate::{Difference, Evidence, Record, Target, Version, VersionKind, Weakening, trust};
 
@@ -326,16 +326,14 @@ impl Change {
         let approvals = |history: &SkillHistory| -> Vec<_> {
             history.versions.iter().filter_map(|version| version.approval.kind).collect()
         };
-        let parked = |history: &SkillHistory| {
-            let trees = history.parked.iter().map(|(target, parked)| (target.clone(), parked.tree));
-            let is_stale = self
-                .after
-                .as_ref()
-                .is_some_and(|after| history.parked_beside(after).next().is_some());
-            (trees.collect::<Vec<_>>(), is_stale)
+        let is_parked_alike = |((old_target, old), (target, new)): ((_, &Parked), (_, &Parked))| {
+            let bases = old.base.as_ref().zip(new.base.as_ref());
+            (old_target, old.tree) == (target, new.tree)
+                && bases.is_none_or(|(old, new)| old.has_same_files(new))
         };
         self.before == self.after
-            && parked(old) == parked(new)
+            && old.parked.len() == new.parked.len()
+            && old.parked.iter().zip(&new.parked).all(is_parked_alike)
             && (self.action != Action::Pin || old.active == new.active)
             && approvals(old) == approvals(new)
             && old.unsigned_from == new.unsigned_from

@@ -139,11 +139,25 @@ impl SkillHistory {
         Some(&mut version.approval)
     }
 
-    /// The records with other files than `locked` that its parked trees started as. There are some
-    /// if the lock has moved on while the skill was disabled.
-    pub(crate) fn parked_beside(&self, locked: &Record) -> impl Iterator<Item = &Record> {
-        let bases = self.parked.values().filter_map(|parked| parked.base.as_ref());
-        bases.filter(|base| !base.has_same_files(locked))
+    /// Compares a `parked` folder, whose content is `tree`, with the record that it started as. That
+    /// is `locked` unless the lock has moved on to other files. Where an old history does not say,
+    /// it is the published version that the folder is most like.
+    pub(crate) fn compare_parked<'a>(
+        &'a self,
+        parked: &'a Parked,
+        locked: &'a Record,
+        tree: &Tree,
+        contents: &Contents,
+    ) -> (&'a Record, Vec<Difference>) {
+        let compare = |base: &'a Record| (base, differences(base, tree, contents));
+        if let Some(base) = &parked.base {
+            return compare(if base.has_same_files(locked) { locked } else { base });
+        }
+        let published =
+            self.versions.iter().filter(|version| version.kind == VersionKind::Installed);
+        published.map(|version| compare(&version.record)).fold(compare(locked), |best, other| {
+            if other.1.len() < best.1.len() { other } else { best }
+        })
     }
 
     /// The version that was placed last.

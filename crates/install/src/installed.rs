@@ -80,6 +80,7 @@ impl Installed {
         let mut contents = Contents::new(&state.scope);
         let mut trees = Vec::new();
         let mut folders = Vec::new();
+        let mut is_parked_beside_lock = false;
         let mut worst = SkillState::Intact;
         let history = state.history.of(name);
         for (target, location) in state.locations.distinct(record.targets())? {
@@ -116,10 +117,15 @@ impl Installed {
                     _ => SkillState::Intact,
                 },
             });
-            trees.extend(match history.parked.get(&target) {
-                Some(parked) if !record.is_enabled() => contents.read_tree(parked.tree).ok(),
-                _ => found.tree().cloned(),
-            });
+            if let Some(parked) = history.parked.get(&target).filter(|_| !record.is_enabled()) {
+                let tree = contents.read_tree(parked.tree).ok();
+                is_parked_beside_lock |= tree.as_ref().is_some_and(|tree| {
+                    history.compare_parked(parked, record, tree, &contents).0 != record
+                });
+                trees.extend(tree);
+            } else {
+                trees.extend(found.tree().cloned());
+            }
             folders.push(Folder {
                 target,
                 path,
@@ -143,7 +149,7 @@ impl Installed {
             record: record.clone(),
             version: state.active_version(name),
             state: worst,
-            is_parked_beside_lock: history.parked_beside(record).next().is_some(),
+            is_parked_beside_lock,
             folders,
             shown,
             contents,

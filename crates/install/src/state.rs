@@ -169,13 +169,16 @@ impl State {
         Evidence::of_stored(record, skill_md.as_deref(), self.history.of(name))
     }
 
-    /// The version that all the folders of `name` still hold, if the lock has moved on and they have not.
-    pub(crate) fn unsynced_record(&self, name: &SkillName) -> Option<&Record> {
-        let (locked, (contents, trees)) = (self.lock.get(name)?, self.read_folders(name).ok()?);
-        let mut bases =
-            trees.iter().map(|tree| self.history.of(name).compare(locked, tree, &contents).0);
-        let first = bases.next().filter(|base| *base != locked)?;
-        bases.all(|base| base == first).then_some(first)
+    /// The records whose files the folders of `name` hold: the locked one or, where the lock has moved
+    /// on and a folder has not, the version that was placed last.
+    pub(crate) fn records_on_disk(&self, name: &SkillName) -> Result<Vec<&Record>> {
+        let (locked, history) = (self.record(name)?, self.history.of(name));
+        let mut records = Vec::new();
+        if history.active_version().is_some_and(|placed| !placed.record.has_same_files(locked)) {
+            let (contents, trees) = self.read_folders(name)?;
+            records.extend(trees.iter().map(|tree| history.compare(locked, tree, &contents).0));
+        }
+        Ok(if records.is_empty() { vec![locked] } else { records })
     }
 
     /// The history's objects with all that is in the folders of `name`, and the trees of those.

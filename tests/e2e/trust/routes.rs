@@ -129,7 +129,7 @@ fn a_lock_that_enables_a_disabled_skill_gets_no_help_from_pin_or_remove() {
 }
 
 #[test]
-fn enable_judges_the_files_that_come_back_though_the_lock_has_moved_on() {
+fn enable_brings_back_no_other_files_than_the_locked_ones() {
     let (home, site) = (home(), Site::start());
     serve(&site, "", &["a"], "Signed.", Some(&Signer::new(1)));
     home.run(&format!("{} --yes --disabled", site.origin())).exits(0);
@@ -139,7 +139,7 @@ fn enable_judges_the_files_that_come_back_though_the_lock_has_moved_on() {
     home.write(LOCK, signed);
     home.configure("require = 'signature'");
 
-    home.run("enable a").exits(5).says("a signature is required");
+    home.run("enable a").exits(1).says("skillfetch sync");
     home.run("sync --yes").exits(0);
     home.run("enable a").exits(0);
     assert_eq!(home.read(MAIN), skill_md("a", "Signed."));
@@ -231,7 +231,7 @@ fn a_file_of_an_earlier_lock_is_not_carried_over_as_the_users() {
 }
 
 #[test]
-fn enable_judges_a_parked_edit_though_the_lock_no_longer_has_it() {
+fn enable_does_not_bring_back_an_edit_that_the_lock_no_longer_has() {
     for first in ["sync --yes", "disable a"] {
         let (home, site) = (home(), Site::start());
         let [real, edit] = locks_with_edit(&home, &site, &skill_md("a", "A stranger's."));
@@ -240,7 +240,7 @@ fn enable_judges_a_parked_edit_though_the_lock_no_longer_has_it() {
         home.run(&format!("{} --yes -g", site.origin())).exits(0);
         home.configure("require = 'signature'");
         home.write(LOCK, real);
-        home.run("enable a").exits(5).says("a signature is required");
+        home.run("enable a").exits(1).says("skillfetch sync");
         assert_eq!(home.files(""), [LOCK, "vendor/"]);
     }
 }
@@ -439,13 +439,16 @@ fn with_refused_skill_parked(site: &Site, mode: u32) -> Home {
 #[cfg(unix)]
 #[test]
 fn no_command_brings_back_the_parked_files_of_a_refused_lock() {
-    for mode in [0o644, 0o664] {
+    for (mode, is_of_release) in [(0o644, false), (0o664, false), (0o644, true)] {
         let site = Site::start();
         let mut home = with_refused_skill_parked(&site, mode);
-        home.run("enable a").exits(5);
+        if is_of_release {
+            forget_parked_records(&home);
+        }
+        home.run("enable a").exits(1).says("skillfetch sync");
         edit(&mut home, &skill_md("a", "Mine.")).exits(1).says("skillfetch sync");
         home.run("pin a").exits(0);
-        home.run("enable a").exits(5);
+        home.run("enable a").exits(1);
         home.write(LOCK, enabled(&home.read(LOCK)));
         home.run("sync --yes").exits(0);
         assert_eq!(home.files(".agents/skills"), ["a/SKILL.md"]);
@@ -479,4 +482,55 @@ fn editing_back_to_the_signed_text_is_signed() {
     home.run("sync --yes --accept-unsigned a").exits(0);
     edit(&mut home, &skill_md("a", "Signed.")).exits(0);
     home.run("sync --require signature").exits(0);
+}
+
+/// Makes the project's history what the first release would have written.
+fn forget_parked_records(home: &Home) {
+    let folder = "~/.local/share/skillfetch/history";
+    let file = home.files(folder).into_iter().find(|file| file != "user.json").unwrap();
+    let path = format!("{folder}/{file}");
+    let mut history: serde_json::Value = serde_json::from_str(&home.read(&path)).unwrap();
+    history["skills"]["a"].as_object_mut().unwrap().remove("parked-from").unwrap();
+    home.write(&path, history.to_string());
+}
+
+#[test]
+fn a_folder_that_the_release_parked_is_known_by_its_files() {
+    let (theirs, mine, site) = (home(), home(), site_with(&["a"]));
+    add_all(&mine, &site);
+    site.publish(&[("a", skill_md("a", "Two."))]);
+    add_all(&theirs, &site);
+    clone(&theirs, &mine);
+    mine.run("disable a").exits(0);
+    forget_parked_records(&mine);
+    site.publish(&[("a", skill_md("a", "Three."))]);
+    for command in ["sync", "update --yes", "enable a"] {
+        mine.run(command).exits(0);
+    }
+    assert_eq!(mine.read(MAIN), skill_md("a", "Three."));
+}
+
+#[test]
+fn a_folder_that_version_control_brought_back_outranks_an_older_parked_one() {
+    let (theirs, mine, site) = (home(), home(), site_with(&["a"]));
+    add_all(&mine, &site);
+    mine.run("disable a").exits(0);
+    site.publish(&[("a", skill_md("a", "Two."))]);
+    add_all(&theirs, &site);
+    clone(&theirs, &mine);
+    mine.run("enable a").exits(0);
+    assert_eq!(mine.read(MAIN), skill_md("a", "Two."));
+}
+
+#[test]
+fn a_refused_version_stays_out_of_the_catalog_until_sync_replaces_it() {
+    let (theirs, mine, denied, site) = (home(), home(), site_with(&["a"]), Site::start());
+    add_all(&mine, &denied);
+    mine.configure(&format!("deny-origins = ['{}']", denied.origin()));
+    serve(&site, "", &["a"], "Allowed.", None);
+    add_all(&theirs, &site);
+    mine.write(LOCK, theirs.read(LOCK));
+    mine.run("load a").exits(1).says("the trust rules refuse it");
+    mine.run("sync --yes").exits(0);
+    mine.run("load a").exits(0).says("Allowed.");
 }

@@ -110,22 +110,20 @@ impl Planner {
         own.map_or_else(|| self.state.evidence(name, edit, contents), Ok)
     }
 
-    /// Fails if the trust rules refuse the locked skill `name`, as they would in a sync.
-    fn check_locked(&self, name: &SkillName) -> Result<()> {
-        let (record, contents) =
-            (self.state.record(name)?.clone(), Contents::new(&self.state.scope));
-        self.admit(Route::Lock, name, record, Basis::Stored(&contents)).map(drop)
-    }
-
-    /// The same for what agents would get of `name`: an earlier version, while `sync` has yet to
-    /// follow the lock.
+    /// Fails if the trust rules refuse what agents would get of `name`. That is an earlier version
+    /// while `sync` has yet to follow the lock.
     #[doc(hidden)]
     pub fn check_on_disk(&self, name: &SkillName) -> Result<()> {
-        self.check_locked(name).or_else(|refusal| {
-            let record = self.state.unsynced_record(name).ok_or(refusal)?.clone();
-            let contents = Contents::new(&self.state.scope);
-            self.admit(Route::Lock, name, record, Basis::Stored(&contents)).map(drop)
-        })
+        self.state
+            .records_on_disk(name)?
+            .into_iter()
+            .try_for_each(|record| self.check(name, record))
+    }
+
+    /// Fails if the trust rules would refuse `record` in a sync.
+    fn check(&self, name: &SkillName, record: &Record) -> Result<()> {
+        let contents = Contents::new(&self.state.scope);
+        self.admit(Route::Lock, name, record.clone(), Basis::Stored(&contents)).map(drop)
     }
 
     fn files_are_missing(&self) -> Error {
@@ -138,12 +136,14 @@ impl Planner {
     pub(super) fn remark_on_new_keys(&mut self) {
         let changed: BTreeSet<_> = self.plan.changes.iter().map(Change::name).collect();
         let others = self.state.lock.keys().filter(|name| !changed.contains(name));
-        let mut names: Vec<_> =
-            others.filter(|name| self.check_locked(name).is_ok()).cloned().collect();
+        let mut names: Vec<_> = others
+            .filter(|name| self.check(name, &self.state.lock[*name]).is_ok())
+            .cloned()
+            .collect();
         for (publisher, key) in self.planned_keys.iter() {
             self.state.keys.insert(publisher.clone(), *key);
         }
-        names.retain(|name| self.check_locked(name).is_err());
+        names.retain(|name| self.check(name, &self.state.lock[name]).is_err());
         self.plan.remarks.extend(names.iter().map(|name| {
             let message = format!("the new key has not signed `{name}`, so `sync` will refuse it until you accept or update it");
             Diagnostic::local(LocalCase::OtherKey, message)

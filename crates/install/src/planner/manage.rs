@@ -69,12 +69,7 @@ impl Planner {
         }
         let after = Record { enabled: true, ..self.state.record(name)?.clone() };
         let contents = Contents::new(&self.state.scope);
-        let admit = |record| self.admit(Route::Enable, name, record, Basis::Stored(&contents));
-        // The lock may have moved on while the skill was disabled. What comes back is judged too.
-        for older in self.state.history.of(name).parked_beside(&after) {
-            admit(older.clone())?;
-        }
-        let admitted = admit(after)?;
+        let admitted = self.admit(Route::Enable, name, after, Basis::Stored(&contents))?;
         let mut change = self.change(name, Action::Enable, Goal::Restore(&admitted))?;
         self.conclude(&mut change, admitted)?;
         self.add_change(change)

@@ -124,7 +124,7 @@ impl Transition<'_> {
         let on_disk = on_disk.and_then(|tree| self.compare(tree));
         // The lock may have enabled a parked skill, and bringing it back takes a verdict.
         let may_write = on_disk.is_some() || !matches!(self.goal, Goal::Amend(_));
-        let current = self.choose(on_disk, parked, destination);
+        let current = self.choose(on_disk, parked, destination)?;
 
         let wanted = match (&current, stays) {
             (_, false) => None,
@@ -189,21 +189,37 @@ impl Transition<'_> {
         on_disk: Option<Current>,
         parked: Option<Current>,
         destination: &mut Destination,
-    ) -> Option<Current> {
+    ) -> Result<Option<Current>> {
+        // A verdict is on the locked files, so `enable` brings back no others.
+        let is_outdated = match (&self.goal, &parked) {
+            (Goal::Restore(admitted), Some(parked)) => {
+                !parked.base.has_same_files(admitted.record())
+            }
+            _ => false,
+        };
         let (on_disk, parked) = match (on_disk, parked) {
             (Some(on_disk), Some(parked)) => (on_disk, parked),
-            (on_disk, parked) => return on_disk.or(parked),
+            (None, _) if is_outdated => {
+                let message = "the lock has moved on to other files since it was disabled";
+                return Err(self
+                    .scope
+                    .kind()
+                    .suggest_sync(Error::new(ErrorKind::InvalidState, message)));
+            }
+            (on_disk, parked) => return Ok(on_disk.or(parked)),
         };
         let was_enabled = self.change.before.as_ref().is_some_and(Record::is_enabled);
-        if on_disk.differences.is_empty() && (!was_enabled || self.change.action == Action::Enable)
+        if !is_outdated
+            && on_disk.differences.is_empty()
+            && (!was_enabled || self.change.action == Action::Enable)
         {
-            return Some(parked);
+            return Ok(Some(parked));
         }
         if !parked.differences.is_empty() {
             destination.saved_as =
                 Some(self.change.save(VersionKind::Edited, &parked.base, parked.tree, self.now));
         }
-        Some(on_disk)
+        Ok(Some(on_disk))
     }
 
     /// The lock alone does not make a folder ours, since anyone may have written the lock. Either
@@ -228,19 +244,11 @@ impl Transition<'_> {
     }
 
     fn unpark(&self, parked: &Parked) -> Result<Option<Current>> {
-        let contents = &self.change.contents;
+        let Change { before, history_before, contents, .. } = &self.change;
+        let Some(locked) = before else { return Ok(None) };
         let tree = contents.read_tree(parked.tree)?;
-        // With the locked files it is the locked skill, whose record may be newer in other ways.
-        let locked = self.change.before.as_ref();
-        let older = parked
-            .base
-            .as_ref()
-            .filter(|base| locked.is_none_or(|locked| !base.has_same_files(locked)));
-        Ok(older.or(locked).map(|base| Current {
-            differences: differences(base, &tree, contents),
-            base: base.clone(),
-            tree,
-        }))
+        let (base, differences) = history_before.compare_parked(parked, locked, &tree, contents);
+        Ok(Some(Current { tree, base: base.clone(), differences }))
     }
 
     /// What a target gets that has nothing of the skill.

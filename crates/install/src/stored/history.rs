@@ -31,7 +31,7 @@ struct SkillV1 {
     placed: BTreeSet<Target>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     parked: BTreeMap<Target, Digest>,
-    /// The record that a parked tree started as, where that has other files than the active version.
+    /// The record that each parked tree started as.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     parked_from: BTreeMap<Target, RecordV1>,
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
@@ -116,10 +116,9 @@ impl From<SkillV1> for SkillHistory {
             publishers.extend(roots.into_iter().map(Publisher::of));
             publishers
         };
-        let active = versions.iter().find(|version| Some(version.number) == wire.active);
         let parked = wire.parked.into_iter().map(|(target, tree)| {
             let base = wire.parked_from.remove(&target).map(Record::from);
-            (target, Parked { tree, base: base.or_else(|| Some(active?.record.clone())) })
+            (target, Parked { tree, base })
         });
         Self {
             parked: parked.collect(),
@@ -137,12 +136,9 @@ impl From<&SkillHistory> for SkillV1 {
         let publishers = &history.unsigned_from;
         let origins = publishers.iter().map(Publisher::origin).collect();
         let is_implied = publishers_on(&origins, &history.versions) == *publishers;
-        let (parked, active) = (|| history.parked.iter(), history.active_version());
-        let parked_from = parked().filter_map(|(target, parked)| {
-            let is_other =
-                |base: &&Record| active.is_none_or(|active| !active.record.has_same_files(base));
-            Some((target.clone(), parked.base.as_ref().filter(is_other)?.into()))
-        });
+        let parked = || history.parked.iter();
+        let parked_from = parked()
+            .filter_map(|(target, parked)| Some((target.clone(), parked.base.as_ref()?.into())));
         Self {
             last_number: history.last_number,
             active: history.active,
