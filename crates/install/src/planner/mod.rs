@@ -2,12 +2,14 @@
 
 mod add;
 mod admission;
+mod carry_over;
 mod clean;
 mod identity;
 mod manage;
 mod overlap;
 mod sync;
 mod transition;
+mod versions;
 
 use std::time::SystemTime;
 

@@ -1,0 +1,65 @@
+//! Adding to the history that a change will leave.
+
+use std::time::SystemTime;
+
+use skillfetch_format::{Bundle, Finding};
+
+use crate::approval::fingerprint;
+use crate::change::origins_of;
+use crate::tree::Tree;
+use crate::{Change, Record, VersionKind, trust};
+
+impl Change {
+    /// Makes `tree`, which started as `base`, a version of the history, and returns its number.
+    pub(super) fn save(
+        &mut self,
+        kind: VersionKind,
+        base: &Record,
+        tree: Tree,
+        now: SystemTime,
+    ) -> u32 {
+        let record = if tree == base.tree() { base.clone() } else { base.edited_to(&tree) };
+        self.save_as(kind, &record, Some(base), tree, now)
+    }
+
+    /// Every version is made here, so that none of a lock's edits can pass for the user's.
+    fn save_as(
+        &mut self,
+        kind: VersionKind,
+        record: &Record,
+        base: Option<&Record>,
+        tree: Tree,
+        now: SystemTime,
+    ) -> u32 {
+        let history = &self.history_before;
+        let is_from_lock = kind == VersionKind::Edited
+            && base.is_some_and(|base| trust::is_unapproved_edit(history, base));
+        let version = self.history_after.save(kind, record, tree.digest(), now);
+        version.is_from_lock |= is_from_lock && version.number > history.last_number;
+        self.kept_trees.push(tree);
+        version.number
+    }
+
+    /// Makes the record that the lock will have a version, and returns its number.
+    pub(super) fn save_after(&mut self, now: SystemTime) -> Option<u32> {
+        let (before, after) = (self.before.clone(), self.after.clone()?);
+        Some(self.save_as(VersionKind::of(&after), &after, before.as_ref(), after.tree(), now))
+    }
+
+    /// Makes that version the active one.
+    pub(super) fn activate(&mut self, now: SystemTime) {
+        self.history_after.active = self.save_after(now);
+    }
+
+    /// Sets the findings, and notes in the active version that its review shows them and where it
+    /// was downloaded from.
+    pub(super) fn show_findings(&mut self, findings: Vec<Finding>, download: Option<&Bundle>) {
+        if let Some(approval) =
+            self.after.as_ref().and_then(|after| self.history_after.approval_of(after))
+        {
+            approval.findings.extend(findings.iter().map(fingerprint));
+            approval.origins.extend(download.into_iter().flat_map(origins_of));
+        }
+        self.findings = findings;
+    }
+}
