@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
-use skillfetch_format::{Digest, Publisher, SkillName, named_enum};
+use skillfetch_format::{Digest, FilePath, Publisher, SkillName, named_enum};
 
 use crate::approval::Approval;
 use crate::contents::Contents;
@@ -141,7 +141,7 @@ impl SkillHistory {
 
     /// Compares a `parked` folder, whose content is `tree`, with the record that it started as. That
     /// is `locked` unless the lock has moved on to other files. Where an old history does not say,
-    /// it is the published version that the folder is most like.
+    /// it is the published version that the folder has files of and is most like.
     pub(crate) fn compare_parked<'a>(
         &'a self,
         parked: &'a Parked,
@@ -153,8 +153,9 @@ impl SkillHistory {
         if let Some(base) = &parked.base {
             return compare(if base.has_same_files(locked) { locked } else { base });
         }
-        let published =
-            self.versions.iter().filter(|version| version.kind == VersionKind::Installed);
+        let published = self.versions.iter().filter(|version| {
+            version.kind == VersionKind::Installed && version.record.has_own_file_in(tree, locked)
+        });
         published.map(|version| compare(&version.record)).fold(compare(locked), |best, other| {
             if other.1.len() < best.1.len() { other } else { best }
         })
@@ -173,10 +174,15 @@ impl SkillHistory {
         tree: &Tree,
         contents: &Contents,
     ) -> (&'a Record, Vec<Difference>) {
+        let main = |record: &Record| record.files().get(&FilePath::skill_md()).copied();
         let from_lock = differences(locked, tree, contents);
         (self.active_version())
             .filter(|version| version.kind == VersionKind::Installed)
             .filter(|version| !version.record.has_same_files(locked))
+            // With the lock's new SKILL.md it is the lock's skill, however few of the other files came.
+            .filter(|version| {
+                main(&version.record) == main(locked) || tree.file("SKILL.md") != main(locked)
+            })
             .map(|version| (&version.record, differences(&version.record, tree, contents)))
             .filter(|(_, from_placed)| from_placed.len() < from_lock.len())
             .unwrap_or((locked, from_lock))

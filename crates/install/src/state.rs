@@ -169,16 +169,20 @@ impl State {
         Evidence::of_stored(record, skill_md.as_deref(), self.history.of(name))
     }
 
-    /// The records whose files the folders of `name` hold: the locked one or, where the lock has moved
-    /// on and a folder has not, the version that was placed last.
+    /// The records that the folders of `name` hold files of: the locked one or, where the lock has
+    /// moved on and a folder has not, the version that was placed last. A mix of them gives both.
     pub(crate) fn records_on_disk(&self, name: &SkillName) -> Result<Vec<&Record>> {
-        let (locked, history) = (self.record(name)?, self.history.of(name));
-        let mut records = Vec::new();
-        if history.active_version().is_some_and(|placed| !placed.record.has_same_files(locked)) {
-            let (contents, trees) = self.read_folders(name)?;
-            records.extend(trees.iter().map(|tree| history.compare(locked, tree, &contents).0));
-        }
-        Ok(if records.is_empty() { vec![locked] } else { records })
+        let (locked, placed) = (self.record(name)?, self.history.of(name).active_version());
+        let Some(placed) = placed.map(Version::record).filter(|old| !old.has_same_files(locked))
+        else {
+            return Ok(vec![locked]);
+        };
+        let (_, trees) = self.read_folders(name)?;
+        let is_old = |tree: &Tree| placed.has_own_file_in(tree, locked);
+        let is_only_old = |tree: &Tree| is_old(tree) && !locked.has_own_file_in(tree, placed);
+        let has_locked = trees.is_empty() || !trees.iter().all(is_only_old);
+        let records = [trees.iter().any(is_old).then_some(placed), has_locked.then_some(locked)];
+        Ok(records.into_iter().flatten().collect())
     }
 
     /// The history's objects with all that is in the folders of `name`, and the trees of those.

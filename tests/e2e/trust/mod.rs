@@ -5,6 +5,8 @@ mod model;
 mod publishers;
 mod routes;
 mod shown;
+#[cfg(unix)]
+mod whose_files;
 
 use serde_json::{Value, json};
 use skillfetch_testkit::{Home, Signer, Site, skill_md};

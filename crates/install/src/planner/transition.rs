@@ -193,7 +193,7 @@ impl Transition<'_> {
         let (on_disk, parked) = match (on_disk, parked) {
             (Some(on_disk), Some(parked)) => (on_disk, parked),
             (None, _) if is_outdated => {
-                let message = "the lock has moved on to other files since it was disabled";
+                let message = "it was disabled with other files than the lock has now";
                 return Err(self
                     .scope
                     .kind()
