@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::Serialize;
-use skillfetch_format::{Digest, named_enum, with_lf_endings};
+use skillfetch_format::{Digest, FilePath, named_enum, with_lf_endings};
 
 use crate::Record;
 use crate::contents::Contents;
@@ -76,6 +76,24 @@ pub(crate) fn differences(record: &Record, found: &Tree, contents: &Contents) ->
     changed
         .chain(added.map(|path| Difference { path: path.clone(), kind: DifferenceKind::Added }))
         .collect()
+}
+
+/// The files of `record` that are in `found`, with any line endings, and that `other` does not have so.
+/// They tell which of two versions a folder holds.
+pub(crate) fn telling_files<'a>(
+    record: &'a Record,
+    other: &'a Record,
+    found: &'a Tree,
+    contents: &'a Contents,
+) -> impl Iterator<Item = &'a FilePath> {
+    let is_telling = |(path, sha256): &(&FilePath, &Digest)| {
+        let is_alike = |file: Digest| {
+            file == **sha256
+                || contents.read(file).is_ok_and(|bytes| is_with_other_endings(&bytes, **sha256))
+        };
+        other.files().get(*path) != Some(sha256) && found.file(path.as_str()).is_some_and(is_alike)
+    };
+    record.files().iter().filter(is_telling).map(|(path, _)| path)
 }
 
 pub(crate) fn is_with_other_endings(bytes: &[u8], locked: Digest) -> bool {

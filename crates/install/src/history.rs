@@ -9,7 +9,7 @@ use skillfetch_format::{Digest, FilePath, Publisher, SkillName, named_enum};
 
 use crate::approval::Approval;
 use crate::contents::Contents;
-use crate::difference::differences;
+use crate::difference::{differences, telling_files};
 use crate::tree::Tree;
 use crate::{Difference, Record, Target};
 
@@ -154,7 +154,8 @@ impl SkillHistory {
             return compare(if base.has_same_files(locked) { locked } else { base });
         }
         let published = self.versions.iter().filter(|version| {
-            version.kind == VersionKind::Installed && version.record.has_own_file_in(tree, locked)
+            version.kind == VersionKind::Installed
+                && telling_files(&version.record, locked, tree, contents).next().is_some()
         });
         published.map(|version| compare(&version.record)).fold(compare(locked), |best, other| {
             if other.1.len() < best.1.len() { other } else { best }
@@ -166,26 +167,32 @@ impl SkillHistory {
         self.versions.iter().find(|version| Some(version.number) == self.active)
     }
 
+    /// The version that was placed last, if the lock has since moved on to other files.
+    pub(crate) fn placed_beside(&self, locked: &Record) -> Option<&Version> {
+        self.active_version().filter(|version| !version.record.has_same_files(locked))
+    }
+
     /// Compares `tree` with `locked` or, if the lock has moved on through version control and the
-    /// folder has not, with the published version that was placed last.
+    /// folder has not, with the version that was placed last. Whose files are in it tells which.
     pub(crate) fn compare<'a>(
         &'a self,
         locked: &'a Record,
         tree: &Tree,
         contents: &Contents,
     ) -> (&'a Record, Vec<Difference>) {
-        let main = |record: &Record| record.files().get(&FilePath::skill_md()).copied();
         let from_lock = differences(locked, tree, contents);
-        (self.active_version())
-            .filter(|version| version.kind == VersionKind::Installed)
-            .filter(|version| !version.record.has_same_files(locked))
-            // With the lock's new SKILL.md it is the lock's skill, however few of the other files came.
-            .filter(|version| {
-                main(&version.record) == main(locked) || tree.file("SKILL.md") != main(locked)
-            })
-            .map(|version| (&version.record, differences(&version.record, tree, contents)))
-            .filter(|(_, from_placed)| from_placed.len() < from_lock.len())
-            .unwrap_or((locked, from_lock))
+        let Some(Version { record: placed, kind, .. }) = self.placed_beside(locked) else {
+            return (locked, from_lock);
+        };
+        let from_placed = differences(placed, tree, contents);
+        let new_files: Vec<_> = telling_files(locked, placed, tree, contents).collect();
+        let has_old_files = telling_files(placed, locked, tree, contents).next().is_some();
+        let is_placed = match () {
+            () if new_files.contains(&&FilePath::skill_md()) => false,
+            () if new_files.is_empty() && has_old_files => true,
+            () => *kind == VersionKind::Installed && from_placed.len() < from_lock.len(),
+        };
+        if is_placed { (placed, from_placed) } else { (locked, from_lock) }
     }
 
     /// Adds a version, unless this very state is one already.

@@ -167,13 +167,6 @@ impl Record {
         self.is_same_download(other) && (self.claim, &self.version) == (other.claim, &other.version)
     }
 
-    /// Whether `tree` holds one of this record's files that `other` does not have with that content.
-    pub(crate) fn has_own_file_in(&self, tree: &Tree, other: &Self) -> bool {
-        self.files.iter().any(|(path, sha256)| {
-            tree.file(path.as_str()) == Some(*sha256) && other.files.get(path) != Some(sha256)
-        })
-    }
-
     /// The folder that it describes.
     pub(crate) fn tree(&self) -> Tree {
         let nodes = self.files.iter().map(|(path, sha256)| {

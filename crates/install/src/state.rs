@@ -8,7 +8,7 @@ use skillfetch_format::{
 };
 
 use crate::contents::Contents;
-use crate::difference::is_with_other_endings;
+use crate::difference::{is_with_other_endings, telling_files};
 use crate::history::History;
 use crate::journal::{self, Guard};
 use crate::keys::Keys;
@@ -172,14 +172,16 @@ impl State {
     /// The records that the folders of `name` hold files of: the locked one or, where the lock has
     /// moved on and a folder has not, the version that was placed last. A mix of them gives both.
     pub(crate) fn records_on_disk(&self, name: &SkillName) -> Result<Vec<&Record>> {
-        let (locked, placed) = (self.record(name)?, self.history.of(name).active_version());
-        let Some(placed) = placed.map(Version::record).filter(|old| !old.has_same_files(locked))
-        else {
+        let locked = self.record(name)?;
+        let Some(placed) = self.history.of(name).placed_beside(locked).map(Version::record) else {
             return Ok(vec![locked]);
         };
-        let (_, trees) = self.read_folders(name)?;
-        let is_old = |tree: &Tree| placed.has_own_file_in(tree, locked);
-        let is_only_old = |tree: &Tree| is_old(tree) && !locked.has_own_file_in(tree, placed);
+        let (contents, trees) = self.read_folders(name)?;
+        let holds = |tree: &Tree, record, other| {
+            telling_files(record, other, tree, &contents).next().is_some()
+        };
+        let is_old = |tree: &Tree| holds(tree, placed, locked);
+        let is_only_old = |tree: &Tree| is_old(tree) && !holds(tree, locked, placed);
         let has_locked = trees.is_empty() || !trees.iter().all(is_only_old);
         let records = [trees.iter().any(is_old).then_some(placed), has_locked.then_some(locked)];
         Ok(records.into_iter().flatten().collect())

@@ -277,3 +277,44 @@ fn a_file_that_the_user_deleted_does_not_make_a_parked_folder_an_older_version()
     home.run("enable a").exits(0);
     assert_eq!(home.files(".agents/skills"), ["a/SKILL.md"]);
 }
+
+#[test]
+fn an_edit_of_one_skill_does_not_become_one_of_the_skill_that_the_lock_has_next() {
+    for first in ["sync --yes --force", "disable a"] {
+        let (theirs, mut mine, unsigned, site) = (home(), home(), Site::start(), Site::start());
+        let text = skill_md("a", "Unsigned.");
+        unsigned.publish(&[(
+            "a",
+            tar_gz(&[File("SKILL.md", text.as_bytes()), File("extra.sh", b"Run.")]),
+        )]);
+        add_all(&mine, &unsigned);
+        edit(&mut mine, &skill_md("a", "Mine.")).exits(0);
+        serve(&site, "", &["a"], "Signed.", Some(&Signer::new(1)));
+        add_all(&theirs, &site);
+        mine.run(&format!("{} --yes -g", site.origin())).exits(0);
+        mine.configure("require = 'signature'");
+        mine.write(LOCK, theirs.read(LOCK));
+
+        mine.run("sync --yes").exits(1).says("--force");
+        edit(&mut mine, &skill_md("a", "Mine again.")).exits(1).says("skillfetch sync");
+        mine.run(first).exits(0);
+        for command in ["pin a 1", "pin a 2", "pin a 3", "enable a"] {
+            mine.run(command);
+            assert!(!mine.exists(EXTRA), "{first}, {command}");
+        }
+        let kinds = mine.run("history a --json").column("versions", "kind");
+        assert_eq!(kinds.iter().filter(|kind| *kind == "edited").count(), 1);
+    }
+}
+
+#[test]
+fn other_line_endings_do_not_hide_which_version_a_folder_holds() {
+    let (theirs, mine, denied, site) = (home(), home(), site_with(&["a"]), Site::start());
+    add_all(&mine, &denied);
+    mine.write(MAIN, mine.read(MAIN).replace('\n', "\r\n"));
+    mine.configure(&format!("deny-origins = ['{}']", denied.origin()));
+    serve(&site, "", &["a"], "Allowed.", None);
+    add_all(&theirs, &site);
+    mine.write(LOCK, theirs.read(LOCK));
+    mine.run("load a").exits(1).says("the trust rules refuse it");
+}

@@ -284,7 +284,19 @@ impl Transition<'_> {
             DifferenceKind::Added => displaced.contains(&difference.path.as_str()),
             DifferenceKind::Mode => false,
         };
-        let edits: Vec<&Difference> = current.differences.iter().filter(is_in_the_way).collect();
+        let mut edits: Vec<&Difference> =
+            current.differences.iter().filter(is_in_the_way).collect();
+        // An edit that the lock no longer has may be the user's own, so it too takes `--force`.
+        let is_dropped_edit = |locked: &&Record| {
+            current.base.is_edited()
+                && !current.base.has_same_files(locked)
+                && destination.found.tree() == Some(&current.tree)
+                && tree != current.tree
+        };
+        let dropped = self.change.before.as_ref().filter(is_dropped_edit);
+        let dropped =
+            dropped.map(|locked| differences(locked, &current.tree, &self.change.contents));
+        edits.extend(dropped.iter().flatten());
         if edits.is_empty() || *overwrite == Overwrite::SaveFirst {
             return Ok(tree);
         }
