@@ -91,7 +91,8 @@ pub(crate) fn telling_files<'a>(
             file == **sha256
                 || contents.read(file).is_ok_and(|bytes| is_with_other_endings(&bytes, **sha256))
         };
-        other.files().get(*path) != Some(sha256) && found.file(path.as_str()).is_some_and(is_alike)
+        let (of_other, file) = (other.files().get(*path).copied(), found.file(path.as_str()));
+        of_other != Some(**sha256) && file != of_other && file.is_some_and(is_alike)
     };
     record.files().iter().filter(is_telling).map(|(path, _)| path)
 }

@@ -318,3 +318,33 @@ fn other_line_endings_do_not_hide_which_version_a_folder_holds() {
     mine.write(LOCK, theirs.read(LOCK));
     mine.run("load a").exits(1).says("the trust rules refuse it");
 }
+
+#[test]
+fn what_enable_places_is_known_as_that_version_when_the_lock_moves_on() {
+    let (home, denied, site) = (home(), site_with(&["a"]), Site::start());
+    add_all(&home, &denied);
+    let first = home.read(LOCK);
+    home.run("remove a --yes").exits(0);
+    serve(&site, "", &["a"], "Signed.", Some(&Signer::new(1)));
+    add_all(&home, &site);
+    let signed = home.read(LOCK);
+    home.delete(".agents");
+    home.write(LOCK, first);
+    home.run("enable a").exits(0);
+
+    home.configure(&format!("deny-origins = ['{}']", denied.origin()));
+    home.write(LOCK, signed);
+    home.run("load a").exits(1).says("the trust rules refuse it");
+    home.run("sync --yes").exits(0);
+    assert_eq!(home.read(MAIN), skill_md("a", "Signed."));
+}
+
+#[test]
+fn a_version_that_changes_only_line_endings_is_no_edit() {
+    let (theirs, mine, site, text) = (home(), home(), Site::start(), skill_md("a", "One."));
+    add_all(&mine, site.publish(&[("a", text.replace('\n', "\r\n"))]));
+    add_all(&theirs, site.publish(&[("a", &text)]));
+    mine.write(LOCK, theirs.read(LOCK));
+    mine.run("sync --yes").exits(0);
+    assert_eq!(mine.read(MAIN), text);
+}

@@ -11,7 +11,7 @@ use super::{Overwrite, Planner};
 use crate::contents::Contents;
 use crate::tree::Node;
 use crate::trust::{self, Route};
-use crate::{Action, Change, Record, SkillState, Target, Version, VersionKind};
+use crate::{Action, Change, Effect, Record, SkillState, Target, Version, VersionKind};
 
 impl Planner {
     fn change(&self, name: &SkillName, action: Action, goal: Goal<'_>) -> Result<Change> {
@@ -71,6 +71,16 @@ impl Planner {
         let contents = Contents::new(&self.state.scope);
         let admitted = self.admit(Route::Enable, name, after, Basis::Stored(&contents))?;
         let mut change = self.change(name, Action::Enable, Goal::Restore(&admitted))?;
+        // Later commands tell whose files a folder holds by the version that was placed last.
+        if change.destinations().iter().any(|destination| destination.effect() != Effect::Keep) {
+            let locked = admitted.record();
+            if self.state.records_on_disk(name)?.iter().any(|held| !held.has_same_files(locked)) {
+                let error =
+                    Error::new(ErrorKind::InvalidState, "one of its folders is behind the lock");
+                return Err(self.state.scope.kind().suggest_sync(error));
+            }
+            change.history_after.active = change.version_number();
+        }
         self.conclude(&mut change, admitted)?;
         self.add_change(change)
     }
