@@ -348,3 +348,28 @@ fn a_version_that_changes_only_line_endings_is_no_edit() {
     mine.run("sync --yes").exits(0);
     assert_eq!(mine.read(MAIN), text);
 }
+
+#[test]
+fn a_file_that_a_pull_leaves_of_a_refused_version_does_not_become_the_users() {
+    for commands in [["disable a", "enable a"], ["sync --yes --force", "pin a 3"]] {
+        let (theirs, mine, denied, site) = (home(), home(), Site::start(), Site::start());
+        let text = skill_md("a", "Unsigned.");
+        denied.publish(&[(
+            "a",
+            tar_gz(&[File("SKILL.md", text.as_bytes()), File("extra.sh", b"Run.")]),
+        )]);
+        add_all(&mine, &denied);
+        mine.configure(&format!("deny-origins = ['{}']", denied.origin()));
+        serve(&site, "", &["a"], "Signed.", Some(&Signer::new(1)));
+        add_all(&theirs, &site);
+        clone(&theirs, &mine);
+
+        mine.run(commands[0]).exits(0);
+        assert_eq!(mine.run("history a --json").column("versions", "number"), [1, 2, 3]);
+        assert_ne!(mine.run(commands[1]).code, Some(0));
+        for command in ["sync --yes", "enable a"] {
+            mine.run(command).exits(0);
+        }
+        assert_eq!(mine.files(".agents/skills"), ["a/SKILL.md"], "{commands:?}");
+    }
+}

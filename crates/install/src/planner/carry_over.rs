@@ -10,6 +10,9 @@ pub(super) struct Current {
     /// The record that it started as.
     pub(super) base: Record,
     pub(super) differences: Vec<Difference>,
+    /// If it mixes the locked files with those of the version that was placed last, that version.
+    /// It is parked and saved as that one, so that its old files never count as the user's.
+    pub(super) mixed_with: Option<Record>,
 }
 
 /// `new` with the user's added files, folders and modes, and the added files that do not go with

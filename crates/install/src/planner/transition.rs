@@ -9,7 +9,7 @@ use super::admission::Admitted;
 use super::carry_over::{Current, carry_over};
 use super::{Overwrite, Planner};
 use crate::contents::Contents;
-use crate::difference::differences;
+use crate::difference::{differences, telling_files};
 use crate::history::Parked;
 use crate::tree::{Found, Tree};
 use crate::{
@@ -140,7 +140,9 @@ impl Transition<'_> {
         }
         // What is placed starts as the new record. What is only put aside stays what it was.
         let base = match (&self.goal, &current) {
-            (Goal::Amend(_), Some(current)) => Some(current.base.clone()),
+            (Goal::Amend(_), Some(current)) => {
+                current.mixed_with.clone().or_else(|| Some(current.base.clone()))
+            }
             _ => self.change.after.clone(),
         };
         if let Some(current) = current {
@@ -158,12 +160,12 @@ impl Transition<'_> {
                 && self.change.history_after.version_of(&current.base).is_none()
                 && self.change.action != Action::Sync;
             if is_only_copy || current.differences.iter().any(is_lost) {
-                destination.saved_as = Some(self.change.save(
-                    VersionKind::Edited,
-                    &current.base,
-                    current.tree,
-                    self.now,
-                ));
+                destination.saved_as = Some(match &current.mixed_with {
+                    Some(placed) => self.change.save_mix(placed, current.tree, self.now),
+                    None => {
+                        self.change.save(VersionKind::Edited, &current.base, current.tree, self.now)
+                    }
+                });
             }
             destination.edits = current.differences;
         }
@@ -232,8 +234,13 @@ impl Transition<'_> {
 
     fn compare(&self, tree: Tree) -> Option<Current> {
         let Change { before, history_before, contents, .. } = &self.change;
-        let (base, differences) = history_before.compare(before.as_ref()?, &tree, contents);
-        Some(Current { tree, base: base.clone(), differences })
+        let locked = before.as_ref()?;
+        let (base, differences) = history_before.compare(locked, &tree, contents);
+        let placed = history_before.placed_beside(base).map(Version::record);
+        let mixed_with = placed
+            .filter(|placed| telling_files(placed, locked, &tree, contents).next().is_some())
+            .cloned();
+        Some(Current { tree, base: base.clone(), differences, mixed_with })
     }
 
     fn unpark(&self, parked: &Parked) -> Result<Option<Current>> {
@@ -241,7 +248,7 @@ impl Transition<'_> {
         let Some(locked) = before else { return Ok(None) };
         let tree = contents.read_tree(parked.tree)?;
         let (base, differences) = history_before.compare_parked(parked, locked, &tree, contents);
-        Ok(Some(Current { tree, base: base.clone(), differences }))
+        Ok(Some(Current { tree, base: base.clone(), differences, mixed_with: None }))
     }
 
     /// What a target gets that has nothing of the skill.
