@@ -349,27 +349,47 @@ fn a_version_that_changes_only_line_endings_is_no_edit() {
     assert_eq!(mine.read(MAIN), text);
 }
 
-#[test]
-fn a_file_that_a_pull_leaves_of_a_refused_version_does_not_become_the_users() {
-    for commands in [["disable a", "enable a"], ["sync --yes --force", "pin a 3"]] {
-        let (theirs, mine, denied, site) = (home(), home(), Site::start(), Site::start());
-        let text = skill_md("a", "Unsigned.");
-        denied.publish(&[(
-            "a",
-            tar_gz(&[File("SKILL.md", text.as_bytes()), File("extra.sh", b"Run.")]),
-        )]);
-        add_all(&mine, &denied);
-        mine.configure(&format!("deny-origins = ['{}']", denied.origin()));
-        serve(&site, "", &["a"], "Signed.", Some(&Signer::new(1)));
-        add_all(&theirs, &site);
-        clone(&theirs, &mine);
+/// A home that has added an archive with a script from `first`, and has then pulled the lock and the
+/// lone SKILL.md of `second`, so that the script is left beside it. Also gives the first lock.
+fn with_mixed_folder(first: &Site, second: &Site) -> (Home, String) {
+    let (theirs, mine, text) = (home(), home(), skill_md("a", "First."));
+    first
+        .publish(&[("a", tar_gz(&[File("SKILL.md", text.as_bytes()), File("extra.sh", b"Run.")]))]);
+    add_all(&mine, first);
+    let lock = mine.read(LOCK);
+    add_all(&theirs, second.publish(&[("a", skill_md("a", "Second."))]));
+    clone(&theirs, &mine);
+    (mine, lock)
+}
 
-        mine.run(commands[0]).exits(0);
-        assert_eq!(mine.run("history a --json").column("versions", "number"), [1, 2, 3]);
-        assert_ne!(mine.run(commands[1]).code, Some(0));
-        for command in ["sync --yes", "enable a"] {
-            mine.run(command).exits(0);
+#[test]
+fn the_older_files_of_a_mixed_folder_do_not_become_the_users() {
+    let sequences: [&[&str]; 3] =
+        [&["disable a", "enable a"], &["sync --yes"], &["remove a --yes", "pin a 3"]];
+    for commands in sequences {
+        let (denied, site) = (Site::start(), Site::start());
+        let (home, _) = with_mixed_folder(&denied, &site);
+        home.configure(&format!("deny-origins = ['{}']", denied.origin()));
+        home.write(".agents/skills/a/notes.md", "Mine.");
+        home.run("pin a").exits(0);
+        assert!(home.exists(EXTRA));
+        for command in commands {
+            home.run(command).exits(0);
         }
-        assert_eq!(mine.files(".agents/skills"), ["a/SKILL.md"], "{commands:?}");
+        assert_eq!(home.files(".agents/skills/a"), ["SKILL.md", "notes.md"], "{commands:?}");
+    }
+}
+
+#[test]
+fn the_locked_files_of_a_mixed_folder_do_not_become_the_users() {
+    for (first, second, exit) in [("disable a", "enable a", 1), ("remove a --yes", "pin a 3", 5)] {
+        let (site, denied) = (Site::start(), Site::start());
+        let (home, earlier) = with_mixed_folder(&site, &denied);
+        home.configure(&format!("deny-origins = ['{}']", denied.origin()));
+        home.write(".agents/skills/a/notes.md", "Mine.");
+        home.run(first).exits(0);
+        home.write(LOCK, earlier.replace("enabled = true", "enabled = false"));
+        home.run(second).exits(exit);
+        assert!(!home.exists(MAIN));
     }
 }

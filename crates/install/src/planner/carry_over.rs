@@ -6,27 +6,23 @@ use crate::{Difference, Record};
 
 /// What one target holds of the skill now.
 pub(super) struct Current {
+    /// Without the files of another version that version control has mixed in. They are not the
+    /// user's, and no verdict on `base` is about them, so they are never carried over, parked or saved.
     pub(super) tree: Tree,
+    /// The folder as it is on disk, unless this is a parked one.
+    pub(super) on_disk: Option<Tree>,
     /// The record that it started as.
     pub(super) base: Record,
     pub(super) differences: Vec<Difference>,
-    /// If it mixes the locked files with those of the version that was placed last, that version.
-    /// It is parked and saved as that one, so that its old files never count as the user's.
-    pub(super) mixed_with: Option<Record>,
 }
 
-/// `new` with the user's added files, folders and modes, and the added files that do not go with
-/// it: those that it has no room for, and those that are only left from the record that was `placed` last.
+/// `new` with the user's added files, folders and modes, and the added files that it has no room for.
 pub(super) fn carry_over<'a>(
     new: &Tree,
     current: &'a Current,
-    placed: Option<&Record>,
     overwrite: Overwrite,
 ) -> (Tree, Vec<&'a str>) {
     let base = current.base.tree();
-    let placed = placed.map(Record::tree).unwrap_or_default();
-    let is_left =
-        |path: &str| placed.file(path).is_some() && placed.file(path) == current.tree.file(path);
     let mut tree = new.clone();
     let mut displaced = Vec::new();
     for (path, node) in &current.tree.nodes {
@@ -42,7 +38,7 @@ pub(super) fn carry_over<'a>(
                 }
             }
             (_, Some(_), _) => {}
-            _ if !new.is_taken(path) && !is_left(path) => {
+            _ if !new.is_taken(path) => {
                 tree.nodes.insert(path.clone(), node.clone());
             }
             _ if new.nodes.get(path) == Some(node)

@@ -125,7 +125,10 @@ impl Transition<'_> {
             (None, true) => self.first_content()?,
         };
         let is_enabled = may_write && self.change.after.as_ref().is_some_and(Record::is_enabled);
-        let wanted_on_disk = wanted.clone().filter(|_| is_enabled);
+        // A folder that only stays is not tidied.
+        let as_it_is = current.as_ref().filter(|_| stays && !matches!(self.goal, Goal::Place(..)));
+        let as_it_is = as_it_is.and_then(|current| current.on_disk.clone());
+        let wanted_on_disk = as_it_is.or(wanted.clone()).filter(|_| is_enabled);
         let is_placed = wanted_on_disk.is_some();
         if is_foreign {
             self.meet_foreign(destination, wanted_on_disk, was_locked)?;
@@ -140,9 +143,7 @@ impl Transition<'_> {
         }
         // What is placed starts as the new record. What is only put aside stays what it was.
         let base = match (&self.goal, &current) {
-            (Goal::Amend(_), Some(current)) => {
-                current.mixed_with.clone().or_else(|| Some(current.base.clone()))
-            }
+            (Goal::Amend(_), Some(current)) => Some(current.base.clone()),
             _ => self.change.after.clone(),
         };
         if let Some(current) = current {
@@ -160,12 +161,12 @@ impl Transition<'_> {
                 && self.change.history_after.version_of(&current.base).is_none()
                 && self.change.action != Action::Sync;
             if is_only_copy || current.differences.iter().any(is_lost) {
-                destination.saved_as = Some(match &current.mixed_with {
-                    Some(placed) => self.change.save_mix(placed, current.tree, self.now),
-                    None => {
-                        self.change.save(VersionKind::Edited, &current.base, current.tree, self.now)
-                    }
-                });
+                destination.saved_as = Some(self.change.save(
+                    VersionKind::Edited,
+                    &current.base,
+                    current.tree,
+                    self.now,
+                ));
             }
             destination.edits = current.differences;
         }
@@ -232,15 +233,20 @@ impl Transition<'_> {
                 && !differences(before, tree, &self.change.contents).iter().any(is_unlike)
     }
 
-    fn compare(&self, tree: Tree) -> Option<Current> {
+    fn compare(&self, on_disk: Tree) -> Option<Current> {
         let Change { before, history_before, contents, .. } = &self.change;
         let locked = before.as_ref()?;
-        let (base, differences) = history_before.compare(locked, &tree, contents);
-        let placed = history_before.placed_beside(base).map(Version::record);
-        let mixed_with = placed
-            .filter(|placed| telling_files(placed, locked, &tree, contents).next().is_some())
-            .cloned();
-        Some(Current { tree, base: base.clone(), differences, mixed_with })
+        let base = history_before.compare(locked, &on_disk, contents).0;
+        let placed = history_before.placed_beside(locked).map(Version::record);
+        let other = placed.map(|placed| if base == locked { placed } else { locked });
+        let mut tree = on_disk.clone();
+        for path in
+            other.into_iter().flat_map(|other| telling_files(other, base, &on_disk, contents))
+        {
+            tree.nodes.remove(path.as_str());
+        }
+        let differences = differences(base, &tree, contents);
+        Some(Current { tree, on_disk: Some(on_disk), base: base.clone(), differences })
     }
 
     fn unpark(&self, parked: &Parked) -> Result<Option<Current>> {
@@ -248,7 +254,7 @@ impl Transition<'_> {
         let Some(locked) = before else { return Ok(None) };
         let tree = contents.read_tree(parked.tree)?;
         let (base, differences) = history_before.compare_parked(parked, locked, &tree, contents);
-        Ok(Some(Current { tree, base: base.clone(), differences, mixed_with: None }))
+        Ok(Some(Current { tree, on_disk: None, base: base.clone(), differences }))
     }
 
     /// What a target gets that has nothing of the skill.
@@ -273,12 +279,7 @@ impl Transition<'_> {
         let Goal::Place(_, new, overwrite) = &self.goal else {
             return Ok(current.tree.clone());
         };
-        let (tree, displaced) = carry_over(
-            new,
-            current,
-            self.change.history_before.active_version().map(Version::record),
-            *overwrite,
-        );
+        let (tree, displaced) = carry_over(new, current, *overwrite);
         // Putting a deleted file back loses nothing, but a new version must not do so unnoticed.
         let is_new_version =
             current.base.tree().files().ne(new.files()) && !current.tree.nodes.is_empty();
@@ -297,7 +298,7 @@ impl Transition<'_> {
         let is_dropped_edit = |locked: &&Record| {
             current.base.is_edited()
                 && !current.base.has_same_files(locked)
-                && destination.found.tree() == Some(&current.tree)
+                && current.on_disk.is_some()
                 && tree != current.tree
         };
         let dropped = self.change.before.as_ref().filter(is_dropped_edit);

@@ -19,16 +19,7 @@ impl Change {
         now: SystemTime,
     ) -> u32 {
         let record = if tree == base.tree() { base.clone() } else { base.edited_to(&tree) };
-        self.save_as(kind, &record, self.is_from_lock(base), tree, now)
-    }
-
-    /// Saves `tree`, which has files of the version `placed` and of the lock's. That is no edit of the user's.
-    pub(super) fn save_mix(&mut self, placed: &Record, tree: Tree, now: SystemTime) -> u32 {
-        self.save_as(VersionKind::Edited, &placed.edited_to(&tree), true, tree, now)
-    }
-
-    fn is_from_lock(&self, base: &Record) -> bool {
-        trust::is_unapproved_edit(&self.history_before, base)
+        self.save_as(kind, &record, Some(base), tree, now)
     }
 
     /// Every version is made here, so that none of a lock's edits can pass for the user's.
@@ -36,22 +27,23 @@ impl Change {
         &mut self,
         kind: VersionKind,
         record: &Record,
-        is_from_lock: bool,
+        base: Option<&Record>,
         tree: Tree,
         now: SystemTime,
     ) -> u32 {
+        let history = &self.history_before;
+        let is_from_lock = kind == VersionKind::Edited
+            && base.is_some_and(|base| trust::is_unapproved_edit(history, base));
         let version = self.history_after.save(kind, record, tree.digest(), now);
-        let is_new = version.number > self.history_before.last_number;
-        version.is_from_lock |= is_from_lock && is_new && kind == VersionKind::Edited;
+        version.is_from_lock |= is_from_lock && version.number > history.last_number;
         self.kept_trees.push(tree);
         version.number
     }
 
     /// Makes the record that the lock will have a version, and returns its number.
     pub(super) fn save_after(&mut self, now: SystemTime) -> Option<u32> {
-        let is_from_lock = self.before.as_ref().is_some_and(|before| self.is_from_lock(before));
-        let after = self.after.clone()?;
-        Some(self.save_as(VersionKind::of(&after), &after, is_from_lock, after.tree(), now))
+        let (before, after) = (self.before.clone(), self.after.clone()?);
+        Some(self.save_as(VersionKind::of(&after), &after, before.as_ref(), after.tree(), now))
     }
 
     /// Makes that version the active one.
