@@ -21,7 +21,7 @@ pub(crate) enum Purpose {
     Listing,
     /// A SKILL.md or an archive.
     Skill,
-    /// A file beside a SKILL.md.
+    /// A file beside a SKILL.md, or an answer of a git server.
     File,
     Robots,
 }
@@ -94,6 +94,10 @@ impl<'a> Sink<'a> {
     ) -> Self {
         let (reservation, loan) = (budget.reserve(), holding.map(Holding::loan));
         Self { bytes: Vec::new(), purpose, limits, reservation, loan }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.bytes.len()
     }
 
     /// Whether the rest of the body is of no interest.

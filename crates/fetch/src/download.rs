@@ -1,14 +1,12 @@
 //! Downloading and verifying one skill, in memory.
 
 use skillfetch_format::{
-    Artifact, Entry, Error, ErrorKind, Limit, NextStep, Origin, Proof, Publisher, Result,
-    is_archive,
+    Entry, Error, ErrorKind, Limit, NextStep, Origin, Proof, Publisher, Result, is_archive,
 };
-use url::Url;
 
-use crate::address::{self, Reach};
+use crate::address::Reach;
+use crate::archives::{OpenArchive, Served, without_fragment};
 use crate::body::Purpose;
-use crate::fetcher::Response;
 use crate::policy::Route;
 use crate::{
     CacheMode, Discovery, Download, DownloadOptions, Fetcher, Grants, MemoryBudget, freshness,
@@ -66,7 +64,7 @@ impl Fetcher {
         }
         self.check(discovery, entry, &options.grants)?;
         let route = discovery.route(entry, &options.grants);
-        self.download_by(&route, discovery.publisher(), entry, options).await
+        self.download_by(&route, &discovery.archive, discovery.publisher(), entry, options).await
     }
 
     /// Downloads what a lock recorded, with no listing. `entry` carries the locked hash.
@@ -82,71 +80,65 @@ impl Fetcher {
         let is_free = Origin::of(entry.url()) == publisher.origin()
             || self.is_private_host(publisher.source()).await;
         let reach = if is_free { self.first_reach() } else { Reach::PublicOnly };
-        let site = (entry.url() == publisher.source()).then(|| entry.url().clone());
+        let site = Some(without_fragment(entry.url())).filter(|url| url == publisher.source());
         let route = Route { origins, site, reach };
-        self.download_by(&route, publisher, entry, options).await
-    }
-
-    /// Whether `url` is known to be on a private host. Behind a proxy or offline, a name is not.
-    async fn is_private_host(&self, url: &Url) -> bool {
-        let can_look_up = self.settings.cache_mode != CacheMode::Offline
-            && self.settings.proxies.for_url(url).is_ok_and(|proxy| proxy.is_none());
-        let addresses = match (address::literal(url), url.domain()) {
-            (Some(address), _) => vec![address],
-            (None, Some(name)) if can_look_up => {
-                self.settings.resolver.resolve(name).await.unwrap_or_default()
-            }
-            (None, _) => Vec::new(),
-        };
-        !addresses.is_empty() && !addresses.into_iter().any(address::is_public)
+        self.download_by(&route, &options.archive, publisher, entry, options).await
     }
 
     async fn download_by(
         &self,
         route: &Route,
+        archive: &OpenArchive,
         publisher: &Publisher,
         entry: &Entry,
         options: &DownloadOptions,
     ) -> Result<Download> {
-        let mut response = self.get(entry.url(), route, Purpose::Skill, &options.budget).await?;
+        let served = if archive.serves(entry.url()) {
+            archive.open(self, entry.url(), route, true).await?
+        } else {
+            self.request(route, entry, &options.budget).await?
+        };
+        let route = Route { reach: served.reach, site: None, ..route.clone() };
+        let mut download = self.verify(served, publisher, entry, &options.budget).await?;
+        linked::complete(self, &mut download, route, options).await?;
+        Ok(download)
+    }
+
+    async fn request(&self, route: &Route, entry: &Entry, budget: &MemoryBudget) -> Result<Served> {
+        let mut response = self.get(entry.url(), route, Purpose::Skill, budget).await?;
         // Some documentation hosts list SKILL.md and serve skill.md.
         if freshness::is_gone(response.answer.status)
             && entry.url().path().ends_with("/SKILL.md")
             && entry.url().path().contains("/.well-known/")
             && let Ok(lower_case) = entry.url().join("skill.md")
-            && let Ok(mut other) =
-                self.get(&lower_case, route, Purpose::Skill, &options.budget).await
+            && let Ok(mut other) = self.get(&lower_case, route, Purpose::Skill, budget).await
             && other.answer.status.is_success()
         {
             other.held.append(&mut response.held);
             response = other;
         }
         self.success(&response).map_err(|error| hint_at_missing_prefix(error, entry))?;
-
-        let route = Route { reach: response.reach, site: None, ..route.clone() };
-        let mut download = self.verify(response, publisher, entry, &options.budget).await?;
-        linked::complete(self, &mut download, route, options).await?;
-        Ok(download)
+        Ok(Served::of(response))
     }
 
     async fn verify(
         &self,
-        response: Response,
+        Served { artifact, held, .. }: Served,
         publisher: &Publisher,
         entry: &Entry,
         budget: &MemoryBudget,
     ) -> Result<Download> {
-        let Response { url, answer, held, .. } = response;
+        let body = artifact.bytes();
         let mut reservation = budget.reserve();
-        reservation.grow(answer.body.len(), self.limits())?;
-        let unpacking =
-            if is_archive(&answer.body) { Some(self.unpacking.lock().await) } else { None };
+        // An archive of many skills is in memory once, and not for each.
+        reservation
+            .grow(if entry.url().fragment().is_some() { 0 } else { body.len() }, self.limits())?;
+        let unpacking = if is_archive(body) { Some(self.unpacking.lock().await) } else { None };
         let (allowed, left) = (self.limits().get(Limit::UnpackedBytes), budget.left(self.limits()));
         let limits = self.limits().clone().with(Limit::UnpackedBytes, allowed.min(left));
-        let is_quick = unpacking.is_none() && answer.body.len() <= MAX_QUICK_BYTES;
+        let is_quick = unpacking.is_none() && body.len() <= MAX_QUICK_BYTES;
         let (owned_entry, publisher) = (entry.clone(), publisher.clone());
-        let verify =
-            move || Artifact::new(answer.body, url).verify(&owned_entry, &publisher, &limits);
+        let verify = move || artifact.verify(&owned_entry, &publisher, &limits);
         let outcome =
             if is_quick { Ok(verify()) } else { tokio::task::spawn_blocking(verify).await };
         let bundle = match outcome {

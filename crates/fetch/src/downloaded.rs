@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use skillfetch_format::{Bundle, Diagnostic, FilePath};
+use skillfetch_format::{Bundle, Diagnostic, FilePath, Limits, Result};
 
+use crate::archives::OpenArchive;
 use crate::body::Reservation;
 use crate::{Grants, Held, MemoryBudget};
 
@@ -33,6 +34,7 @@ pub struct DownloadOptions {
     pub installed_files: BTreeSet<FilePath>,
     /// The memory that the downloads share.
     pub budget: MemoryBudget,
+    pub(crate) archive: OpenArchive,
 }
 
 /// A verified skill, with the cache entries that wait for its approval.
@@ -44,6 +46,13 @@ pub struct Download {
 }
 
 impl Download {
+    /// A skill that came with no request of a site's, and takes its share of `budget`.
+    pub fn of(bundle: Bundle, budget: &MemoryBudget, limits: &Limits) -> Result<Self> {
+        let mut reservation = budget.reserve();
+        reservation.grow(bundle.size(), limits)?;
+        Ok(Self { bundle, held: Held::default(), reservation })
+    }
+
     /// The skill.
     pub fn bundle(&self) -> &Bundle {
         &self.bundle

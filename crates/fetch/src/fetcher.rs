@@ -36,7 +36,7 @@ pub trait Conduct: Pace {
 #[derive(Clone)]
 pub struct Fetcher {
     pub(crate) settings: Arc<Settings>,
-    transport: Arc<Transport>,
+    pub(crate) transport: Arc<Transport>,
     /// On a visit, who admits each request.
     conduct: Option<Arc<dyn Conduct>>,
     /// While revalidating, the listings that have answered, since several sources may share one.
@@ -130,11 +130,8 @@ impl Fetcher {
                 None => None,
             };
             let request = transport::Request {
-                url: &current,
                 headers: validators.map(Validators::into_conditions).unwrap_or_default(),
-                reach: route.reach,
-                purpose,
-                budget,
+                ..transport::Request::get(&current, route.reach, purpose, budget)
             };
             let (answer, is_from_cache) =
                 self.hop_once(request, &mut held).await.map_err(|error| error.context(&current))?;
@@ -284,7 +281,7 @@ impl Fetcher {
     }
 }
 
-fn redirect_target(from: &Url, answer: &Answer) -> Result<Url> {
+pub(crate) fn redirect_target(from: &Url, answer: &Answer) -> Result<Url> {
     let target = answer.header("location").and_then(|location| from.join(location).ok());
 
     let mut target = target.filter(is_plain_web_url).ok_or_else(|| {

@@ -6,6 +6,7 @@
 
 mod address;
 mod answer;
+mod archives;
 mod body;
 mod cache;
 mod clients;
@@ -15,6 +16,8 @@ mod downloaded;
 mod failure;
 mod fetcher;
 mod freshness;
+mod git;
+mod hosts;
 mod inspect;
 mod linked;
 mod policy;
@@ -30,6 +33,7 @@ pub use cache::{CACHE_FOLDER, Held};
 pub use discovery::{Attempt, Discovery, Outcome};
 pub use downloaded::{Download, DownloadOptions, LinkedFiles};
 pub use fetcher::{Conduct, Fetcher};
+pub use git::{GitEndpoint, Greeting};
 pub use inspect::{Inspection, Inspector};
 pub use policy::Grants;
 pub use proxy::Proxies;

@@ -55,6 +55,10 @@ impl Token {
         self.0.clone()
     }
 
+    pub(crate) fn secret(&self) -> &[u8] {
+        &self.0.as_bytes()["Bearer ".len()..]
+    }
+
     /// A cache key that keeps what this token saw apart from what others may see.
     pub(crate) fn cache_key(&self, url: &str) -> Digest {
         Digest::of([url.as_bytes(), b"\n", self.0.as_bytes()].concat())

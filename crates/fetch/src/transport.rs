@@ -33,6 +33,21 @@ pub(crate) struct Request<'a> {
     pub(crate) reach: Reach,
     pub(crate) purpose: Purpose,
     pub(crate) budget: &'a MemoryBudget,
+    /// With this it is a POST, which must be as safe to repeat as a GET.
+    pub(crate) body: Option<Bytes>,
+    /// Is told how many bytes have arrived.
+    pub(crate) progress: Option<&'a (dyn Fn(usize) + Sync)>,
+}
+
+impl<'a> Request<'a> {
+    pub(crate) fn get(
+        url: &'a Url,
+        reach: Reach,
+        purpose: Purpose,
+        budget: &'a MemoryBudget,
+    ) -> Self {
+        Self { url, headers: HeaderMap::new(), reach, purpose, budget, body: None, progress: None }
+    }
 }
 
 pub(crate) struct Transport {
@@ -46,7 +61,7 @@ impl Transport {
         Self { clients, visit, open_requests: Semaphore::new(MAX_OPEN_REQUESTS) }
     }
 
-    /// Sends a GET, again after a pause where the failure may pass.
+    /// Sends the request, again after a pause where the failure may pass.
     pub(crate) async fn get(&self, request: &Request<'_>, settings: &Settings) -> Result<Answer> {
         if let Some(visit) = &self.visit {
             return self.get_on_visit(visit, request, settings).await;
@@ -106,14 +121,24 @@ impl Transport {
         }
     }
 
-    async fn get_once(&self, request: &Request<'_>, settings: &Settings) -> Result<Answer> {
+    pub(crate) async fn get_once(
+        &self,
+        request: &Request<'_>,
+        settings: &Settings,
+    ) -> Result<Answer> {
         let Request { url, purpose, .. } = *request;
         let proxy = settings.proxies.for_url(url)?;
         let visit = self.visit.as_ref();
         let client = self.clients.get(url, request.reach, proxy.as_ref(), visit, settings)?;
-        let mut builder = (client.get(url.clone()).headers(request.headers.clone()))
-            .header(header::ACCEPT_ENCODING, "gzip");
-        if let Some(token) = settings.token(url) {
+        let builder = match &request.body {
+            Some(body) => client.post(url.clone()).body(body.clone()),
+            None => client.get(url.clone()),
+        };
+        let mut builder =
+            builder.headers(request.headers.clone()).header(header::ACCEPT_ENCODING, "gzip");
+        if let Some(token) =
+            settings.token(url).filter(|_| !request.headers.contains_key(header::AUTHORIZATION))
+        {
             builder = builder.header(header::AUTHORIZATION, token.header());
         }
         let deadline = Instant::now() + settings.limits.duration(Limit::RequestSeconds);
@@ -150,6 +175,7 @@ impl Transport {
                 Some(chunk) => sink.push(&chunk).await?,
                 None => break,
             }
+            request.progress.inspect(|progress| progress(sink.len()));
         }
         answer.body = sink.finish(answer.header("content-encoding").unwrap_or_default()).await?;
         Ok(answer)

@@ -1,27 +1,43 @@
-//! Verifying a download: the one way to a [`Bundle`].
+//! Verifying a site's download: the one way to a [`Bundle`] that has a proof.
 
 use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use url::Url;
 
+use crate::archive::Unpacked;
 use crate::file::Files;
 use crate::{
-    Bundle, Code, Diagnostic, Digest, Entry, Error, ErrorKind, File, FilePath, Limit, Limits,
-    Proof, Publisher, Result, SkillMd, SkillName, archive, link, looks_like_html, with_lf_endings,
+    Bundle, Code, Container, Diagnostic, Digest, Entry, Error, ErrorKind, File, FilePath, FileTree,
+    Limit, Limits, Listing, Proof, Publisher, Result, Selection, archive, looks_like_html,
+    with_lf_endings,
 };
 
-/// The unverified bytes that a URL gave: a SKILL.md, a .zip or a .tar.gz.
+/// The unverified bytes that a URL gave: a SKILL.md, a .zip or a .tar.gz. An archive may hold many
+/// skills, so clones share the work of hashing and unpacking it.
 #[derive(Clone, Debug)]
 pub struct Artifact {
     bytes: Bytes,
     served_from: Url,
+    digest: Arc<OnceLock<Digest>>,
+    unpacked: Arc<OnceLock<Result<Unpacked>>>,
 }
 
 impl Artifact {
     /// The `bytes` that `served_from` answered with.
     pub fn new(bytes: Bytes, served_from: Url) -> Self {
-        Self { bytes, served_from }
+        Self { bytes, served_from, digest: Arc::default(), unpacked: Arc::default() }
+    }
+
+    /// The bytes.
+    pub fn bytes(&self) -> &Bytes {
+        &self.bytes
+    }
+
+    /// The URL that answered.
+    pub fn served_from(&self) -> &Url {
+        &self.served_from
     }
 
     /// The files in `bytes`, with nothing verified: for examining a skill, not for installing it.
@@ -31,11 +47,42 @@ impl Artifact {
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<BTreeMap<FilePath, File>> {
         if archive::is_archive(bytes) {
-            return archive::unpack(bytes, limits, diagnostics);
+            return archive::unpack(bytes, limits)?.root_files(limits, diagnostics);
         }
         archive::reject_other_formats(bytes)?;
         limits.check(Limit::SkillMdBytes, bytes.len())?;
         Ok(Files::from([(FilePath::skill_md(), File::new(bytes.clone(), false))]))
+    }
+
+    /// The tree of the archive in `bytes`, with what `selection` is in it.
+    pub fn into_tree(
+        bytes: &[u8],
+        selection: &Selection,
+        limits: &Limits,
+    ) -> Result<(FileTree, Selection)> {
+        let unpacked = archive::unpack(bytes, limits)?;
+        let selection = unpacked.without_wrapper(selection);
+        Ok((unpacked.tree, selection))
+    }
+
+    /// The skills of the archive at `url`, unless it is just one skill or none, or cannot be read.
+    pub fn list(
+        &self,
+        url: &Url,
+        selection: &Selection,
+        limits: &Limits,
+    ) -> Option<Result<Listing>> {
+        let unpacked = archive::is_archive(&self.bytes).then(|| self.unpacked(limits))?.ok()?;
+        let is_plain = unpacked.is_one_skill() || unpacked.tree.skill_folders().next().is_none();
+        (!is_plain || !selection.path.is_root() || selection.is_full_depth)
+            .then(|| unpacked.list(&Container::Archive(url.clone()), selection, limits))
+    }
+
+    fn unpacked(&self, limits: &Limits) -> Result<&Unpacked> {
+        self.unpacked
+            .get_or_init(|| archive::unpack(&self.bytes, limits))
+            .as_ref()
+            .map_err(Error::clone)
     }
 
     /// Checks the hash and the signature that `entry` declares, and only then unpacks and parses.
@@ -45,45 +92,27 @@ impl Artifact {
         }
         let is_archive = archive::is_archive(&self.bytes);
         let mut diagnostics = Vec::new();
-        let bytes = check_digest(self.bytes, entry, is_archive, &mut diagnostics)?;
+        let actual = *self.digest.get_or_init(|| Digest::of(&self.bytes));
+        let bytes = check_digest(self.bytes.clone(), actual, entry, is_archive, &mut diagnostics)?;
         let in_context = |error: Error| error.context(&entry.url).of_the_site();
 
-        let files = Self::unpack(&bytes, limits, &mut diagnostics).map_err(in_context)?;
+        let files = if is_archive {
+            self.unpacked(limits).and_then(|all| all.files_for(entry, limits, &mut diagnostics))
+        } else {
+            Self::unpack(&bytes, limits, &mut diagnostics)
+        };
+        let files = files.map_err(in_context)?;
         let main = files.get(&FilePath::skill_md()).map(File::bytes).cloned().unwrap_or_default();
         let proof = check_signature(entry, &bytes, &main, files.len(), &mut diagnostics)?;
-        let skill_md = SkillMd::parse(&main, limits).map_err(|error| {
-            in_context(if is_archive {
-                error.context("SKILL.md")
-            } else {
-                error.context("not a skill")
-            })
-        })?;
-        diagnostics
-            .extend(skill_md.diagnostics().iter().map(|remark| remark.clone().in_file("SKILL.md")));
-
-        let name = [
-            skill_md.name(),
-            Some(entry.name()),
-            link::suggested_name(&entry.url).as_deref(),
-            entry.url.host_str(),
-        ]
-        .into_iter()
-        .flatten()
-        .find_map(SkillName::slug)
-        .ok_or_else(|| {
-            in_context(Error::new(ErrorKind::InvalidContent, "it has no usable name"))
-        })?;
+        let what = if is_archive { "SKILL.md" } else { "not a skill" };
+        let bundle = Bundle::of_files(files, entry, publisher, diagnostics, limits, what)
+            .map_err(in_context)?;
         Ok(Bundle {
-            name,
-            entry: entry.clone(),
-            publisher: publisher.clone(),
             served_from: self.served_from,
-            sha256: Digest::of(&bytes),
+            sha256: entry.sha256.unwrap_or(actual),
             proof,
-            is_archive,
-            files,
-            skill_md,
-            diagnostics,
+            is_whole: is_archive,
+            ..bundle
         })
     }
 }
@@ -92,6 +121,7 @@ impl Artifact {
 /// line endings, because one generator hashes that form.
 fn check_digest(
     bytes: Bytes,
+    actual: Digest,
     entry: &Entry,
     is_archive: bool,
     diagnostics: &mut Vec<Diagnostic>,
@@ -99,7 +129,6 @@ fn check_digest(
     let Some(declared) = entry.sha256 else {
         return Ok(bytes);
     };
-    let actual = Digest::of(&bytes);
     if actual == declared {
         return Ok(bytes);
     }

@@ -9,11 +9,11 @@ use crate::file::{Files, check_files};
 use crate::findings::{self, Finding};
 use crate::skill_md::references;
 use crate::{
-    Diagnostic, Digest, Entry, File, FilePath, Limits, Proof, Publisher, Result, SigningKey,
-    SkillMd, SkillName, decode_text, link,
+    Diagnostic, Digest, Entry, Error, ErrorKind, File, FilePath, Limits, Proof, Publisher, Result,
+    SigningKey, SkillMd, SkillName, decode_text, link,
 };
 
-/// A skill that was downloaded and verified. It is made by [`crate::Artifact::verify`].
+/// A skill that was downloaded and verified.
 #[derive(Clone, Debug)]
 pub struct Bundle {
     pub(crate) name: SkillName,
@@ -22,13 +22,46 @@ pub struct Bundle {
     pub(crate) served_from: Url,
     pub(crate) sha256: Digest,
     pub(crate) proof: Proof,
-    pub(crate) is_archive: bool,
+    /// Whether it came with all its files, as from an archive.
+    pub(crate) is_whole: bool,
     pub(crate) files: Files,
     pub(crate) skill_md: SkillMd,
     pub(crate) diagnostics: Vec<Diagnostic>,
 }
 
 impl Bundle {
+    /// The skill that `files` are, with no proof. A fault of its main file is put down to `what`.
+    pub(crate) fn of_files(
+        files: Files,
+        entry: &Entry,
+        publisher: &Publisher,
+        mut diagnostics: Vec<Diagnostic>,
+        limits: &Limits,
+        what: &str,
+    ) -> Result<Self> {
+        let main = files.get(&FilePath::skill_md()).map(File::bytes).cloned().unwrap_or_default();
+        let skill_md = SkillMd::parse(&main, limits).map_err(|error| error.context(what))?;
+        diagnostics
+            .extend(skill_md.diagnostics().iter().map(|remark| remark.clone().in_file("SKILL.md")));
+        let suggested = link::suggested_name(&entry.url);
+        let names =
+            [skill_md.name(), Some(entry.name()), suggested.as_deref(), entry.url.host_str()];
+        let name = (names.into_iter().flatten().find_map(SkillName::slug))
+            .ok_or_else(|| Error::new(ErrorKind::InvalidContent, "it has no usable name"))?;
+        Ok(Self {
+            name,
+            entry: entry.clone(),
+            publisher: publisher.clone(),
+            served_from: entry.url.clone(),
+            sha256: Digest::of(&main),
+            proof: Proof::Undeclared,
+            is_whole: true,
+            files,
+            skill_md,
+            diagnostics,
+        })
+    }
+
     /// The folder's name: the frontmatter's if that is portable, else a slug of it, else the
     /// listing's.
     pub fn name(&self) -> &SkillName {
@@ -50,7 +83,7 @@ impl Bundle {
         &self.served_from
     }
 
-    /// The hash of the SKILL.md or the archive.
+    /// The hash of the archive, or else of the SKILL.md.
     pub fn sha256(&self) -> Digest {
         self.sha256
     }
@@ -111,7 +144,7 @@ impl Bundle {
     /// that the bundle lacks. An archive is whole, so it lacks none.
     #[doc(hidden)]
     pub fn missing_references(&self, from: &FilePath) -> Vec<(FilePath, Url)> {
-        let Some(file) = self.files.get(from).filter(|_| from.is_markdown() && !self.is_archive)
+        let Some(file) = self.files.get(from).filter(|_| from.is_markdown() && !self.is_whole)
         else {
             return Vec::new();
         };

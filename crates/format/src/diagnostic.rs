@@ -153,6 +153,14 @@ named_enum! {
         HiddenText = "hidden-text",
         /// A site lists skills in its llms.txt, and has no index.
         NoIndex = "no-index",
+        /// A repository or a folder has a copy, a submodule or a manifest that the user should know of.
+        SourceLayout = "source-layout",
+        /// A tag leads to another commit than the locked one.
+        MovedTag = "moved-tag",
+        /// A name is both a tag's and a branch's.
+        AmbiguousRef = "ambiguous-ref",
+        /// A repository has skills that it lacked at the locked commit.
+        NewSkill = "new-skill",
     }
 }
 

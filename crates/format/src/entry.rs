@@ -9,7 +9,10 @@ use url::Url;
 use crate::link::{self, Shape};
 use crate::signature::Signature;
 use crate::text::one_line;
-use crate::{Digest, Error, FilePath, Proof, SigningKey, SkillMd, SkillName, named_enum};
+use crate::{
+    Code, Container, Diagnostic, Digest, Error, FilePath, Proof, Revision, SigningKey, SkillMd,
+    SkillName, Subtree, TreePath, named_enum,
+};
 
 /// A longer name in a listing is cut, since every remark on the entry quotes it.
 pub(crate) const MAX_LISTED_NAME_LENGTH: usize = 255;
@@ -28,10 +31,16 @@ named_enum! {
         IndexV1 = "index-0.1.0",
         /// A well-known index of version 0.2.0.
         IndexV2 = "index-0.2.0",
+        /// A commit of a git repository.
+        Repository = "repository",
+        /// A folder or an archive on this machine.
+        Folder = "folder",
+        /// A site's archive that holds several skills, or one in a subfolder.
+        Archive = "archive",
     }
 }
 
-/// A skill that a site offers. Its texts are the site's: print them through [`crate::visible`].
+/// A skill that a source offers. Its texts are the source's: print them through [`crate::visible`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
     pub(crate) name: String,
@@ -47,6 +56,9 @@ pub struct Entry {
     pub(crate) listed_at: Url,
     pub(crate) line: usize,
     pub(crate) defect: Option<Error>,
+    pub(crate) subtree: Option<Box<Subtree>>,
+    pub(crate) copies: Vec<TreePath>,
+    pub(crate) plugins: Vec<String>,
 }
 
 impl Entry {
@@ -66,7 +78,33 @@ impl Entry {
             listed_at: listed_at.clone(),
             line: 1,
             defect: None,
+            subtree: None,
+            copies: Vec::new(),
+            plugins: Vec::new(),
         }
+    }
+
+    /// The entry for the folder `path` of `container`, named after it.
+    #[doc(hidden)]
+    pub fn in_tree(container: &Container, path: TreePath) -> Self {
+        let mut entry = Self::new(container.url_of(&path), container.place(), container.url());
+        entry.name = match path.as_str().rsplit('/').next().filter(|_| !path.is_root()) {
+            Some(folder) => folder.to_owned(),
+            None => entry.name.trim_end_matches(".git").to_owned(),
+        };
+        entry.at_subtree(container.subtree(path))
+    }
+
+    /// The same entry, to be read from `subtree`.
+    #[doc(hidden)]
+    pub fn at_subtree(self, subtree: Subtree) -> Self {
+        Self { subtree: Some(Box::new(subtree)), ..self }
+    }
+
+    /// The same entry, listed as `name`.
+    #[doc(hidden)]
+    pub fn named(self, name: &str) -> Self {
+        Self { name: name.to_owned(), ..self }
     }
 
     /// The entry for a URL that names a SKILL.md or an archive, or a GitHub page of one.
@@ -122,9 +160,39 @@ impl Entry {
         &self.description
     }
 
-    /// The absolute URL of the SKILL.md or the archive.
+    /// The absolute URL of the SKILL.md, the archive or the folder.
     pub fn url(&self) -> &Url {
         &self.url
+    }
+
+    /// Where it lies, if it is one folder of a repository, a folder or an archive.
+    pub fn subtree(&self) -> Option<&Subtree> {
+        self.subtree.as_deref()
+    }
+
+    /// The commit that it is read from, if it is a repository's.
+    pub fn revision(&self) -> Option<&Revision> {
+        self.subtree()?.revision.as_ref()
+    }
+
+    /// The other folders that have a skill of its name.
+    pub fn copies(&self) -> &[TreePath] {
+        &self.copies
+    }
+
+    /// The plugins whose manifests list it.
+    pub fn plugins(&self) -> &[String] {
+        &self.plugins
+    }
+
+    /// Names its copies, if it has any.
+    #[doc(hidden)]
+    pub fn remark_on_copies(&self) -> Option<Diagnostic> {
+        let mut paths: Vec<&str> = self.copies.iter().take(5).map(TreePath::as_str).collect();
+        paths.extend((self.copies.len() > paths.len()).then_some("…"));
+        let message =
+            format!("a skill of this name is also in {}; --path picks one", paths.join(", "));
+        (!paths.is_empty()).then(|| Diagnostic::note(Code::SourceLayout, message))
     }
 
     /// The declared hash.
@@ -241,6 +309,11 @@ impl serde::Serialize for Entry {
         fields.serialize_field("found_in", &self.place)?;
         fields.serialize_field("listed_at", &self.listed_at)?;
         fields.serialize_field("line", &self.line)?;
+        if let Some(subtree) = &self.subtree {
+            fields.serialize_field("subtree", subtree)?;
+            fields.serialize_field("copies", &self.copies)?;
+            fields.serialize_field("plugins", &self.plugins)?;
+        }
         if let Some(defect) = &self.defect {
             fields.serialize_field("error", defect)?;
         }

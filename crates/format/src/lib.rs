@@ -42,7 +42,9 @@ mod signature;
 mod skill_md;
 mod source;
 mod string_type;
+mod subtree;
 mod text;
+mod tree;
 
 pub use bundle::Bundle;
 pub use bytes::Bytes;
@@ -65,7 +67,8 @@ pub use proof::Proof;
 pub use publisher::Publisher;
 pub use signature::SigningKey;
 pub use skill_md::{Complexity, Requirements, SkillMd, Tier, TimeToLearn};
-pub use source::Source;
+pub use source::{GitRef, Repository, Source};
+pub use subtree::{CommitId, Revision, Subtree, TreePath};
 pub use url::Url;
 
 // For the sibling crates alone, as is every hidden method. Users are promised only the above.
@@ -75,19 +78,21 @@ pub use self::{
     artifact::Artifact,
     hidden::{is_invisible, visible_json},
     limits::ByteSize,
-    link::{beside, path_below},
+    link::{beside, github_folder, path_below},
     listing::SCHEMA_0_2_0,
     name::MAX_NAME_LENGTH,
     origin::is_plain_web_url,
     origin_lists::OriginLists,
     page::{listing_in_link_header, listing_in_page},
-    path::is_git_folder,
+    path::{is_cache, is_git_folder},
     platform::variable_key,
     signature::Signature,
     skill_md::{MAX_DESCRIPTION_LENGTH, Profile, references},
-    source::{SitePart, SourceKind},
+    source::{GITHUB, GitSource, Selection, SitePart, SourceKind},
+    subtree::Container,
     text::{
         decode_text, estimate_tokens, excerpt, looks_binary, looks_like_html, one_line,
         with_lf_endings,
     },
+    tree::{Attempt, FileTree, NodeKind, Reading},
 };

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use url::Url;
 
-use crate::FilePath;
 use crate::origin::has_credentials;
 use crate::text::excerpt;
+use crate::{FilePath, GITHUB, Origin, Source};
 
 const ARCHIVE_ENDINGS: [&str; 4] = [".tar.gz", ".tgz", ".zip", ".skill"];
 /// Servers refuse longer ones, and every remark on an entry may quote its URL.
@@ -80,6 +80,17 @@ pub(crate) fn github_raw(url: &Url) -> Option<Url> {
     let path = rest.join("/");
     Url::parse(&format!("https://raw.githubusercontent.com/{owner}/{repository}/{path}{main_file}"))
         .ok()
+}
+
+/// The folder of the SKILL.md at `url`, if that is one of GitHub's raw files.
+pub fn github_folder(url: &Url) -> Option<Source> {
+    let is_raw = Origin::of(url).as_str() == "https://raw.githubusercontent.com";
+    let segments: Vec<&str> = url.path_segments()?.collect();
+    let [owner, repository, rest @ .., _] = &segments[..] else { return None };
+    // A query holds the token for one file of a private repository.
+    let is_plain = is_raw && shape(url) == Shape::SkillMd && url.query().is_none();
+    let page = format!("https://{GITHUB}/{owner}/{repository}/blob/{}/SKILL.md", rest.join("/"));
+    page.parse().ok().filter(|_| is_plain && !rest.is_empty())
 }
 
 fn segments_from_end(url: &Url) -> impl Iterator<Item = Cow<'_, str>> {

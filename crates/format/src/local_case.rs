@@ -42,5 +42,7 @@ named_enum! {
         Unreadable = "unreadable",
         /// A file that `publish` did not write is where it would write one.
         InTheWay = "in-the-way",
+        /// A folder that is imported is not exactly what its source has.
+        Imported = "imported",
     }
 }

@@ -1,13 +1,14 @@
-//! Web origins.
+//! Origins: the units that requests are allowed by.
 
 use std::fmt;
 use std::str::FromStr;
 
 use url::{Position, Url};
 
-use crate::{Error, ErrorKind, Result, serde_as_string};
+use crate::{Error, ErrorKind, Repository, Result, serde_as_string};
 
-/// A scheme, host and port, such as `https://example.com`.
+/// A scheme, host and port, such as `https://example.com` or `ssh://example.com:7999`. All that is
+/// on this machine has the origin `file://`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Origin(String);
 
@@ -48,9 +49,7 @@ impl Origin {
         }
         if let Some(domain) = url.domain().map(|domain| domain.trim_end_matches('.').to_owned()) {
             if text.starts_with(['/', '\\', '~', '.']) {
-                return Err(usage(format!("`{shown}` is a path, not a domain or a URL")).with_hint(
-                    "`skillfetch check` reads a folder; to install from one, serve it on loopback",
-                ));
+                return Err(usage(format!("`{shown}` is a path, not a domain or a URL")));
             }
             if domain.split('.').any(str::is_empty) {
                 return Err(usage(format!("`{shown}` is not a domain or a URL")));
@@ -77,7 +76,13 @@ impl FromStr for Origin {
 
     /// Accepts a domain or any URL on the origin.
     fn from_str(text: &str) -> Result<Self> {
-        let url = Self::parse_typed_url(text)?;
+        let url = match text.trim() {
+            "file:" | "file://" => return Ok(Self("file://".to_owned())),
+            ssh if ssh.starts_with("ssh://") => {
+                format!("{ssh}/any").parse::<Repository>()?.url().clone()
+            }
+            _ => Self::parse_typed_url(text)?,
+        };
         if url.host_str().is_some_and(|host| host.contains('*')) {
             let message = format!("`{text}` is a pattern; name each origin in full");
             return Err(Error::new(ErrorKind::Usage, message));

@@ -13,7 +13,8 @@ use crate::{Origin, Source, SourceKind};
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'@').remove(b'+');
 
-/// Who answers for a source: a site's origin and base path, such as `https://example.com/docs`.
+/// Who answers for a source: a site's origin and base path, such as `https://example.com/docs`,
+/// a repository's URL without `.git`, or a folder's.
 ///
 /// A skill is its publisher and its name, and keys are pinned for a publisher. Two values are equal
 /// if they display alike, whichever of the publisher's URLs each was found at.
@@ -27,16 +28,16 @@ pub struct Publisher {
 impl Publisher {
     /// The publisher behind `source`.
     pub fn of(source: Source) -> Self {
-        let name = match source.kind() {
-            SourceKind::Site(_) => {
-                let folder = source.folder();
-                let segments = folder.path().split('/').filter(|segment| !segment.is_empty());
-                segments.fold(source.origin().to_string(), |name, segment| {
-                    let plain: Vec<u8> = percent_decode_str(segment).collect();
-                    format!("{name}/{}", percent_encode(&plain, ESCAPED))
-                })
-            }
+        let path = match source.kind() {
+            SourceKind::Site(_) => source.folder().path().to_owned(),
+            SourceKind::Git(git) => git.repository.canonical_path(),
+            SourceKind::Folder { url, .. } => url.path().to_owned(),
         };
+        let segments = path.split('/').filter(|segment| !segment.is_empty());
+        let name = segments.fold(source.origin().to_string(), |name, segment| {
+            let plain: Vec<u8> = percent_decode_str(segment).collect();
+            format!("{name}/{}", percent_encode(&plain, ESCAPED))
+        });
         Self { name, source }
     }
 
@@ -115,7 +116,10 @@ impl serde::Serialize for Publisher {
 /// Reads what it serialises as. The whole path is the base, even if it ends like a file's name.
 impl<'de> serde::Deserialize<'de> for Publisher {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut url = Origin::parse_typed_url(&String::deserialize(deserializer)?)
+        let name = String::deserialize(deserializer)?;
+        let off_web = Url::parse(&name).ok().filter(|url| matches!(url.scheme(), "ssh" | "file"));
+        let mut url = off_web
+            .map_or_else(|| Origin::parse_typed_url(&name), Ok)
             .map_err(serde::de::Error::custom)?;
         url.set_path(&format!("{}/", url.path()));
         Ok(Self::new(url))
@@ -144,6 +148,10 @@ mod tests {
             ("example.com/notes.md/", "https://example.com/notes.md"),
             ("example.com/a%2fb/ü", "https://example.com/a%2Fb/%C3%BC"),
             ("http://[::1]:81/~ann", "http://[::1]:81/~ann"),
+            ("github:Acme/Skills/tools#v1", "https://github.com/acme/skills"),
+            ("git@Example.com:team/Skills.git", "ssh://example.com/team/Skills"),
+            ("ssh://me@example.com:22/team/Skills", "ssh://example.com/team/Skills"),
+            ("file:///srv/skills.git", "file:///srv/skills"),
         ] {
             let found = publisher(typed);
             assert_eq!(found.as_str(), name);

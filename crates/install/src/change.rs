@@ -21,7 +21,7 @@ named_enum! {
     pub enum Action {
         /// It is installed, or installed into further folders.
         Install = "install",
-        /// It is replaced by what the site now offers.
+        /// It is replaced by what its source now offers.
         Update = "update",
         /// Its folders are made to match the lock.
         Sync = "sync",
@@ -41,6 +41,8 @@ named_enum! {
         Use = "use",
         /// Versions that nothing uses are forgotten.
         Clean = "clean",
+        /// Folders that another installer wrote are locked as they are.
+        Import = "import",
     }
 }
 

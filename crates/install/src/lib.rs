@@ -29,6 +29,7 @@ mod stored;
 mod target;
 mod tree;
 mod trust;
+mod unmanaged;
 
 pub use agents::Agent;
 pub use approver::{ApproveWithoutAsking, Approver};
@@ -44,6 +45,7 @@ pub use scope::{Scope, ScopeKind};
 pub use state::State;
 pub use target::Target;
 pub use trust::{Evidence, Uncovered, Weakening};
+pub use unmanaged::Unmanaged;
 
 // For the sibling crates alone, as is every hidden method. Users are promised only the above.
 #[doc(hidden)]

@@ -162,3 +162,8 @@ pub(crate) fn lock_folder(folder: &Path) -> Option<std::fs::File> {
     let file = std::fs::File::open(folder).ok().filter(|_| cfg!(unix))?;
     file.lock().ok().map(|()| file)
 }
+
+/// A relative path as a lock spells it on every system.
+pub(crate) fn with_forward_slashes(path: &str) -> String {
+    path.replace(std::path::MAIN_SEPARATOR, "/")
+}

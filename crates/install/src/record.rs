@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use skillfetch_format::{
-    Bundle, Digest, Entry, FilePath, Origin, Proof, Publisher, Signature, SigningKey, Source, Url,
+    Bundle, Container, Digest, Entry, FilePath, Origin, Proof, Publisher, Revision, Signature,
+    SigningKey, Source, SourceKind, Subtree, Url,
 };
 
 use crate::Target;
@@ -19,6 +20,8 @@ pub struct Record {
     pub(crate) discovery: Url,
     pub(crate) listed_as: String,
     pub(crate) url: Url,
+    /// Where it lies, if it was read from a repository or a folder.
+    pub(crate) subtree: Option<Box<Subtree>>,
     pub(crate) sha256: Digest,
     pub(crate) claim: Claim,
     pub(crate) version: Option<String>,
@@ -47,8 +50,13 @@ impl Record {
     /// The record of an enabled `bundle` that has no targets yet.
     pub(crate) fn of(bundle: &Bundle) -> Self {
         let files = || bundle.files().iter().map(|(path, file)| (path.clone(), file));
+        let source = bundle.publisher().to_source();
+        // In a site's archive the URL alone says where the skill is.
+        let is_read_as_tree =
+            |subtree: &&Subtree| subtree.revision.is_some() || source.local_path().is_some();
         Self {
-            source: bundle.publisher().to_source(),
+            subtree: bundle.entry().subtree().filter(is_read_as_tree).cloned().map(Box::new),
+            source,
             discovery: bundle.entry().listed_at().clone(),
             listed_as: bundle.entry().name().to_owned(),
             url: bundle.entry().url().clone(),
@@ -77,10 +85,10 @@ impl Record {
 
     /// Takes what may be credentials out of the URLs, and gives the names of those parameters.
     pub(crate) fn remove_secrets(&mut self, has_token: bool) -> Vec<String> {
-        let Some(mut secrets) = Secrets::of(self.source.url(), has_token) else {
+        let SourceKind::Site(mut source) = self.source.kind().clone() else { return Vec::new() };
+        let Some(mut secrets) = Secrets::of(&source, has_token) else {
             return Vec::new();
         };
-        let mut source = self.source.url().clone();
         let urls = [&mut source, &mut self.discovery, &mut self.url];
         urls.into_iter()
             .chain(self.file_urls.values_mut())
@@ -95,6 +103,13 @@ impl Record {
         self.discovery.clone_from(&other.discovery);
         self.listed_as.clone_from(&other.listed_as);
         self.file_urls.clone_from(&other.file_urls);
+    }
+
+    /// This record of a folder's skill, with the folder at `source`.
+    pub(crate) fn in_folder(self, source: Source) -> Self {
+        let path = self.subtree().map(|subtree| subtree.path.clone()).unwrap_or_default();
+        let discovery = source.url().clone();
+        Self { url: Container::Folder(discovery.clone()).url_of(&path), discovery, source, ..self }
     }
 
     /// This record with the user's choices of `other`: targets, pin, enabled state and linked files.
@@ -162,9 +177,15 @@ impl Record {
             && linked(self) == linked(other)
     }
 
-    /// Whether they differ at most in where they were listed and in the user's choices.
+    /// Whether they differ at most in where they were listed, in the user's choices, and in commits
+    /// that left the skill alone.
     pub(crate) fn is_same_version(&self, other: &Self) -> bool {
-        self.is_same_download(other) && (self.claim, &self.version) == (other.claim, &other.version)
+        let followed = |record: &Self| {
+            record.revision().map(|at| (at.repository.clone(), at.reference.clone()))
+        };
+        self.is_same_download(other)
+            && (self.claim, &self.version) == (other.claim, &other.version)
+            && followed(self) == followed(other)
     }
 
     /// The folder that it describes.
@@ -185,11 +206,19 @@ impl Record {
     /// The entry with which the locked bytes can be downloaded again.
     #[doc(hidden)]
     pub fn to_entry(&self) -> Entry {
-        Entry::locked(&self.url, self.sha256, self.file_urls.clone())
+        let entry = match self.subtree() {
+            Some(subtree) => Entry::at(&self.url).at_subtree(subtree.clone()),
+            None => Entry::locked(&self.url, self.sha256, self.file_urls.clone()),
+        };
+        entry.named(&self.listed_as)
     }
 
     pub(crate) fn urls(&self) -> impl Iterator<Item = &Url> {
-        [self.source.url(), &self.discovery, &self.url].into_iter().chain(self.file_urls.values())
+        let repository = self.revision().map(|revision| revision.repository.url());
+        [self.source.url(), &self.discovery, &self.url]
+            .into_iter()
+            .chain(repository)
+            .chain(self.file_urls.values())
     }
 
     /// Who offered the skill. With the name, it is the skill's identity.
@@ -212,12 +241,22 @@ impl Record {
         &self.listed_as
     }
 
-    /// The URL of the SKILL.md or the archive.
+    /// The URL of the SKILL.md, the archive or the folder.
     pub fn url(&self) -> &Url {
         &self.url
     }
 
-    /// The hash of the SKILL.md or the archive.
+    /// Where it lies, if it was read from a repository or a folder.
+    pub fn subtree(&self) -> Option<&Subtree> {
+        self.subtree.as_deref()
+    }
+
+    /// The commit that it was read from, if it is a repository's.
+    pub fn revision(&self) -> Option<&Revision> {
+        self.subtree()?.revision.as_ref()
+    }
+
+    /// The hash of the archive, or else of the SKILL.md.
     pub fn sha256(&self) -> Digest {
         self.sha256
     }

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use skillfetch_format::{Digest, Error, ErrorKind, NextStep, Result, is_git_folder, named_enum};
 
 use crate::environment::LOCK_FILE;
+use crate::platform::with_forward_slashes;
 use crate::target::real_path;
 use crate::{Agent, Environment, Target};
 
@@ -137,7 +138,7 @@ impl Scope {
         agents.map(|agent| self.target_of(&agent)).collect()
     }
 
-    fn target_at(&self, folder: &Path) -> Result<Target> {
+    pub(crate) fn target_at(&self, folder: &Path) -> Result<Target> {
         let below = folder
             .strip_prefix(&self.root)
             .or_else(|_| folder.strip_prefix(self.environment.home()));
@@ -191,8 +192,4 @@ impl Scope {
             Ok(_) => Ok(real),
         }
     }
-}
-
-fn with_forward_slashes(path: &str) -> String {
-    path.replace(std::path::MAIN_SEPARATOR, "/")
 }

@@ -120,6 +120,19 @@ impl State {
         versions.flat_map(|version| version.approval.origins.iter().cloned()).collect()
     }
 
+    /// Whether this machine has itself read the locked files of `name` from the locked commit.
+    #[doc(hidden)]
+    pub fn has_read_commit(&self, name: &SkillName) -> bool {
+        let locked = self.lock.get(name).filter(|record| record.revision().is_some());
+        locked.is_some_and(|locked| {
+            self.versions(name).iter().any(|version| {
+                version.record.subtree == locked.subtree
+                    && version.record.published_digest() == locked.published_digest()
+                    && !version.approval.origins.is_empty()
+            })
+        })
+    }
+
     /// The places of the locked folders of `name`, whether or not they exist.
     pub(crate) fn folders(&self, name: &SkillName) -> impl Iterator<Item = PathBuf> {
         let targets = self.lock.get(name).into_iter().flat_map(Record::targets);

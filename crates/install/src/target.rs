@@ -49,3 +49,14 @@ fn follow(path: &Path, links_left: &mut u32) -> io::Result<PathBuf> {
     *links_left = links_left.saturating_sub(1);
     follow(&parent.join(target), links_left)
 }
+
+/// `path` with `.` and `..` worked out from its text alone.
+pub(crate) fn without_dots(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut plain, part| {
+        match part {
+            Component::ParentDir => drop(plain.pop()),
+            _ => plain.push(part),
+        }
+        plain
+    })
+}

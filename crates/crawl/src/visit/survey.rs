@@ -25,7 +25,7 @@ pub(super) async fn run(
     holding: Arc<Holding>,
 ) -> Option<Record> {
     let visit = async {
-        let source: Source = format!("{}/", job.domain).parse()?;
+        let source = Source::parse_site(&format!("{}/", job.domain))?;
         let location = shared.fetcher.locate(&source).await?;
         if let Some(address) = location.address() {
             admission.enter(address).await;

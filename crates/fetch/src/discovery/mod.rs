@@ -11,6 +11,7 @@ use tokio::sync::OnceCell;
 
 pub use self::attempt::{Attempt, Outcome};
 use crate::address::Reach;
+use crate::archives::{OpenArchive, without_fragment};
 use crate::policy::Route;
 use crate::{CacheMode, Fetcher, Grants, Source, Validators};
 
@@ -25,6 +26,8 @@ pub struct Discovery {
     reach: Reach,
     attempts: Vec<Attempt>,
     is_wider: bool,
+    /// The archive that the source named, if it did.
+    pub(crate) archive: OpenArchive,
     /// The same discovery past the cache, made at most once however many hashes fail.
     reloaded: OnceCell<Option<Box<Discovery>>>,
 }
@@ -34,6 +37,41 @@ impl Fetcher {
     /// It fails if there is neither a skill nor a link that may be one, except on a visit.
     pub async fn discover(&self, source: &Source, grants: &Grants) -> Result<Discovery> {
         Box::pin(search::run(self, source, grants)).await
+    }
+
+    /// If the source is the URL of an archive, looks inside: it may hold several skills. Whatever
+    /// keeps it from being read is left for the download to report.
+    pub async fn look_into_archive(
+        &self,
+        discovery: &mut Discovery,
+        grants: &Grants,
+    ) -> Result<()> {
+        let source = discovery.source.clone();
+        // A SKILL.md that was read while probing has given its entry a description.
+        let is_archive = |entry: &Entry| {
+            entry.url() == source.url()
+                && (source.is_archive_url()
+                    || !discovery.attempts.is_empty() && entry.description().is_empty())
+        };
+        let ([entry], limits) = (discovery.listing.skills(), self.limits().clone()) else {
+            return Ok(());
+        };
+        if !is_archive(entry) {
+            return Ok(());
+        }
+        let route = discovery.route(entry, grants);
+        let artifact = match discovery.archive.open(self, source.url(), &route, false).await {
+            Ok(served) => served.artifact,
+            Err(error) if error.origin().is_some() || !source.selection().path.is_root() => {
+                return Err(error);
+            }
+            Err(_) => return Ok(()),
+        };
+        let list = move || artifact.list(source.url(), source.selection(), &limits);
+        if let Ok(Some(listing)) = tokio::task::spawn_blocking(list).await {
+            discovery.listing = listing?;
+        }
+        Ok(())
     }
 }
 
@@ -90,7 +128,7 @@ impl Discovery {
         let mut origins = grants.clone();
         origins.extend(self.origins.iter().cloned());
         // A skill that was named by its URL is its own discovery document.
-        let site = (entry.url() == self.source.url()).then(|| self.source.url().clone());
+        let site = Some(without_fragment(entry.url())).filter(|url| url == self.source.url());
         Route { origins, site, reach: self.reach }
     }
 

@@ -12,6 +12,7 @@ use super::Discovery;
 use super::attempt::{self, Attempt, Outcome};
 use super::probe::{Expected, Probe, probe};
 use crate::address::Reach;
+use crate::archives::OpenArchive;
 use crate::policy::{Route, is_same_site};
 use crate::{Fetcher, Grants, Source};
 
@@ -316,6 +317,7 @@ impl<'a> Search<'a> {
             reach: self.reach,
             attempts: self.attempts,
             is_wider: self.is_wider,
+            archive: OpenArchive::default(),
             reloaded: tokio::sync::OnceCell::new(),
         }
     }

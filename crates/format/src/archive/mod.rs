@@ -8,14 +8,12 @@ use std::io::Read;
 
 use bytes::Bytes;
 
-use crate::file::Files;
-use crate::{Diagnostic, Error, ErrorKind, File, Limit, Limits, Result};
+pub(crate) use self::layout::Unpacked;
+use crate::tree::MAX_LINK_TARGET_BYTES;
+use crate::{Error, ErrorKind, Limit, Limits, Result};
 
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 const ZIP_MAGIC: [&[u8]; 2] = [b"PK\x03\x04", b"PK\x05\x06"];
-
-/// Every link that leads to another walks that one's target again.
-const MAX_LINK_TARGET_BYTES: usize = 1024;
 
 /// Whether `bytes` start like an archive. The format goes by content, not by the URL.
 pub fn is_archive(bytes: &[u8]) -> bool {
@@ -43,22 +41,21 @@ pub(crate) fn reject_other_formats(bytes: &[u8]) -> Result<()> {
     ))
 }
 
-pub(crate) fn unpack(
-    bytes: &[u8],
-    limits: &Limits,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Result<Files> {
+pub(crate) fn unpack(bytes: &[u8], limits: &Limits) -> Result<Unpacked> {
     let mut members = Members { limits, found: Vec::new(), seen: 0, bytes: 0 };
     if bytes.starts_with(GZIP_MAGIC) {
         tar_gz::read(bytes, &mut members)?;
     } else {
         zip_file::read(bytes, &mut members)?;
     }
-    layout::arrange(members.found, limits, diagnostics)
+    Unpacked::of(members.found, limits)
 }
 
 enum Member {
-    File(File),
+    File {
+        bytes: Bytes,
+        is_executable: bool,
+    },
     Folder,
     /// A link whose target is relative to the link's folder.
     Symlink(String),

@@ -7,7 +7,7 @@ use flate2::bufread::MultiGzDecoder;
 use tar::EntryType;
 
 use super::{Member, Members, damaged, unsafe_member, utf8_name};
-use crate::{Error, ErrorKind, File, Limit, Result};
+use crate::{Error, ErrorKind, Limit, Result};
 
 /// Room for one member's headers. The tar crate reads a long name into memory whatever its size.
 const MAX_HEADER_BYTES: u64 = 64 * 1024;
@@ -73,9 +73,10 @@ pub(super) fn read(bytes: &[u8], members: &mut Members<'_>) -> Result<()> {
                     .with_hint("the site should pack the skill without sparse files"));
             }
             EntryType::Regular if name.ends_with('/') => Member::Folder,
-            EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => Member::File(
-                File::new(content, entry.header().mode().is_ok_and(|mode| mode & 0o111 != 0)),
-            ),
+            EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => Member::File {
+                bytes: content,
+                is_executable: entry.header().mode().is_ok_and(|mode| mode & 0o111 != 0),
+            },
             EntryType::Symlink => Member::Symlink(target),
             EntryType::Link => Member::HardLink(target),
             // `git archive` writes the commit's id here. It still counts as a member.

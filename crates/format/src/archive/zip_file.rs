@@ -6,7 +6,7 @@ use zip::ZipArchive;
 use zip::result::ZipError;
 
 use super::{Member, Members, damaged, unsafe_member, utf8_name};
-use crate::{Error, ErrorKind, File, Limit, Result};
+use crate::{Error, ErrorKind, Limit, Result};
 
 const FILE_TYPE_MASK: u32 = 0o170_000;
 const REGULAR_FILE: u32 = 0o100_000;
@@ -52,9 +52,10 @@ pub(super) fn read(bytes: &[u8], members: &mut Members<'_>) -> Result<()> {
             _ if name.ends_with('/') => Member::Folder,
             DIRECTORY => Member::Folder,
             SYMLINK => Member::Symlink(utf8_name(&members.content(&mut entry)?)?),
-            REGULAR_FILE | 0 => {
-                Member::File(File::new(members.content(&mut entry)?, mode & 0o111 != 0))
-            }
+            REGULAR_FILE | 0 => Member::File {
+                bytes: members.content(&mut entry)?,
+                is_executable: mode & 0o111 != 0,
+            },
             _ => {
                 return Err(unsafe_member(&name, "is a device, a pipe or another special file"));
             }

@@ -14,6 +14,7 @@ pub struct Listing {
     pub(crate) skills: Vec<Entry>,
     pub(crate) other_links: Vec<Entry>,
     pub(crate) index_links: Vec<Url>,
+    pub(crate) unlisted: Vec<Entry>,
     pub(crate) diagnostics: Vec<Diagnostic>,
 }
 
@@ -22,6 +23,12 @@ impl Listing {
     #[doc(hidden)]
     pub fn of(entry: Entry) -> Self {
         Self { skills: vec![entry], ..Self::default() }
+    }
+
+    /// The listing of `skills`.
+    #[doc(hidden)]
+    pub fn of_all(skills: Vec<Entry>) -> Self {
+        Self { skills, ..Self::default() }
     }
 
     /// Adds the listing that was read from `document`. One skill found in several places becomes
@@ -70,6 +77,12 @@ impl Listing {
     /// Links under a skills heading that may not be skills. Their content decides.
     pub fn other_links(&self) -> &[Entry] {
         &self.other_links
+    }
+
+    /// The skills of a tree that are not offered, and that only their name or path picks: internal
+    /// ones, copies, those inside another skill, and broken fixtures. Of one name, the best is first.
+    pub fn unlisted(&self) -> &[Entry] {
+        &self.unlisted
     }
 
     /// The well-known indexes that an llms.txt links to.

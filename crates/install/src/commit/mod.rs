@@ -74,7 +74,8 @@ pub(crate) fn run(mut plan: Plan) -> Result<Committed> {
     for (file, _) in plan.abandoned.iter().filter(|(_, root)| !root.exists()) {
         transaction.file(file, None)?;
     }
-    let new_lock = (lock != state.lock).then(|| stored::lock::to_bytes(&lock)).transpose()?;
+    let new_lock =
+        (lock != state.lock).then(|| stored::lock::to_bytes(&lock, scope)).transpose()?;
     remarks.extend(transaction.run(new_lock.as_deref())?);
 
     let mut freed_bytes = 0;

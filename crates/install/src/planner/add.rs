@@ -1,8 +1,10 @@
 //! Planning to install a download, for an add or an update.
 
+use std::path::PathBuf;
+
 use skillfetch_format::{
     Bundle, Code, Diagnostic, Error, ErrorKind, LocalCase, NextStep, Origin, Publisher, Result,
-    SkillName,
+    SkillName, Source,
 };
 
 use super::admission::Basis;
@@ -11,6 +13,7 @@ use super::transition::{Goal, Request};
 use super::{Overwrite, Planner};
 use crate::contents::Contents;
 use crate::history::SkillHistory;
+use crate::target::real_path;
 use crate::trust::{self, Route};
 use crate::{Action, Change, Record, Target};
 
@@ -55,7 +58,7 @@ impl Planner {
             }
             None => offered.clone(),
         };
-        let after = self.with_choices(after, options)?;
+        let after = self.with_choices(name, after, options)?;
         let stays_disabled = !options.disabled && !after.is_enabled();
         let admitted = self.admit(Route::Download, name, after, Basis::Download(&bundle, asked))?;
         let (before, after) = (self.state.lock.get(name), admitted.record());
@@ -150,7 +153,7 @@ impl Planner {
             }
             _ if before.has_same_files(offered) => Ok(offered.clone().placed_like(before)),
             _ if before.is_pinned() && !is_forced => {
-                let message = "it is pinned to other files than the site now offers";
+                let message = "it is pinned to other files than its source now offers";
                 Err(Error::new(ErrorKind::Conflict, message).suggest(
                     [NextStep::Unpin { name, global }, NextStep::Force],
                     |[unpin, force]| format!("run `{unpin}` first, or pass {force}"),
@@ -161,7 +164,12 @@ impl Planner {
     }
 
     /// `record` with the folders and the other choices of `options`.
-    fn with_choices(&self, mut record: Record, options: &AddOptions) -> Result<Record> {
+    fn with_choices(
+        &self,
+        name: &SkillName,
+        mut record: Record,
+        options: &AddOptions,
+    ) -> Result<Record> {
         let is_new = record.targets.is_empty();
         let wanted = if is_new && options.targets.is_empty() {
             &options.default_targets
@@ -169,8 +177,15 @@ impl Planner {
             &options.targets
         };
         let targets = self.state.locations.distinct(record.targets.iter().chain(wanted))?;
+        let folders: Vec<_> =
+            targets.iter().map(|(_, folder)| folder.join(name.as_str())).collect();
+        // Other installers link one agent's folder to another's. Such a link goes on serving its agent.
+        let is_link_to_another = |path: &PathBuf| {
+            real_path(path).is_ok_and(|real| real != *path && folders.contains(&real))
+        };
+        let own = targets.into_iter().zip(&folders).filter(|(_, path)| !is_link_to_another(path));
         // What the lock has stays: two targets that are one folder here may be two elsewhere.
-        record.targets.extend(targets.into_iter().map(|(target, _)| target));
+        record.targets.extend(own.map(|((target, _), _)| target));
         record.enabled &= !options.disabled;
         record.linked_files = options.linked_files.or(record.linked_files);
         if record.targets.is_empty() {
@@ -187,7 +202,10 @@ fn remark_on_source(
     after: &Record,
     offered: &Record,
 ) -> Option<Diagnostic> {
-    let (old, new) = (before.source.url(), offered.source.url());
+    let shown = |source: &Source| {
+        if source.is_site() { source.url().to_string() } else { source.to_string() }
+    };
+    let (old, new) = (shown(&before.source), shown(&offered.source));
     let message = if after.source != before.source {
         format!("updates of `{name}` will come from {new}, and no longer from {old}")
     } else if new != old && offered.claim == before.claim {

@@ -21,6 +21,8 @@ pub(super) enum Basis<'a> {
     Stored(&'a Contents),
     /// A state of this kind, which the user has made of one of these records.
     EditOf(VersionKind, &'a [&'a Record], &'a Contents),
+    /// A folder that the user has had all along, and that is not what its source gives.
+    ImportedEdit,
 }
 
 /// A record that has passed the trust rules. It is disabled if they ask for that.
@@ -58,6 +60,7 @@ impl Planner {
                     .extend(locked.filter(|_| route == Route::Download).map(Record::publisher));
                 Evidence::of_download(bundle)
             }
+            Basis::ImportedEdit => Evidence::of_imported_edit(&record),
             Basis::Stored(contents) => state.evidence(name, &record, contents)?,
             Basis::EditOf(kind, starts, contents) => {
                 self.evidence_of_edit(name, &record, kind, starts, contents)?

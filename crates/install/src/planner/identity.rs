@@ -19,8 +19,14 @@ impl Identity {
     pub(super) fn of(locked: &Record, offered: &Record, asked: &Publisher) -> Self {
         let (owner, newcomer) = (locked.publisher(), offered.publisher());
         let is_direct = |record: &Record| record.source.url() == &record.url;
+        // A forge's page was a site to the first release, and names a repository now.
+        let is_page =
+            |view| owner.as_str().to_lowercase().starts_with(&format!("{newcomer}/{view}/"));
+        let is_its_repository = locked.source.is_site()
+            && !offered.source.is_site()
+            && ["blob", "tree"].into_iter().any(is_page);
         // A publisher may move its listing up to a folder that covers the old one.
-        if owner == newcomer || owner == *asked {
+        if owner == newcomer || owner == *asked || is_its_repository {
             Self::Same
         } else if (locked.origin(), &locked.url) != (offered.origin(), &offered.url) {
             Self::Other

@@ -2,6 +2,7 @@
 
 mod add;
 mod admission;
+mod adopt;
 mod carry_over;
 mod clean;
 mod identity;

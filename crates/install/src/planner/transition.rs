@@ -111,7 +111,9 @@ impl Transition<'_> {
         let parked =
             self.change.history_before.parked.get(&destination.target).filter(|_| was_locked);
         let parked = parked.map(|parked| self.unpark(parked)).transpose()?.flatten();
-        let is_ours = |tree: &&Tree| was_locked && self.is_ours(&destination.target, tree);
+        let is_import = self.change.action == Action::Import;
+        let is_ours =
+            |tree: &&Tree| is_import || was_locked && self.is_ours(&destination.target, tree);
         let on_disk = destination.found.tree().filter(is_ours).cloned();
         let is_foreign = destination.found != Found::Nothing && on_disk.is_none();
         let on_disk = on_disk.and_then(|tree| self.compare(tree));
@@ -160,7 +162,8 @@ impl Transition<'_> {
                 && destination.effect() != Effect::Keep
                 && self.change.history_after.version_of(&current.base).is_none()
                 && self.change.action != Action::Sync;
-            if is_only_copy || current.differences.iter().any(is_lost) {
+            // An import locks the very files that it finds.
+            if !is_import && (is_only_copy || current.differences.iter().any(is_lost)) {
                 destination.saved_as = Some(self.change.save(
                     VersionKind::Edited,
                     &current.base,
@@ -234,8 +237,13 @@ impl Transition<'_> {
     }
 
     fn compare(&self, on_disk: Tree) -> Option<Current> {
-        let Change { before, history_before, contents, .. } = &self.change;
-        let locked = before.as_ref()?;
+        let Change { before, after, history_before, contents, .. } = &self.change;
+        let Some(locked) = before else {
+            // An import: the folder starts as the record that was made of it.
+            let (base, tree) = (after.clone()?, on_disk.clone());
+            let differences = differences(&base, &tree, contents);
+            return Some(Current { tree, on_disk: Some(on_disk), base, differences });
+        };
         let base = history_before.compare(locked, &on_disk, contents).0;
         let placed = history_before.placed_beside(locked).map(Version::record);
         let other = placed.map(|placed| if base == locked { placed } else { locked });

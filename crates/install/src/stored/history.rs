@@ -7,33 +7,34 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use skillfetch_format::{Digest, Origin, Publisher, Result, SkillName};
 
 use super::read;
-use super::record::RecordV1;
+use super::record::version_for;
 use crate::approval::{Approval, ApprovalKind};
 use crate::history::{History, Parked, SkillHistory};
 use crate::{Record, Scope, Target, Version, VersionKind};
 
-const VERSION: u32 = 1;
+/// Version 2 differs only in the records that it can hold.
+const NEWEST_VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
-struct HistoryV1 {
+struct HistoryWire {
     version: u32,
     root: PathBuf,
-    skills: BTreeMap<SkillName, SkillV1>,
+    skills: BTreeMap<SkillName, SkillWire>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-struct SkillV1 {
+struct SkillWire {
     last_number: u32,
     active: Option<u32>,
-    versions: Vec<VersionV1>,
+    versions: Vec<VersionWire>,
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     placed: BTreeSet<Target>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     parked: BTreeMap<Target, Digest>,
     /// The record that each parked tree started as.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    parked_from: BTreeMap<Target, RecordV1>,
+    parked_from: BTreeMap<Target, Record>,
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     unsigned_from: BTreeSet<Origin>,
     /// Narrows `unsigned_from`, where [`publishers_on`] would not give the right ones.
@@ -43,14 +44,14 @@ struct SkillV1 {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-struct VersionV1 {
+struct VersionWire {
     number: u32,
     kind: VersionKind,
     saved_at: u64,
     tree: Digest,
-    record: RecordV1,
+    record: Record,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    approval: Option<ApprovalV1>,
+    approval: Option<ApprovalWire>,
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     origins: BTreeSet<Origin>,
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
@@ -61,7 +62,7 @@ struct VersionV1 {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum ApprovalV1 {
+enum ApprovalWire {
     Reviewed,
     OwnEdit,
 }
@@ -86,7 +87,7 @@ pub(crate) fn load_all(scope: &Scope) -> Result<Vec<(PathBuf, History)>> {
 }
 
 fn load_file(path: &Path) -> Result<Option<History>> {
-    Ok(read::json(path, VERSION)?.map(|wire: HistoryV1| History {
+    Ok(read::json(path, NEWEST_VERSION)?.map(|wire: HistoryWire| History {
         root: wire.root,
         skills: wire.skills.into_iter().map(|(name, skill)| (name, skill.into())).collect(),
     }))
@@ -94,8 +95,16 @@ fn load_file(path: &Path) -> Result<Option<History>> {
 
 pub(crate) fn to_bytes(history: &History) -> Result<Vec<u8>> {
     let skills = history.skills.iter().map(|(name, skill)| (name.clone(), skill.into())).collect();
-    serde_json::to_vec(&HistoryV1 { version: VERSION, root: history.root.clone(), skills })
-        .map_err(read::unwritable)
+    let records = history.skills.values().flat_map(|skill| {
+        let parked = skill.parked.values().filter_map(|parked| parked.base.as_ref());
+        skill.versions.iter().map(Version::record).chain(parked)
+    });
+    serde_json::to_vec(&HistoryWire {
+        version: version_for(records),
+        root: history.root.clone(),
+        skills,
+    })
+    .map_err(read::unwritable)
 }
 
 /// The publishers that `origins` stand for: those of the skill's own versions.
@@ -104,8 +113,8 @@ fn publishers_on(origins: &BTreeSet<Origin>, versions: &[Version]) -> BTreeSet<P
     records.filter(|record| origins.contains(&record.origin())).map(Record::publisher).collect()
 }
 
-impl From<SkillV1> for SkillHistory {
-    fn from(mut wire: SkillV1) -> Self {
+impl From<SkillWire> for SkillHistory {
+    fn from(mut wire: SkillWire) -> Self {
         let versions: Vec<Version> = wire.versions.into_iter().map(Version::from).collect();
         let implied = || {
             let mut publishers = publishers_on(&wire.unsigned_from, &versions);
@@ -117,7 +126,7 @@ impl From<SkillV1> for SkillHistory {
             publishers
         };
         let parked = wire.parked.into_iter().map(|(target, tree)| {
-            let base = wire.parked_from.remove(&target).map(Record::from);
+            let base = wire.parked_from.remove(&target);
             (target, Parked { tree, base })
         });
         Self {
@@ -131,18 +140,18 @@ impl From<SkillV1> for SkillHistory {
     }
 }
 
-impl From<&SkillHistory> for SkillV1 {
+impl From<&SkillHistory> for SkillWire {
     fn from(history: &SkillHistory) -> Self {
         let publishers = &history.unsigned_from;
         let origins = publishers.iter().map(Publisher::origin).collect();
         let is_implied = publishers_on(&origins, &history.versions) == *publishers;
         let parked = || history.parked.iter();
-        let parked_from = parked()
-            .filter_map(|(target, parked)| Some((target.clone(), parked.base.as_ref()?.into())));
+        let parked_from =
+            parked().filter_map(|(target, parked)| Some((target.clone(), parked.base.clone()?)));
         Self {
             last_number: history.last_number,
             active: history.active,
-            versions: history.versions.iter().map(VersionV1::from).collect(),
+            versions: history.versions.iter().map(VersionWire::from).collect(),
             placed: history.placed.clone(),
             parked: parked().map(|(target, parked)| (target.clone(), parked.tree)).collect(),
             parked_from: parked_from.collect(),
@@ -152,25 +161,25 @@ impl From<&SkillHistory> for SkillV1 {
     }
 }
 
-impl From<VersionV1> for Version {
-    fn from(wire: VersionV1) -> Self {
+impl From<VersionWire> for Version {
+    fn from(wire: VersionWire) -> Self {
         let kind = wire.approval.map(|approval| match approval {
-            ApprovalV1::Reviewed => ApprovalKind::Reviewed,
-            ApprovalV1::OwnEdit => ApprovalKind::OwnEdit,
+            ApprovalWire::Reviewed => ApprovalKind::Reviewed,
+            ApprovalWire::OwnEdit => ApprovalKind::OwnEdit,
         });
         Self {
             number: wire.number,
             kind: wire.kind,
             saved_at: wire.saved_at,
             tree: wire.tree,
-            record: wire.record.into(),
+            record: wire.record,
             approval: Approval { kind, origins: wire.origins, findings: wire.findings },
             is_from_lock: wire.from_lock,
         }
     }
 }
 
-impl From<&Version> for VersionV1 {
+impl From<&Version> for VersionWire {
     fn from(version: &Version) -> Self {
         let Approval { kind, origins, findings } = version.approval.clone();
         Self {
@@ -178,10 +187,10 @@ impl From<&Version> for VersionV1 {
             kind: version.kind,
             saved_at: version.saved_at,
             tree: version.tree,
-            record: version.record().into(),
+            record: version.record().clone(),
             approval: kind.map(|kind| match kind {
-                ApprovalKind::Reviewed => ApprovalV1::Reviewed,
-                ApprovalKind::OwnEdit => ApprovalV1::OwnEdit,
+                ApprovalKind::Reviewed => ApprovalWire::Reviewed,
+                ApprovalKind::OwnEdit => ApprovalWire::OwnEdit,
             }),
             origins,
             findings,
@@ -192,12 +201,12 @@ impl From<&Version> for VersionV1 {
 
 impl Serialize for Version {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        VersionV1::from(self).serialize(serializer)
+        VersionWire::from(self).serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Version {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        VersionV1::deserialize(deserializer).map(Self::from)
+        VersionWire::deserialize(deserializer).map(Self::from)
     }
 }

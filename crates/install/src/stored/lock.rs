@@ -1,15 +1,20 @@
 //! `skillfetch.lock`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use skillfetch_format::{Error, ErrorKind, Result, SkillName, decode_text, is_plain_web_url};
+use skillfetch_format::{
+    Error, ErrorKind, Result, SkillName, Source, decode_text, is_plain_web_url,
+};
 
 use super::read;
-use super::record::RecordV1;
+use super::record::version_for;
+use crate::platform::with_forward_slashes;
+use crate::target::without_dots;
 use crate::{Record, Scope, ScopeKind};
 
-const VERSION: u32 = 1;
+const NEWEST_VERSION: u32 = 2;
 const HEADER: &str =
     "# Written by skillfetch. `skillfetch sync` installs exactly what is listed here.\n";
 
@@ -17,10 +22,10 @@ pub(crate) type Lock = BTreeMap<SkillName, Record>;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct LockV1 {
+struct LockWire {
     version: u32,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    skills: BTreeMap<SkillName, RecordV1>,
+    skills: Lock,
 }
 
 /// Reads and checks the scope's lock. A missing or empty file holds no skills.
@@ -40,16 +45,17 @@ pub(crate) fn load(scope: &Scope) -> Result<Lock> {
     else {
         return Ok(Lock::new());
     };
-    let wire: LockV1 =
-        read::parse_toml(&bytes, VERSION, &path, ErrorKind::InvalidState).map_err(invalid)?;
-    let lock = wire.skills.into_iter().map(|(name, record)| (name, record.into())).collect();
+    let wire: LockWire = read::parse_toml(&bytes, NEWEST_VERSION, &path, ErrorKind::InvalidState)
+        .map_err(invalid)?;
+    let lock =
+        with_folders(wire.skills, |folder| Source::local(without_dots(&scope.root().join(folder))));
     check(&lock, scope).map_err(|error| invalid(error.context(path.display())))?;
     Ok(lock)
 }
 
 fn check(lock: &Lock, scope: &Scope) -> Result<()> {
     for (name, record) in lock {
-        let is_plain = record.urls().all(is_plain_web_url);
+        let is_plain = !record.source.is_site() || record.urls().all(is_plain_web_url);
         let fault = match () {
             () if !is_plain => "a URL that is not plain http or https",
             () if record.targets.is_empty() => "no target",
@@ -62,8 +68,27 @@ fn check(lock: &Lock, scope: &Scope) -> Result<()> {
     targets.into_iter().try_for_each(|target| scope.resolve(target).map(drop))
 }
 
-pub(crate) fn to_bytes(lock: &Lock) -> Result<Vec<u8>> {
-    let skills = lock.iter().map(|(name, record)| (name.clone(), record.into())).collect();
-    let text = toml::to_string(&LockV1 { version: VERSION, skills }).map_err(read::unwritable)?;
-    Ok(format!("{HEADER}{text}").into_bytes())
+/// A project's lock names a folder from its own place, so that the project can move.
+pub(crate) fn to_bytes(lock: &Lock, scope: &Scope) -> Result<Vec<u8>> {
+    let skills = with_folders(lock.clone(), |folder| {
+        let relative = pathdiff::diff_paths(folder, scope.root())
+            .filter(|_| scope.kind() == ScopeKind::Project);
+        match relative.as_deref().and_then(Path::to_str) {
+            Some("") => Source::local("."),
+            Some(relative) => Source::local(with_forward_slashes(relative)),
+            None => Source::local(folder),
+        }
+    });
+    let wire = LockWire { version: version_for(lock.values()), skills };
+    Ok(format!("{HEADER}{}", toml::to_string(&wire).map_err(read::unwritable)?).into_bytes())
+}
+
+/// `lock`, with each folder that is a source spelled anew.
+fn with_folders(lock: Lock, respell: impl Fn(&Path) -> Source) -> Lock {
+    let moved = |(name, record): (SkillName, Record)| match record.source.local_path().map(&respell)
+    {
+        Some(source) => (name, record.in_folder(source)),
+        None => (name, record),
+    };
+    lock.into_iter().map(moved).collect()
 }

@@ -1,20 +1,46 @@
 //! A skill's entry, as the lock and the history spell it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use skillfetch_format::{Digest, FilePath, Proof, Signature, SigningKey, Source, Url};
+use skillfetch_format::{
+    CommitId, Container, Digest, FilePath, GitRef, Proof, Repository, Revision, Signature,
+    SigningKey, Source, Subtree, TreePath, Url,
+};
 
 use crate::record::Claim;
 use crate::{Record, Target};
 
+/// The oldest format version that can hold `records`, so that a file that needs nothing new stays
+/// readable to every release.
+pub(super) fn version_for<'a>(mut records: impl Iterator<Item = &'a Record>) -> u32 {
+    if records.any(|record| record.subtree.is_some()) { 2 } else { 1 }
+}
+
+/// A site's skill has `source`, `discovery` and `url`. Version 2 adds a repository's, with `git`,
+/// `ref`, `commit` and `path`, and a folder's, with `folder` and `path`. A site's link into a
+/// repository has the keys of both.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields, expecting = "a skill's table")]
-pub(super) struct RecordV1 {
-    source: Url,
-    discovery: Url,
+struct RecordWire {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    source: Option<Url>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    discovery: Option<Url>,
     listed_as: String,
-    url: Url,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    url: Option<Url>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    git: Option<Repository>,
+    #[serde(default, rename = "ref", skip_serializing_if = "Option::is_none")]
+    reference: Option<GitRef>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    commit: Option<CommitId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    folder: Option<PathBuf>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    path: Option<TreePath>,
     sha256: Digest,
     proof: Proof,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -37,14 +63,58 @@ pub(super) struct RecordV1 {
     file_urls: BTreeMap<FilePath, Url>,
 }
 
-impl From<RecordV1> for Record {
-    fn from(wire: RecordV1) -> Self {
-        Self {
-            source: Source::site(wire.source),
+impl TryFrom<RecordWire> for Record {
+    type Error = String;
+
+    fn try_from(wire: RecordWire) -> Result<Self, String> {
+        fn required<T>(value: Option<T>, key: &str) -> Result<T, String> {
+            value.ok_or_else(|| format!("missing field `{key}`"))
+        }
+        let revision = match (wire.git, wire.reference, wire.commit) {
+            (None, None, None) => None,
+            (git, reference, commit) => Some(Revision::new(
+                required(git, "git")?,
+                required(reference, "ref")?,
+                required(commit, "commit")?,
+            )),
+        };
+        let is_tree = revision.is_some() || wire.folder.is_some();
+        if is_tree && (wire.proof != Proof::Undeclared || !wire.file_urls.is_empty()) {
+            return Err(
+                "a skill of a repository or a folder has no proof and no `file-urls`".to_owned()
+            );
+        }
+        if !is_tree && wire.path.is_some() {
+            return Err("`path` needs `git` or `folder`".to_owned());
+        }
+        let path = if is_tree { required(wire.path, "path")? } else { TreePath::default() };
+        let of_tree = |source: Source, container: Container| {
+            (source, container.url().clone(), container.url_of(&path))
+        };
+        let is_of_site = wire.source.is_some() || wire.discovery.is_some() || wire.url.is_some();
+        let (source, discovery, url) = match (wire.folder, revision.clone()) {
+            (Some(folder), None) if !is_of_site => {
+                let source = Source::local(folder);
+                of_tree(source.clone(), Container::Folder(source.url().clone()))
+            }
+            (Some(_), _) => return Err("`folder` cannot go with `git` or `source`".to_owned()),
+            (None, Some(at)) if !is_of_site => of_tree(
+                Source::git(at.repository.clone(), at.reference.clone()),
+                Container::Git(at),
+            ),
+            (None, _) => (
+                Source::site(required(wire.source, "source")?),
+                required(wire.discovery, "discovery")?,
+                required(wire.url, "url")?,
+            ),
+        };
+        Ok(Self {
+            source,
+            discovery,
+            url,
+            subtree: is_tree.then(|| Box::new(Subtree::new(path, revision))),
             claim: Claim { proof: wire.proof, key: wire.signing_key, signature: wire.signature },
-            discovery: wire.discovery,
             listed_as: wire.listed_as,
-            url: wire.url,
             sha256: wire.sha256,
             version: wire.version,
             edited_from: wire.edited_from,
@@ -55,21 +125,27 @@ impl From<RecordV1> for Record {
             executable: wire.executable,
             files: wire.files,
             file_urls: wire.file_urls,
-        }
+        })
     }
 }
 
-impl From<&Record> for RecordV1 {
+impl From<&Record> for RecordWire {
     fn from(record: &Record) -> Self {
-        let record = record.clone();
+        let (revision, record) = (record.revision(), record.clone());
+        let is_of_site = record.source.is_site();
         Self {
-            source: record.source.url().clone(),
+            source: is_of_site.then(|| record.source.url().clone()),
+            discovery: is_of_site.then_some(record.discovery),
+            url: is_of_site.then_some(record.url),
+            git: revision.map(|at| at.repository.clone()),
+            reference: revision.map(|at| at.reference.clone()),
+            commit: revision.map(|at| at.commit),
+            folder: record.source.local_path().map(PathBuf::from),
+            path: record.subtree.map(|subtree| subtree.path),
             proof: record.claim.proof,
             signing_key: record.claim.key,
             signature: record.claim.signature,
-            discovery: record.discovery,
             listed_as: record.listed_as,
-            url: record.url,
             sha256: record.sha256,
             version: record.version,
             edited_from: record.edited_from,
@@ -86,12 +162,12 @@ impl From<&Record> for RecordV1 {
 
 impl Serialize for Record {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        RecordV1::from(self).serialize(serializer)
+        RecordWire::from(self).serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Record {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        RecordV1::deserialize(deserializer).map(Self::from)
+        RecordWire::deserialize(deserializer)?.try_into().map_err(serde::de::Error::custom)
     }
 }

@@ -94,6 +94,12 @@ impl Evidence {
         builds_on_start.then_some(Self { is_users_edit: true, ..evidence })
     }
 
+    /// That of a folder that the user takes over as their edit. Nothing shows that it started as
+    /// the source's skill, so it has none of that skill's proof.
+    pub(crate) fn of_imported_edit(record: &Record) -> Self {
+        Self { edit: Some(Uncovered::OwnEdit), ..Self::none(record) }
+    }
+
     fn of_edit(record: &Record, is_own: bool) -> Self {
         let edit = if is_own { Uncovered::OwnEdit } else { Uncovered::ForeignEdit };
         let evidence =

@@ -34,7 +34,7 @@ impl Target {
             && !Path::new(first).exists()
             && !FILE_ENDINGS.iter().any(|ending| lower.ends_with(ending));
         if is_host || text.contains("://") {
-            return text.parse().map(Self::Site);
+            return Source::parse_site(&text).map(Self::Site);
         }
         let shown = text.rsplit('@').next().unwrap_or_default();
         Err(Error::new(ErrorKind::NotFound, format!("there is no file or folder `{shown}`"))

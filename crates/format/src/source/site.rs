@@ -1,23 +1,9 @@
-//! What the user typed.
-
-use std::fmt;
-use std::str::FromStr;
+//! What the spelling of a site's URL says.
 
 use url::Url;
 
-use crate::{Entry, Error, Origin, Result};
-
-/// Where skills are looked for: a domain, `domain/path`, or the URL of a site, page, llms.txt,
-/// index, SKILL.md or archive. No scheme means https.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Source(SourceKind);
-
-/// The kinds of source. It is closed, so that the compiler names every place that a new one needs.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum SourceKind {
-    /// A website, or a part or a file of one.
-    Site(Url),
-}
+use crate::link::{self, Shape};
+use crate::{Entry, Source};
 
 /// What the URL of a site names, going by its spelling.
 pub enum SitePart {
@@ -36,30 +22,6 @@ pub enum SitePart {
 }
 
 impl Source {
-    /// The site at `url`, which is taken as it is.
-    #[doc(hidden)]
-    pub fn site(url: Url) -> Self {
-        Self(SourceKind::Site(url))
-    }
-
-    /// Which kind of source it is.
-    #[doc(hidden)]
-    pub fn kind(&self) -> &SourceKind {
-        &self.0
-    }
-
-    /// The URL, normalised.
-    pub fn url(&self) -> &Url {
-        match &self.0 {
-            SourceKind::Site(url) => url,
-        }
-    }
-
-    /// The URL's origin.
-    pub fn origin(&self) -> Origin {
-        Origin::of(self.url())
-    }
-
     /// What its URL names.
     #[doc(hidden)]
     pub fn site_part(&self) -> SitePart {
@@ -83,6 +45,12 @@ impl Source {
         }
     }
 
+    /// Whether its URL is spelled like an archive's.
+    #[doc(hidden)]
+    pub fn is_archive_url(&self) -> bool {
+        link::shape(self.url()) == Shape::Archive
+    }
+
     /// The folder that the source is or lies in, with its trailing slash.
     #[doc(hidden)]
     pub fn folder(&self) -> Url {
@@ -95,21 +63,5 @@ impl Source {
         folder.set_path(&format!("{}/", path.split("/.well-known").next().unwrap_or(path)));
         folder.set_query(None);
         folder
-    }
-}
-
-impl FromStr for Source {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        Origin::parse_typed_url(text).map(Self::site)
-    }
-}
-
-impl fmt::Display for Source {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let url = self.url();
-        let is_root = url.path() == "/" && url.query().is_none();
-        f.write_str(if is_root { url.as_str().trim_end_matches('/') } else { url.as_str() })
     }
 }

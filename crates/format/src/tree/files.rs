@@ -1,0 +1,207 @@
+//! The files of one skill of a tree.
+
+use std::collections::BTreeSet;
+
+use super::{NodeKind, Reading, Resolved};
+use crate::file::{Files, check_files};
+use crate::path::is_git_folder;
+use crate::subtree::join;
+use crate::text::excerpt;
+use crate::{
+    Bundle, ByteSize, Code, Container, Diagnostic, Entry, Error, ErrorKind, File, FilePath, Limit,
+    Publisher, Result, TreePath,
+};
+
+const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
+const MAX_LFS_POINTER_BYTES: usize = 1024;
+const MAX_NAMED: usize = 20;
+
+/// What becomes of a link that leads to no file of the tree.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum BadLinks {
+    /// An archive that is one skill was packed to be whole, so the link refuses it.
+    Refuse,
+    /// A repository is not made for us, so the link is named and left out.
+    LeaveOut,
+}
+
+/// The files of a skill, as they are gathered.
+struct Gathering<'a> {
+    bad_links: BadLinks,
+    /// Each file's path in the skill, and in the tree.
+    found: Vec<(FilePath, &'a str)>,
+    /// Nodes count even if they are left out, or links to folders could be walked without end.
+    seen: usize,
+    known_bytes: usize,
+    left_out: BTreeSet<String>,
+    remarks: Vec<String>,
+}
+
+impl<'a> Reading<'a> {
+    /// The skill that `entry` of this tree's listing stands for.
+    pub fn bundle(&mut self, entry: &Entry, publisher: &Publisher) -> Result<Bundle> {
+        if let Some(defect) = entry.defect() {
+            return Err(defect.clone());
+        }
+        let path = entry.subtree().map(|subtree| subtree.path.clone()).unwrap_or_default();
+        let mut remarks = Vec::new();
+        let files = self.files(&path, BadLinks::LeaveOut, &mut remarks)?;
+        if !self.missing.is_empty() {
+            return Err(Error::new(ErrorKind::NotFound, "its files have yet to be read"));
+        }
+        if path.is_root() && files.len() > 1 {
+            let size = ByteSize(files.values().map(|file| file.bytes().len() as u64).sum());
+            let message = format!(
+                "SKILL.md is at the root, so the skill is all {} files, {size}",
+                files.len()
+            );
+            remarks.push(Diagnostic::note(Code::SourceLayout, message));
+        }
+        remarks.extend(entry.remark_on_copies());
+        let mut bundle =
+            Bundle::of_files(files, entry, publisher, remarks, self.limits, "SKILL.md")?;
+        // A site's link may have led to the repository.
+        if let Some(revision) = entry.revision() {
+            bundle.served_from = Container::Git(revision.clone()).url_of(&path);
+        }
+        Ok(bundle)
+    }
+
+    /// The files of the skill in `folder`, with a copy in place of each link.
+    pub(crate) fn files(
+        &mut self,
+        folder: &TreePath,
+        bad_links: BadLinks,
+        remarks: &mut Vec<Diagnostic>,
+    ) -> Result<Files> {
+        let mut gathering = Gathering {
+            bad_links,
+            found: Vec::new(),
+            seen: 0,
+            known_bytes: 0,
+            left_out: BTreeSet::new(),
+            remarks: Vec::new(),
+        };
+        self.gather(&mut vec![folder.as_str().to_owned()], "", &mut gathering)?;
+        let (mut files, mut size) = (Files::new(), 0);
+        for (path, source) in std::mem::take(&mut gathering.found) {
+            let node = &self.tree.0[source];
+            let bytes = self.content(source, node)?;
+            // Before it is hashed, since many links may lead to one large file.
+            size += bytes.len();
+            self.limits.check(Limit::UnpackedBytes, size)?;
+            let is_stub = bytes.len() < MAX_LFS_POINTER_BYTES && bytes.starts_with(LFS_POINTER);
+            if is_stub && bad_links == BadLinks::LeaveOut {
+                gathering.leave_out(path.as_str(), "is stored with Git LFS, which is not read");
+            } else {
+                files.insert(path, File::new(bytes, node.kind == NodeKind::Executable));
+            }
+        }
+        check_files(&files, self.limits)?;
+        remarks.extend(gathering.into_remarks());
+
+        let main =
+            files.keys().find(|path| path.as_str().eq_ignore_ascii_case("SKILL.md")).cloned();
+        let Some((main, file)) = main.and_then(|main| files.remove_entry(&main)) else {
+            return Err(Error::new(ErrorKind::NotFound, format!("`{folder}` has no SKILL.md")));
+        };
+        if main != FilePath::skill_md() {
+            let message = format!("`{main}` is installed as SKILL.md");
+            remarks.push(Diagnostic::warning(Code::ArchiveLayout, message));
+        }
+        files.insert(FilePath::skill_md(), file);
+        Ok(files)
+    }
+
+    /// Adds the last of the `open` folders as the skill's folder `inner`. Links led from each to the next.
+    fn gather(
+        &mut self,
+        open: &mut Vec<String>,
+        inner: &str,
+        all: &mut Gathering<'a>,
+    ) -> Result<()> {
+        let folder = open.last().cloned().unwrap_or_default();
+        for (path, node) in self.tree.below(&folder) {
+            let shown = join(inner, path[folder.len()..].trim_start_matches('/'));
+            all.seen += 1;
+            self.limits.check(Limit::Files, all.found.len().max(all.seen / 4))?;
+            self.limits.check(Limit::PathDepth, shown.split('/').count())?;
+            if shown.split('/').any(is_git_folder) {
+                all.left_out.insert(".git".to_owned());
+                continue;
+            }
+            if shown.rsplit('/').next() == Some(".DS_Store") {
+                continue;
+            }
+            let resolved = if node.kind == NodeKind::Link {
+                self.resolve(path)
+            } else {
+                Resolved::Node(path, node)
+            };
+            let fault = match resolved {
+                Resolved::Node(source, node) => {
+                    match node.kind {
+                        NodeKind::LeftOut => drop(all.left_out.insert(shown)),
+                        NodeKind::Submodule => {
+                            all.leave_out(&shown, &self.describe_submodule(source))
+                        }
+                        _ => {
+                            all.known_bytes =
+                                all.known_bytes.saturating_add(node.size.unwrap_or(0));
+                            self.limits.check(Limit::UnpackedBytes, all.known_bytes)?;
+                            all.found.push((shown.parse()?, source));
+                        }
+                    }
+                    continue;
+                }
+                Resolved::Outside if all.bad_links == BadLinks::Refuse => {
+                    "leaves the skill's folder"
+                }
+                _ if all.bad_links == BadLinks::Refuse => "leads to no file in the archive",
+                Resolved::Outside => "leads out of the source",
+                Resolved::Nothing => "leads to nothing in the source",
+                Resolved::Folder(target) => {
+                    let is_inside = |path: &str| {
+                        target.is_empty() || format!("{path}/").starts_with(&format!("{target}/"))
+                    };
+                    if is_inside(path) || open.iter().any(|folder| is_inside(folder)) {
+                        "leads to a folder that holds it"
+                    } else {
+                        open.push(target);
+                        self.gather(open, &shown, all)?;
+                        open.pop();
+                        continue;
+                    }
+                }
+            };
+            if all.bad_links == BadLinks::Refuse {
+                let message = format!("`{}` is a link that {fault}", excerpt(&shown, 120));
+                return Err(Error::new(ErrorKind::UnsafeArchive, message));
+            }
+            all.leave_out(&shown, &format!("is a link that {fault}"));
+        }
+        self.limits.check(Limit::Files, all.found.len())
+    }
+}
+
+impl Gathering<'_> {
+    fn leave_out(&mut self, path: &str, reason: &str) {
+        self.remarks.push(format!("`{}` is left out: it {reason}", excerpt(path, 120)));
+    }
+
+    fn into_remarks(mut self) -> Vec<Diagnostic> {
+        let more = self.remarks.len().saturating_sub(MAX_NAMED);
+        self.remarks.truncate(MAX_NAMED);
+        self.remarks.extend((more > 0).then(|| format!("{more} more files are left out")));
+        let warning = |message| Diagnostic::warning(Code::DroppedFile, message);
+        let mut remarks: Vec<_> = self.remarks.into_iter().map(warning).collect();
+        if !self.left_out.is_empty() {
+            let mut names: Vec<_> =
+                self.left_out.iter().take(MAX_NAMED).map(String::as_str).collect();
+            names.extend((self.left_out.len() > MAX_NAMED).then_some("…"));
+            let message = format!("left out, as no part of a skill: {}", names.join(", "));
+            remarks.push(Diagnostic::note(Code::DroppedFile, message));
+        }
+        remarks
+    }
+}
