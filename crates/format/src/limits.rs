@@ -41,6 +41,8 @@ named_enum! {
         SilenceSeconds = "silence-seconds",
         /// The time for one whole request.
         RequestSeconds = "request-seconds",
+        /// The files and folders that are looked at in one repository or folder.
+        TreeEntries = "tree-entries",
     }
 }
 
@@ -58,6 +60,7 @@ impl Limit {
             Self::Redirects | Self::ConnectSeconds => 10,
             Self::SilenceSeconds => 20,
             Self::RequestSeconds => 300,
+            Self::TreeEntries => 500_000,
         }
     }
 
@@ -76,6 +79,9 @@ impl Limit {
             Self::ConnectSeconds => format!("no connection within {value} s"),
             Self::SilenceSeconds => format!("the server sent nothing for {value} s"),
             Self::RequestSeconds => format!("the request took more than {value} s"),
+            Self::TreeEntries => {
+                format!("the repository or folder has more than {value} files and folders")
+            }
         }
     }
 }
@@ -115,7 +121,13 @@ impl Limits {
     /// The error that names `limit`.
     #[doc(hidden)]
     pub fn exceeded(&self, limit: Limit) -> Error {
-        let message = format!("{} (limit `{limit}`)", limit.describe(self.get(limit)));
+        self.exceeded_because(limit, &limit.describe(self.get(limit)))
+    }
+
+    /// The error that names `limit`, where its usual words would give the wrong cause.
+    #[doc(hidden)]
+    pub fn exceeded_because(&self, limit: Limit, cause: &str) -> Error {
+        let message = format!("{cause} (limit `{limit}`)");
         let setting = format!("raise `{limit}` under [limits] in the configuration");
         let error = match limit {
             Limit::ConnectSeconds | Limit::SilenceSeconds | Limit::RequestSeconds => {
