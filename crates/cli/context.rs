@@ -13,16 +13,24 @@ pub(crate) struct Context {
     pub(crate) global: GlobalArgs,
     pub(crate) printer: Printer,
     pub(crate) prompter: Prompter,
+    /// Whether the command was confirmed in advance, so that nobody may be watching.
+    pub(crate) is_unattended: bool,
 }
 
 impl Context {
     pub(crate) fn new(environment: Environment, global: GlobalArgs, printer: Printer) -> Self {
-        Self { environment, global, prompter: Prompter::new(printer.clone()), printer }
+        Self {
+            environment,
+            global,
+            prompter: Prompter::new(printer.clone()),
+            printer,
+            is_unattended: false,
+        }
     }
 
     /// A client for a command that makes no request.
     pub(crate) fn local_client(&self) -> Result<Client> {
-        self.builder().cache_mode(CacheMode::Offline).build()
+        self.builder().cache_mode(CacheMode::Offline).allow_local(true).build()
     }
 
     /// A client as the global flags describe it.
@@ -45,6 +53,10 @@ impl Context {
             .builder()
             // Here a person has typed the host.
             .allow_private(true)
+            .allow_ssh(true)
+            .allow_local(true)
+            .allow_git_logins(true)
+            .allow_prompts(self.prompter.has_terminal() && !self.is_unattended)
             .allow_origins(network.allow_origin.iter().cloned())
             .any_schema(network.any_schema);
         for file in &network.ca_file {

@@ -37,7 +37,7 @@ pub(crate) fn parse(arguments: Vec<OsString>) -> Result<Cli, ExitCode> {
 fn parse_as_add(mut arguments: Vec<OsString>, original: clap::Error) -> Result<Cli, clap::Error> {
     let text = |argument: &OsString| argument.to_string_lossy().into_owned();
     let is_source = |word: &str| {
-        !word.starts_with('-') && (word.contains(['.', ':', '/']) || word == "localhost")
+        !word.starts_with('-') && (word.contains(['.', ':', '/', '\\']) || word == "localhost")
     };
     let command = Cli::command();
     let subcommand = |word: &str| command.find_subcommand(word).map(clap::Command::get_name);

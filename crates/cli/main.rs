@@ -31,7 +31,8 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli, printer: &Printer) -> Result<Report> {
-    let context = Context::new(Environment::from_process()?, cli.global, printer.clone());
+    let mut context = Context::new(Environment::from_process()?, cli.global, printer.clone());
+    context.is_unattended = cli.command.is_answered();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(commands::run(cli.command, &context));
     // A lookup that has timed out may still occupy a thread, and must not hold up the exit.

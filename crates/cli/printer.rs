@@ -11,7 +11,7 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::Style;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
-use skillfetch_format::visible_json;
+use skillfetch_format::{ByteSize, visible_json};
 use skillfetch_lib::{Code, Diagnostic, Error, Event, Severity, Source};
 
 use crate::args::GlobalArgs;
@@ -162,7 +162,9 @@ impl Printer {
         let mut left_out = 0;
         for diagnostic in diagnostics {
             let style = match diagnostic.severity() {
-                Severity::Note if !self.is_verbose => continue,
+                Severity::Note if !self.is_verbose && diagnostic.code() != Code::NewSkill => {
+                    continue;
+                }
                 Severity::Note => BOLD,
                 Severity::Warning => YELLOW,
                 Severity::Error => RED,
@@ -196,6 +198,10 @@ impl Printer {
             Event::Discovering { source, .. } => self.discovering(source),
             Event::DownloadStarted { .. } => self.downloading(1, 0),
             Event::DownloadEnded { .. } => self.downloading(0, 1),
+            Event::Receiving { repository, bytes, .. } => {
+                self.spin(|_| format!("Received {} from {repository}", ByteSize(bytes as u64)));
+            }
+            Event::Prompting => self.clear_progress(),
             _ => {}
         }
     }

@@ -198,6 +198,10 @@ impl Consent for Prompter {
                 format!("{asked} offers no skills, but a wider scope does."),
                 format!("Use the skills of {found}?"),
             ),
+            Question::RecordedSource { source, .. } => (
+                "The lock, which anyone may have written, names a source that only your keys or your machine can reach.".to_owned(),
+                format!("Read {source}?"),
+            ),
             _ => return Decision::Decline,
         };
         if self.has_terminal {

@@ -5,10 +5,17 @@ use std::path::PathBuf;
 use clap::Args;
 
 #[derive(Clone, Copy, Debug, Args)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub(crate) struct McpArgs {
     /// Let the agent name loopback and private hosts
     #[arg(long)]
     pub(crate) allow_private: bool,
+    /// Let the agent name repositories that are read over SSH, with your keys
+    #[arg(long)]
+    pub(crate) allow_ssh: bool,
+    /// Let the agent name folders, archives and repositories on this machine
+    #[arg(long)]
+    pub(crate) allow_local: bool,
     /// Let the agent ask to run skills' scripts; you approve each run, and there is no sandbox
     #[arg(long)]
     pub(crate) allow_scripts: bool,

@@ -15,10 +15,10 @@ use serde_json::{Value, json};
 use skillfetch_lib::{Origin, Url};
 
 pub(crate) use self::agent::{CatalogArgs, LoadArgs, McpArgs};
-pub(crate) use self::shared::{ConfirmArgs, NetworkArgs, ScopeArgs, overwrite};
+pub(crate) use self::shared::{ConfirmArgs, NetworkArgs, ScopeArgs, SourceArgs, overwrite};
 pub(crate) use self::skills::{
-    AddArgs, EditArgs, EnableArgs, HistoryArgs, NameArgs, NamesArgs, OutdatedArgs, PinArgs,
-    RemoveArgs, SyncArgs, UpdateArgs,
+    AddArgs, AgentChoice, EditArgs, EnableArgs, HistoryArgs, ImportArgs, NameArgs, NamesArgs,
+    OutdatedArgs, PinArgs, RemoveArgs, SyncArgs, UpdateArgs, UseArgs,
 };
 
 const STYLES: Styles = Styles::styled()
@@ -27,7 +27,7 @@ const STYLES: Styles = Styles::styled()
     .literal(AnsiColor::Cyan.on_default().bold())
     .placeholder(AnsiColor::Cyan.on_default());
 
-/// Find, verify and install the Agent Skills that a website publishes
+/// Find, review and install Agent Skills from websites, git repositories and folders
 #[derive(Debug, Parser)]
 #[command(
     name = "skillfetch",
@@ -74,18 +74,24 @@ pub(crate) struct GlobalArgs {
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
-    /// Pick skills from a site, review them and install them
+    /// Pick skills from a site, a repository or a folder, review them and install them
     #[command(alias = "install")]
     Add(Box<AddArgs>),
+    /// Review a skill and print its instructions, without installing it
+    Use(Box<UseArgs>),
+    /// Take over the skills that npm `skills` or `gh skill` has installed
+    Import(ImportArgs),
     /// List the installed skills: the project's and the user's, or with -g only the user's
+    #[command(visible_alias = "ls")]
     List(ScopeArgs),
     /// Show where a skill is from, and its files
     Show(NameArgs),
     /// Remove skills, after saving any edits
+    #[command(visible_alias = "rm")]
     Remove(RemoveArgs),
-    /// Tell which skills their sites have changed
+    /// Tell which skills their sources have changed
     Outdated(OutdatedArgs),
-    /// Review and install what the sites have changed
+    /// Review and install what the sources have changed
     Update(UpdateArgs),
     /// Install exactly what the lock records
     Sync(SyncArgs),
@@ -141,6 +147,18 @@ impl Command {
             || matches!(self, Self::Conformance(command) if command.always_prints_json())
     }
 
+    /// Whether it may read a repository, and was confirmed in advance.
+    pub(crate) fn is_answered(&self) -> bool {
+        match self {
+            Self::Add(args) => args.confirm.is_answered(),
+            Self::Use(args) => args.yes,
+            Self::Import(ImportArgs { confirm, .. })
+            | Self::Update(UpdateArgs { confirm, .. })
+            | Self::Sync(SyncArgs { confirm, .. }) => confirm.is_answered(),
+            _ => false,
+        }
+    }
+
     /// The fields that the command's JSON has even when it fails.
     pub(crate) fn empty_json(&self) -> Value {
         match self {
@@ -157,9 +175,12 @@ impl Command {
             Self::Crawl(command) => command.empty_json(),
             Self::Publisher(command) => command.empty_json(),
             Self::Conformance(command) => command.empty_json(),
-            Self::List(_) => json!({"skills": []}),
+            Self::List(_) => json!({"skills": [], "unmanaged": []}),
+            Self::Use(_) => json!({"skills": [], "failures": []}),
             Self::Verify(_) => json!({"scope": null, "skills": []}),
-            Self::Outdated(_) => json!({"scope": null, "skills": [], "failures": []}),
+            Self::Outdated(_) => {
+                json!({"scope": null, "skills": [], "failures": [], "diagnostics": []})
+            }
             Self::Catalog(_) => json!({"skills": [], "hidden": [], "tools": []}),
             Self::Load(_) => {
                 json!({"name": null, "location": null, "instructions": null, "files": []})

@@ -5,6 +5,23 @@ use std::path::PathBuf;
 use clap::Args;
 use skillfetch_lib::{Digest, Options, Origin, Overwrite, RequiredProof, ScopeKind, SigningKey};
 
+#[derive(Clone, Debug, Default, Args)]
+pub(crate) struct SourceArgs {
+    /// A site (example.com), a repository (owner/repo, or its URL), a folder (./skills) or an archive
+    // Parsed later: clap's message would repeat a password in the URL.
+    #[arg(value_name = "SOURCE")]
+    pub(crate) text: String,
+    /// Read this branch, tag or full commit of the repository
+    #[arg(long = "ref", value_name = "REF")]
+    pub(crate) reference: Option<String>,
+    /// Look only in this folder of the repository, folder or archive
+    #[arg(long)]
+    pub(crate) path: Option<String>,
+    /// Also list the skills that lie inside another skill
+    #[arg(long)]
+    pub(crate) full_depth: bool,
+}
+
 #[derive(Clone, Copy, Debug, Default, Args)]
 pub(crate) struct ScopeArgs {
     /// Use the user's skills instead of the project's

@@ -1,21 +1,24 @@
 //! The flags of the commands that install and manage skills.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use clap::Args;
-use skillfetch_lib::{Agent, FilePath, RequiredProof, SkillName, Source};
+use skillfetch_lib::{Agent, Error, FilePath, RequiredProof, SkillName};
 
-use super::shared::{AcceptArgs, ConfirmArgs, ForceArgs, NetworkArgs, ProofArgs, ScopeArgs};
+use super::shared::{
+    AcceptArgs, ConfirmArgs, ForceArgs, NetworkArgs, ProofArgs, ScopeArgs, SourceArgs,
+};
 
 #[derive(Clone, Debug, Default, Args)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub(crate) struct AddArgs {
-    /// A domain, or the URL of a site, page, llms.txt, index, SKILL.md or archive
-    // Parsed later: clap's message would repeat a password in the URL.
-    pub(crate) source: String,
-    /// List the site's skills and request none
+    #[command(flatten)]
+    pub(crate) source: SourceArgs,
+    /// List the source's skills and install none
     #[arg(short, long, conflicts_with_all = ["skill", "all", "dry_run", "expect"])]
     pub(crate) list: bool,
-    /// Pick these skills ('*' for all)
+    /// Pick these skills, by name, by plugin or by a glob such as 'pdf-*'
     #[arg(short, long, value_name = "NAME", num_args = 1.., value_delimiter = ',')]
     pub(crate) skill: Vec<String>,
     /// Pick every skill
@@ -28,9 +31,12 @@ pub(crate) struct AddArgs {
     pub(crate) alias: Option<SkillName>,
     #[command(flatten)]
     pub(crate) force: ForceArgs,
-    /// Install for these agents, such as claude-code or codex
+    /// Install for these agents, such as claude-code or codex ('*' for all that are set up)
     #[arg(short, long, value_name = "ID", num_args = 1.., value_delimiter = ',')]
-    pub(crate) agent: Vec<Agent>,
+    pub(crate) agent: Vec<AgentChoice>,
+    /// Changes nothing, since skills are always copied; npm `skills` has this flag
+    #[arg(long = "copy", hide = true)]
+    pub(crate) _copy: bool,
     #[command(flatten)]
     pub(crate) scope: ScopeArgs,
     /// Install into this folder of skills
@@ -41,6 +47,51 @@ pub(crate) struct AddArgs {
     pub(crate) disabled: bool,
     #[command(flatten)]
     pub(crate) proof: ProofArgs,
+    #[command(flatten)]
+    pub(crate) network: NetworkArgs,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum AgentChoice {
+    One(Agent),
+    EveryOneSetUp,
+}
+
+impl FromStr for AgentChoice {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        if text == "*" { Ok(Self::EveryOneSetUp) } else { text.parse().map(Self::One) }
+    }
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct UseArgs {
+    #[command(flatten)]
+    pub(crate) source: SourceArgs,
+    /// The skill, if the source has several
+    #[arg(short, long, value_name = "NAME")]
+    pub(crate) skill: Option<String>,
+    /// Answer the confirmation with yes
+    #[arg(short, long)]
+    pub(crate) yes: bool,
+    #[command(flatten)]
+    pub(crate) proof: ProofArgs,
+    #[command(flatten)]
+    pub(crate) network: NetworkArgs,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct ImportArgs {
+    /// Unmanaged skills [default: all]
+    #[arg(value_name = "NAME")]
+    pub(crate) names: Vec<SkillName>,
+    #[command(flatten)]
+    pub(crate) scope: ScopeArgs,
+    #[command(flatten)]
+    pub(crate) confirm: ConfirmArgs,
+    #[command(flatten)]
+    pub(crate) accept: AcceptArgs,
     #[command(flatten)]
     pub(crate) network: NetworkArgs,
 }
@@ -67,9 +118,9 @@ pub(crate) struct RemoveArgs {
     /// Installed skills
     #[arg(value_name = "NAME", required_unless_present = "from")]
     pub(crate) names: Vec<SkillName>,
-    /// Remove the skills of this origin, or of this path on one
+    /// Remove the skills of this site, path on a site, repository or folder
     #[arg(long, value_name = "SOURCE")]
-    pub(crate) from: Option<Source>,
+    pub(crate) from: Option<String>,
     /// Remove them only from these agents' folders
     #[arg(short, long, value_name = "ID", value_delimiter = ',')]
     pub(crate) agent: Vec<Agent>,

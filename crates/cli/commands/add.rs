@@ -3,23 +3,24 @@
 use std::collections::BTreeSet;
 
 use skillfetch_lib::{
-    Code, Confirmation, Entry, Error, ErrorKind, Failure, NextStep, Offer, Options, Origin, Place,
-    Result, Source,
+    Agent, Client, Confirmation, Entry, Error, ErrorKind, Failure, NextStep, Offer, Options,
+    Origin, Place, Result, ScopeKind,
 };
 
 use super::apply::{Apply, Wording, confirmation};
-use crate::args::AddArgs;
+use super::source::Opened;
+use crate::args::{AddArgs, AgentChoice};
 use crate::context::Context;
-use crate::line::{DIM, Line, count};
 use crate::render;
 use crate::report::Report;
 
 pub(crate) async fn run(args: &AddArgs, context: &Context) -> Result<Report> {
     let printer = &context.printer;
-    let source: Source = args.source.parse()?;
-    let client = context.client(&args.network, Some(&source.origin()))?;
+    let names = if args.all { &["*".to_owned()][..] } else { &args.skill };
+    let opened = Opened::new(&args.source, names, &args.network, context).await?;
+    let client = &opened.client;
     let options = (args.proof.apply(Options::default()).scope(args.scope.kind()))
-        .agents(args.agent.iter().cloned())
+        .agents(agents(&args.agent, args.scope.kind(), client)?)
         .folder(args.dir.clone())
         .name(args.alias.clone())
         .disabled(args.disabled)
@@ -30,17 +31,13 @@ pub(crate) async fn run(args: &AddArgs, context: &Context) -> Result<Report> {
     }
 
     let mut consent = context.prompter.unless(args.confirm.is_answered());
-    let offer = client
-        .discover(&source, &mut consent)
-        .await
-        .inspect_err(|error| printer.diagnostics(error.diagnostics()))?;
-    announce(&offer, context);
+    let offer = opened.discover(&mut consent).await?;
     let listed = || {
         printer.out(render::listing(&offer, printer.is_verbose()));
         Report::new(render::json::offer(&offer))
     };
     let can_pick_link = !args.list
-        && (consent.has_terminal() && !args.all || args.skill.iter().any(|name| name != "*"));
+        && (consent.has_terminal() && !args.all || opened.names.iter().any(|name| name != "*"));
     if let Some(error) = offer.require_skills().err().filter(|_| !can_pick_link) {
         return Ok(listed().failed(error));
     }
@@ -52,10 +49,10 @@ pub(crate) async fn run(args: &AddArgs, context: &Context) -> Result<Report> {
             ErrorKind::Declined,
             "there is no terminal to confirm in; nothing was installed",
         );
-        let hint = format!("to install, run: {}", unattended_command(args, &offer));
+        let hint = format!("to install, run: {}", unattended_command(args, &opened, &offer));
         return Ok(listed().failed(error.suggest([NextStep::Confirm], |_| hint)));
     }
-    let (picked, unknown) = match pick(args, &offer, context) {
+    let (picked, unknown) = match pick(args, &opened, &offer, context) {
         Err(error) if error.kind() == ErrorKind::Usage => return Ok(listed().failed(error)),
         outcome => outcome?,
     };
@@ -67,67 +64,52 @@ pub(crate) async fn run(args: &AddArgs, context: &Context) -> Result<Report> {
         done: "Installed",
         unchanged: "already installed with the same files",
     };
-    let apply = Apply { context, client: &client, wording, confirm: Some(args.confirm) };
+    let apply = Apply { context, client, wording, confirm: Some(args.confirm) };
     Ok(apply.run_after(proposal, unknown).await)
 }
 
-fn announce(offer: &Offer, context: &Context) {
-    let printer = &context.printer;
-    if printer.is_verbose() {
-        printer.info(
-            offer
-                .attempts()
-                .iter()
-                .map(|attempt| Line::of(DIM, "tried ").hang().styled(DIM, attempt)),
-        );
+/// The agents that `choices` name. `*` is each that is set up, beside the shared folder.
+fn agents(choices: &[AgentChoice], scope: ScopeKind, client: &Client) -> Result<Vec<Agent>> {
+    let mut agents = Vec::new();
+    for choice in choices {
+        match choice {
+            AgentChoice::One(agent) => agents.push(agent.clone()),
+            AgentChoice::EveryOneSetUp => agents.extend(client.scope(scope)?.default_agents()),
+        }
     }
-    let (redirects, others): (Vec<_>, Vec<_>) =
-        offer.listing().diagnostics().iter().partition(|remark| remark.code() == Code::Redirected);
-    printer.diagnostics(others);
-    for redirect in redirects {
-        printer.status("Following", redirect);
-    }
-    let mut documents: Vec<&str> =
-        offer.skills().iter().map(|entry| entry.listed_at().as_str()).collect();
-    documents.dedup();
-    let place =
-        if let [document] = documents[..] { document } else { offer.publisher().source().as_str() };
-    if !offer.skills().is_empty() && !offer.attempts().is_empty() {
-        printer
-            .status("Found", format_args!("{} at {place}", count(offer.skills().len(), "skill")));
-    }
+    Ok(agents)
 }
 
 /// The skills that the user picks, and the names that are not in the listing.
 fn pick<'a>(
     args: &AddArgs,
+    opened: &Opened<'_>,
     offer: &'a Offer,
     context: &Context,
 ) -> Result<(Vec<&'a Entry>, Vec<Failure>)> {
     let is_unattended = args.confirm.is_answered() || !context.prompter.has_terminal();
     let mut unknown = Vec::new();
     let picked: Vec<&Entry> = match offer.skills() {
-        all if args.all => all.iter().collect(),
-        all if !args.skill.is_empty() => {
-            let find = |name: &String| match name.as_str() {
-                "*" => all,
-                _ => match offer.find(name) {
-                    Ok(entry) => std::slice::from_ref(entry),
-                    Err(error) => {
-                        unknown.push(Failure::new(name, error));
-                        &[]
-                    }
-                },
+        _ if !opened.names.is_empty() => {
+            let select = |name: &String| {
+                opened.select(offer, name).unwrap_or_else(|error| {
+                    unknown.push(Failure::new(name, error));
+                    Vec::new()
+                })
             };
-            args.skill.iter().flat_map(find).collect()
+            opened.names.iter().flat_map(select).collect()
         }
-        [only] if is_unattended || only.place() == Place::Direct && offer.attempts().len() <= 1 => {
+        [only] if is_unattended || is_all_there_is(only, offer) => {
             vec![only]
         }
         several if is_unattended => {
             return Err(Error::new(
                 ErrorKind::Usage,
-                format!("the site offers {} skills, and none was picked", several.len()),
+                format!(
+                    "the {} offers {} skills, and none was picked",
+                    if opened.source.is_site() { "site" } else { "source" },
+                    several.len()
+                ),
             )
             .with_hint("name them with --skill NAME..., or pass --all"));
         }
@@ -142,24 +124,26 @@ fn pick<'a>(
     Ok((picked, unknown))
 }
 
+/// Whether the source is just that skill, so that picking it would be a needless question.
+fn is_all_there_is(only: &Entry, offer: &Offer) -> bool {
+    only.subtree().is_some() || only.place() == Place::Direct && offer.attempts().len() <= 1
+}
+
 /// The command as it was typed, with what it lacks to run unattended.
-fn unattended_command(args: &AddArgs, offer: &Offer) -> String {
+fn unattended_command(args: &AddArgs, opened: &Opened<'_>, offer: &Offer) -> String {
     let typed = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let mut words: Vec<String> = ["skillfetch".to_owned()].into_iter().chain(typed).collect();
     words.retain(|word| word != "--");
-    let is_demo = !words.contains(&args.source);
-    if !is_demo && args.skill.is_empty() && !args.all && offer.skills().len() > 1 {
+    let is_demo = !words.contains(&args.source.text);
+    if !is_demo && opened.names.is_empty() && offer.skills().len() > 1 {
         words.push("--all".to_owned());
     }
-    let is_picked = |entry: &&Entry| {
-        args.skill.is_empty() || args.skill.iter().any(|name| name == "*" || entry.answers_to(name))
+    let picked: Vec<&Entry> = match &opened.names[..] {
+        [] => offer.skills().iter().collect(),
+        names => names.iter().flat_map(|name| offer.select(name)).flatten().collect(),
     };
-    let others: BTreeSet<Origin> = offer
-        .skills()
-        .iter()
-        .filter(is_picked)
-        .filter_map(|entry| offer.other_origin(entry))
-        .collect();
+    let others: BTreeSet<Origin> =
+        picked.into_iter().filter_map(|entry| offer.other_origin(entry)).collect();
     for origin in others.iter().filter(|origin| !args.network.allow_origin.contains(origin)) {
         words.extend(["--allow-origin".to_owned(), origin.to_string()]);
     }

@@ -127,18 +127,30 @@ impl Approver for Reviewer<'_> {
     async fn review(&mut self, plan: &Plan) -> Decision {
         let Self { apply, review } = *self;
         let Some(confirm) = apply.confirm else { return Decision::Approve };
-        let Context { printer, prompter, .. } = apply.context;
-        let lines = render::review(review, printer.is_verbose());
-        if confirm.is_answered() {
-            printer.info(lines);
+        apply.context.decide(apply.wording.verb, review, plan, confirm.is_answered())
+    }
+}
+
+impl Context {
+    /// Shows `review`, and asks whether to `verb` its skills, unless that `is_answered` with yes.
+    pub(super) fn decide(
+        &self,
+        verb: &str,
+        review: &Review,
+        plan: &Plan,
+        is_answered: bool,
+    ) -> Decision {
+        let lines = render::review(review, self.printer.is_verbose());
+        if is_answered {
+            self.printer.info(lines);
             return Decision::Approve;
         }
-        printer.tell(lines);
+        self.printer.tell(lines);
         let what = match (&review.skills[..], &review.abandoned_projects[..]) {
             ([skill], []) => skill.name.to_string(),
             _ => extent(review),
         };
-        prompter.confirm(&format!("{} {what}?", apply.wording.verb), Some((review, plan)))
+        self.prompter.confirm(&format!("{verb} {what}?"), Some((review, plan)))
     }
 }
 

@@ -84,7 +84,7 @@ async fn scan(folders: Vec<PathBuf>, context: &Context) -> Result<Catalog> {
 }
 
 /// Unwrapped and with its tabs, but with nothing that a terminal would act on or hide.
-fn print_for_model(text: &str, context: &Context) {
+pub(super) fn print_for_model(text: &str, context: &Context) {
     if !context.global.json {
         context.printer.out_raw(
             &text.lines().map(|line| visible(line).into_owned() + "\n").collect::<String>(),

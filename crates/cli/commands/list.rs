@@ -1,7 +1,7 @@
 //! `skillfetch list`.
 
 use serde_json::json;
-use skillfetch_lib::{Listed, Proof, Provenance, Result, SkillState};
+use skillfetch_lib::{Listed, Proof, Provenance, Result, SkillState, Unmanaged};
 
 use crate::args::ScopeArgs;
 use crate::context::Context;
@@ -11,15 +11,20 @@ use crate::render;
 use crate::report::Report;
 
 pub(super) async fn run(scope: ScopeArgs, context: &Context) -> Result<Report> {
-    let skills = context.local_client()?.list(scope.only()).await?;
-    if skills.is_empty() {
+    let client = context.local_client()?;
+    let (skills, unmanaged) =
+        (client.list(scope.only()).await?, client.unmanaged(scope.only()).await?);
+    if skills.is_empty() && unmanaged.is_empty() {
         context
             .printer
             .info([Line::new()
                 .plain("No skills are installed. Add some with `skillfetch example.com`.")]);
-    } else {
+    } else if !skills.is_empty() {
         let headings = ["NAME", "SCOPE", "ORIGIN", "VERSION", "PROOF", "STATE", "TOKENS", "LOADS"];
-        context.printer.out(render::table(headings, &skills.iter().map(row).collect::<Vec<_>>()));
+        context.printer.out(render::table(
+            headings,
+            &skills.iter().map(|skill| row(skill, context)).collect::<Vec<_>>(),
+        ));
     }
     context.printer.out(skills.iter().filter_map(|Listed { skill, shadows, .. }| {
         let note = format!(
@@ -39,10 +44,43 @@ pub(super) async fn run(scope: ScopeArgs, context: &Context) -> Result<Report> {
         );
         json
     };
-    Ok(Report::new(json!({"skills": skills.iter().map(describe).collect::<Vec<_>>()})))
+    context.printer.out((!skills.is_empty() && !unmanaged.is_empty()).then(Line::new));
+    show_unmanaged(&unmanaged, context);
+    let describe_unmanaged = |skill: &Unmanaged| {
+        let paths: Vec<_> = skill.paths.iter().map(|path| path.to_string_lossy()).collect();
+        json!({"name": skill.name, "scope": skill.scope, "paths": paths})
+    };
+    Ok(Report::new(json!({
+        "skills": skills.iter().map(describe).collect::<Vec<_>>(),
+        "unmanaged": unmanaged.iter().map(describe_unmanaged).collect::<Vec<_>>(),
+    })))
 }
 
-fn row(Listed { skill, loads, .. }: &Listed) -> [Line; 8] {
+fn show_unmanaged(skills: &[Unmanaged], context: &Context) {
+    let row = |skill: &Unmanaged| {
+        let folders = skill.paths.iter().filter_map(|path| path.parent());
+        let folders: Vec<String> =
+            folders.map(|path| render::path(path, &context.environment)).collect();
+        [
+            Line::of(BOLD, truncate(&skill.name, 64)),
+            Line::new().plain(skill.scope),
+            Line::new().plain(folders.join(", ")),
+        ]
+    };
+    let mut commands: Vec<String> =
+        skills.iter().map(|skill| format!("`skillfetch import{}`", skill.scope.flag())).collect();
+    commands.dedup();
+    if !skills.is_empty() {
+        let rows: Vec<_> = skills.iter().map(row).collect();
+        context.printer.out(render::table(["UNMANAGED", "SCOPE", "IN"], &rows));
+        context.printer.hint(format_args!(
+            "{} takes over those that npm `skills` or `gh skill` installed",
+            commands.join(" or ")
+        ));
+    }
+}
+
+fn row(Listed { skill, loads, .. }: &Listed, context: &Context) -> [Line; 8] {
     let (record, from) = (skill.record(), Provenance::of(skill));
     let state = match (skill.state(), record.is_pinned()) {
         (SkillState::Intact, false) => Line::new().plain("ok"),
@@ -55,8 +93,9 @@ fn row(Listed { skill, loads, .. }: &Listed) -> [Line; 8] {
     [
         Line::of(BOLD, skill.name()),
         Line::new().plain(skill.scope()),
-        Line::new().plain(render::without_https(from.publisher.as_str())),
-        Line::new().plain(truncate(record.version().unwrap_or("-"), 16)),
+        Line::new().plain(render::short_publisher(&from.publisher, &context.environment)),
+        Line::new()
+            .plain(render::short_version(record.version(), record.revision().map(|at| at.commit))),
         Line::of(
             if from.proof == Proof::Undeclared { DIM } else { PLAIN },
             from.describe_proof().0,

@@ -14,7 +14,12 @@ pub(crate) async fn run(args: McpArgs, context: &Context) -> Result<Report> {
             .with_hint("leave out --json"));
     }
     // Unlike in the other commands, a model chooses the host here.
-    let client = context.builder().allow_private(args.allow_private).build()?;
+    let client = context
+        .builder()
+        .allow_private(args.allow_private)
+        .allow_ssh(args.allow_ssh)
+        .allow_local(args.allow_local)
+        .build()?;
     // Ending by a return, rather than by the signal, ends the scripts that are still running.
     tokio::select! {
         outcome = Server::new(client).allow_scripts(args.allow_scripts).serve_stdio() => outcome?,

@@ -10,6 +10,7 @@ mod demo;
 mod edit;
 mod generate;
 mod history;
+mod import;
 mod list;
 mod mcp;
 mod outdated;
@@ -17,9 +18,11 @@ mod parse;
 mod publisher;
 mod remove;
 mod show;
+mod source;
 mod switch;
 mod sync;
 mod update;
+mod use_once;
 mod verify;
 
 use skillfetch_lib::Result;
@@ -31,6 +34,8 @@ use crate::report::Report;
 pub(crate) async fn run(command: Command, context: &Context) -> Result<Report> {
     match command {
         Command::Add(args) => Box::pin(add::run(&args, context)).await,
+        Command::Use(args) => Box::pin(use_once::run(&args, context)).await,
+        Command::Import(args) => Box::pin(import::run(args, context)).await,
         Command::List(scope) => list::run(scope, context).await,
         Command::Show(args) => show::run(args, context).await,
         Command::Remove(args) => remove::run(args, context).await,

@@ -5,7 +5,7 @@ use skillfetch_lib::{Failure, Options, Result, UpdateCheck, UpdateStatus};
 
 use crate::args::OutdatedArgs;
 use crate::context::Context;
-use crate::line::{BOLD, Line, RED, YELLOW, count, truncate};
+use crate::line::{BOLD, Line, RED, YELLOW, count};
 use crate::printer::status;
 use crate::render;
 use crate::report::Report;
@@ -25,8 +25,13 @@ pub(super) async fn run(args: OutdatedArgs, context: &Context) -> Result<Report>
     for failure in &failures {
         printer.error(&failure.error().clone().context(format_args!("`{}`", failure.name())));
     }
-    let rows: Vec<[Line; 5]> =
-        checks.iter().filter(|check| check.status() != UpdateStatus::Current).map(row).collect();
+    let diagnostics: Vec<_> = checks.iter().flat_map(UpdateCheck::diagnostics).collect();
+    printer.diagnostics(diagnostics.iter().copied());
+    let rows: Vec<[Line; 5]> = checks
+        .iter()
+        .filter(|check| check.status() != UpdateStatus::Current)
+        .map(|check| row(check, context))
+        .collect();
     let outdated = || checks.iter().filter(|check| check.status() == UpdateStatus::Outdated);
     let is_any_outdated = outdated().next().is_some();
     if rows.is_empty() {
@@ -46,27 +51,37 @@ pub(super) async fn run(args: OutdatedArgs, context: &Context) -> Result<Report>
         ));
     }
     let describe = |check: &UpdateCheck| {
-        json!({
+        let mut json = json!({
             "name": check.name(),
             "origin": check.record().origin(),
             "status": check.status(),
             "version": check.record().version(),
             "latest_version": check.latest_version(),
             "pinned": check.record().is_pinned(),
-        })
+        });
+        if let Some(locked) = check.record().revision() {
+            json["commit"] = json!(locked.commit);
+            json["latest_commit"] = json!(check.latest_commit());
+        }
+        json
     };
-    let json = json!({"scope": scope, "skills": checks.iter().map(describe).collect::<Vec<_>>()});
+    let json = json!({"scope": scope, "skills": checks.iter().map(describe).collect::<Vec<_>>(), "diagnostics": diagnostics});
     Ok(Report::new(json).with_failures(failures).exit_at_least(is_any_outdated.into()))
 }
 
-fn row(check: &UpdateCheck) -> [Line; 5] {
-    let version = |version: Option<&str>| Line::new().plain(truncate(version.unwrap_or("-"), 16));
+fn row(check: &UpdateCheck, context: &Context) -> [Line; 5] {
+    let record = check.record();
+    // Versions are often left as they are, and then only the commits tell the two apart.
+    let is_telling = record.revision().is_none() || record.version() != check.latest_version();
+    let version = |version: Option<&str>, commit| {
+        Line::new().plain(render::short_version(version.filter(|_| is_telling), commit))
+    };
     let style = if check.status() == UpdateStatus::Outdated { YELLOW } else { RED };
     [
         Line::of(BOLD, check.name()),
-        Line::new().plain(render::without_https(check.record().publisher().as_str())),
-        version(check.record().version()),
-        version(check.latest_version()),
+        Line::new().plain(render::short_publisher(&record.publisher(), &context.environment)),
+        version(record.version(), record.revision().map(|at| at.commit)),
+        version(check.latest_version(), check.latest_commit()),
         Line::of(style, check.status()).plain(if check.record().is_pinned() {
             ", pinned"
         } else {

@@ -1,6 +1,6 @@
 //! `skillfetch remove`.
 
-use skillfetch_lib::{Options, Publisher, Result};
+use skillfetch_lib::{Options, Result};
 
 use super::apply::{Apply, Wording};
 use crate::args::RemoveArgs;
@@ -10,7 +10,13 @@ use crate::report::Report;
 pub(super) async fn run(args: RemoveArgs, context: &Context) -> Result<Report> {
     let client = context.local_client()?;
     let options = Options::default().scope(args.scope.kind()).agents(args.agent).folder(args.dir);
-    let proposal = client.plan_remove(args.names, args.from.map(Publisher::of), &options).await?;
+    let from = match &args.from {
+        Some(text) => {
+            Some(client.resolve_publisher(text, client.destination(&options)?.0.kind()).await?)
+        }
+        None => None,
+    };
+    let proposal = client.plan_remove(args.names, from, &options).await?;
     let wording = Wording { verb: "Remove", done: "Removed", unchanged: "not installed there" };
     Ok(Apply { context, client: &client, wording, confirm: Some(args.confirm) }.run(proposal).await)
 }

@@ -32,9 +32,12 @@ pub(super) async fn run(args: NameArgs, context: &Context) -> Result<Report> {
         "history",
         skill.version_number().map(|number| Line::new().plain(format_args!("version {number}"))),
     );
-    fields.text("origin", &from.publisher);
-    fields.text("listing", record.discovery());
-    fields.text("url", record.url());
+    fields.text("origin", render::publisher(&from.publisher));
+    if from.publisher.to_source().is_site() {
+        fields.text("listing", record.discovery());
+        fields.text("url", record.url());
+    }
+    render::in_tree(&from, None, &mut fields);
     fields.add("proof", [render::proof(&from)]);
     fields.text("sha256", record.sha256());
     fields.add("key", from.signing_key.map(|key| Line::new().plain(key)));

@@ -1,4 +1,4 @@
-//! What a site offers.
+//! What a source offers.
 
 use skillfetch_lib::{Entry, Offer, Place, Proof};
 
@@ -25,6 +25,7 @@ fn describe(offer: &Offer, entry: &Entry, shows_url: bool) -> Vec<Line> {
     }
     head = match entry.declared_proof() {
         _ if entry.defect().is_some() => head.plain("  ").styled(RED, "cannot be installed"),
+        Proof::Undeclared if entry.subtree().is_some() => head,
         Proof::Undeclared => head.plain("  ").styled(DIM, "no hash"),
         Proof::Digest => head.plain("  ").styled(GREEN, "sha256"),
         proof => head.plain("  ").styled(GREEN, proof),
@@ -36,7 +37,13 @@ fn describe(offer: &Offer, entry: &Entry, shows_url: bool) -> Vec<Line> {
         Place::AgentsTxt => "in agents.txt",
         _ => "at its own URL",
     };
-    head = head.styled(DIM, format_args!(", {place}"));
+    head = match entry.subtree() {
+        Some(subtree) => head.plain("  ").styled(DIM, format_args!("in {}", subtree.path)),
+        None => head.styled(DIM, format_args!(", {place}")),
+    };
+    if !entry.plugins().is_empty() {
+        head = head.styled(DIM, format_args!(", of the plugin {}", entry.plugins().join(", ")));
+    }
     if let Some(origin) = offer.other_origin(entry) {
         head = head.styled(DIM, ", ").styled(YELLOW, format_args!("on {origin}"));
     }
@@ -46,6 +53,7 @@ fn describe(offer: &Offer, entry: &Entry, shows_url: bool) -> Vec<Line> {
     [head]
         .into_iter()
         .chain(description)
+        .chain(entry.remark_on_copies().map(|remark| indented().styled(DIM, remark)))
         .chain(shows_url.then(|| indented().styled(DIM, entry.url())))
         .collect()
 }

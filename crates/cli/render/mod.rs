@@ -4,6 +4,7 @@ mod content;
 mod fields;
 pub(crate) mod json;
 mod listing;
+mod place;
 mod review;
 mod summary;
 mod table;
@@ -11,11 +12,9 @@ mod table;
 pub(crate) use self::content::file;
 pub(crate) use self::fields::Fields;
 pub(crate) use self::listing::listing;
+pub(crate) use self::place::{
+    in_tree, path, publisher, short_publisher, short_version, without_https,
+};
 pub(crate) use self::review::{file_rows, main_first, proof, review};
 pub(crate) use self::summary::summary;
 pub(crate) use self::table::table;
-
-/// An origin or a publisher without the `https://` that nearly all have.
-pub(crate) fn without_https(address: &str) -> &str {
-    address.trim_start_matches("https://")
-}

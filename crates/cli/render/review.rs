@@ -6,8 +6,8 @@ use skillfetch_lib::{
     Severity, SkillReview, Uncovered, Url,
 };
 
-use super::content;
 use super::fields::Fields;
+use super::{content, place};
 use crate::line::{BOLD, DIM, GREEN, Line, PLAIN, RED, YELLOW, count, version};
 
 pub(crate) fn review(review: &Review, is_verbose: bool) -> Vec<Line> {
@@ -89,14 +89,17 @@ fn provenance(skill: &SkillReview, from: &Provenance, fields: &mut Fields) {
         Some(path) if Origin::of(url) == from.origin => Line::new().plain(path),
         _ => Line::new().plain(url).plain(" ").styled(YELLOW, "(another origin)"),
     };
-    fields.text("origin", &from.publisher);
-    fields.add("url", [address(&from.url)]);
+    fields.text("origin", place::publisher(&from.publisher));
+    fields.add("url", from.publisher.to_source().is_site().then(|| address(&from.url)));
+    place::in_tree(from, skill.previous_commit, fields);
     fields.add("via", skill.served_from.as_ref().map(address));
     let mut lines = vec![proof(from)];
     if skill.action == Action::Sync {
         // That a hash was declared is only the word of the lock's author.
         lines.retain(|_| {
-            from.signing_key.is_some() || from.uncovered == Some(Uncovered::ForeignEdit)
+            from.signing_key.is_some()
+                || from.revision().is_some()
+                || from.uncovered == Some(Uncovered::ForeignEdit)
         });
         lines.insert(
             0,
@@ -153,6 +156,9 @@ fn folder(skill: &SkillReview, folder: &FolderReview) -> Line {
         (_, Some(number)) => (YELLOW, format!("your files are first saved as version {number}")),
         (Effect::Keep, _) if is_disabled(skill) => (DIM, "once it is enabled".to_owned()),
         (Effect::Keep, _) => (DIM, "stays as it is".to_owned()),
+        (Effect::Replace, _) if skill.action == Action::Import => {
+            (DIM, "its files stay; what the installer dropped is put back".to_owned())
+        }
         (Effect::Replace, _) if folder.added_files > 0 => {
             (DIM, format!("replaced; {} of yours kept", count(folder.added_files, "file")))
         }
@@ -165,7 +171,10 @@ fn folder(skill: &SkillReview, folder: &FolderReview) -> Line {
 }
 
 fn local_change(skill: &SkillReview, fields: &mut Fields) {
-    fields.add("origin", skill.provenance.as_ref().map(|from| Line::new().plain(&from.publisher)));
+    fields.add(
+        "origin",
+        skill.provenance.as_ref().map(|from| Line::new().plain(place::publisher(&from.publisher))),
+    );
     let (kept, changed): (Vec<_>, Vec<_>) =
         skill.destinations.iter().partition(|folder| folder.effect == Effect::Keep);
     fields.add("delete", changed.into_iter().map(|destination| folder(skill, destination)));

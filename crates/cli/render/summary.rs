@@ -13,7 +13,7 @@ pub(crate) fn summary(review: &Review) -> Vec<Line> {
         let changed = skill.destinations.iter().filter(|folder| folder.effect != Effect::Keep);
         let mut details: Vec<String> = changed.map(|folder| folder_name(skill, folder)).collect();
         let (style, sign) = match skill.action {
-            Action::Install | Action::Sync | Action::Enable => (GREEN, " + "),
+            Action::Install | Action::Import | Action::Sync | Action::Enable => (GREEN, " + "),
             Action::Remove | Action::Disable | Action::Clean => (RED, " - "),
             _ => (YELLOW, " ~ "),
         };

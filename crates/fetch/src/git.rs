@@ -31,15 +31,15 @@ pub struct GitEndpoint {
 pub enum Greeting {
     /// What it can do, or its refs.
     Advertisement(Bytes),
-    /// It wants a login, and has had none. The error is for when none can be found.
+    /// It wants a login, or a better one. The error is for when none can be found.
     LoginNeeded(Error),
 }
 
 impl Fetcher {
-    /// The repository at `url`, with no request yet. If a site links it, it must be on a public host.
+    /// The repository at `url`, with no request yet. If a site links it, it must be granted, and public.
     pub fn git_endpoint(&self, url: &Url, grants: &Grants, is_linked: bool) -> Result<GitEndpoint> {
         let mut origins = grants.clone();
-        origins.allow(Origin::of(url));
+        origins.extend((!is_linked).then(|| Origin::of(url)));
         let reach = if is_linked { Reach::PublicOnly } else { self.first_reach() };
         let route = Route { origins, site: Some(url.clone()), reach };
         route.check(url, None, &self.settings)?;
@@ -98,9 +98,9 @@ impl GitEndpoint {
             match (answer.status, fetcher.settings.token(&url)) {
                 // Some servers take a bearer token, and the large forges only a password.
                 (StatusCode::UNAUTHORIZED, Some(token)) if !has_login => {
-                    self.log_in(TOKEN_USER, token.secret())
+                    self.log_in(TOKEN_USER, token.secret());
                 }
-                (StatusCode::UNAUTHORIZED, None) if !has_login => {
+                (StatusCode::UNAUTHORIZED, None) => {
                     return self
                         .body_of(answer)
                         .map(Greeting::Advertisement)

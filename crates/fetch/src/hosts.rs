@@ -29,8 +29,11 @@ impl Fetcher {
             (MemoryBudget::default(), url.join("/llms.txt").unwrap_or_else(|_| url.clone()));
         let request = Request::get(&url, self.first_reach(), Purpose::Listing, &budget);
         let outcome = self.transport.get_once(&request, &self.settings).await;
-        Ok(!outcome
-            .is_err_and(|error| matches!(error.kind(), ErrorKind::Connection | ErrorKind::Dns)))
+        Ok(match outcome {
+            // A proxy that reads TLS answers in the place of a host that it cannot find.
+            Ok(answer) => !matches!(answer.status.as_u16(), 502..=504),
+            Err(error) => !matches!(error.kind(), ErrorKind::Connection | ErrorKind::Dns),
+        })
     }
 
     /// Holds a repository that ssh will connect to to the rules of a request. The user's ssh

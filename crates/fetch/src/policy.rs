@@ -32,6 +32,15 @@ impl FromIterator<Origin> for Grants {
     }
 }
 
+impl IntoIterator for Grants {
+    type Item = Origin;
+    type IntoIter = std::collections::btree_set::IntoIter<Origin>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}
+
 impl Extend<Origin> for Grants {
     fn extend<T: IntoIterator<Item = Origin>>(&mut self, origins: T) {
         self.0.extend(origins);

@@ -51,6 +51,24 @@ impl Revision {
     pub fn new(repository: Repository, reference: GitRef, commit: CommitId) -> Self {
         Self { repository, reference, commit }
     }
+
+    /// Whether both follow one ref of one repository.
+    #[doc(hidden)]
+    pub fn follows_same_ref(&self, other: &Self) -> bool {
+        (&self.repository, &self.reference) == (&other.repository, &other.reference)
+    }
+}
+
+/// The ref and the start of the commit, as in `main, commit 1a2b3c4d5e6f`.
+impl fmt::Display for Revision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.reference {
+            exact if exact.as_commit().is_some() => {}
+            head if *head == GitRef::default() => f.write_str("the default branch, ")?,
+            name => write!(f, "{name}, ")?,
+        }
+        write!(f, "commit {}", self.commit.short())
+    }
 }
 
 /// What holds a tree of files.
@@ -81,7 +99,7 @@ impl Container {
             _ if path.is_root() => {}
             Self::Git(_) => url.set_query(Some(&path.as_query())),
             Self::Folder(_) => {
-                url.set_path(&format!("{}/{escaped}", url.path().trim_end_matches('/')))
+                url.set_path(&format!("{}/{escaped}", url.path().trim_end_matches('/')));
             }
             Self::Archive(_) => url.set_fragment(Some(&escaped)),
         }
@@ -174,6 +192,18 @@ impl CommitId {
     /// Its first 12 digits.
     pub fn short(&self) -> String {
         hex::encode(&self.0[..6])
+    }
+}
+
+impl From<[u8; 20]> for CommitId {
+    fn from(bytes: [u8; 20]) -> Self {
+        Self(bytes)
+    }
+}
+
+impl From<CommitId> for [u8; 20] {
+    fn from(commit: CommitId) -> Self {
+        commit.0
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use gix_object::Kind;
-use skillfetch_format::{Error, ErrorKind, Result, excerpt};
+use skillfetch_format::{CommitId, Error, ErrorKind, Result, excerpt};
 
 pub(crate) const SHA1: gix_hash::Kind = gix_hash::Kind::Sha1;
 
@@ -22,6 +22,18 @@ impl ObjectId {
 
     pub(crate) fn from_hex(hex: &[u8]) -> Option<Self> {
         gix_hash::ObjectId::from_hex(hex).ok().filter(|id| id.kind() == SHA1).map(Self)
+    }
+}
+
+impl From<CommitId> for ObjectId {
+    fn from(commit: CommitId) -> Self {
+        Self(gix_hash::ObjectId::Sha1(commit.into()))
+    }
+}
+
+impl From<ObjectId> for CommitId {
+    fn from(id: ObjectId) -> Self {
+        <[u8; 20]>::try_from(id.0.as_bytes()).unwrap_or_default().into()
     }
 }
 

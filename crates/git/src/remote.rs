@@ -14,13 +14,15 @@ pub struct Remote {
     transport: Box<dyn Transport>,
     server: Advertisement,
     store: Store,
+    /// The prefixes that were last asked for, with the answer.
+    last_refs: Option<(Vec<String>, Vec<Ref>)>,
 }
 
 impl Remote {
     /// Connects, and learns what the server can do.
     pub async fn open(mut transport: Box<dyn Transport>, limits: &Limits) -> Result<Self> {
         let server = Advertisement::parse(&transport.connect().await?)?;
-        Ok(Self { transport, server, store: Store::new(limits) })
+        Ok(Self { transport, server, store: Store::new(limits), last_refs: None })
     }
 
     /// Whether commits come without their blobs. If not, a commit brings all of its files.
@@ -33,9 +35,13 @@ impl Remote {
         match self.server.version {
             Version::V0 => Ok(protocol::matching(&self.server.refs, prefixes)),
             Version::V2 => {
-                let request = protocol::ls_refs_request(prefixes)?;
-                let response = self.transport.request(request, Version::V2).await?;
-                Ok(protocol::matching(&protocol::parse_ls_refs(&response)?, prefixes))
+                if self.last_refs.as_ref().is_none_or(|(asked, _)| asked != prefixes) {
+                    let request = protocol::ls_refs_request(prefixes)?;
+                    let response = self.transport.request(request, Version::V2).await?;
+                    self.last_refs = Some((prefixes.to_vec(), protocol::parse_ls_refs(&response)?));
+                }
+                let refs = self.last_refs.as_ref().map_or(&[][..], |(_, refs)| refs);
+                Ok(protocol::matching(refs, prefixes))
             }
         }
     }
@@ -65,6 +71,11 @@ impl Remote {
     /// path. `""` is the root. There is nothing in a folder that does not exist.
     pub fn entries(&self, commit: ObjectId, below: &str) -> Result<Vec<TreeEntry>> {
         tree::entries(&self.store, commit, below)
+    }
+
+    /// The id of the folder `path` of a fetched commit, if it has one.
+    pub fn folder_id(&self, commit: ObjectId, path: &str) -> Result<Option<ObjectId>> {
+        tree::folder_id(&self.store, commit, path)
     }
 
     /// The content of each blob, in order. Those that are missing are fetched in one request.

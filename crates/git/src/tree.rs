@@ -57,22 +57,14 @@ impl Folder {
     }
 }
 
-pub(crate) fn entries(store: &Store, commit: ObjectId, below: &str) -> Result<Vec<TreeEntry>> {
-    let commit = store.peel(commit)?;
-    let root = store.commit(commit)?.tree_id().map_err(|_| unreadable(commit, Kind::Commit))?;
-    let mut walk = Walk { store, entries: 0, bytes: 0 };
-    let mut start = Folder { id: ObjectId(root), prefix: String::new(), depth: 0 };
-    for name in below.split('/').filter(|name| !name.is_empty()) {
-        let found = walk
-            .read(&start)?
-            .into_iter()
-            .find(|entry| entry.mode.is_tree() && String::from_utf8_lossy(entry.filename) == name);
-        let Some(entry) = found else { return Ok(Vec::new()) };
-        start = start.subfolder(&entry);
-    }
+pub(crate) fn folder_id(store: &Store, commit: ObjectId, path: &str) -> Result<Option<ObjectId>> {
+    Ok(Walk { store, entries: 0, bytes: 0 }.find(commit, path)?.map(|folder| folder.id))
+}
 
+pub(crate) fn entries(store: &Store, commit: ObjectId, below: &str) -> Result<Vec<TreeEntry>> {
+    let mut walk = Walk { store, entries: 0, bytes: 0 };
     let mut found = Vec::new();
-    let mut folders = vec![start];
+    let mut folders = Vec::from_iter(walk.find(commit, below)?);
     while let Some(folder) = folders.pop() {
         for entry in walk.read(&folder)? {
             let kind = match entry.mode.kind() {
@@ -101,6 +93,21 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
+    fn find(&mut self, commit: ObjectId, path: &str) -> Result<Option<Folder>> {
+        let commit = self.store.peel(commit)?;
+        let root =
+            self.store.commit(commit)?.tree_id().map_err(|_| unreadable(commit, Kind::Commit))?;
+        let mut folder = Folder { id: ObjectId(root), prefix: String::new(), depth: 0 };
+        for name in path.split('/').filter(|name| !name.is_empty()) {
+            let found = self.read(&folder)?.into_iter().find(|entry| {
+                entry.mode.is_tree() && String::from_utf8_lossy(entry.filename) == name
+            });
+            let Some(entry) = found else { return Ok(None) };
+            folder = folder.subfolder(&entry);
+        }
+        Ok(Some(folder))
+    }
+
     fn read(&mut self, folder: &Folder) -> Result<Vec<EntryRef<'a>>> {
         if folder.depth > MAX_DEPTH {
             let message = format!("the repository's folders are more than {MAX_DEPTH} levels deep");

@@ -86,8 +86,16 @@ impl Environment {
         self.user_folder("XDG_DATA_HOME", UserFolder::Data)
     }
 
+    /// `path` as the user typed it, made absolute. It may start with `~`.
+    #[doc(hidden)]
+    pub fn absolute(&self, path: &Path) -> PathBuf {
+        path.strip_prefix("~")
+            .map_or_else(|_| self.current_dir.join(path), |below| self.home.join(below))
+    }
+
     /// The folder that a variable names. The XDG specification has a relative one ignored.
-    pub(crate) fn folder_variable(&self, name: &str) -> Option<PathBuf> {
+    #[doc(hidden)]
+    pub fn folder_variable(&self, name: &str) -> Option<PathBuf> {
         self.variable(name).map(PathBuf::from).filter(|path| path.is_absolute())
     }
 

@@ -238,6 +238,15 @@ impl SkillHistory {
         }
     }
 
+    /// How many parked folders hold files of the user's that no version has.
+    pub(crate) fn parked_edits(&self) -> usize {
+        let is_own = |parked: &&Parked| {
+            self.versions.iter().all(|version| version.tree != parked.tree)
+                && parked.base.as_ref().is_none_or(|base| base.tree().digest() != parked.tree)
+        };
+        self.parked.values().filter(is_own).count()
+    }
+
     /// Every tree that must stay stored.
     pub(crate) fn trees(&self) -> impl Iterator<Item = Digest> {
         self.versions

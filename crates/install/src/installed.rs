@@ -55,8 +55,8 @@ pub struct Installed {
     evidence: Option<Evidence>,
     version: Option<u32>,
     state: SkillState,
-    /// Whether it is disabled, and the lock has moved on since.
-    is_parked_beside_lock: bool,
+    /// Whether a folder, parked or not, has files of a version that the lock has moved on from.
+    is_behind_lock: bool,
     folders: Vec<Folder>,
     /// The files that an agent sees, or would see if the skill were enabled.
     shown: Tree,
@@ -80,7 +80,7 @@ impl Installed {
         let mut contents = Contents::new(&state.scope);
         let mut trees = Vec::new();
         let mut folders = Vec::new();
-        let mut is_parked_beside_lock = false;
+        let mut is_behind_lock = !state.records_on_disk(name).is_ok_and(|held| held == [record]);
         let mut worst = SkillState::Intact;
         let history = state.history.of(name);
         for (target, location) in state.locations.distinct(record.targets())? {
@@ -119,7 +119,7 @@ impl Installed {
             });
             if let Some(parked) = history.parked.get(&target).filter(|_| !record.is_enabled()) {
                 let tree = contents.read_tree(parked.tree).ok();
-                is_parked_beside_lock |= tree.as_ref().is_some_and(|tree| {
+                is_behind_lock |= tree.as_ref().is_some_and(|tree| {
                     history.compare_parked(parked, record, tree, &contents).0 != record
                 });
                 trees.extend(tree);
@@ -149,7 +149,7 @@ impl Installed {
             record: record.clone(),
             version: state.active_version(name),
             state: worst,
-            is_parked_beside_lock,
+            is_behind_lock,
             folders,
             shown,
             contents,
@@ -205,7 +205,7 @@ impl Installed {
     pub fn check_editable(&self) -> Result<()> {
         let is_absent = matches!(self.state, SkillState::Missing | SkillState::Disabled);
         if self.state == SkillState::Unsynced
-            || self.is_parked_beside_lock
+            || self.is_behind_lock
             || is_absent && self.version.is_none()
         {
             let message = format!("the locked files of `{}` are not installed", self.name);

@@ -72,11 +72,7 @@ impl Scope {
         preferred: ScopeKind,
         environment: &Environment,
     ) -> Result<(Self, Target)> {
-        let folder = match folder.strip_prefix("~") {
-            Ok(below) => environment.home().join(below),
-            Err(_) => environment.current_dir().join(folder),
-        };
-        let folder = real_path(&folder)?;
+        let folder = real_path(&environment.absolute(folder))?;
         let mut scope = Self::new(preferred, environment)?;
         if !folder.starts_with(&scope.root) {
             scope = Self::new(ScopeKind::User, environment)?;
@@ -125,17 +121,22 @@ impl Scope {
         }
     }
 
-    /// `.agents/skills`, and the own folder of each agent that is set up. A project folder with no
-    /// leading dot could be anything, so it is used only when named.
+    /// `.agents/skills`, and the own folder of each agent that is set up.
     #[doc(hidden)]
     pub fn default_targets(&self) -> Result<Vec<Target>> {
+        self.default_agents().iter().map(|agent| self.target_of(agent)).collect()
+    }
+
+    /// The agents of those folders. A project folder with no leading dot could be anything, so it
+    /// is used only when named.
+    #[doc(hidden)]
+    pub fn default_agents(&self) -> Vec<Agent> {
         let project = self.environment.project_root();
         let is_default = |agent: &Agent| {
             (self.kind == ScopeKind::User || agent.project_folder().starts_with('.'))
                 && agent.is_set_up(project, &self.environment)
         };
-        let agents = [Agent::UNIVERSAL].into_iter().chain(Agent::all().filter(is_default));
-        agents.map(|agent| self.target_of(&agent)).collect()
+        [Agent::UNIVERSAL].into_iter().chain(Agent::all().filter(is_default)).collect()
     }
 
     pub(crate) fn target_at(&self, folder: &Path) -> Result<Target> {

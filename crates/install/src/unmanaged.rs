@@ -21,10 +21,15 @@ pub struct Unmanaged {
 }
 
 impl State {
+    /// The place of every locked skill's folders, with links resolved.
+    #[doc(hidden)]
+    pub fn managed_folders(&self) -> HashSet<PathBuf> {
+        self.lock.keys().flat_map(|name| self.folders(name)).collect()
+    }
+
     /// The skills in the known agents' folders, and in any `.NAME/skills`, that the lock lacks.
     pub fn unmanaged(&self) -> Vec<Unmanaged> {
-        let managed: HashSet<PathBuf> =
-            self.lock.keys().flat_map(|name| self.folders(name)).collect();
+        let managed = self.managed_folders();
         let mut found: BTreeMap<String, Unmanaged> = BTreeMap::new();
         for (target, location) in self.agents_folders() {
             for entry in fs_err::read_dir(location).into_iter().flatten().flatten() {

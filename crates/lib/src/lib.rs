@@ -1,4 +1,4 @@
-//! Find the Agent Skills that a site publishes, verify them, and install those that a person
+//! Find the Agent Skills of a site, a git repository or a folder, verify them, and install those that a person
 //! approves.
 //!
 //! A [`Client`] takes a skill through four steps, and only the last one writes it to disk:
@@ -68,15 +68,16 @@ pub use review::{
 pub use skillfetch_fetch::CACHE_FOLDER;
 pub use skillfetch_fetch::{Attempt, CacheMode, Lookup, Resolver};
 pub use skillfetch_format::{
-    Bundle, Bytes, Code, Complexity, Decision, Diagnostic, Digest, Entry, Error, ErrorKind, File,
-    FilePath, Finding, FindingKind, Limit, Limits, Listing, LocalCase, NextStep, Origin, Place,
-    Proof, Publisher, Requirements, Result, Severity, SigningKey, SkillMd, SkillName, Source, Tier,
-    TimeToLearn, UnknownSchema, Url, visible,
+    Bundle, Bytes, Code, CommitId, Complexity, Decision, Diagnostic, Digest, Entry, Error,
+    ErrorKind, File, FilePath, Finding, FindingKind, GitRef, Limit, Limits, Listing, LocalCase,
+    NextStep, Origin, Place, Proof, Publisher, Repository, Requirements, Result, Revision,
+    Severity, SigningKey, SkillMd, SkillName, Source, Subtree, Tier, TimeToLearn, TreePath,
+    UnknownSchema, Url, visible,
 };
 pub use skillfetch_install::{
     Action, Agent, ApproveWithoutAsking, Approver, Change, Destination, Difference, DifferenceKind,
     Effect, Environment, Evidence, FileChange, Folder, Installed, KeyPin, Overwrite, Plan, Planner,
-    Record, Scope, ScopeKind, SkillState, State, Target, Uncovered, Version, VersionKind,
-    Weakening,
+    Record, Scope, ScopeKind, SkillState, State, Target, Uncovered, Unmanaged, Version,
+    VersionKind, Weakening,
 };
 pub use sources::{Consent, Offer, Question, RefuseFurtherConsent};

@@ -101,6 +101,12 @@ impl Page {
         }
         self.field("Origin", &from.publisher);
         self.field("URL", &from.url);
+        if let Some(at) = from.revision() {
+            self.field("Ref", &at.reference);
+            let previous = skill.previous_commit.filter(|previous| *previous != at.commit);
+            let previous = previous.map(|previous| format!(", replacing {previous}"));
+            self.field("Commit", format_args!("{}{}", at.commit, previous.unwrap_or_default()));
+        }
         self.list("Other origins", &skill.other_origins);
         let (word, meaning) = from.describe_proof();
         self.field("Proof", format_args!("{word} ({meaning})"));

@@ -13,10 +13,13 @@ mod archive;
 mod authority;
 mod browser;
 mod content;
+mod forge;
 mod home;
 mod nats;
+mod repository;
 mod server;
 mod site;
+mod sshd;
 mod terminal;
 mod web;
 
@@ -24,10 +27,13 @@ pub use archive::{Member, gzip, tar, tar_gz, zip};
 pub use authority::Authority;
 pub use browser::Browser;
 pub use content::{Signer, corpus, sha256, skill_md, utf16};
+pub use forge::Forge;
 pub use home::{Home, Output};
 pub use nats::{Nats, NatsAccount};
+pub use repository::Repository;
 pub use server::{Reply, Request};
 pub use site::Site;
+pub use sshd::Sshd;
 pub use terminal::Terminal;
 pub use web::Web;
 

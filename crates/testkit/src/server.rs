@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::io::{self, BufRead as _, BufReader, Read, Write};
-use std::sync::{Arc, Condvar, Mutex};
+use std::sync::{Arc, Condvar, Mutex, OnceLock};
 use std::time::Duration;
 
 /// A request as the server saw it. Behind a proxy, `path` is the whole URL.
@@ -11,7 +11,10 @@ pub struct Request {
     pub method: String,
     pub path: String,
     headers: BTreeMap<String, String>,
+    pub body: Vec<u8>,
     pub status: u16,
+    /// The size of the reply's body.
+    pub sent: usize,
 }
 
 impl Request {
@@ -64,8 +67,8 @@ impl Reply {
         self
     }
 
-    pub fn body(mut self, body: &str) -> Self {
-        self.body = body.into();
+    pub fn body(mut self, body: impl AsRef<[u8]>) -> Self {
+        self.body = body.as_ref().to_vec();
         self
     }
 
@@ -73,6 +76,12 @@ impl Reply {
     pub fn cached(self, cache_control: &str) -> Self {
         let etag = format!("\"{}\"", &crate::sha256(&self.body)[..16]);
         self.header("cache-control", cache_control).header("etag", &etag)
+    }
+
+    /// The same reply, with `change` made to its body.
+    pub fn altered(mut self, change: impl FnOnce(&mut Vec<u8>)) -> Self {
+        change(&mut self.body);
+        self
     }
 
     pub fn cut_off(self) -> Self {
@@ -112,6 +121,8 @@ pub(crate) type Generator = Box<dyn Fn(&Request) -> Reply + Send + Sync>;
 pub(crate) struct State {
     /// Answers in the place of the routes.
     generator: Option<Generator>,
+    /// Answers the paths that have no route.
+    pub(crate) fallback: OnceLock<Generator>,
     /// The replies of each path, in turn. The last one repeats.
     pub(crate) routes: Mutex<HashMap<String, VecDeque<Reply>>>,
     pub(crate) log: Mutex<Vec<Request>>,
@@ -133,6 +144,10 @@ impl State {
         let reply = match routes.get_mut(path) {
             Some(replies) if replies.len() > 1 => replies.pop_front().unwrap(),
             Some(replies) => replies[0].clone(),
+            None if let Some(generate) = self.fallback.get() => {
+                drop(routes);
+                return generate(request);
+            }
             None => Reply::status(404).body("nothing here"),
         };
         drop(routes);
@@ -165,7 +180,7 @@ fn read_request(reader: &mut BufReader<impl Read>) -> io::Result<Request> {
     let mut parsed = httparse::Request::new(&mut headers);
     parsed.parse(&head).map_err(io::Error::other)?;
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    Ok(Request {
+    let mut request = Request {
         method: parsed.method.unwrap().to_owned(),
         path: parsed.path.unwrap().to_owned(),
         headers: parsed
@@ -173,8 +188,13 @@ fn read_request(reader: &mut BufReader<impl Read>) -> io::Result<Request> {
             .iter()
             .map(|header| (header.name.to_lowercase(), text(header.value)))
             .collect(),
+        body: Vec::new(),
         status: 0,
-    })
+        sent: 0,
+    };
+    let length = request.header("content-length").and_then(|length| length.parse().ok());
+    reader.take(length.unwrap_or(0)).read_to_end(&mut request.body)?;
+    Ok(request)
 }
 
 /// Answers the requests of one connection. A `CONNECT` is answered by this same server, over TLS,
@@ -191,14 +211,17 @@ pub(crate) fn serve(
                 .get_mut()
                 .write_all(b"HTTP/1.1 400 Bad Request\r\ncontent-length: 0\r\n\r\n");
         };
-        if let Some(config) = tunnel.filter(|_| request.method == "CONNECT") {
+        // A route for `host:port` answers in the place of a tunnel.
+        let is_tunnel = request.method == "CONNECT"
+            && !state.routes.lock().unwrap().contains_key(&request.path);
+        if let Some(config) = tunnel.filter(|_| is_tunnel) {
             state.log.lock().unwrap().push(request);
             let stream = reader.into_inner();
             stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
             return serve_tls(stream, state, config);
         }
         let reply = state.reply(&request);
-        request.status = reply.status;
+        (request.status, request.sent) = (reply.status, reply.body.len());
         state.log.lock().unwrap().push(request);
 
         let mut lines = vec![format!("HTTP/1.1 {} Status", reply.status)];

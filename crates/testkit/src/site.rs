@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::{Value, json};
 
-use crate::server::{State, serve, serve_tls};
+use crate::server::{Generator, State, serve, serve_tls};
 use crate::{Authority, Reply, Request, sha256};
 
 pub struct Site {
@@ -100,6 +100,11 @@ impl Site {
 
     pub fn reply(&self, path: &str, reply: Reply) -> &Self {
         self.replies(path, [reply])
+    }
+
+    /// Answers every path that has no route with what `generate` gives.
+    pub(crate) fn fall_back_on(&self, generate: Generator) {
+        assert!(self.state.fallback.set(generate).is_ok(), "the site has a fallback already");
     }
 
     pub fn file(&self, path: &str, body: impl AsRef<[u8]>) -> &Self {

@@ -393,3 +393,49 @@ fn the_locked_files_of_a_mixed_folder_do_not_become_the_users() {
         assert!(!home.exists(MAIN));
     }
 }
+
+#[test]
+fn an_edit_does_not_start_from_a_folder_that_is_behind_the_lock() {
+    let (denied, site, theirs, mut mine) = (Site::start(), Site::start(), home(), home());
+    let text = skill_md("a", "First.");
+    denied.publish(&[("a", tar_gz(&[File("SKILL.md", text.as_bytes()), File("extra.sh", b"")]))]);
+    add_all(&mine, &denied);
+    // With a file missing, the folder counts as edited before it counts as behind.
+    mine.delete(EXTRA);
+    serve(&site, "", &["a"], "Signed.", Some(&Signer::new(1)));
+    add_all(&theirs, &site);
+    mine.write(LOCK, theirs.read(LOCK));
+    mine.write("/editor", "echo More. >> \"$1\"");
+    mine.set("EDITOR", format!("/bin/sh {}", mine.path("/editor").display()));
+    for command in ["edit a", "edit a --force"] {
+        mine.run(command).exits(1).says("skillfetch sync");
+        assert_eq!((mine.read(MAIN), mine.read(LOCK)), (text.clone(), theirs.read(LOCK)));
+    }
+}
+
+/// A home whose disabled skill has a file of the user's that no version holds.
+fn with_parked_notes(site: &Site) -> Home {
+    let home = home();
+    add_all(&home, site.publish(&[("a", skill_md("a", "First."))]));
+    home.write(".agents/skills/a/notes.md", "My notes.");
+    home.run("disable a").exits(0);
+    site.publish(&[("a", skill_md("a", "Second."))]);
+    home.run("update --yes").exits(0);
+    home.run("history --clean --force --yes").exits(0);
+    home
+}
+
+#[test]
+fn parked_files_outlive_their_target_and_their_project() {
+    let site = Site::start();
+    let home = with_parked_notes(&site);
+    replace_in_lock(&home, "\".agents/skills\"", "\"vendor\"");
+    home.run("sync --yes").exits(0).says("your files from there are saved as version");
+    home.run("history --clean --yes").exits(0);
+    assert_eq!(home.files_holding("My notes.").len(), 1);
+
+    let mut home = with_parked_notes(&site);
+    home.enter("/other").delete("/project");
+    home.run("history --clean --yes").exits(0).says("--force forgets them too");
+    assert_eq!(home.files_holding("My notes.").len(), 1);
+}

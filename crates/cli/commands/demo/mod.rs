@@ -6,7 +6,7 @@ mod site;
 use serde_json::json;
 use skillfetch_lib::{Environment, ErrorKind, Failure, Result};
 
-use crate::args::{AddArgs, ConfirmArgs, DemoArgs, GlobalArgs};
+use crate::args::{AddArgs, ConfirmArgs, DemoArgs, GlobalArgs, SourceArgs};
 use crate::context::Context;
 use crate::line::{BOLD, DIM, Line};
 use crate::report::Report;
@@ -39,7 +39,7 @@ pub(crate) async fn run(args: &DemoArgs, context: &Context) -> Result<Report> {
         printer.clone(),
     );
     let add = AddArgs {
-        source: origin,
+        source: SourceArgs { text: origin, ..SourceArgs::default() },
         all: args.yes,
         confirm: ConfirmArgs { yes: args.yes, ..ConfirmArgs::default() },
         ..AddArgs::default()

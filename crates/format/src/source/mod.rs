@@ -77,6 +77,7 @@ impl Source {
     }
 
     /// The folder or the archive at `path`.
+    #[expect(clippy::missing_panics_doc, reason = "the URL that is parsed is a constant")]
     pub fn local(path: impl Into<PathBuf>) -> Self {
         let path = path.into();
         let url = Url::from_file_path(&path)

@@ -96,7 +96,8 @@ impl FromStr for Repository {
         if scp.is_none() && matches!(scheme.as_str(), "http" | "https") {
             let mut url = Origin::parse_typed_url(text)?;
             url.set_query(None);
-            url.set_path(&url.path().trim_end_matches('/').to_owned());
+            let path = url.path().trim_end_matches('/').to_owned();
+            url.set_path(&path);
             return Ok(Self { spelled: url.to_string(), url });
         }
         let as_url = match scp {

@@ -32,7 +32,7 @@ pub(super) fn parse(text: &str, github: &str) -> Result<Source> {
     let is_ssh_or_file =
         ["ssh://", "file://", "git://"].iter().any(|start| address.starts_with(start));
     if marked.is_some() || is_ssh_or_file || is_scp(address) {
-        return typed.source(marked.unwrap_or(address), TreePath::default());
+        return typed.source(marked.unwrap_or(address), &TreePath::default());
     }
     let site = Origin::parse_typed_url(text)?;
     let repository =
@@ -124,7 +124,7 @@ impl<'a> Typed<'a> {
         pairs.find(|(key, _)| key == name).map(|(_, value)| value.into_owned())
     }
 
-    fn source(&self, repository: &str, below: TreePath) -> Result<Source> {
+    fn source(&self, repository: &str, below: &TreePath) -> Result<Source> {
         // Azure Repos puts the kind of ref in front of its name.
         let version = self.parameter("version").and_then(|version| {
             let kinds = [("GB", "refs/heads/"), ("GT", "refs/tags/"), ("GC", "")];
@@ -142,7 +142,8 @@ impl<'a> Typed<'a> {
     /// The source of a forge's `page`, whose URL ends in `rest`: a ref, and then a path.
     fn page(&self, repository: &str, page: &Url, rest: &[&str]) -> Result<Source> {
         // A page's fragment is a place in its text.
-        let mut source = Self { reference: "", ..*self }.source(repository, TreePath::default())?;
+        let mut source =
+            Self { reference: "", ..*self }.source(repository, &TreePath::default())?;
         if let SourceKind::Git(git) = &mut source.kind {
             git.reference = GitRef(decode(&rest.join("/")).parse::<TreePath>()?.to_string());
             git.page = Some(page.clone());
@@ -159,7 +160,7 @@ fn on_forge(host: &str, path: &str, length: usize, typed: &Typed<'_>) -> Result<
         return Err(Error::new(ErrorKind::Usage, "a repository is named as OWNER/REPOSITORY"));
     }
     let root = Origin::of(&Origin::parse_typed_url(host)?);
-    typed.source(&clone_url(&root, name), below.join("/").parse()?)
+    typed.source(&clone_url(&root, name), &below.join("/").parse()?)
 }
 
 fn clone_url(root: &Origin, segments: &[&str]) -> String {
@@ -174,7 +175,7 @@ fn on_web(url: &Url, github: &str, typed: &Typed<'_>) -> Option<Result<Source>> 
         |host: &str| Origin::parse_typed_url(host).is_ok_and(|on| on.origin() == url.origin());
     let is_www = is_on("www.github.com");
     let root = if is_www { GITHUB.parse().ok()? } else { Origin::of(url) };
-    let whole = |repository: &str| Some(typed.source(repository, TreePath::default()));
+    let whole = |repository: &str| Some(typed.source(repository, &TreePath::default()));
     // A page of an archive, a listing or a flat skill is that file, and no folder.
     let page = |name: &[&str], view: &str, rest: &[&str]| {
         let is_main_file = rest.last()?.eq_ignore_ascii_case("SKILL.md");

@@ -143,7 +143,7 @@ impl<'a> Reading<'a> {
                     match node.kind {
                         NodeKind::LeftOut => drop(all.left_out.insert(shown)),
                         NodeKind::Submodule => {
-                            all.leave_out(&shown, &self.describe_submodule(source))
+                            all.leave_out(&shown, &self.describe_submodule(source));
                         }
                         _ => {
                             all.known_bytes =

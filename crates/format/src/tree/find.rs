@@ -26,6 +26,7 @@ struct Candidate<'a> {
 }
 
 /// A candidate whose SKILL.md has been read.
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
 struct Found {
     entry: Entry,
     rank: Rank,
@@ -48,10 +49,10 @@ impl<'a> Reading<'a> {
         let is_named = |candidate: &&Candidate<'_>| {
             names.iter().any(|name| *name == split(candidate.folder).1)
         };
-        let named = self.read_all(container, candidates.iter().filter(is_named), &plugins);
+        let likely = self.read_all(container, candidates.iter().filter(is_named), &plugins);
         // Such a skill wins over every other of its name, so reading the rest would change nothing.
         let is_settled = |name: &&String| {
-            named
+            likely
                 .iter()
                 .any(|found| found.entry.name == **name && !found.loses_as_copy().contains(&true))
         };
@@ -60,9 +61,9 @@ impl<'a> Reading<'a> {
                 && names
                     .iter()
                     .all(|name| candidates.iter().any(|one| *name == split(one.folder).1))
-                || names.iter().all(is_settled) && !named.iter().any(|found| found.has_relations));
+                || names.iter().all(is_settled) && !likely.iter().any(|found| found.has_relations));
         if is_enough {
-            return Ok(arrange(named));
+            return Ok(arrange(likely));
         }
 
         let mut listing = arrange(self.read_all(container, candidates.iter(), &plugins));

@@ -90,6 +90,11 @@ impl FileTree {
         Reading { tree: self, limits, missing: BTreeSet::new() }
     }
 
+    /// The path of everything in it.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
     /// Every folder that has a SKILL.md.
     pub fn skill_folders(&self) -> impl Iterator<Item = TreePath> {
         self.main_files("").map(|main| TreePath(split(main).0.to_owned()))

@@ -23,12 +23,12 @@ pub(super) struct Plugins {
 impl Plugins {
     /// The names of the plugins that give the skill in `folder`, if a manifest names it at all.
     pub(super) fn of(&self, folder: &str) -> Option<Vec<String>> {
-        let named: Vec<_> = [folder, split(folder).0]
+        let lists: Vec<_> = [folder, split(folder).0]
             .into_iter()
-            .flat_map(|path| self.by_folder.get(path))
+            .filter_map(|path| self.by_folder.get(path))
             .collect();
-        let names = named.iter().copied().flatten().filter(|name| !name.is_empty());
-        (!named.is_empty()).then(|| names.take(MAX_PLUGINS_OF_SKILL).cloned().collect())
+        let names = lists.iter().copied().flatten().filter(|name| !name.is_empty());
+        (!lists.is_empty()).then(|| names.take(MAX_PLUGINS_OF_SKILL).cloned().collect())
     }
 
     /// Notes the `skills` of `plugin`, or else its `skills` folder.
@@ -89,7 +89,7 @@ impl Reading<'_> {
                 self.tree.0.contains_key(&join(split(path).0, "marketplace.json"));
             match serde_json::from_str::<Value>(&decode_text(&bytes)) {
                 Ok(manifest) if name == "marketplace.json" => {
-                    plugins.add_marketplace(&manifest, home)
+                    plugins.add_marketplace(&manifest, home);
                 }
                 Ok(manifest) if has_marketplace && manifest["skills"].is_null() => {}
                 Ok(manifest) => plugins.add(&manifest, home),

@@ -86,7 +86,8 @@ impl Planner {
         change.activate(self.now);
         let file =
             |path: &FilePath| Some((path.clone(), change.read(path)?, after.is_executable(path)));
-        let findings = Finding::in_files(after.files.keys().filter_map(file), skill_md.as_ref());
+        let findings =
+            Finding::in_files(after.files.keys().filter_map(file).collect(), skill_md.as_ref());
         change.show_findings(findings, Some(&bundle));
         change.remarks.extend(remarks);
         self.conclude(&mut change, admitted)?;

@@ -55,12 +55,10 @@ impl Planner {
                 if !file.ends_with(USER_HISTORY_FILE)
                     && history.root.try_exists().is_ok_and(|exists| !exists)
                 {
-                    match history
-                        .skills
-                        .values()
-                        .flat_map(|skill| &skill.versions)
-                        .filter(|version| is_spared(version))
-                        .count()
+                    let saved = history.skills.values().flat_map(|skill| &skill.versions);
+                    let parked = (history.skills.values().map(SkillHistory::parked_edits))
+                        .filter(|_| overwrite == Overwrite::Never);
+                    match saved.filter(|version| is_spared(version)).count() + parked.sum::<usize>()
                     {
                         0 => self.plan.abandoned.push((file, history.root)),
                         count => spared += count,

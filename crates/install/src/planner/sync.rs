@@ -70,7 +70,7 @@ impl Planner {
         for (path, digest) in record.files() {
             let bytes = change.contents.read(*digest).map_err(|_| {
                 let global = self.state.scope.kind().is_global();
-                let message = format!("the site no longer serves the locked {path}");
+                let message = format!("its source no longer serves the locked {path}");
                 Error::new(ErrorKind::DigestMismatch, message)
                     .suggest([NextStep::Update { name: name.clone(), global }], |[update]| {
                         format!("`{update}` shows what it serves now")

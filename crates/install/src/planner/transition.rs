@@ -74,6 +74,7 @@ impl Planner {
             places.push((destination, has(&old, folder), has(&new, folder)));
         }
         transition.save_locked_version();
+        transition.save_dropped_parked(&old)?;
         for (mut destination, was_locked, stays) in places {
             transition.place(&mut destination, was_locked, stays)?;
             transition.change.destinations.push(destination);
@@ -100,6 +101,25 @@ impl Transition<'_> {
         {
             change.save(VersionKind::of(&before), &before, before.tree(), self.now);
         }
+    }
+
+    /// Saves the user's files that are parked for a target which the lock has since dropped.
+    fn save_dropped_parked(&mut self, locked: &[(Target, PathBuf)]) -> Result<()> {
+        let mut dropped = self.change.history_before.parked.clone();
+        dropped.retain(|target, _| locked.iter().all(|(other, _)| other != target));
+        for (target, parked) in dropped {
+            let Some(Current { tree, base, differences, .. }) = self.unpark(&parked)? else {
+                continue;
+            };
+            if differences.iter().any(|difference| difference.kind != DifferenceKind::Missing) {
+                let number = self.change.save(VersionKind::Edited, &base, tree, self.now);
+                let message = format!(
+                    "the lock no longer has {target}; your files from there are saved as version {number}"
+                );
+                self.change.remarks.push(Diagnostic::local(LocalCase::EditsKept, message));
+            }
+        }
+        Ok(())
     }
 
     fn place(
@@ -258,8 +278,8 @@ impl Transition<'_> {
     }
 
     fn unpark(&self, parked: &Parked) -> Result<Option<Current>> {
-        let Change { before, history_before, contents, .. } = &self.change;
-        let Some(locked) = before else { return Ok(None) };
+        let Change { before, after, history_before, contents, .. } = &self.change;
+        let Some(locked) = before.as_ref().or(after.as_ref()) else { return Ok(None) };
         let tree = contents.read_tree(parked.tree)?;
         let (base, differences) = history_before.compare_parked(parked, locked, &tree, contents);
         Ok(Some(Current { tree, on_disk: None, base: base.clone(), differences }))

@@ -11,12 +11,14 @@ use skillfetch_install::Environment;
 
 use super::config::{self, Config};
 use super::handle::{Inner, Listener};
+use crate::sources::Access;
 use crate::{Client, Event};
 
 /// Sets up a [`Client`]. What is set here comes on top of the configuration files.
 pub struct ClientBuilder {
     environment: Environment,
     settings: Settings,
+    access: Access,
     origins: Vec<Origin>,
     token_variables: BTreeMap<Origin, String>,
     limits: Vec<(Limit, u64)>,
@@ -40,6 +42,7 @@ impl ClientBuilder {
         Self {
             environment,
             settings: Settings::default(),
+            access: Access::default(),
             origins: Vec::new(),
             token_variables: BTreeMap::new(),
             limits: Vec::new(),
@@ -63,6 +66,30 @@ impl ClientBuilder {
     /// be choosing the URL. What a public host links or redirects to never may be.
     pub fn allow_private(mut self, allow: bool) -> Self {
         self.settings.allow_private = allow;
+        self
+    }
+
+    /// Whether a repository may be read over SSH, with the user's `ssh` and keys. The default is no.
+    pub fn allow_ssh(mut self, allow: bool) -> Self {
+        self.access.ssh = allow;
+        self
+    }
+
+    /// Whether a source may be a folder, an archive or a repository on this machine. The default is no.
+    pub fn allow_local(mut self, allow: bool) -> Self {
+        self.access.local = allow;
+        self
+    }
+
+    /// Whether git's credential helper is asked when a repository wants a login. The default is no.
+    pub fn allow_git_logins(mut self, allow: bool) -> Self {
+        self.access.git_logins = allow;
+        self
+    }
+
+    /// Whether `ssh` and git's credential helper may prompt on the terminal. The default is no.
+    pub fn allow_prompts(mut self, allow: bool) -> Self {
+        self.access.prompts = allow;
         self
     }
 
@@ -116,7 +143,8 @@ impl ClientBuilder {
 
     /// Reads the configuration files, and makes the client.
     pub fn build(self) -> Result<Client> {
-        let Self { environment, mut settings, origins, token_variables, limits, listener } = self;
+        let Self { environment, mut settings, access, origins, token_variables, limits, listener } =
+            self;
         let config = Config::load(&environment)?;
         let variable = |name: &str| {
             environment.variable(name).map(|value| value.to_string_lossy().into_owned())
@@ -156,6 +184,7 @@ impl ClientBuilder {
             grants: origins.into_iter().chain(config.allow_origins.iter().cloned()).collect(),
             clock: Arc::clone(&settings.clock),
             fetcher: Fetcher::new(settings),
+            access,
             environment,
             config,
             listener,

@@ -1,7 +1,7 @@
 //! Progress.
 
 use skillfetch_fetch::Source;
-use skillfetch_format::{Diagnostic, Entry};
+use skillfetch_format::{Diagnostic, Entry, Url};
 
 /// What a [`Client`](crate::Client) is doing.
 #[derive(Clone, Copy, Debug)]
@@ -31,4 +31,14 @@ pub enum Event<'a> {
         /// What to tell them.
         remark: &'a Diagnostic,
     },
+    /// More of a repository has arrived.
+    #[non_exhaustive]
+    Receiving {
+        /// That repository.
+        repository: &'a Url,
+        /// All that it has sent so far.
+        bytes: usize,
+    },
+    /// `ssh` or git's credential helper may now prompt on the terminal, until the next event.
+    Prompting,
 }

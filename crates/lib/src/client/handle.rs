@@ -7,6 +7,7 @@ use skillfetch_format::{Error, ErrorKind, Limits, Result};
 use skillfetch_install::{Environment, Planner, Policy, Scope, ScopeKind, State};
 
 use super::config::Config;
+use crate::sources::Access;
 use crate::{Event, Options, RequiredProof};
 
 pub(crate) type Listener = Box<dyn Fn(Event<'_>) + Send + Sync>;
@@ -23,6 +24,7 @@ pub(crate) struct Inner {
     pub(crate) config: Config,
     pub(crate) fetcher: Fetcher,
     pub(crate) grants: Grants,
+    pub(crate) access: Access,
     pub(crate) clock: Clock,
     pub(crate) listener: Listener,
 }

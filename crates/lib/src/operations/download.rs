@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use skillfetch_fetch::Download;
 use skillfetch_format::{
     Bundle, Decision, Diagnostic, Entry, Error, ErrorKind, NextStep, Publisher, Result, SkillName,
-    Source,
+    Source, TreePath,
 };
 use skillfetch_install::Record;
 
@@ -40,8 +40,22 @@ impl Downloads {
 impl Client {
     /// Finds what `source` offers. If it has no skills, the error says what was tried.
     pub async fn discover(&self, source: &Source, consent: &mut impl Consent) -> Result<Offer> {
-        let answers = Answers::new(self.0.grants.clone());
-        let offer = Sources::new(self).list(source, answers, consent).await?;
+        self.discover_in(&Sources::new(self), source, &[], consent).await
+    }
+
+    /// Of a tree, only the skills in `folders` are read, if each still has one.
+    pub(super) async fn discover_in(
+        &self,
+        sources: &Sources<'_>,
+        source: &Source,
+        folders: &[TreePath],
+        consent: &mut impl Consent,
+    ) -> Result<Offer> {
+        let (source, answers) = (&self.locate(source)?, Answers::new(self.0.grants.clone()));
+        let offer = sources.list(source, folders, answers, consent).await?;
+        if !source.is_site() && offer.listing().unlisted().is_empty() {
+            offer.require_skills()?;
+        }
         let found = offer.publisher().source();
         if offer.is_wider()
             && consent.ask(Question::WiderScope { asked: source, found }).await != Decision::Approve

@@ -168,10 +168,9 @@ pub(crate) fn included_by<'a>(bundle: &Bundle, offer: &'a Offer) -> Result<Vec<&
 
 /// The listed skill that a frontmatter names. A doubtful link is for the user alone to pick.
 fn sibling<'a>(offer: &'a Offer, name: &str) -> Option<&'a Entry> {
-    offer
-        .find(name)
-        .ok()
-        .filter(|entry| offer.skills().iter().any(|skill| skill.url() == entry.url()))
+    offer.find(name).ok().filter(|entry| {
+        offer.listing().other_links().iter().all(|link| !std::ptr::eq(link, *entry))
+    })
 }
 
 fn suggest_related(download: &mut Download, offer: &Offer, is_planned: impl Fn(&Entry) -> bool) {

@@ -1,9 +1,10 @@
 //! Saying what is installed. Nothing here changes a skill or makes a request.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 
 use skillfetch_format::{Error, ErrorKind, Publisher, Result, SkillName};
-use skillfetch_install::{Installed, ScopeKind, State, Version};
+use skillfetch_install::{Installed, ScopeKind, State, Unmanaged, Version};
 
 use crate::Client;
 
@@ -58,6 +59,28 @@ impl Client {
         };
         skills.retain(|skill| scope.is_none_or(|scope| skill.scope() == scope));
         Ok(skills.into_iter().map(listed).collect())
+    }
+
+    /// The skills in agents' folders that no lock knows, of `scope` or of both scopes.
+    pub async fn unmanaged(&self, scope: Option<ScopeKind>) -> Result<Vec<Unmanaged>> {
+        let read = |state: &State| Ok((state.unmanaged(), state.managed_folders()));
+        let (mut users, mut taken) = self.with_state(ScopeKind::User, read).await?;
+        if scope == Some(ScopeKind::User) {
+            return Ok(users);
+        }
+        // In the home, and through links, both scopes see the same folders.
+        let (mut skills, of_project) = self.with_state(ScopeKind::Project, read).await?;
+        let is_among = |skill: &Unmanaged, folders: &HashSet<PathBuf>| {
+            skill
+                .paths
+                .iter()
+                .all(|path| path.canonicalize().is_ok_and(|real| folders.contains(&real)))
+        };
+        users.retain(|skill| scope.is_none() && !is_among(skill, &of_project));
+        taken.extend(users.iter().flat_map(|skill| skill.paths.clone()));
+        skills.retain(|skill| !is_among(skill, &taken));
+        skills.extend(users);
+        Ok(skills)
     }
 
     /// The skill `name` of `scope`. With no scope, it is the project's before the user's.

@@ -3,6 +3,7 @@
 mod add;
 mod collisions;
 mod download;
+mod import;
 mod includes;
 mod inspect;
 mod manage;

@@ -1,16 +1,16 @@
-//! Comparing installed skills with what their sites offer now.
+//! Comparing installed skills with what their sources offer now.
 
 use std::collections::BTreeMap;
 
 use skillfetch_fetch::Download;
 use skillfetch_format::{
-    Code, Diagnostic, Entry, Error, ErrorKind, File, NextStep, Result, SkillName, Source, Url,
-    named_enum,
+    Code, CommitId, Diagnostic, Entry, Error, ErrorKind, File, NextStep, Result, SkillName, Source,
+    Url, named_enum,
 };
 use skillfetch_install::{Policy, ProofChange, Record};
 
 use super::includes::included_by;
-use crate::sources::{Answers, EntryIndex, Locked, Sources, Wanted};
+use crate::sources::{EntryIndex, Locked, Sources, Wanted};
 use crate::{Client, Consent, Failure, Offer, Options};
 
 named_enum! {
@@ -34,6 +34,8 @@ pub struct UpdateCheck {
     pub(crate) locked: Locked,
     status: UpdateStatus,
     latest_version: Option<String>,
+    latest_commit: Option<CommitId>,
+    pub(crate) diagnostics: Vec<Diagnostic>,
     pub(crate) error: Option<Error>,
     pub(crate) download: Option<Download>,
     /// Whether the site declares less proof than the lock has.
@@ -61,6 +63,17 @@ impl UpdateCheck {
         self.latest_version.as_deref()
     }
 
+    /// The commit that its ref leads to now, if it is a repository's.
+    pub fn latest_commit(&self) -> Option<CommitId> {
+        self.latest_commit
+    }
+
+    /// News of its repository, such as a moved tag or new skills. Of the skills that follow one
+    /// ref, only one has them.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
     /// Why it counts as withdrawn, or why the comparison failed.
     pub fn error(&self) -> Option<&Error> {
         self.error.as_ref()
@@ -73,7 +86,16 @@ impl UpdateCheck {
     }
 
     fn new(locked: Locked, status: UpdateStatus, latest_version: Option<String>) -> Self {
-        Self { locked, status, latest_version, error: None, download: None, is_less_proven: false }
+        Self {
+            locked,
+            status,
+            latest_version,
+            latest_commit: None,
+            diagnostics: Vec::new(),
+            error: None,
+            download: None,
+            is_less_proven: false,
+        }
     }
 
     fn failed(locked: Locked, mut error: Error) -> Self {
@@ -136,11 +158,7 @@ impl Client {
         }
         let mut checks = Vec::new();
         for (source, skills) in by_source {
-            let mut answers = Answers::new(self.0.grants.clone());
-            for skill in &skills {
-                answers.grants.extend(skill.origins.clone());
-            }
-            match comparison.sources.list(&source, answers, consent).await {
+            match comparison.sources.list_locked(&source, &skills, consent).await {
                 Ok(offer) => checks.extend(comparison.with(&offer, skills, consent).await),
                 Err(error) => checks.extend(
                     skills.into_iter().map(|skill| UpdateCheck::failed(skill, error.clone())),
@@ -171,6 +189,11 @@ impl Comparison<'_> {
         let (mut waiting, mut wanted) = (Vec::new(), Vec::new());
         let entries = EntryIndex::of(offer);
         for skill in skills {
+            if offer.revision().is_some_and(|revision| skill.is_at(revision)) {
+                let version = skill.record.version().map(str::to_owned);
+                checks.push(UpdateCheck::new(skill, UpdateStatus::Current, version));
+                continue;
+            }
             let entry = match entries.find(&skill.record) {
                 Ok(entry) => entry,
                 Err(error) => {
@@ -212,6 +235,15 @@ impl Comparison<'_> {
             Ok(download) => self.with_download(skill, download, offer),
             Err(error) => UpdateCheck::failed(skill, error),
         }));
+        for check in &mut checks {
+            check.latest_commit = check.latest_commit.or(offer.revision().map(|at| at.commit));
+        }
+        if let Some(first) = checks.first_mut() {
+            let is_news = |remark: &&Diagnostic| {
+                matches!(remark.code(), Code::MovedTag | Code::AmbiguousRef | Code::NewSkill)
+            };
+            first.diagnostics.extend(offer.listing().diagnostics().iter().filter(is_news).cloned());
+        }
         checks
     }
 
@@ -226,7 +258,8 @@ impl Comparison<'_> {
             && (self.is_stale(record, bundle.entry(), proof)
                 || record.sha256() != bundle.sha256()
                 || file_origins.ne(record.file_urls().values().map(Url::origin)));
-        let version = bundle.version();
+        let (version, latest_commit) =
+            (bundle.version(), bundle.entry().revision().map(|at| at.commit));
         let remarks = match included_by(bundle, offer) {
             Ok(included) => included
                 .iter()
@@ -243,6 +276,7 @@ impl Comparison<'_> {
         UpdateCheck {
             download: (!is_same || is_stale).then_some(download),
             is_less_proven: proof == ProofChange::Less,
+            latest_commit,
             ..UpdateCheck::new(skill, status, version)
         }
     }

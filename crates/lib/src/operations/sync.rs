@@ -141,7 +141,8 @@ fn point_to_update(error: Error, skill: &Locked, scope: ScopeKind) -> Error {
     }
     let update = NextStep::Update { name: skill.name.clone(), global: scope.is_global() };
     let caveat = if skill.record.is_pinned() { ", once you `unpin` it" } else { "" };
+    let source = if skill.record.subtree().is_some() { "its source" } else { "the site" };
     error
-        .context("the site no longer serves the locked bytes")
+        .context(format_args!("{source} no longer serves the locked bytes"))
         .suggest([update], |[update]| format!("`{update}` shows what it serves now{caveat}"))
 }

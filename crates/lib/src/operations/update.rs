@@ -45,7 +45,10 @@ impl Client {
                     draft.planner.remark(Diagnostic::local(LocalCase::Pinned, message));
                 }
             }
-            for UpdateCheck { locked, error, download, is_less_proven, .. } in checks {
+            for UpdateCheck { locked, error, download, is_less_proven, diagnostics, .. } in checks {
+                for remark in diagnostics {
+                    draft.planner.remark(remark);
+                }
                 let Locked { name, record, standing, .. } = locked;
                 match (error, download) {
                     (Some(error), _) => draft.failures.push(Failure::new(name, error)),

@@ -1,7 +1,7 @@
 //! Where a skill is from, and how far it is proven.
 
 use serde::Serialize;
-use skillfetch_format::{Digest, Origin, Proof, Publisher, SigningKey, Url};
+use skillfetch_format::{Digest, Origin, Proof, Publisher, Revision, SigningKey, Subtree, Url};
 use skillfetch_install::{Evidence, Installed, Record, Uncovered};
 
 /// Where a skill is from, and how far it is proven. The proof is what was checked, and a lock's
@@ -22,6 +22,9 @@ pub struct Provenance {
     pub listed_as: String,
     /// The SKILL.md or the archive.
     pub url: Url,
+    /// Its folder and commit, if it is read from a repository or a folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subtree: Option<Subtree>,
     /// The hash of that download.
     pub sha256: Digest,
     /// The version that the publisher gave.
@@ -62,6 +65,7 @@ impl Provenance {
             listed_as: record.listed_as().to_owned(),
             linked_files: record.linked_files(),
             url: record.url().clone(),
+            subtree: record.subtree().cloned(),
             sha256: record.sha256(),
             version: record.version().map(str::to_owned),
             proof: evidence.map_or(record.proof(), Evidence::proof),
@@ -73,6 +77,11 @@ impl Provenance {
             is_download,
             is_edited: record.is_edited(),
         }
+    }
+
+    /// The commit that it is read from, if it is a repository's.
+    pub fn revision(&self) -> Option<&Revision> {
+        self.subtree.as_ref()?.revision.as_ref()
     }
 
     /// The proof in one word, and what that means in a sentence.
@@ -95,8 +104,21 @@ impl Provenance {
             _ if self.locked_proof == Proof::Signed && !self.is_download => {
                 ("unproven", "the lock calls it signed, but no signature holds".to_owned())
             }
-            _ => ("undeclared", "the site gives no hash to check".to_owned()),
+            _ => return ("undeclared", self.describe_unproven()),
         };
         (word, if self.is_edited { format!("{meaning}, before it was edited") } else { meaning })
+    }
+
+    fn describe_unproven(&self) -> String {
+        let meaning = match self.revision() {
+            Some(at) if at.reference.as_commit().is_some() => {
+                "a commit fixes the files, but not who wrote them, and a forge may serve a fork's \
+                 commit under this URL"
+            }
+            Some(_) => "a commit fixes the files, but not who wrote them; no signature is checked",
+            None if self.subtree.is_some() => "a folder gives no hash to check",
+            None => "the site gives no hash to check",
+        };
+        if self.is_edited { format!("{meaning}; it was edited") } else { meaning.to_owned() }
     }
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
 use skillfetch_format::{
-    Bundle, Diagnostic, Digest, FilePath, Finding, Origin, SkillMd, SkillName, Url, decode_text,
-    estimate_tokens,
+    Bundle, CommitId, Diagnostic, Digest, FilePath, Finding, Origin, SkillMd, SkillName, Url,
+    decode_text, estimate_tokens,
 };
 use skillfetch_install::{
     Action, Change, Destination, DifferenceKind, Effect, Installed, KeyPin, Record, Target,
@@ -29,6 +29,9 @@ pub struct SkillReview {
     pub action: Action,
     /// The publisher's version of the skill as it is locked now.
     pub previous_version: Option<String>,
+    /// The commit that is locked now, if it is a repository's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub previous_commit: Option<CommitId>,
     /// The number of the version that will be active.
     pub history_version: Option<u32>,
     /// The URL that answered, if a redirect led away from the skill's own.
@@ -152,9 +155,12 @@ impl SkillReview {
                 .map(|record| Provenance::new(record, change.evidence(), served_from.is_some())),
             action: change.action(),
             previous_version: before.and_then(Record::version).map(str::to_owned),
+            previous_commit: before.and_then(Record::revision).map(|at| at.commit),
             history_version: change.version_number(),
             served_from: served_from
-                .filter(|url| after.is_some_and(|record| record.url() != *url))
+                .filter(|url| {
+                    after.is_some_and(|record| record.url() != *url && record.subtree().is_none())
+                })
                 .cloned(),
             other_origins: other_origins.collect(),
             new_origins: change.new_origins(),
@@ -181,7 +187,10 @@ impl SkillReview {
 
     /// Whether it brings in a publisher's files, and so is to be shown in full.
     pub fn brings_files(&self) -> bool {
-        matches!(self.action, Action::Install | Action::Update | Action::Sync | Action::Use)
+        matches!(
+            self.action,
+            Action::Install | Action::Update | Action::Sync | Action::Use | Action::Import
+        )
     }
 
     /// Whether it has a weakening, a new origin or a new finding.

@@ -25,6 +25,13 @@ pub enum Question<'a> {
         /// The scope that has skills.
         found: &'a Url,
     },
+    /// May a source be read that only a lock names, and that is reached over SSH or lies on this
+    /// machine outside the project? Anyone may have written the lock.
+    #[non_exhaustive]
+    RecordedSource {
+        /// That source.
+        source: &'a Source,
+    },
 }
 
 /// Whoever answers [`Question`]s; usually a person.
@@ -65,6 +72,13 @@ pub(crate) struct Answers {
 impl Answers {
     pub(crate) fn new(grants: Grants) -> Self {
         Self { grants, refused: BTreeSet::new() }
+    }
+
+    /// Takes over the refusals of `other`, and its grants that are not among those `approved` for
+    /// one skill alone.
+    pub(crate) fn learn(&mut self, other: Self, approved: &BTreeSet<Origin>) {
+        self.refused = other.refused;
+        self.grants.extend(other.grants.into_iter().filter(|origin| !approved.contains(origin)));
     }
 
     /// Whether `error` is for want of a grant that is given now, so that another try makes sense.

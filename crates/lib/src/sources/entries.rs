@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use skillfetch_format::{Entry, Error, ErrorKind, Result, Url};
+use skillfetch_format::{Entry, Error, ErrorKind, Publisher, Result, Url};
 use skillfetch_install::Record;
 
 use super::offer::Offer;
@@ -16,8 +16,10 @@ pub(crate) struct EntryIndex<'a> {
 impl<'a> EntryIndex<'a> {
     pub(crate) fn of(offer: &'a Offer) -> Self {
         // Reversed, so that the first of several entries stays. An update never widens the scope.
-        let entries = (offer.skills().iter().chain(offer.listing().other_links()).rev())
-            .filter(|_| !offer.is_wider());
+        let listing = offer.listing();
+        let entries =
+            (listing.skills().iter().chain(listing.other_links()).chain(listing.unlisted()).rev())
+                .filter(|_| !offer.is_wider());
         Self {
             offer,
             by_url: entries.clone().map(|entry| (entry.url(), entry)).collect(),
@@ -35,8 +37,14 @@ impl<'a> EntryIndex<'a> {
             (Some(entry), _) => Ok(entry),
             (None, _) => Err(Error::new(
                 ErrorKind::NotFound,
-                format!("{} no longer lists it", record.publisher().source()),
+                format!("{} no longer lists it", shown(&record.publisher())),
             )),
         }
     }
+}
+
+/// A site by its URL, and any other source as it is typed.
+fn shown(publisher: &Publisher) -> String {
+    let source = publisher.to_source();
+    if source.is_site() { source.url().to_string() } else { source.to_string() }
 }

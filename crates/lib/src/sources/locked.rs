@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use skillfetch_format::{Origin, Result, SkillName};
+use skillfetch_fetch::Download;
+use skillfetch_format::{Error, ErrorKind, Origin, Result, Revision, SkillName};
 use skillfetch_install::{Record, Standing, State};
 
 /// A skill of the lock, with the origins that this user has approved it from.
@@ -12,6 +13,8 @@ pub(crate) struct Locked {
     pub(crate) record: Record,
     pub(crate) origins: BTreeSet<Origin>,
     pub(crate) standing: Standing,
+    /// Whether it is more than the lock's word that the locked commit has the locked files.
+    has_read_commit: bool,
 }
 
 impl Locked {
@@ -27,11 +30,45 @@ impl Locked {
             Ok(Self {
                 standing: state.standing(&name)?,
                 record,
+                has_read_commit: state.has_read_commit(&name),
                 origins: state.approved_origins(&name),
                 name,
             })
         };
         names.into_iter().map(locked).collect()
+    }
+
+    /// Whether its files are known to be those of `revision`, with no look at them.
+    pub(crate) fn is_at(&self, revision: &Revision) -> bool {
+        self.has_read_commit && self.record.revision() == Some(revision)
+    }
+
+    /// Fails if the locked files are an edit, which no source has.
+    pub(super) fn check_is_published(&self) -> Result<()> {
+        if !self.record.is_edited() {
+            return Ok(());
+        }
+        Err(Error::new(
+            ErrorKind::InvalidState,
+            "the lock holds an edit of it that is neither in the project nor on this machine",
+        )
+        .with_hint(
+            "have its author commit the skill's folder, or add the skill again with --force",
+        ))
+    }
+
+    /// Fails unless `download` has every locked file.
+    pub(super) fn hold_to_hashes(&self, download: Download) -> Result<Download> {
+        let files = download.bundle().files();
+        let differing = (self.record.files().iter())
+            .find(|(path, digest)| files.get(*path).is_none_or(|file| file.digest() != **digest));
+        match differing {
+            Some((path, _)) => Err(Error::new(
+                ErrorKind::DigestMismatch,
+                format!("{path} does not have its locked sha256"),
+            )),
+            None => Ok(download),
+        }
     }
 }
 

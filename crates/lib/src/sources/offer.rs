@@ -1,11 +1,13 @@
-//! What a source offers, and picking from it.
+//! What a source offers.
 
 use skillfetch_fetch::{Attempt, Discovery};
-use skillfetch_format::{Entry, Error, ErrorKind, Listing, Origin, Publisher, Result};
+use skillfetch_format::{Entry, Error, Listing, Origin, Publisher, Result, Revision};
 
 use super::consent::Answers;
+use super::tree::TreeOffer;
 
-/// The skills that a source offers. None of them has been requested.
+/// The skills that a source offers. None of a site's has been requested; of a repository's or a
+/// folder's, each SKILL.md has been read into memory.
 #[derive(Debug)]
 pub struct Offer {
     pub(super) listed: Listed,
@@ -17,10 +19,15 @@ pub struct Offer {
 /// What listing gave, for each kind of source.
 #[derive(Debug)]
 pub(super) enum Listed {
-    Site(Discovery),
+    Site(Box<Discovery>),
+    Tree(Box<TreeOffer>),
 }
 
 impl Offer {
+    pub(super) fn of_tree(tree: TreeOffer, answers: Answers) -> Self {
+        Self { asked: tree.publisher.clone(), listed: Listed::Tree(Box::new(tree)), answers }
+    }
+
     /// The skills, in the order listed.
     pub fn skills(&self) -> &[Entry] {
         self.listing().skills()
@@ -30,6 +37,7 @@ impl Offer {
     pub fn listing(&self) -> &Listing {
         match &self.listed {
             Listed::Site(discovery) => discovery.listing(),
+            Listed::Tree(tree) => &tree.listing,
         }
     }
 
@@ -37,6 +45,15 @@ impl Offer {
     pub fn publisher(&self) -> &Publisher {
         match &self.listed {
             Listed::Site(discovery) => discovery.publisher(),
+            Listed::Tree(tree) => &tree.publisher,
+        }
+    }
+
+    /// The commit that they are listed from, if the source is a repository.
+    pub fn revision(&self) -> Option<&Revision> {
+        match &self.listed {
+            Listed::Site(_) => None,
+            Listed::Tree(tree) => tree.revision(),
         }
     }
 
@@ -44,6 +61,7 @@ impl Offer {
     pub fn attempts(&self) -> &[Attempt] {
         match &self.listed {
             Listed::Site(discovery) => discovery.attempts(),
+            Listed::Tree(_) => &[],
         }
     }
 
@@ -56,6 +74,7 @@ impl Offer {
     pub(super) fn is_publishers(&self, origin: &Origin) -> bool {
         match &self.listed {
             Listed::Site(discovery) => discovery.is_publishers(origin),
+            Listed::Tree(tree) => *origin == tree.publisher.origin(),
         }
     }
 
@@ -63,6 +82,7 @@ impl Offer {
     pub(crate) fn is_wider(&self) -> bool {
         match &self.listed {
             Listed::Site(discovery) => discovery.is_wider(),
+            Listed::Tree(_) => false,
         }
     }
 
@@ -70,6 +90,7 @@ impl Offer {
     pub(crate) fn unread_listing(&self) -> Option<Error> {
         match &self.listed {
             Listed::Site(discovery) => discovery.obstacle(),
+            Listed::Tree(_) => None,
         }
     }
 
@@ -78,42 +99,7 @@ impl Offer {
         match &self.listed {
             _ if !self.skills().is_empty() => Ok(()),
             Listed::Site(discovery) => Err(discovery.no_skills_error()),
+            Listed::Tree(tree) => Err(tree.no_skills_error()),
         }
-    }
-
-    /// The skill, or else the doubtful link, whose name, title or URL is `wanted`.
-    pub fn find(&self, wanted: &str) -> Result<&Entry> {
-        let tests: [fn(&Entry, &str) -> bool; 2] =
-            [|entry, wanted| entry.name() == wanted, Entry::answers_to];
-        for entries in [self.skills(), self.listing().other_links()] {
-            for test in tests {
-                match entries.iter().filter(|entry| test(entry, wanted)).collect::<Vec<_>>()[..] {
-                    [] => {}
-                    [entry] => return Ok(entry),
-                    ref several => {
-                        let error = Error::new(
-                            ErrorKind::Conflict,
-                            "several skills of the listing have that name",
-                        )
-                        .with_hint("give the URL of one in place of the name");
-                        return Err(several
-                            .iter()
-                            .take(10)
-                            .fold(error, |error, entry| error.with_detail(entry.url())));
-                    }
-                }
-            }
-        }
-        let mut names: Vec<&str> = self.skills().iter().take(10).map(Entry::name).collect();
-        names.extend((self.skills().len() > names.len()).then_some("and more, which --list shows"));
-        let error = Error::new(
-            ErrorKind::UnknownSkill,
-            format!("{} lists no such skill", self.publisher()),
-        );
-        Err(if names.is_empty() {
-            error
-        } else {
-            error.with_hint(format!("it lists {}", names.join(", ")))
-        })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use skillfetch_format::{Entry, FilePath};
+use skillfetch_format::{Entry, FilePath, Revision};
 use skillfetch_install::Record;
 
 /// One skill to download.
@@ -11,6 +11,7 @@ pub(crate) struct Wanted<'a> {
     pub(crate) entry: &'a Entry,
     pub(crate) linked_files: Option<bool>,
     pub(crate) installed_files: BTreeSet<FilePath>,
+    pub(crate) installed_revision: Option<Revision>,
 }
 
 impl<'a> Wanted<'a> {
@@ -18,6 +19,7 @@ impl<'a> Wanted<'a> {
     pub(crate) fn new(entry: &'a Entry, choice: Option<bool>, installed: Option<&Record>) -> Self {
         let files = installed.into_iter().flat_map(|record| record.file_urls().keys().cloned());
         let linked_files = choice.or(installed.and_then(Record::linked_files));
-        Self { entry, linked_files, installed_files: files.collect() }
+        let installed_revision = installed.and_then(Record::revision).cloned();
+        Self { entry, linked_files, installed_files: files.collect(), installed_revision }
     }
 }

@@ -3,7 +3,7 @@
 use rmcp::model::{CallToolResult, Tool, ToolAnnotations};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use skillfetch_lib::{Client, Entry, ErrorKind, Offer, Proof, Result, Severity, Source};
+use skillfetch_lib::{Client, Entry, ErrorKind, Offer, Proof, Result, Severity};
 
 use super::{Reply, remote, string_arguments};
 use crate::person::Person;
@@ -34,14 +34,14 @@ struct Offered {
 }
 
 pub(super) fn definition() -> Tool {
-    let description = "List the Agent Skills that a website offers. This reads the site's \
+    let description = "List the Agent Skills that a website or a git repository offers. This reads its \
         listings and installs nothing.";
     Tool::new(NAME, description, string_arguments(&[("source", remote::SOURCE)]))
         .with_annotations(ToolAnnotations::new().read_only(true).open_world(true))
 }
 
 pub(super) async fn run(client: Client, arguments: Arguments, mut person: Person) -> Result<Reply> {
-    let source: Source = arguments.source.parse()?;
+    let source = client.resolve_source(&arguments.source).await?;
     let offer = match client.discover(&source, &mut person).await {
         Ok(offer) => offer,
         Err(error)

@@ -23,7 +23,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn definition() -> Tool {
-    let description = "Propose to install one of a website's skills into the project. The user \
+    let description = "Propose to install one skill of a website or a git repository into the project. The user \
         is shown a review and decides; you cannot approve for them.";
     let name = ("name", "The skill's name, as discover_skills gave it.");
     Tool::new(NAME, description, string_arguments(&[("source", remote::SOURCE), name]))
@@ -31,7 +31,7 @@ pub(super) fn definition() -> Tool {
 }
 
 pub(super) async fn run(client: Client, arguments: Arguments, person: Person) -> Result<Reply> {
-    let source: Source = arguments.source.parse()?;
+    let source = client.resolve_source(&arguments.source).await?;
     if !person.can_be_asked() {
         return remote::hand_over(&source, Some(&arguments.name));
     }
@@ -48,7 +48,7 @@ async fn install(
     mut person: Person,
 ) -> Result<Outcome> {
     let options = Options::default();
-    let offer = client.discover(source, &mut person).await?;
+    let offer = client.discover(&source.clone().expecting([name.to_owned()]), &mut person).await?;
     let downloads = client.download(&offer, &[offer.find(name)?], &options, &mut person).await;
     let proposal = client.plan(downloads, &options).await?;
     let mut reviewer = Reviewer(person, proposal.review());

@@ -1,19 +1,23 @@
 //! Downloading the skills that a site lists.
 
+use std::collections::BTreeMap;
+
 use futures_util::stream::{self, StreamExt as _};
 use skillfetch_fetch::{Discovery, Download, Grants, LinkedFiles};
-use skillfetch_format::{Entry, Result};
+use skillfetch_format::{Code, Diagnostic, Entry, Origin, Result};
 use skillfetch_install::Policy;
 
 use super::{DOWNLOADS_AT_ONCE, Sites};
 use crate::Event;
 use crate::sources::consent::{Answers, Consent};
+use crate::sources::git::{Repositories, linked_folder, with_github_alias};
 use crate::sources::wanted::Wanted;
 
 impl Sites<'_> {
     pub(in crate::sources) async fn get(
         &self,
         discovery: &Discovery,
+        repositories: &Repositories<'_>,
         wanted: &[Wanted<'_>],
         policy: &Policy,
         answers: &mut Answers,
@@ -26,21 +30,58 @@ impl Sites<'_> {
                 && answers.resolve(&error, &publisher, consent).await
             {}
         }
+        let mut folders =
+            self.linked_folders(discovery, repositories, wanted, policy, &answers.grants).await;
+        // Git's failure leaves the linked file, unless that would take files from an installed skill.
+        let is_settled = |index: &usize| {
+            (folders.get(index))
+                .is_some_and(|whole| whole.is_ok() || wanted[*index].installed_revision.is_some())
+        };
+        let rest: Vec<usize> = (0..wanted.len()).filter(|index| !is_settled(index)).collect();
         let mut started = Vec::new();
-        for skill in wanted {
-            started.push(self.download(discovery, skill, policy, &answers.grants));
+        for index in &rest {
+            started.push(self.download(discovery, &wanted[*index], policy, &answers.grants));
         }
-        let mut outcomes: Vec<Result<Download>> =
+        let outcomes: Vec<Result<Download>> =
             stream::iter(started).buffered(DOWNLOADS_AT_ONCE).collect().await;
-        // Those that a redirect leads to are known only now.
-        for (skill, outcome) in wanted.iter().zip(&mut outcomes) {
-            while let Err(error) = &*outcome
+        for (index, mut outcome) in rest.into_iter().zip(outcomes) {
+            // The origins that a redirect leads to are known only now.
+            while let Err(error) = &outcome
                 && answers.resolve(error, &publisher, consent).await
             {
-                *outcome = self.download(discovery, skill, policy, &answers.grants).await;
+                outcome = self.download(discovery, &wanted[index], policy, &answers.grants).await;
+            }
+            if let (Ok(download), Some(Err(cause))) = (&mut outcome, folders.get(&index)) {
+                let message = format!(
+                    "files may be missing, since its folder could not be read through git: {cause}"
+                );
+                download.remark(Diagnostic::warning(Code::DroppedFile, message));
+            }
+            folders.insert(index, outcome);
+        }
+        folders.into_values().collect()
+    }
+
+    /// The whole folders of those of `wanted` that are links to GitHub, by their index.
+    async fn linked_folders(
+        &self,
+        discovery: &Discovery,
+        repositories: &Repositories<'_>,
+        wanted: &[Wanted<'_>],
+        policy: &Policy,
+        grants: &Grants,
+    ) -> BTreeMap<usize, Result<Download>> {
+        let (mut links, mut widened) = (Vec::new(), grants.clone());
+        for (index, skill) in wanted.iter().enumerate() {
+            if let Some(folder) = linked_folder(skill.entry)
+                && skill.linked_files != Some(false)
+                && self.check(discovery, skill.entry, policy, grants).is_ok()
+            {
+                widened.allow(Origin::of(skill.entry.url()));
+                links.push((index, skill, folder));
             }
         }
-        outcomes
+        Box::pin(repositories.get_linked(links, discovery.publisher(), &widened)).await
     }
 
     fn check(
@@ -53,7 +94,7 @@ impl Sites<'_> {
         if entry.defect().is_none() {
             policy.screen(entry.declared_proof(), !entry.files().is_empty())?;
         }
-        self.fetcher.check(discovery, entry, grants)
+        self.fetcher.check(discovery, entry, &grants_for(entry, grants))
     }
 
     async fn download(
@@ -66,7 +107,7 @@ impl Sites<'_> {
         let entry = skill.entry;
         self.check(discovery, entry, policy, grants)?;
         let mut options = self.shared.clone();
-        options.grants = grants.clone();
+        options.grants = grants_for(entry, grants);
         options.linked_files = match skill.linked_files {
             None => LinkedFiles::UnlessProven,
             Some(true) => LinkedFiles::Always,
@@ -82,4 +123,8 @@ impl Sites<'_> {
         policy.screen(download.bundle().proof(), has_linked_files)?;
         Ok(download)
     }
+}
+
+fn grants_for(entry: &Entry, grants: &Grants) -> Grants {
+    if linked_folder(entry).is_some() { with_github_alias(grants) } else { grants.clone() }
 }

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use futures_util::stream::{self, StreamExt as _};
-use skillfetch_fetch::{CacheMode, Download, DownloadOptions, Fetcher, Grants, LinkedFiles};
+use skillfetch_fetch::{
+    CacheMode, Download, DownloadOptions, Fetcher, Grants, LinkedFiles, MemoryBudget,
+};
 use skillfetch_format::{Error, ErrorKind, Origin, Result, Source};
 use skillfetch_install::Record;
 
@@ -24,7 +26,10 @@ struct Offers<'a> {
 impl<'a> Offers<'a> {
     fn new(client: &'a Client) -> Self {
         let fetcher = client.0.fetcher.with_cache_mode(CacheMode::Revalidate);
-        Self { revalidating: Sites::new(client, fetcher), known: HashMap::new() }
+        Self {
+            revalidating: Sites::new(client, fetcher, MemoryBudget::default()),
+            known: HashMap::new(),
+        }
     }
 
     async fn of(&mut self, skill: &Locked, grants: &Grants) -> Option<&Offer> {
@@ -83,7 +88,7 @@ impl Sites<'_> {
                 && let Some(offer) = offers.of(skill, &answers.grants).await
             {
                 let options = options_for(skill, &answers.grants, &shared);
-                match self.download_relisted(&skill.record, offer, options).await {
+                match self.download_relisted(skill, offer, options).await {
                     Some(Ok(download)) => *outcome = Ok(download),
                     Some(Err(error)) if error.origin().is_some() => {
                         if !answers.resolve(&error, &skill.record.origin(), consent).await {
@@ -100,20 +105,10 @@ impl Sites<'_> {
 
     async fn download_locked(&self, skill: &Locked, options: DownloadOptions) -> Result<Download> {
         let record = &skill.record;
-        if record.is_edited() {
-            return Err(Error::new(
-                ErrorKind::InvalidState,
-                "the lock holds an edit of it that is neither in the project nor on this machine",
-            )
-            .with_hint(
-                "have its author commit the skill's folder, or add the skill again with --force",
-            ));
-        }
         let (entry, publisher) = (record.to_entry(), record.publisher());
         let attempt = async |fetcher: &Fetcher| {
-            as_locked(
+            skill.hold_to_hashes(
                 Box::pin(fetcher.download_locked(&publisher, &entry, &options)).await?,
-                record,
             )
         };
         self.client.emit(Event::DownloadStarted { entry: &entry });
@@ -129,10 +124,11 @@ impl Sites<'_> {
     /// may need a parameter that the lock leaves out.
     async fn download_relisted(
         &self,
-        record: &Record,
+        skill: &Locked,
         offer: &Offer,
         mut options: DownloadOptions,
     ) -> Option<Result<Download>> {
+        let record = &skill.record;
         let entry = EntryIndex::of(offer).find(record).ok()?;
         let has_linked_files = !record.file_urls().is_empty();
         let is_other_skill = entry.sha256().is_some_and(|digest| digest != record.sha256());
@@ -142,14 +138,14 @@ impl Sites<'_> {
         if has_linked_files {
             options.linked_files = LinkedFiles::Always;
         }
-        let Listed::Site(discovery) = &offer.listed;
+        let Listed::Site(discovery) = &offer.listed else { return None };
         let download = Box::pin(self.fetcher.download(discovery, entry, &options)).await;
         // A further file would reach the cache without a review.
         let is_other = |download: &Download| {
             let bundle = download.bundle();
             bundle.sha256() != record.sha256() || bundle.files().len() != record.files().len()
         };
-        (!download.as_ref().is_ok_and(is_other)).then(|| as_locked(download?, record))
+        (!download.as_ref().is_ok_and(is_other)).then(|| skill.hold_to_hashes(download?))
     }
 }
 
@@ -176,18 +172,5 @@ fn may_be_elsewhere(error: &Error, record: &Record) -> bool {
             .chain([record.url()])
             .any(|url| Origin::of(url) != record.origin()),
         _ => false,
-    }
-}
-
-fn as_locked(download: Download, record: &Record) -> Result<Download> {
-    let files = download.bundle().files();
-    let differing = (record.files().iter())
-        .find(|(path, digest)| files.get(*path).is_none_or(|file| file.digest() != **digest));
-    match differing {
-        Some((path, _)) => Err(Error::new(
-            ErrorKind::DigestMismatch,
-            format!("{path} does not have its locked sha256"),
-        )),
-        None => Ok(download),
     }
 }

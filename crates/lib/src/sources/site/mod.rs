@@ -3,7 +3,7 @@
 mod get;
 mod locked;
 
-use skillfetch_fetch::{DownloadOptions, Fetcher};
+use skillfetch_fetch::{Discovery, DownloadOptions, Fetcher, Grants, MemoryBudget};
 use skillfetch_format::{Publisher, Result, Source};
 
 use super::consent::{Answers, Consent};
@@ -20,8 +20,10 @@ pub(super) struct Sites<'a> {
 }
 
 impl<'a> Sites<'a> {
-    pub(super) fn new(client: &'a Client, fetcher: Fetcher) -> Self {
-        Self { client, fetcher, shared: DownloadOptions::default() }
+    pub(super) fn new(client: &'a Client, fetcher: Fetcher, budget: MemoryBudget) -> Self {
+        let mut shared = DownloadOptions::default();
+        shared.budget = budget;
+        Self { client, fetcher, shared }
     }
 
     pub(super) async fn list(
@@ -32,14 +34,20 @@ impl<'a> Sites<'a> {
     ) -> Result<Offer> {
         loop {
             self.client.emit(Event::Discovering { source });
-            match self.fetcher.discover(source, &answers.grants).await {
+            match self.discover(source, &answers.grants).await {
                 Ok(discovery) => {
                     let asked = Publisher::of(source.clone());
-                    return Ok(Offer { listed: Listed::Site(discovery), asked, answers });
+                    return Ok(Offer { listed: Listed::Site(Box::new(discovery)), asked, answers });
                 }
                 Err(error) if answers.resolve(&error, &source.origin(), consent).await => {}
                 Err(error) => return Err(error),
             }
         }
+    }
+
+    async fn discover(&self, source: &Source, grants: &Grants) -> Result<Discovery> {
+        let mut discovery = self.fetcher.discover(source, grants).await?;
+        Box::pin(self.fetcher.look_into_archive(&mut discovery, grants)).await?;
+        Ok(discovery)
     }
 }

@@ -1,0 +1,103 @@
+//! Matching the folders that no lock of ours knows with other installers' records.
+
+use std::collections::BTreeMap;
+
+use skillfetch_format::{Diagnostic, Error, ErrorKind, LocalCase, Result, SkillName};
+use skillfetch_install::{State, Target, Unmanaged};
+
+use super::records::{Records, Trace};
+use crate::Failure;
+use crate::sources::Copy;
+
+/// A folder that can be imported, if its source is still there.
+pub(super) struct Candidate {
+    pub(super) name: SkillName,
+    /// Its name in the record.
+    pub(super) listed_as: String,
+    pub(super) targets: Vec<Target>,
+    pub(super) copy: Copy,
+    pub(super) trace: Trace,
+}
+
+#[derive(Default)]
+pub(super) struct Survey {
+    pub(super) candidates: Vec<Candidate>,
+    pub(super) failures: Vec<Failure>,
+    pub(super) remarks: Vec<Diagnostic>,
+}
+
+impl Survey {
+    /// Of the `unmanaged` skills `names`, or of all. This blocks.
+    pub(super) fn of(
+        state: &State,
+        mut unmanaged: Vec<Unmanaged>,
+        names: &[SkillName],
+        records: &Records<'_>,
+    ) -> Result<Self> {
+        let mut survey = Self::default();
+        // npm names a folder after the skill, in lower case and with dashes.
+        let folder_key =
+            |name: &str| SkillName::slug(name).map_or(name.to_owned(), |slug| slug.to_string());
+        let mut of_npm: BTreeMap<String, (String, Result<Trace>)> = (records.of_npm()?.into_iter())
+            .map(|(name, trace)| (folder_key(&name), (name, trace)))
+            .collect();
+        for name in
+            names.iter().filter(|name| unmanaged.iter().all(|one| one.name != name.as_str()))
+        {
+            let error = Error::new(ErrorKind::UnknownSkill, "no unmanaged skill has that name")
+                .with_hint("`skillfetch list` shows them");
+            survey.failures.push(Failure::new(name, error));
+        }
+        unmanaged
+            .retain(|one| names.is_empty() || names.iter().any(|name| one.name == name.as_str()));
+        for skill in unmanaged {
+            let of_gh = skill.paths.iter().find_map(|path| records.of_gh(path));
+            let recorded = match (of_npm.remove(&folder_key(&skill.name)), of_gh) {
+                // `gh` writes to npm's lock too, but drops fields there.
+                (Some((listed_as, _)), Some(trace)) => Some((listed_as, trace)),
+                (of_npm, of_gh) => of_npm.or(of_gh.map(|trace| (skill.name.clone(), trace))),
+            };
+            let Some((listed_as, trace)) = recorded else {
+                survey.leave(format!(
+                    "no record says where `{}` is from, so it stays unmanaged",
+                    skill.name
+                ));
+                continue;
+            };
+            match trace.and_then(|trace| Candidate::of(state, &skill, listed_as, trace)) {
+                Ok(candidate) => survey.candidates.push(candidate),
+                Err(error) => survey.failures.push(Failure::new(skill.name, error)),
+            }
+        }
+        for (key, (name, trace)) in of_npm.into_iter().filter(|_| names.is_empty()) {
+            if let Ok(Trace { source, .. }) = trace
+                && key.parse().is_ok_and(|folder| state.record(&folder).is_err())
+            {
+                survey.leave(format!(
+                    "`{name}` is recorded but not on disk; `skillfetch add` installs it from {source}"
+                ));
+            }
+        }
+        Ok(survey)
+    }
+
+    fn leave(&mut self, message: String) {
+        self.remarks.push(Diagnostic::local(LocalCase::ForeignFolder, message));
+    }
+}
+
+impl Candidate {
+    fn of(state: &State, skill: &Unmanaged, listed_as: String, trace: Trace) -> Result<Self> {
+        let name = skill.name.parse().map_err(|error: Error| {
+            error.with_hint(format!("add it from {}, and delete this folder", trace.source))
+        })?;
+        let Some(target) = skill.targets.first() else {
+            let message = "it is only a link to a folder that is elsewhere";
+            return Err(Error::new(ErrorKind::Conflict, message)
+                .with_hint(format!("delete the link, and add it from {}", trace.source)));
+        };
+        let copy =
+            Copy { folder: state.resolve(target)?.join(&skill.name), tree_id: trace.tree_id };
+        Ok(Self { name, listed_as, targets: skill.targets.clone(), copy, trace })
+    }
+}
