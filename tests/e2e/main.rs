@@ -23,6 +23,7 @@ mod proof;
 mod publisher;
 mod review;
 mod robustness;
+mod sources;
 mod trust;
 
 use skillfetch_testkit::{Home, Site, skill_md};

@@ -91,7 +91,7 @@ pub use self::{
     source::{GITHUB, GitSource, Selection, SitePart, SourceKind},
     subtree::Container,
     text::{
-        decode_text, estimate_tokens, excerpt, json_fault, looks_binary, looks_like_html, one_line,
+        decode_text, estimate_tokens, excerpt, looks_binary, looks_like_html, one_line,
         with_lf_endings,
     },
     tree::{Attempt, FileTree, NodeKind, Reading},

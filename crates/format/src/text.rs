@@ -104,7 +104,7 @@ pub fn estimate_tokens(text: &str) -> usize {
 }
 
 /// What the JSON parser objects to, without its position.
-pub fn json_fault(error: &serde_json::Error) -> String {
+pub(crate) fn json_fault(error: &serde_json::Error) -> String {
     let message = error.to_string();
     excerpt(message.rsplit_once(" at line ").map_or(&message, |(cause, _)| cause), 200).into_owned()
 }

@@ -66,7 +66,7 @@ fn listen(folder: &Path, accepts_version_2: bool) -> Option<(Child, u16)> {
     let mut sshd = Command::new("/usr/sbin/sshd");
     sshd.args(["-D", "-e", "-f"]).arg(folder.join("config")).stderr(Stdio::piped());
     let mut process = sshd.spawn().expect("sshd is installed");
-    let mut log = BufReader::new(process.stderr.take()?).lines().map_while(Result::ok);
+    let mut log = BufReader::new(process.stderr.take().unwrap()).lines().map_while(Result::ok);
     if !log.any(|line| line.contains("Server listening")) {
         process.wait().unwrap();
         return None;

@@ -28,7 +28,7 @@ fn a_web_of_every_status_gives_exactly_the_expected_export() {
 fn a_domain_costs_four_requests_on_one_connection() {
     let web = Web::start(|host, request| match (host % 2, request.path.as_str()) {
         (0, "/llms.txt") => llms_txt("- [a](/a/SKILL.md): A."),
-        _ => Reply::status(404).body(&"a long page ".repeat(8000)),
+        _ => Reply::status(404).body("a long page ".repeat(8000)),
     });
     listing(web.list(0..100))
         .run(CRAWL)

@@ -72,7 +72,7 @@ fn merge_markers_are_named_with_their_line() {
 #[test]
 fn a_newer_format_asks_for_an_upgrade() {
     let (home, site) = installed();
-    replace_in(&home, LOCK, "version = 1", "version = 2\nnovelty = true");
+    replace_in(&home, LOCK, "version = 1", "version = 3\nnovelty = true");
     is_refused(&home, &site, "upgrade skillfetch");
 }
 
@@ -80,7 +80,7 @@ fn a_newer_format_asks_for_an_upgrade() {
 fn a_newer_or_damaged_history_is_left_as_it_is() {
     let (home, site) = installed();
     let path = format!("{DATA}/history/{}", home.files(&format!("{DATA}/history"))[0]);
-    replace_in(&home, &path, "{\"version\":1", "{\"version\":2");
+    replace_in(&home, &path, "{\"version\":1", "{\"version\":3");
     is_refused(&home, &site, "upgrade skillfetch");
     home.write(&path, "{\"version\":");
     is_refused(&home, &site, "move it away");

@@ -268,9 +268,10 @@ fn the_manual_has_a_row_for_each_code_and_no_other() {
         table.lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next()).collect();
     assert_eq!(triggered, documented);
 
-    // The usage error lists every code there is. Only an install reports `cache`.
+    // The usage error lists every code there is. Some only an install reports.
+    let of_installs = ["cache", "source-layout", "moved-tag", "ambiguous-ref", "new-skill"];
     let error =
         home().run("check . --allow '?' --json").exits(2).json()["error"]["message"].clone();
     let all = error.as_str().unwrap().rsplit(": ").next().unwrap().split(", ");
-    assert_eq!(all.filter(|code| *code != "cache").collect::<BTreeSet<_>>(), documented);
+    assert_eq!(all.filter(|code| !of_installs.contains(code)).collect::<BTreeSet<_>>(), documented);
 }

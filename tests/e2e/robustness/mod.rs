@@ -17,7 +17,7 @@ const MEMORY_MIB: u32 = 256;
 
 /// Runs the binary under caps on its CPU time and its heap, at which the system kills it. Only
 /// Linux counts mapped memory towards that cap, so elsewhere the command runs without them.
-fn run_within(home: &Home, memory_mib: u32, arguments: &str) -> Output {
+pub(crate) fn run_within(home: &Home, memory_mib: u32, arguments: &str) -> Output {
     if !cfg!(target_os = "linux") {
         return home.run(arguments);
     }

@@ -119,7 +119,7 @@ fn damage_is_seen() {
     let whole = tar_gz(&[MAIN]);
     let mut bad_checksum = whole.clone();
     bad_checksum[whole.len() - 6] ^= 1;
-    let no_main = tar_gz(&[File("a/SKILL.md", SKILL), File("b/SKILL.md", SKILL)]);
+    let no_main = tar_gz(&[File("a/notes.md", SKILL), File("b/notes.md", SKILL)]);
     for bytes in [
         bad_checksum,
         whole[..whole.len() / 2].to_vec(),

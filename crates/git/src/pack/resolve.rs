@@ -45,10 +45,13 @@ impl Pack {
 
     /// Resolves the postponed deltas, but for those that need a blob over the limit.
     pub(crate) fn resolve_postponed(&mut self, budget: &mut Budget) -> Result<()> {
-        let postponed = std::mem::take(&mut self.postponed);
+        let (postponed, mut done) = (std::mem::take(&mut self.postponed), 0);
         for siblings in postponed.chunk_by(|(a, _), (b, _)| a.entry == b.entry) {
             let deltas = siblings.iter().map(|(_, delta)| *delta).collect();
-            self.resolve(siblings[0].0, deltas, budget.largest_object(), budget)?;
+            // What fails stays postponed, so that the next try meets the same cause.
+            self.resolve(siblings[0].0, deltas, budget.largest_object(), budget)
+                .inspect_err(|_| self.postponed.extend(&postponed[done..]))?;
+            done += siblings.len();
         }
         Ok(())
     }

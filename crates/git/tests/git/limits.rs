@@ -120,6 +120,6 @@ async fn depth_and_path_bytes_are_bounded() {
     assert_eq!(walk_nested(&["a"], 256, &limits).await, Ok(1));
     assert_fails(walk_nested(&["a"], 257, &limits).await, ErrorKind::Limit, "levels deep");
     let long = "a".repeat(10_000);
-    assert_eq!(walk_nested(&[&long], 12, &limits).await, Ok(1));
-    assert_fails(walk_nested(&[&long], 13, &limits).await, ErrorKind::Limit, "too long");
+    assert_eq!(walk_nested(&[&long], 13, &limits).await, Ok(1));
+    assert_fails(walk_nested(&[&long], 14, &limits).await, ErrorKind::Limit, "too long");
 }

@@ -40,7 +40,7 @@ impl Downloads {
 impl Client {
     /// Finds what `source` offers. If it has no skills, the error says what was tried.
     pub async fn discover(&self, source: &Source, consent: &mut impl Consent) -> Result<Offer> {
-        self.discover_in(&Sources::new(self), source, &[], consent).await
+        self.discover_in(&Sources::new(self), &self.locate(source)?, &[], consent).await
     }
 
     /// Of a tree, only the skills in `folders` are read, if each still has one.
@@ -51,7 +51,7 @@ impl Client {
         folders: &[TreePath],
         consent: &mut impl Consent,
     ) -> Result<Offer> {
-        let (source, answers) = (&self.locate(source)?, Answers::new(self.0.grants.clone()));
+        let answers = Answers::new(self.0.grants.clone());
         let offer = sources.list(source, folders, answers, consent).await?;
         if !source.is_site() && offer.listing().unlisted().is_empty() {
             offer.require_skills()?;

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use skillfetch_format::{GITHUB, Origin, Publisher, Result, Selection, Source, SourceKind};
+use skillfetch_format::{
+    ErrorKind, GITHUB, Origin, Publisher, Result, Selection, Source, SourceKind,
+};
 use skillfetch_install::ScopeKind;
 
 use super::tree::folder;
@@ -77,7 +79,9 @@ impl Client {
         self.check_local(Source::local(&path).url())?;
         let is_main = path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("SKILL.md"));
         let folder: &Path = path.parent().filter(|_| is_main && path.is_file()).unwrap_or(&path);
-        let real = folder.canonicalize().map_err(|cause| folder::missing(typed, cause))?;
+        let real = folder
+            .canonicalize()
+            .map_err(|cause| folder::missing(typed, ErrorKind::Usage, cause))?;
         Ok(source.moved_to(real))
     }
 }

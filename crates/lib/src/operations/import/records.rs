@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 use skillfetch_format::{
-    Error, ErrorKind, Limit, Limits, Result, SkillMd, Source, TreePath, decode_text, json_fault,
+    Error, ErrorKind, Limit, Limits, Result, SkillMd, Source, TreePath, decode_text,
 };
 use skillfetch_git::ObjectId;
 use skillfetch_install::{Environment, Scope, ScopeKind};
@@ -58,7 +58,7 @@ impl Records<'_> {
             return Ok(BTreeMap::new());
         };
         let invalid = |cause: serde_json::Error| {
-            Error::new(ErrorKind::InvalidState, json_fault(&cause))
+            Error::new(ErrorKind::InvalidState, cause.to_string())
                 .context(path.display())
                 .with_hint("correct that file, or restore it from version control")
         };

@@ -24,7 +24,8 @@ pub(super) fn open(
     limits: Limits,
 ) -> Result<(OpenTree, Selection)> {
     let container = Container::Folder(source.url().clone());
-    let found = fs_err::metadata(path).map_err(|cause| missing(path, cause))?;
+    let found =
+        fs_err::metadata(path).map_err(|cause| missing(path, ErrorKind::NotFound, cause))?;
     if found.is_dir() {
         let contents =
             Contents::Disk(FolderReader { root: path.to_owned(), read: 0, limits: limits.clone() });
@@ -45,12 +46,12 @@ pub(super) fn open(
     Ok((OpenTree { container, files, contents: Contents::InTree, limits }, selection))
 }
 
-pub(in crate::sources) fn missing(path: &Path, cause: io::Error) -> Error {
+/// The error for a `path` that cannot be opened. It is of `kind` if nothing is there.
+pub(in crate::sources) fn missing(path: &Path, kind: ErrorKind, cause: io::Error) -> Error {
     if cause.kind() != io::ErrorKind::NotFound {
         return cause.into();
     }
-    Error::new(ErrorKind::NotFound, format!("{} does not exist", path.display()))
-        .with_hint("check the path")
+    Error::new(kind, format!("{} does not exist", path.display())).with_hint("check the path")
 }
 
 /// Every path below `root`. No link is followed, and no file is opened.

@@ -64,7 +64,11 @@ impl OpenTree {
             }
             Err(error) => picks.iter().map(|_| Err(error.clone())).collect(),
         };
-        bundles.into_iter().map(|bundle| Download::of(bundle?, budget, &self.limits)).collect()
+        let download = |bundle: Result<Bundle>| {
+            let bundle = bundle.map_err(|error| error.or_hint("its author has to correct this"))?;
+            Download::of(bundle, budget, &self.limits)
+        };
+        bundles.into_iter().map(download).collect()
     }
 
     async fn bundles(&mut self, picks: &[&Pick]) -> Result<Vec<Result<Bundle>>> {
