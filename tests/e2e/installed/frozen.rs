@@ -18,15 +18,38 @@ fn sample(name: &str) -> String {
 
 /// A project with the lock, on a machine with the history, and no skill on disk.
 fn thawed() -> Home {
-    let home = home();
+    thawed_from("../v1")
+}
+
+fn thawed_from(folder: &str) -> Home {
+    let (home, sample) = (home(), |name: &str| sample(&format!("{folder}/{name}")));
     home.write(LOCK, sample(LOCK));
     let id = sha256(home.path("/project").as_os_str().as_encoded_bytes());
     home.write(&format!("{DATA}/history/{id}.json"), sample("history.json"));
-    for object in fs_err::read_dir(Path::new(SAMPLES).join("objects")).unwrap() {
+    for object in fs_err::read_dir(Path::new(SAMPLES).join(folder).join("objects")).unwrap() {
         let name = format!("objects/{}", object.unwrap().file_name().display());
         home.write(&format!("{DATA}/{name}"), sample(&name));
     }
     home
+}
+
+#[test]
+fn skills_of_repositories_and_folders_open_whole() {
+    let home = thawed_from("../v2");
+    let places = home.run("list --json").exits(0).column("skills", "subtree");
+    let column = |key: &str| json!(places.iter().map(|place| &place[key]).collect::<Vec<_>>());
+    assert_eq!(column("path"), json!(["skills/a", "skills/b", "d"]));
+    assert_eq!(column("ref"), json!(["main", "v1", null]));
+    home.run("sync --offline --yes").exits(0);
+    for command in ["enable b", "pin a 1"] {
+        home.run(command).exits(0);
+    }
+    assert!(home.exists(".agents/skills/b/run.sh") && home.exists(".agents/skills/d/SKILL.md"));
+    assert_eq!(home.read(".agents/skills/a/SKILL.md"), skill_md("a", "First of a."));
+    for command in ["pin a 2", "unpin a", "disable b"] {
+        home.run(command).exits(0);
+    }
+    assert_eq!(home.read(LOCK), sample("../v2/skillfetch.lock"));
 }
 
 #[test]

@@ -322,3 +322,34 @@ fn both_reviews_warn_when_an_update_gains_uncovered_files() {
     let asked = Session::start(&home, "--allow-private --refresh").call(&install(&site, "a"));
     assert_has(question(&asked), &[warning, "more.md (5 bytes, not covered by the proof)"]);
 }
+
+#[test]
+fn ssh_and_this_machine_are_refused_without_their_flags() {
+    let home = home();
+    home.write("mine/a/SKILL.md", skill_md("a", "Mine."));
+    let mut session = Session::start(&home, "--allow-private");
+    for source in ["./mine", "./absent", "file:///absent.git", "git@127.0.0.1:a.git"] {
+        assert_fails(&session.call(&discover(source)), &["forbidden-address", "not allowed here"]);
+    }
+    let mut session = Session::start(&home, "--allow-local --allow-ssh");
+    assert_eq!(session.call(&discover("./mine"))["structuredContent"]["skills"][0]["name"], "a");
+    assert_fails(&session.call(&discover("git@127.0.0.1:a.git")), &["private or special address"]);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_repositorys_skill_is_reviewed_with_its_commit_and_installed() {
+    let (home, forge) = (home(), skillfetch_testkit::Forge::start());
+    let commit = forge.repository("r.git").write(&[("skills/a/SKILL.md", skill_md("a", "A."))]);
+    let arguments = json!({"source": forge.site().url("/r.git"), "name": "a"});
+    let call = json!({"name": "install_skill", "arguments": arguments});
+    assert_fails(&Session::start(&home, "").call(&call), &["forbidden-address"]);
+    assert_eq!(forge.site().take_paths(), [""; 0]);
+
+    let mut session = Session::start(&home, "--allow-private");
+    let asked = session.call(&call);
+    assert_has(question(&asked), &[&commit, "not who wrote them"]);
+    assert!(!home.exists(".agents"));
+    assert_succeeds(&session.answer(&call, &asked, &yes())["result"], &["Installed a"]);
+    assert_eq!(home.read(".agents/skills/a/SKILL.md"), skill_md("a", "A."));
+}

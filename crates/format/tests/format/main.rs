@@ -8,6 +8,7 @@ mod index;
 mod llms_txt;
 mod properties;
 mod skill_md;
+mod source;
 
 use skillfetch_format::{
     Artifact, Bundle, Diagnostic, Entry, Limits, Listing, Publisher, Result, Url,
