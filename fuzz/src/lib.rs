@@ -1,10 +1,12 @@
 //! What must hold for any input, shared by the targets.
 
+pub mod pack;
+
 use std::path::{Path, PathBuf};
 
 use skillfetch_format::{
-    Artifact, Diagnostic, Digest, Entry, Error, FilePath, Limit, Limits, Listing, Proof, Publisher,
-    Result, SkillName, Url,
+    Artifact, Bundle, Diagnostic, Digest, Entry, Error, FilePath, Limit, Limits, Listing, Proof,
+    Publisher, Result, SkillName, Url,
 };
 use skillfetch_install::Environment;
 
@@ -18,6 +20,8 @@ pub fn limits() -> Limits {
     (Limits::default().with(Limit::ListedSkills, 20).with(Limit::Files, 20))
         .with(Limit::PathDepth, 6)
         .with(Limit::UnpackedBytes, 64 * 1024)
+        .with(Limit::MemoryBytes, 256 * 1024)
+        .with(Limit::TreeEntries, 200)
 }
 
 /// Asserts that a terminal would show all of `text`, and act on none of it.
@@ -108,8 +112,17 @@ pub fn check_download(bytes: Vec<u8>) {
         &limits(),
     );
     let Ok(bundle) = outcome.inspect_err(check_error) else { return };
-    assert_portable(bundle.name());
     assert_eq!((bundle.sha256(), bundle.proof()), (digest, Proof::Undeclared));
+    check_bundle(&bundle);
+    for (path, url) in bundle.missing_references(&FilePath::skill_md()) {
+        assert_confined(&path);
+        assert!(url.as_str().starts_with("https://shop.example/docs/"), "{url}");
+    }
+}
+
+/// Asserts what holds for a skill from any source.
+pub fn check_bundle(bundle: &Bundle) {
+    assert_portable(bundle.name());
     assert!(bundle.files().contains_key(&FilePath::skill_md()));
     assert!(bundle.files().len() as u64 <= limits().get(Limit::Files));
     assert!(bundle.size() as u64 <= limits().get(Limit::UnpackedBytes));
@@ -125,10 +138,6 @@ pub fn check_download(bytes: Vec<u8>) {
     for finding in bundle.findings() {
         assert!(bundle.files().contains_key(&finding.file));
         assert_printable(&finding.evidence);
-    }
-    for (path, url) in bundle.missing_references(&FilePath::skill_md()) {
-        assert_confined(&path);
-        assert!(url.as_str().starts_with("https://shop.example/docs/"), "{url}");
     }
 }
 

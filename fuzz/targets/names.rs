@@ -1,8 +1,11 @@
-//! Names, paths, digests, typed URLs, and text on its way to a terminal.
+//! Names, paths, digests, typed URLs, sources, and text on its way to a terminal.
 
 #![no_main]
 
-use skillfetch_format::{Digest, Entry, FilePath, Origin, SigningKey, SkillName, Url, visible};
+use skillfetch_format::{
+    CommitId, Digest, Entry, FilePath, GITHUB, GitRef, Origin, Repository, SigningKey, SkillName,
+    Source, SourceKind, TreePath, Url, visible,
+};
 use skillfetch_fuzz::{
     assert_confined, assert_portable, assert_printable, assert_requestable, check_error,
 };
@@ -17,6 +20,26 @@ where
     Some(value)
 }
 
+/// Asserts that no part of `repository` is a password, or could pass for an option of ssh or git.
+fn check_repository(repository: &Repository) {
+    let url = repository.url();
+    assert!(matches!(url.scheme(), "http" | "https" | "ssh" | "file"), "{url}");
+    assert_eq!((url.password(), url.query(), url.fragment()), (None, None, None));
+    if url.scheme() == "ssh" {
+        let parts = [url.username(), url.host_str().unwrap(), &repository.ssh_path()];
+        assert!(!parts.iter().any(|part| part.starts_with('-')), "{parts:?}");
+    }
+}
+
+fn check_source(outcome: skillfetch_format::Result<Source>) {
+    let Ok(source) = outcome.inspect_err(check_error) else { return };
+    assert!(source.selection().path.as_str().split('/').all(|part| part != ".."));
+    if let SourceKind::Git(git) = source.kind() {
+        check_repository(&git.repository);
+        assert_eq!(source.to_string().parse().as_ref(), Ok(&source), "{source}");
+    }
+}
+
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let shown = visible(text);
     assert_printable(&shown);
@@ -27,6 +50,12 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     round_trip::<Digest>(text);
     round_trip::<SigningKey>(text);
     round_trip::<Origin>(text);
+    round_trip::<CommitId>(text);
+    round_trip::<GitRef>(text);
+    round_trip::<TreePath>(text);
+    round_trip::<Repository>(text).iter().for_each(check_repository);
+    check_source(text.parse());
+    Source::shorthand(text, GITHUB).into_iter().for_each(|(_, source)| check_source(source));
     if let Ok(url) = Origin::parse_typed_url(text) {
         assert_requestable(&url);
         // The lock records it, and `update` reads it as if it were typed.
