@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::json;
 use skillfetch_testkit::{Home, Site, sha256, skill_md};
 
-use crate::measure::{Cost, in_checkout, judge, medians, run, skillfetch};
+use crate::measure::{Cost, judge, medians, npm_home, run, skillfetch};
 use crate::server::{Server, answer};
 
 /// Work that grows with its input takes ten times as long for ten times as much; this allows for noise.
@@ -51,7 +51,7 @@ impl Publisher {
     }
 
     fn by_npm(&self) -> Cost {
-        self.install(Home::new(in_checkout("target/peers/bin/skills")).set("PATH", "/usr/bin:/bin"))
+        self.install(&npm_home())
     }
 }
 

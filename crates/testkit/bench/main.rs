@@ -9,8 +9,10 @@
 
 mod bare;
 mod crawl;
+mod git;
 mod install;
 mod measure;
+mod prose;
 mod server;
 mod web;
 
@@ -35,6 +37,7 @@ enum Part {
     Install,
     Latency,
     Growth,
+    Git,
     Curl,
     Scrapy,
     Tls,
@@ -54,6 +57,7 @@ fn main() {
             Part::Install => install::beside_npm(),
             Part::Latency => install::with_latency(),
             Part::Growth => install::growth(),
+            Part::Git => git::beside_npm(),
             Part::Curl => crawl::beside_curl(hosts),
             Part::Scrapy => crawl::beside_scrapy(hosts),
             Part::Tls => crawl::over_tls(hosts),

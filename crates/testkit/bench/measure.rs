@@ -15,12 +15,19 @@ pub(crate) fn in_checkout(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
 }
 
+/// A new home whose program is npm's `skills`.
+pub(crate) fn npm_home() -> Home {
+    let mut home = Home::new(in_checkout("target/peers/bin/skills"));
+    home.set("PATH", "/usr/bin:/bin");
+    home
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Cost {
     pub(crate) seconds: f64,
     /// User and system.
     pub(crate) cpu_seconds: f64,
-    /// The peak resident size.
+    /// The peak resident size of its largest process, which is not the sum of several.
     pub(crate) mebibytes: f64,
 }
 
@@ -47,6 +54,12 @@ pub(crate) fn own_cpu_seconds() -> f64 {
     ticks.map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / 100.0
 }
 
+pub(crate) fn median(figures: impl Iterator<Item = f64>) -> f64 {
+    let mut figures: Vec<f64> = figures.collect();
+    figures.sort_by(f64::total_cmp);
+    figures[figures.len() / 2]
+}
+
 /// The median cost of each contender. They take turns, so that a busy moment hits all alike.
 pub(crate) fn medians<const N: usize>(
     rounds: usize,
@@ -55,11 +68,8 @@ pub(crate) fn medians<const N: usize>(
     let rounds: Vec<[Cost; N]> =
         (0..rounds).map(|_| contenders.map(|(_, contender)| contender())).collect();
     std::array::from_fn(|index| {
-        let median = |figure: fn(&Cost) -> f64| {
-            let mut figures: Vec<f64> = rounds.iter().map(|round| figure(&round[index])).collect();
-            figures.sort_by(f64::total_cmp);
-            figures[figures.len() / 2]
-        };
+        let median =
+            |figure: fn(&Cost) -> f64| median(rounds.iter().map(|round| figure(&round[index])));
         let cost = Cost {
             seconds: median(|cost| cost.seconds),
             cpu_seconds: median(|cost| cost.cpu_seconds),
