@@ -26,7 +26,7 @@ fn wrong_usage_exits_2_also_as_json() {
     for (arguments, message) in [
         ("lsit", "list"),
         ("add", "<SOURCE>"),
-        ("./skills", "not a domain or a URL"),
+        ("./skills", "./skills does not exist"),
         ("ftp://shop.test", "not supported"),
         ("https://me:hunter2@shop.test", "--token-env"),
         ("SOURCE --dryrun", "--dry-run"),

@@ -81,7 +81,7 @@ pub(crate) enum Command {
     Use(Box<UseArgs>),
     /// Take over the skills that npm `skills` or `gh skill` has installed
     Import(ImportArgs),
-    /// List the installed skills: the project's and the user's, or with -g only the user's
+    /// List the project's and the user's skills, or with -g only the user's
     #[command(visible_alias = "ls")]
     List(ScopeArgs),
     /// Show where a skill is from, and its files
