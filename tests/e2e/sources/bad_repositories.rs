@@ -60,7 +60,8 @@ fn what_is_not_there_is_named() {
 #[ignore = "needs git"]
 fn a_damaged_pack_is_named() {
     let (forge, _, url) = served();
-    let damages: [(fn(Reply) -> Reply, &str); 3] = [
+    type Damage = fn(Reply) -> Reply;
+    let damages: [(Damage, &str); 3] = [
         (Reply::cut_off, "cut off"),
         (
             |reply| reply.altered(|body| body.truncate(body.len() - 40)),
