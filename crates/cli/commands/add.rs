@@ -42,7 +42,11 @@ pub(crate) async fn run(args: &AddArgs, context: &Context) -> Result<Report> {
         return Ok(listed().failed(error));
     }
     if args.list {
-        return Ok(listed());
+        // `URL@v1` must not pass for a listing of that tag.
+        let unknown = opened.source.skill().and_then(|name| {
+            Some(opened.select(&offer, name).err()?.context(format_args!("`{name}`")))
+        });
+        return Ok(unknown.into_iter().fold(listed(), Report::failed));
     }
     if confirmation(args.confirm, context) == Confirmation::Impossible {
         let error = Error::new(

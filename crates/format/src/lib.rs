@@ -17,6 +17,7 @@
 mod archive;
 mod artifact;
 mod bundle;
+mod clutter;
 mod decision;
 mod diagnostic;
 mod digest;
@@ -76,6 +77,7 @@ pub use url::Url;
 pub use self::{
     archive::{is_archive, is_bare_tar},
     artifact::Artifact,
+    clutter::{CACHE_MARKERS, is_cache, is_local_clutter, is_not_copied},
     hidden::{is_invisible, visible_json},
     limits::ByteSize,
     link::{beside, github_folder, path_below},
@@ -84,7 +86,7 @@ pub use self::{
     origin::is_plain_web_url,
     origin_lists::OriginLists,
     page::{listing_in_link_header, listing_in_page},
-    path::{is_cache, is_git_folder},
+    path::is_git_folder,
     platform::variable_key,
     signature::Signature,
     skill_md::{MAX_DESCRIPTION_LENGTH, Profile, references},

@@ -75,23 +75,6 @@ pub fn is_git_folder(name: &str) -> bool {
     shown.eq_ignore_ascii_case(".git") || shown.eq_ignore_ascii_case("git~1")
 }
 
-/// Whether a folder of this name holds what tools make or download, and no author's work.
-pub fn is_cache(name: &str) -> bool {
-    const CACHES: [&str; 10] = [
-        ".cache",
-        ".mypy_cache",
-        ".nox",
-        ".pytest_cache",
-        ".ruff_cache",
-        ".tox",
-        ".venv",
-        "__pycache__",
-        "__pypackages__",
-        "node_modules",
-    ];
-    CACHES.contains(&name)
-}
-
 fn fault(component: &str) -> Option<&'static str> {
     Some(match component {
         ".." => "leaves the skill's folder",

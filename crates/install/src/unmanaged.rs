@@ -1,7 +1,9 @@
 //! The skills in agents' folders that the lock does not know.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use skillfetch_format::SkillName;
 
 use crate::target::real_path;
 use crate::{Agent, ScopeKind, State, Target};
@@ -52,6 +54,17 @@ impl State {
             }
         }
         found.into_values().collect()
+    }
+
+    /// The links in agents' folders that lead to one of `folders` of the skill `name`.
+    pub(crate) fn links_to(&self, name: &SkillName, folders: &[&Path]) -> Vec<String> {
+        let is_link = |path: PathBuf| {
+            real_path(&path).is_ok_and(|real| real != path && folders.contains(&real.as_path()))
+        };
+        (self.agents_folders().into_iter())
+            .filter(|(_, location)| is_link(location.join(name.as_str())))
+            .map(|(target, _)| format!("{target}/{name}"))
+            .collect()
     }
 
     /// Those that exist, each once. A project's `skills/` is left out: it holds its own work.

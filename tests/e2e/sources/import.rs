@@ -4,10 +4,10 @@ use std::os::unix::fs::symlink;
 use std::process::Command;
 
 use serde_json::{Value, json};
-use skillfetch_testkit::Member::Script;
+use skillfetch_testkit::Member::{File, Script, Symlink};
 use skillfetch_testkit::{Home, Output, Site, skill_md};
 
-use super::{LOCK, MAIN, locked, revise, served, write_skills};
+use super::{LOCK, MAIN, locked, revise, served, teammate_of, write_skills};
 use crate::home;
 
 fn npm_skills(home: &Home, arguments: &str) {
@@ -97,10 +97,120 @@ fn what_gh_installed_is_found_at_its_commit_and_updates() {
 
     home.run("import --yes").exits(0).says("its installer rewrote its frontmatter");
     assert_eq!((home.read(MAIN), &locked(&home, "a")["commit"]), (rewritten, &json!(first)));
+    assert_eq!(locked(&home, "a")["executable"], json!(["run.sh"]));
+    assert_eq!(
+        Command::new("test")
+            .arg("-x")
+            .arg(home.path(".agents/skills/a/run.sh"))
+            .status()
+            .unwrap()
+            .code(),
+        Some(0)
+    );
     home.run("verify").exits(0);
     home.run("update --yes").exits(0);
     assert_eq!(home.read(MAIN), skill_md("a", "Second of a."));
     assert_eq!(locked(&home, "a")["executable"], json!(["run.sh"]));
+}
+
+#[test]
+#[ignore = "needs git, and the peer that tests/peers/install installs"]
+fn an_untouched_copy_is_no_edit_however_its_source_has_changed() {
+    let (home, (_forge, repository, url)) = (home().with_programs(), served());
+    let names = ["cache", "crlf", "dot", "link", "moved"];
+    for name in names {
+        revise(&repository, name, "First.");
+    }
+    let members = [
+        File(".gitattributes", b"skills/crlf/* text eol=crlf"),
+        File("skills/cache/__pycache__/a.pyc", b"1"),
+        File("skills/dot/.env.example", b"1"),
+        File("shared/notes.md", b"1"),
+        Symlink("skills/link/notes.md", "../../shared/notes.md"),
+    ];
+    repository.commit("main", &members, "D skills/a\nD skills/b");
+    npm_skills(&home, &format!("add {url} --skill '*' --agent codex -y"));
+    for name in ["crlf", "moved"] {
+        revise(&repository, name, "Second.");
+    }
+    repository.write(&[("skills/dot/.env.example", "2"), ("shared/notes.md", "2")]);
+    repository.commit("main", &[], "R skills/moved skills/group/moved");
+
+    let import = home.run("import --yes --json").exits(0);
+    assert_eq!(import.column("skills", "name"), names);
+    assert_eq!(import.column("skills", "pinned"), [false; 5]);
+    teammate_of(&home).run("sync --yes").says("Synced 4 skills");
+    home.run("update --yes").exits(0).says("Updated 4 skills");
+    for (path, content) in [
+        ("crlf/SKILL.md", skill_md("crlf", "Second.").as_str()),
+        ("moved/SKILL.md", &skill_md("moved", "Second.")),
+        ("dot/.env.example", "2"),
+        ("link/notes.md", "2"),
+    ] {
+        assert_eq!(home.read(&format!(".agents/skills/{path}")), content);
+    }
+}
+
+#[test]
+#[ignore = "needs git"]
+fn an_edit_is_locked_at_the_commit_that_it_started_from() {
+    for (own, is_of_oldest) in [("One.\nTwo.\nMine.", false), ("Mine.", true)] {
+        let (home, (_forge, repository, url)) = (home(), served());
+        let oldest = repository.git("rev-parse main");
+        let copied = revise(&repository, "b", "One.\nTwo.");
+        revise(&repository, "b", "One.\nTwo, corrected.");
+        home.write(".agents/skills/b/SKILL.md", skill_md("b", own));
+        write_npm_lock(&home, &json!({"b": {"source": url, "sourceType": "git"}}));
+        home.run("import --yes").exits(0).says("kept as your edit");
+        assert_eq!(locked(&home, "b")["commit"], if is_of_oldest { oldest } else { copied });
+        assert_eq!(home.run("outdated --json").column("skills", "status"), ["outdated"]);
+    }
+}
+
+#[test]
+fn a_skill_is_never_managed_in_the_folder_that_is_its_source() {
+    let home = home();
+    write_skills(&home, &[".agents/skills/a", "skills/b"]);
+    write_npm_lock(&home, &json!({"a": {"source": "./.agents/skills", "sourceType": "local"}}));
+    for command in ["import", "./.agents/skills --force", "./skills/b --agent openclaw --force"] {
+        home.run(&format!("{command} --yes")).exits(1).says("is its own source");
+    }
+    assert!(!home.exists(LOCK));
+}
+
+#[test]
+fn a_folder_is_matched_with_its_record_and_its_clutter_stays_out_of_the_lock() {
+    let home = home();
+    for (name, folder) in [("Foo_Bar", "foo_bar"), ("a", "a"), ("linked", "linked")] {
+        home.write(&format!("mine/{folder}/SKILL.md"), skill_md(name, "Text."));
+        home.write(&format!(".agents/skills/{folder}/SKILL.md"), skill_md(name, "Text."));
+    }
+    let local = json!({"source": "./mine", "sourceType": "local"});
+    write_npm_lock(&home, &json!({"Foo_Bar": local, "a": local, "linked": local}));
+    home.write(".agents/skills/a/env/pyvenv.cfg", "");
+    home.write(".agents/skills/a/env/bin/activate", "");
+    let linked = home.path(".agents/skills/linked/SKILL.md");
+    fs_err::remove_file(&linked).unwrap();
+    symlink(home.path("mine/linked/SKILL.md"), linked).unwrap();
+
+    let import = home.run("import --yes --json").exits(1).says("SKILL.md is a link");
+    assert_eq!(import.column("skills", "name"), ["a", "foo_bar"]);
+    assert_eq!(import.column("skills", "pinned"), [false, false]);
+    assert!(!home.read(LOCK).contains("activate"));
+    assert!(home.exists(".agents/skills/a/env/bin/activate"));
+}
+
+#[test]
+fn a_link_that_remove_leaves_behind_is_named() {
+    let home = home();
+    write_skills(&home, &["mine/a"]);
+    home.write(MAIN, home.read("mine/a/SKILL.md"));
+    fs_err::create_dir_all(home.path(".claude/skills")).unwrap();
+    symlink("../../.agents/skills/a", home.path(".claude/skills/a")).unwrap();
+    write_npm_lock(&home, &json!({"a": {"source": "mine", "sourceType": "local"}}));
+    home.run("import --yes").exits(0).says("commit them for your team");
+    home.run("remove a --yes").exits(0).says("the link .claude/skills/a will lead nowhere");
+    home.run("./mine --agent claude-code --yes").exits(1).says("a link that leads nowhere");
 }
 
 #[test]
@@ -119,9 +229,9 @@ fn what_cannot_be_imported_is_named_and_stays_as_it_is() {
         }),
     );
     let before = home.tree(".agents");
-    let output = home.run("import --yes").says("Imported 1 skill");
-    assert_ne!(output.code, Some(0));
-    output
+    home.run("import --yes")
+        .exits(1)
+        .says("Imported 1 skill")
         .says("skipped `gone`: its source is gone")
         .says("carrier-pigeon")
         .says("skipped `with.dot`")

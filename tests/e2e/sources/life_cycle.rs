@@ -48,6 +48,26 @@ fn a_commit_that_is_refused_or_gone_is_had_from_the_ref_if_the_hashes_hold() {
 
 #[test]
 #[ignore = "needs git"]
+fn a_skill_that_follows_a_lost_commit_is_pointed_to_another_ref() {
+    let (home, (_forge, repository, url)) = (home(), served());
+    let commit = revise(&repository, "a", "Second of a.");
+    home.run(&format!("{url}#{commit} --skill a --yes")).exits(0);
+    repository.replace_main("main^{tree}");
+    repository.git("gc --quiet --prune=now");
+    teammate_of(&home).run("sync --yes").says("add it again with another ref");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_tag_after_an_at_sign_does_not_list_the_default_branch_in_silence() {
+    let (_forge, repository, url) = served();
+    repository.git("tag v1 main");
+    home().run(&format!("{url}@v1 --list")).exits(1).says("write #v1");
+    home().run(&format!("{url}@a --list")).exits(0);
+}
+
+#[test]
+#[ignore = "needs git"]
 fn an_update_follows_the_ref_and_passes_over_commits_that_leave_a_skill_alone() {
     let (home, (forge, repository, url)) = (home(), served());
     let first = repository.git("rev-parse main");

@@ -74,15 +74,7 @@ impl<'a> Reading<'a> {
         bad_links: BadLinks,
         remarks: &mut Vec<Diagnostic>,
     ) -> Result<Files> {
-        let mut gathering = Gathering {
-            bad_links,
-            found: Vec::new(),
-            seen: 0,
-            known_bytes: 0,
-            left_out: BTreeSet::new(),
-            remarks: Vec::new(),
-        };
-        self.gather(&mut vec![folder.as_str().to_owned()], "", &mut gathering)?;
+        let mut gathering = self.gathered(folder, bad_links)?;
         let (mut files, mut size) = (Files::new(), 0);
         for (path, source) in std::mem::take(&mut gathering.found) {
             let node = &self.tree.0[source];
@@ -111,6 +103,25 @@ impl<'a> Reading<'a> {
         }
         files.insert(FilePath::skill_md(), file);
         Ok(files)
+    }
+
+    /// Each file's path in the skill in `folder`, and in the tree. Only links are read for it.
+    pub fn sources(&mut self, folder: &TreePath) -> Result<Vec<(FilePath, String)>> {
+        let found = self.gathered(folder, BadLinks::LeaveOut)?.found;
+        Ok(found.into_iter().map(|(path, source)| (path, source.to_owned())).collect())
+    }
+
+    fn gathered(&mut self, folder: &TreePath, bad_links: BadLinks) -> Result<Gathering<'a>> {
+        let mut gathering = Gathering {
+            bad_links,
+            found: Vec::new(),
+            seen: 0,
+            known_bytes: 0,
+            left_out: BTreeSet::new(),
+            remarks: Vec::new(),
+        };
+        self.gather(&mut vec![folder.as_str().to_owned()], "", &mut gathering)?;
+        Ok(gathering)
     }
 
     /// Adds the last of the `open` folders as the skill's folder `inner`. Links led from each to the next.

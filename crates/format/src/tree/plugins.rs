@@ -59,7 +59,7 @@ impl Plugins {
         }
         if remote > 0 {
             let message = format!(
-                "{remote} of the plugins in {} are kept elsewhere, and are not listed; add each from its own repository",
+                "{} names plugins that are kept elsewhere ({remote}), and are not listed; add each from its own repository",
                 join(home, ".claude-plugin/marketplace.json")
             );
             self.remarks.push(Diagnostic::warning(Code::SourceLayout, message));

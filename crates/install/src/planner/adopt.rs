@@ -2,7 +2,7 @@
 
 use skillfetch_format::{
     Bundle, Diagnostic, Error, ErrorKind, FilePath, Finding, LocalCase, Proof, Result, SkillMd,
-    SkillName, is_cache,
+    SkillName, is_local_clutter, is_not_copied,
 };
 
 use super::admission::Basis;
@@ -15,8 +15,6 @@ use crate::tree::{Found, Tree};
 use crate::trust::Route;
 use crate::{Action, Difference, DifferenceKind, Record};
 
-/// npm `skills` does not copy files of this name.
-const NOT_COPIED: &str = "metadata.json";
 /// What `gh skill` puts under `metadata`, as it rewrites the frontmatter.
 const GH_KEYS: [&str; 2] = ["github-", "local-path"];
 const MAX_NAMED: usize = 5;
@@ -27,10 +25,9 @@ impl Planner {
     #[doc(hidden)]
     pub fn adopt(&mut self, name: &SkillName, bundle: Bundle, options: &AddOptions) -> Result<()> {
         if self.state.lock.contains_key(name) {
-            return Err(Error::new(
-                ErrorKind::Conflict,
-                "the lock has a skill of that name already",
-            ));
+            let message = "the lock has a skill of that name already, in other folders";
+            return Err(Error::new(ErrorKind::Conflict, message)
+                .with_hint("delete this copy, or add the skill for its agent with --force"));
         }
         let mut offered = Record::of(&bundle);
         offered.remove_secrets(options.origins_with_token.contains(&offered.origin()));
@@ -40,9 +37,15 @@ impl Planner {
         for (target, location) in self.state.locations.distinct(&options.targets)? {
             let path = location.join(name.as_str());
             if let Found::Folder(tree) = Found::at(&path)? {
+                if tree.file("SKILL.md").is_none() {
+                    let message =
+                        format!("{target}/{name}/SKILL.md is a link, which no lock holds");
+                    return Err(Error::new(ErrorKind::Conflict, message)
+                        .with_hint("put a copy of the file in its place"));
+                }
                 contents.add_folder(&path, &tree);
                 let mut changes = differences(&offered, &tree, &contents);
-                changes.retain(is_telling);
+                changes.retain(|change| is_telling(change, &tree));
                 folders.push((target, record_of(&offered, &tree, &changes), changes));
             }
         }
@@ -97,16 +100,17 @@ impl Planner {
     }
 }
 
-/// Whether `difference` shows that a folder is not the source's skill. Installers drop execute bits
-/// and one file, which are put back. Caches and dotfiles stay the user's own, out of the shared lock.
-fn is_telling(difference: &Difference) -> bool {
-    let mut parts = difference.path.rsplit('/');
+/// Whether `difference` shows that `tree` is not the source's skill. Installers drop execute bits
+/// and a few files, which are put back. Caches and dotfiles stay the user's own, out of the shared lock.
+fn is_telling(difference: &Difference, tree: &Tree) -> bool {
+    let path = &difference.path;
     match difference.kind {
         DifferenceKind::Mode => false,
-        DifferenceKind::Missing => parts.next() != Some(NOT_COPIED),
+        DifferenceKind::Missing => !is_not_copied(path),
         DifferenceKind::Added => {
-            difference.path.parse::<FilePath>().is_ok()
-                && !parts.any(|part| part.starts_with('.') || is_cache(part))
+            path.parse::<FilePath>().is_ok()
+                && tree.file(path).is_some()
+                && !is_local_clutter(path, |path| tree.nodes.contains_key(path))
         }
         DifferenceKind::Modified | DifferenceKind::LineEndings => true,
     }
@@ -124,7 +128,9 @@ fn record_of(offered: &Record, tree: &Tree, changes: &[Difference]) -> Record {
             .iter()
             .filter_map(|change| Some((change.path.parse().ok()?, tree.file(&change.path)?))),
     );
-    let edited = known.edited_to(tree);
+    let mut edited = known.edited_to(tree);
+    let kept = offered.executable.iter().filter(|path| edited.files.contains_key(*path));
+    edited.executable.extend(kept.cloned().collect::<Vec<_>>());
     if edited.is_edited() {
         Record { claim: Claim { proof: Proof::Undeclared, key: None, signature: None }, ..edited }
     } else {

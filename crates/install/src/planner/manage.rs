@@ -1,6 +1,8 @@
 //! Planning what needs no download: remove, pin, edit, enable, disable.
 
 use bytes::Bytes;
+use std::path::Path;
+
 use skillfetch_format::{
     Diagnostic, Error, ErrorKind, FilePath, LocalCase, Result, SkillMd, SkillName,
 };
@@ -31,6 +33,14 @@ impl Planner {
         let mut change = self.change(name, action, Goal::Amend(after.as_ref()))?;
         if change.after.is_none() {
             change.history_after.active = None;
+        }
+        if action == Action::Remove {
+            let leaving = change.destinations.iter().filter(|one| one.effect() == Effect::Delete);
+            let folders: Vec<&Path> = leaving.map(|one| one.path.as_path()).collect();
+            for link in self.state.links_to(name, &folders) {
+                let message = format!("the link {link} will lead nowhere; delete it too");
+                change.remarks.push(Diagnostic::local(LocalCase::ForeignFolder, message));
+            }
         }
         self.add_change(change)
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use skillfetch_format::{Error, ErrorKind, Result, SkillName};
 
 use crate::target::real_path;
-use crate::{Change, Effect, State};
+use crate::{Action, Change, Effect, State};
 
 #[derive(Debug)]
 pub(super) struct Overlaps {
@@ -37,6 +37,14 @@ impl Overlaps {
             return conflict(message, "install this one on its own, with --as NAME");
         }
         let paths = || change.destinations.iter().map(|destination| destination.path.as_path());
+        if let Some(original) = original_of(change)
+            && let Some(path) = paths().find(|path| original.starts_with(path))
+        {
+            return conflict(
+                format!("{} is its own source, and `remove` would delete it", path.display()),
+                "leave it unmanaged there, or move it out of the agents' folders and add it from there",
+            );
+        }
         for destination in
             change.destinations.iter().filter(|destination| destination.effect() != Effect::Keep)
         {
@@ -69,4 +77,13 @@ impl Overlaps {
         self.planned.insert(change.name.clone());
         Ok(())
     }
+}
+
+/// Where on this machine the skill that `change` brings in is read from.
+fn original_of(change: &Change) -> Option<PathBuf> {
+    let is_coming = matches!(change.action, Action::Install | Action::Update | Action::Import);
+    let record = change.after.as_ref().filter(|_| is_coming)?;
+    let source = record.source.local_path()?;
+    // Below an archive there is no such path.
+    real_path(&source.join(record.subtree()?.path.as_str())).or_else(|_| real_path(source)).ok()
 }

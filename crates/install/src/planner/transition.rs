@@ -401,6 +401,10 @@ impl Transition<'_> {
                     matches!(goal, Goal::Place(..)),
                 );
             }
+            (None, _) if !destination.path.exists() => {
+                let message = format!("{shown} is a link that leads nowhere");
+                return Err(Error::new(ErrorKind::Conflict, message).with_hint("delete it"));
+            }
             (None, _) => return conflict("is a link or a file, not a folder", false),
         }
         destination.wanted = Found::Folder(wanted);

@@ -142,7 +142,9 @@ fn point_to_update(error: Error, skill: &Locked, scope: ScopeKind) -> Error {
     let update = NextStep::Update { name: skill.name.clone(), global: scope.is_global() };
     let caveat = if skill.record.is_pinned() { ", once you `unpin` it" } else { "" };
     let source = if skill.record.subtree().is_some() { "its source" } else { "the site" };
-    error
-        .context(format_args!("{source} no longer serves the locked bytes"))
-        .suggest([update], |[update]| format!("`{update}` shows what it serves now{caveat}"))
+    let error = error.context(format_args!("{source} no longer serves the locked bytes"));
+    if skill.record.revision().is_some_and(|at| at.reference.as_str() == at.commit.to_string()) {
+        return error.with_hint("it follows only that commit; add it again with another ref");
+    }
+    error.suggest([update], |[update]| format!("`{update}` shows what it serves now{caveat}"))
 }

@@ -1,9 +1,9 @@
 //! Matching the folders that no lock of ours knows with other installers' records.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use skillfetch_format::{Diagnostic, Error, ErrorKind, LocalCase, Result, SkillName};
-use skillfetch_install::{State, Target, Unmanaged};
+use skillfetch_install::{ScopeKind, State, Target, Unmanaged};
 
 use super::records::{Records, Trace};
 use crate::Failure;
@@ -36,11 +36,13 @@ impl Survey {
     ) -> Result<Self> {
         let mut survey = Self::default();
         // npm names a folder after the skill, in lower case and with dashes.
-        let folder_key =
-            |name: &str| SkillName::slug(name).map_or(name.to_owned(), |slug| slug.to_string());
-        let mut of_npm: BTreeMap<String, (String, Result<Trace>)> = (records.of_npm()?.into_iter())
-            .map(|(name, trace)| (folder_key(&name), (name, trace)))
-            .collect();
+        let folder_key = |name: &str| {
+            SkillName::slug(&name.to_lowercase().replace('_', "-"))
+                .map_or(name.to_owned(), |slug| slug.to_string())
+        };
+        let mut of_npm = records.of_npm()?;
+        let by_folder: BTreeMap<String, String> =
+            of_npm.keys().map(|name| (folder_key(name), name.clone())).collect();
         for name in
             names.iter().filter(|name| unmanaged.iter().all(|one| one.name != name.as_str()))
         {
@@ -50,9 +52,13 @@ impl Survey {
         }
         unmanaged
             .retain(|one| names.is_empty() || names.iter().any(|name| one.name == name.as_str()));
+        let mut has_links = false;
         for skill in unmanaged {
             let of_gh = skill.paths.iter().find_map(|path| records.of_gh(path));
-            let recorded = match (of_npm.remove(&folder_key(&skill.name)), of_gh) {
+            // A record of exactly its name comes first, since `a_b` and `a-b` have one key.
+            let listed = (of_npm.remove_entry(&skill.name))
+                .or_else(|| of_npm.remove_entry(by_folder.get(&folder_key(&skill.name))?));
+            let recorded = match (listed, of_gh) {
                 // `gh` writes to npm's lock too, but drops fields there.
                 (Some((listed_as, _)), Some(trace)) => Some((listed_as, trace)),
                 (of_npm, of_gh) => of_npm.or(of_gh.map(|trace| (skill.name.clone(), trace))),
@@ -65,13 +71,22 @@ impl Survey {
                 continue;
             };
             match trace.and_then(|trace| Candidate::of(state, &skill, listed_as, trace)) {
-                Ok(candidate) => survey.candidates.push(candidate),
+                Ok(candidate) => {
+                    has_links |= skill.paths.len() > skill.targets.len();
+                    survey.candidates.push(candidate);
+                }
                 Err(error) => survey.failures.push(Failure::new(skill.name, error)),
             }
         }
-        for (key, (name, trace)) in of_npm.into_iter().filter(|_| names.is_empty()) {
+        if has_links && records.scope.kind() == ScopeKind::Project {
+            let message = "the links between agents' folders stay, but `sync` makes none: commit them for your team";
+            survey.leave(message.to_owned());
+        }
+        let locked: BTreeSet<String> =
+            state.records().map(|(name, _)| folder_key(name.as_str())).collect();
+        for (name, trace) in of_npm.into_iter().filter(|_| names.is_empty()) {
             if let Ok(Trace { source, .. }) = trace
-                && key.parse().is_ok_and(|folder| state.record(&folder).is_err())
+                && !locked.contains(&folder_key(&name))
             {
                 survey.leave(format!(
                     "`{name}` is recorded but not on disk; `skillfetch add` installs it from {source}"
@@ -89,15 +104,16 @@ impl Survey {
 impl Candidate {
     fn of(state: &State, skill: &Unmanaged, listed_as: String, trace: Trace) -> Result<Self> {
         let name = skill.name.parse().map_err(|error: Error| {
-            error.with_hint(format!("add it from {}, and delete this folder", trace.source))
+            Error::new(ErrorKind::InvalidState, error.to_string())
+                .with_hint(format!("add it from {}, and delete this folder", trace.source))
         })?;
         let Some(target) = skill.targets.first() else {
             let message = "it is only a link to a folder that is elsewhere";
             return Err(Error::new(ErrorKind::Conflict, message)
                 .with_hint(format!("delete the link, and add it from {}", trace.source)));
         };
-        let copy =
-            Copy { folder: state.resolve(target)?.join(&skill.name), tree_id: trace.tree_id };
+        let folder = state.resolve(target)?.join(&skill.name);
+        let copy = Copy { folder, path: trace.path.clone(), tree_id: trace.tree_id };
         Ok(Self { name, listed_as, targets: skill.targets.clone(), copy, trace })
     }
 }

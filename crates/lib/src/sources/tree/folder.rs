@@ -5,15 +5,12 @@ use std::io::{self, Read as _};
 use std::path::{Path, PathBuf};
 
 use skillfetch_format::{
-    Artifact, Bytes, Container, Error, ErrorKind, FileTree, Limit, Limits, NodeKind, Result,
-    Selection, Source, is_archive, is_cache, is_git_folder,
+    Artifact, Bytes, CACHE_MARKERS, Container, Error, ErrorKind, FileTree, Limit, Limits, NodeKind,
+    Result, Selection, Source, is_archive, is_cache, is_git_folder,
 };
 
 use super::open::{Contents, OpenTree, refuse_garbled_name};
 use crate::client::blocking;
-
-/// Python's virtual environments and many caches are marked by one of these, whatever their name.
-const MARKERS: [&str; 2] = ["pyvenv.cfg", "CACHEDIR.TAG"];
 
 /// The tree at `path`, with what `source` selects in it. The `installed` folders are left out, or a
 /// project that is its own source would hold its own copies. This blocks.
@@ -72,7 +69,7 @@ pub(in crate::sources) fn scan(
                 || is_cache(&name)
                 || name == "skillfetch.lock"
                 || installed.contains(&place)
-                || found.is_dir() && MARKERS.iter().any(|marker| place.join(marker).exists());
+                || found.is_dir() && CACHE_MARKERS.iter().any(|marker| place.join(marker).exists());
             let size = usize::try_from(found.len()).ok();
             match () {
                 () if is_left_out => files.insert(path.clone(), NodeKind::LeftOut, None),

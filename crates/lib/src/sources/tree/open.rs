@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use skillfetch_fetch::{Download, MemoryBudget};
 use skillfetch_format::{
-    Attempt, Bundle, Bytes, Container, Entry, Error, ErrorKind, FileTree, Limits, Listing,
-    Publisher, Reading, Result, Selection, TreePath,
+    Attempt, Bundle, Bytes, Container, Entry, Error, ErrorKind, FilePath, FileTree, Limits,
+    Listing, Publisher, Reading, Result, Selection, TreePath,
 };
 use skillfetch_git::ObjectId;
 
@@ -69,6 +69,16 @@ impl OpenTree {
             Download::of(bundle, budget, &self.limits)
         };
         bundles.into_iter().map(download).collect()
+    }
+
+    /// Each file of a commit's skill in `folder`: its path in the skill and in the tree, and its blob.
+    pub(in crate::sources) async fn blobs_of(
+        &mut self,
+        folder: &TreePath,
+    ) -> Result<Vec<(FilePath, String, ObjectId)>> {
+        let sources = self.read(|tree| tree.sources(folder)).await??;
+        let Contents::Blobs(_, ids) = &self.contents else { return Ok(Vec::new()) };
+        Ok(sources.into_iter().map(|(path, source)| (path, source.clone(), ids[&source])).collect())
     }
 
     async fn bundles(&mut self, picks: &[&Pick]) -> Result<Vec<Result<Bundle>>> {
