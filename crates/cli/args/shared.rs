@@ -113,7 +113,7 @@ pub(crate) struct ProofArgs {
 #[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Proof")]
 pub(crate) struct AcceptArgs {
-    /// Take this key in place of the one pinned for the publisher; add and update then pin it
+    /// Take this key in place of the one pinned for the publisher; add, update and import pin it
     #[arg(long, value_name = "KEY")]
     accept_key: Vec<SigningKey>,
     /// Let this skill come unsigned from a publisher that has signed before

@@ -151,6 +151,11 @@ mod tests {
             ("github:Acme/Skills/tools#v1", "https://github.com/acme/skills"),
             ("git@Example.com:team/Skills.git", "ssh://example.com/team/Skills"),
             ("ssh://me@example.com:22/team/Skills", "ssh://example.com/team/Skills"),
+            ("ann@example.com:skills.git", "ssh://example.com/~ann/skills"),
+            ("ann@example.com:~/skills.git", "ssh://example.com/~ann/skills"),
+            ("ssh://ann@example.com/~/skills", "ssh://example.com/~ann/skills"),
+            ("bob@example.com:~ann/skills", "ssh://example.com/~ann/skills"),
+            ("bob@example.com:/srv/skills", "ssh://example.com/srv/skills"),
             ("file:///srv/skills.git", "file:///srv/skills"),
         ] {
             let found = publisher(typed);

@@ -120,17 +120,20 @@ impl State {
         versions.flat_map(|version| version.approval.origins.iter().cloned()).collect()
     }
 
-    /// Whether this machine has itself read the locked files of `name` from the locked commit.
+    /// Whether it is more than the lock's word that the locked files of `name` are those of its
+    /// commit or its hash: this machine has read them from there, or that hash is the one file's.
     #[doc(hidden)]
-    pub fn has_read_commit(&self, name: &SkillName) -> bool {
-        let locked = self.lock.get(name).filter(|record| record.revision().is_some());
-        locked.is_some_and(|locked| {
-            self.versions(name).iter().any(|version| {
-                version.record.subtree == locked.subtree
-                    && version.record.published_digest() == locked.published_digest()
-                    && !version.approval.origins.is_empty()
-            })
-        })
+    pub fn has_confirmed_files(&self, name: &SkillName) -> bool {
+        let Some(locked) = self.lock.get(name) else { return false };
+        let was_read = |version: &Version| {
+            (&version.record.subtree, version.record.sha256) == (&locked.subtree, locked.sha256)
+                && version.record.published_digest() == locked.published_digest()
+                && !version.approval.origins.is_empty()
+        };
+        let is_its_own_hash = locked.subtree.is_none()
+            && locked.executable.is_empty()
+            && locked.files.values().eq([&locked.sha256]);
+        is_its_own_hash || self.versions(name).iter().any(was_read)
     }
 
     /// The places of the locked folders of `name`, whether or not they exist.

@@ -7,7 +7,7 @@ pub use skillfetch_catalog::{
     ScriptRequest, Scripts, Skill, ToolDefinition, Usage,
 };
 use skillfetch_format::{Diagnostic, Error, LocalCase, Result, SkillName};
-use skillfetch_install::{Agent, Planner, Record, ScopeKind, Target};
+use skillfetch_install::{Agent, Environment, Planner, Record, Scope, ScopeKind, Target};
 
 use crate::client::blocking;
 use crate::{Client, Event, Options};
@@ -57,6 +57,13 @@ impl Client {
                     }
                 }
             }
+            // A project whose root is the home puts its skills where every project reads them.
+            for skill in client.locked_in_home().unwrap_or_default() {
+                let Some(cause) = skill.refusal else { continue };
+                for folder in &skill.folders {
+                    builder = builder.refused(folder, cause.clone());
+                }
+            }
             Ok(folders
                 .iter()
                 .flatten()
@@ -66,6 +73,18 @@ impl Client {
                 .build())
         })
         .await
+    }
+
+    /// The skills of a project's lock in the home, if that is not the current project. This blocks.
+    fn locked_in_home(&self) -> Result<Vec<LockedSkill>> {
+        let (here, home) = (self.environment(), self.environment().home());
+        let there = Environment::new(home, home).with_variables(here.variables());
+        let scope = Scope::new(ScopeKind::Project, &there)?;
+        if !scope.lock_path().exists() || scope.root() == self.scope(ScopeKind::Project)?.root() {
+            return Ok(Vec::new());
+        }
+        let planner = Planner::new(self.open(&scope)?, self.policy(&Options::default()));
+        locked_skills(&planner, &scope.target_of(&Agent::UNIVERSAL)?)
     }
 
     /// How often this user's skills were loaded through a catalog.

@@ -1,6 +1,7 @@
 //! Taking over from npm `skills` and `gh skill`.
 
-use std::os::unix::fs::symlink;
+use std::fs::Permissions;
+use std::os::unix::fs::{PermissionsExt as _, symlink};
 use std::process::Command;
 
 use serde_json::{Value, json};
@@ -14,6 +15,11 @@ fn npm_skills(home: &Home, arguments: &str) {
     let program = concat!(env!("CARGO_MANIFEST_DIR"), "/target/peers/bin/skills");
     let mut command = home.command_of(Command::new(program), arguments);
     Output::new(arguments, &command.output().unwrap()).exits(0);
+}
+
+fn mode_in_a(home: &Home, name: &str) -> u32 {
+    let path = home.path(&format!(".agents/skills/a/{name}"));
+    fs_err::metadata(path).unwrap().permissions().mode() & 0o777
 }
 
 fn write_npm_lock(home: &Home, skills: &Value) {
@@ -98,15 +104,7 @@ fn what_gh_installed_is_found_at_its_commit_and_updates() {
     home.run("import --yes").exits(0).says("its installer rewrote its frontmatter");
     assert_eq!((home.read(MAIN), &locked(&home, "a")["commit"]), (rewritten, &json!(first)));
     assert_eq!(locked(&home, "a")["executable"], json!(["run.sh"]));
-    assert_eq!(
-        Command::new("test")
-            .arg("-x")
-            .arg(home.path(".agents/skills/a/run.sh"))
-            .status()
-            .unwrap()
-            .code(),
-        Some(0)
-    );
+    assert_eq!(mode_in_a(&home, "run.sh") & 0o100, 0o100);
     home.run("verify").exits(0);
     home.run("update --yes").exits(0);
     assert_eq!(home.read(MAIN), skill_md("a", "Second of a."));
@@ -289,4 +287,27 @@ fn a_cloned_record_is_no_consent() {
     home.configure("require = 'digest'");
     home.run("import b --yes").exits(5);
     assert!(!home.exists(LOCK));
+}
+
+#[test]
+fn an_import_only_adds_to_a_folder() {
+    let home = home();
+    let set_mode = |path: &str, mode| {
+        fs_err::set_permissions(home.path(path), Permissions::from_mode(mode)).unwrap();
+    };
+    for (folder, [own, script]) in
+        [("mine/a", [0o644, 0o755]), (".agents/skills/a", [0o700, 0o600])]
+    {
+        home.write(&format!("{folder}/SKILL.md"), skill_md("a", "Text."));
+        for (name, mode) in [("own.sh", own), ("script.sh", script)] {
+            home.write(&format!("{folder}/{name}"), "true");
+            set_mode(&format!("{folder}/{name}"), mode);
+        }
+    }
+    home.write("mine/a/metadata.json", "{}");
+    home.write(".agents/skills/a/metadata.json/.mine", "Mine.");
+    write_npm_lock(&home, &json!({"a": {"source": "mine", "sourceType": "local"}}));
+    home.run("import --yes").exits(0);
+    assert_eq!(home.read(".agents/skills/a/metadata.json/.mine"), "Mine.");
+    assert_eq!(["own.sh", "script.sh"].map(|name| mode_in_a(&home, name)), [0o700, 0o700]);
 }

@@ -1,9 +1,11 @@
 //! Nothing is shown as more proven than it is.
 
 use serde_json::json;
-use skillfetch_testkit::{Signer, Site};
+use skillfetch_format::Digest;
+use skillfetch_testkit::Member::File;
+use skillfetch_testkit::{Signer, Site, skill_md, zip};
 
-use super::{LOCK, clone, replace_in_lock, serve};
+use super::{LOCK, MAIN, clone, replace_in_lock, serve};
 use crate::{add_all, home, site_with};
 
 const VERIFIES: &str = "Ed25519 signature verifies";
@@ -114,4 +116,40 @@ fn a_key_that_only_the_lock_knows_is_shown_as_replaced_too() {
     home.run(&format!("{} --dry-run --accept-key {}", site.origin(), second.key()))
         .exits(0)
         .says(&format!("replaces {}", first.key()));
+}
+
+#[test]
+fn files_that_only_the_lock_ties_to_a_declared_hash_are_not_current() {
+    let text = skill_md("a", "Published.");
+    let archive = zip(&[File("SKILL.md", text.as_bytes()), File("b.md", b"B.")]);
+    for (path, served) in [("/a/SKILL.md", text.as_bytes()), ("/a.zip", &archive)] {
+        let (author, user, site) = (home(), home(), Site::start());
+        site.index("", &[site.index_entry("a", path, served)]);
+        author.run(&format!("{} --yes", site.origin())).exits(0);
+        clone(&author, &user);
+        user.run("sync --yes").exits(0);
+        assert_eq!(user.run("outdated --json").column("skills", "status"), ["current"]);
+
+        let changed = skill_md("a", "Changed by a teammate.");
+        let line = |text: &str| format!("\"SKILL.md\" = \"{}", Digest::of(text));
+        replace_in_lock(&user, &line(&text), &line(&changed));
+        user.write(MAIN, changed);
+        user.run("sync --yes").exits(0);
+        assert_eq!(user.run("outdated --json").column("skills", "status"), ["outdated"]);
+        user.run("update --yes").exits(0);
+        assert_eq!(user.read(MAIN), text);
+    }
+}
+
+#[test]
+fn a_skill_of_a_project_in_the_home_is_held_to_the_rules_in_other_projects() {
+    let (mut home, site) = (home(), Site::start());
+    serve(&site, "", &["a"], "Text.", None);
+    home.write("~/work/.git/HEAD", "");
+    home.enter("~/");
+    home.run(&format!("{} --yes", site.origin())).exits(0);
+    home.enter("~/work");
+    home.run("load a").exits(0);
+    home.configure(&format!("deny-origins = ['{}']", site.origin()));
+    assert!(!home.run("load a").says("deny-origins").stdout.contains("Text."));
 }

@@ -67,6 +67,15 @@ impl Repository {
     pub(crate) fn canonical_path(&self) -> String {
         let path = self.url.path();
         let path = path.strip_suffix(".git").unwrap_or(path);
+        // A relative path starts in the user's home, unless all share one account, as on a forge.
+        let (user, asked) = (self.url.username(), self.ssh_path());
+        if self.url.scheme() == "ssh" && user != "git" && self.url.host_str() != Some(GITHUB) {
+            if let Some(below) = path.strip_prefix("/~/") {
+                return format!("/~{user}/{below}");
+            } else if !asked.starts_with(['/', '~']) {
+                return format!("/~{user}{path}");
+            }
+        }
         // GitHub ignores case in the names of owners and repositories.
         if self.url.host_str() == Some(GITHUB) { path.to_lowercase() } else { path.to_owned() }
     }

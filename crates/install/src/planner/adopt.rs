@@ -83,7 +83,7 @@ impl Planner {
             Basis::Download(&bundle, bundle.publisher())
         };
         let admitted = self.admit(Route::Download, name, after.clone(), basis)?;
-        let goal = Goal::Place(&admitted, after.tree(), Overwrite::SaveFirst);
+        let goal = Goal::Place(&admitted, after.tree(), Overwrite::Never);
         let mut change =
             self.transition(Request { name, action: Action::Import, goal, contents })?;
         change.activate(self.now);

@@ -55,7 +55,31 @@ pub(super) fn carry_over<'a>(
             tree.folders.insert(path.clone(), *mode);
         }
     }
+    (drop_implied_folders(tree), displaced)
+}
+
+/// `folder` with the files and execute bits of `published` that it lacks. Nothing of it is replaced.
+pub(super) fn complete(folder: &Tree, published: &Tree) -> Tree {
+    let mut tree = folder.clone();
+    for (path, node) in &published.nodes {
+        match (node, tree.nodes.get_mut(path)) {
+            (Node::File { mode: wanted, .. }, Some(Node::File { mode, .. }))
+                if wanted & 0o100 != 0 && *mode & 0o100 == 0 =>
+            {
+                // Whoever may read it may run it.
+                *mode |= (*mode & 0o444) >> 2;
+            }
+            (_, None) if !folder.is_taken(path) => {
+                drop(tree.nodes.insert(path.clone(), node.clone()))
+            }
+            _ => {}
+        }
+    }
+    drop_implied_folders(tree)
+}
+
+fn drop_implied_folders(mut tree: Tree) -> Tree {
     let listed = tree.clone();
     tree.folders.retain(|path, mode| *mode != FOLDER_MODE || !listed.has_below(path));
-    (tree, displaced)
+    tree
 }

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use skillfetch_format::{Diagnostic, Error, ErrorKind, LocalCase, NextStep, Result, SkillName};
 
 use super::admission::Admitted;
-use super::carry_over::{Current, carry_over};
+use super::carry_over::{Current, carry_over, complete};
 use super::{Overwrite, Planner};
 use crate::contents::Contents;
 use crate::difference::{differences, telling_files};
@@ -307,6 +307,9 @@ impl Transition<'_> {
         let Goal::Place(_, new, overwrite) = &self.goal else {
             return Ok(current.tree.clone());
         };
+        if self.change.action == Action::Import {
+            return Ok(complete(&current.tree, new));
+        }
         let (tree, displaced) = carry_over(new, current, *overwrite);
         // Putting a deleted file back loses nothing, but a new version must not do so unnoticed.
         let is_new_version =

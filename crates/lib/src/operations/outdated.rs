@@ -203,7 +203,8 @@ impl Comparison<'_> {
             };
             let record = &skill.record;
             // Files beside a hashed SKILL.md can change, come or go without its hash.
-            let is_whole = entry.files().is_empty()
+            let is_whole = (skill.has_confirmed_files || record.is_edited())
+                && entry.files().is_empty()
                 && record.file_urls().is_empty()
                 && record.linked_files() != Some(true);
             let proof =

@@ -13,8 +13,8 @@ pub(crate) struct Locked {
     pub(crate) record: Record,
     pub(crate) origins: BTreeSet<Origin>,
     pub(crate) standing: Standing,
-    /// Whether it is more than the lock's word that the locked commit has the locked files.
-    has_read_commit: bool,
+    /// Whether it is more than the lock's word that the locked commit or hash has the locked files.
+    pub(crate) has_confirmed_files: bool,
 }
 
 impl Locked {
@@ -30,7 +30,7 @@ impl Locked {
             Ok(Self {
                 standing: state.standing(&name)?,
                 record,
-                has_read_commit: state.has_read_commit(&name),
+                has_confirmed_files: state.has_confirmed_files(&name),
                 origins: state.approved_origins(&name),
                 name,
             })
@@ -40,7 +40,7 @@ impl Locked {
 
     /// Whether its files are known to be those of `revision`, with no look at them.
     pub(crate) fn is_at(&self, revision: &Revision) -> bool {
-        self.has_read_commit && self.record.revision() == Some(revision)
+        self.has_confirmed_files && self.record.revision() == Some(revision)
     }
 
     /// Fails if the locked files are an edit, which no source has.
