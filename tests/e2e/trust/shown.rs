@@ -151,5 +151,6 @@ fn a_skill_of_a_project_in_the_home_is_held_to_the_rules_in_other_projects() {
     home.enter("~/work");
     home.run("load a").exits(0);
     home.configure(&format!("deny-origins = ['{}']", site.origin()));
-    assert!(!home.run("load a").says("deny-origins").stdout.contains("Text."));
+    let refused = home.run("load a").exits(1).says("the configuration rules out");
+    assert!(!refused.stdout.contains("Text."));
 }
