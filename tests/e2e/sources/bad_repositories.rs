@@ -59,8 +59,8 @@ fn what_is_not_there_is_named() {
 #[test]
 #[ignore = "needs git"]
 fn a_damaged_pack_is_named() {
-    let (forge, _, url) = served();
     type Damage = fn(Reply) -> Reply;
+    let (forge, _, url) = served();
     let damages: [(Damage, &str); 3] = [
         (Reply::cut_off, "cut off"),
         (

@@ -70,7 +70,7 @@ pub(super) fn complete(folder: &Tree, published: &Tree) -> Tree {
                 *mode |= (*mode & 0o444) >> 2;
             }
             (_, None) if !folder.is_taken(path) => {
-                drop(tree.nodes.insert(path.clone(), node.clone()))
+                tree.nodes.insert(path.clone(), node.clone());
             }
             _ => {}
         }

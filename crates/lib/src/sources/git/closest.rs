@@ -84,7 +84,7 @@ impl Connection {
         copy: &Copy,
         files: &CopiedFiles,
     ) -> Result<Vec<State>> {
-        let paths = BTreeSet::from_iter(copy.path.iter().chain([&newest.path]).cloned());
+        let paths: BTreeSet<_> = copy.path.iter().chain([&newest.path]).cloned().collect();
         let mut revision = newest.revision.clone();
         let commits = self.remote.lock().await.fetch_history(revision.commit.into(), DEPTH).await?;
         let (mut linked, mut seen) = (newest.linked_folders, HashSet::new());
