@@ -87,6 +87,7 @@ fn a_marketplace_says_which_skills_each_plugin_gives() {
 
     home.write("tree/.claude-plugin/marketplace.json", "{ broken");
     assert_eq!(listed(&home).len(), 5);
+    home.run("./tree -s first --yes").exits(1).says("marketplace.json is not read");
 }
 
 #[test]

@@ -95,7 +95,7 @@ impl Reading<'_> {
                 Ok(manifest) => plugins.add(&manifest, home),
                 Err(cause) => {
                     let message = format!("{path} is not read: {}", json_fault(&cause));
-                    plugins.remarks.push(Diagnostic::note(Code::SourceLayout, message));
+                    plugins.remarks.push(Diagnostic::warning(Code::SourceLayout, message));
                 }
             }
         }
