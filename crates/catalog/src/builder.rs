@@ -82,7 +82,11 @@ impl CatalogBuilder {
     /// folder's name, and is hidden unless it is `enabled`.
     #[doc(hidden)]
     pub fn locked(mut self, folder: impl Into<PathBuf>, enabled: bool) -> Self {
-        self.locked.insert(folder.into(), (!enabled).then_some(Reason::Disabled));
+        // Two locks may name one folder, and neither brings back what the other's rules refuse.
+        let reason = self.locked.entry(folder.into()).or_default();
+        if !matches!(reason, Some(Reason::Refused(_))) {
+            *reason = (!enabled).then_some(Reason::Disabled);
+        }
         self
     }
 
@@ -116,6 +120,8 @@ impl CatalogBuilder {
         let mut hidden = Vec::new();
         let mut winners: BTreeMap<String, Skill> = BTreeMap::new();
         let mut scanned = Vec::new();
+        // Resolving links takes system calls for each skill, and most locks hide none.
+        let hides_any = self.locked.values().any(Option::is_some);
         for (folder, only) in &self.folders {
             let folder = folder.canonicalize().unwrap_or_else(|_| folder.clone());
             if scanned.contains(&(folder.clone(), only)) {
@@ -123,7 +129,7 @@ impl CatalogBuilder {
             }
             let mut skills =
                 scan::folder(&folder, only.as_deref(), &self.surroundings.limits, &mut hidden);
-            skills.retain(|skill| !self.is_hidden_by_lock(skill.entry_path()));
+            skills.retain(|skill| !hides_any || !self.is_hidden_by_lock(skill));
             self.settle_names(&mut skills);
             for skill in skills {
                 match winners.get(skill.name()) {
@@ -166,11 +172,15 @@ impl CatalogBuilder {
         }
     }
 
-    /// Other installers link a skill's folder into further ones, and a link must not bring it back.
-    fn is_hidden_by_lock(&self, entry: &Path) -> bool {
-        let is_hidden = |path: &Path| self.locked.get(path).is_some_and(Option::is_some);
-        is_hidden(entry)
-            || entry.is_symlink() && entry.canonicalize().is_ok_and(|real| is_hidden(&real))
+    /// Nothing in a hidden folder is shown, at any depth or through any link.
+    fn is_hidden_by_lock(&self, skill: &Skill) -> bool {
+        let is_hidden = |path: &Path| {
+            path.ancestors().any(|folder| self.locked.get(folder).is_some_and(Option::is_some))
+        };
+        let paths = [skill.entry_path(), skill.location()];
+        paths
+            .into_iter()
+            .any(|path| is_hidden(path) || path.canonicalize().is_ok_and(|real| is_hidden(&real)))
     }
 
     /// Skills of one folder that claim one name go by their own folders', as do locked ones.

@@ -112,7 +112,9 @@ fn provenance(skill: &SkillReview, from: &Provenance, fields: &mut Fields) {
             None => Line::of(DIM, "first seen; it is pinned for this publisher from now on"),
             Some(old) => Line::of(YELLOW, format_args!("replaces {old}")),
         };
-        fields.add("key", [Line::new().plain(pin.after), note]);
+        let aliases =
+            pin.aliases.iter().map(|alias| Line::of(DIM, format_args!("also for {alias}")));
+        fields.add("key", [Line::new().plain(pin.after), note].into_iter().chain(aliases));
     }
 }
 

@@ -23,6 +23,8 @@ pub struct Publisher {
     /// In one spelling, and with no slash at its end.
     name: String,
     source: Source,
+    /// Where inside its registrable domain it sent us for its listing, as to `www.`.
+    aliases: Box<[Self]>,
 }
 
 impl Publisher {
@@ -38,13 +40,25 @@ impl Publisher {
             let plain: Vec<u8> = percent_decode_str(segment).collect();
             format!("{name}/{}", percent_encode(&plain, ESCAPED))
         });
-        Self { name, source }
+        Self { name, source, aliases: Box::default() }
     }
 
     /// The publisher behind the site at `url`.
     #[doc(hidden)]
     pub fn new(url: Url) -> Self {
         Self::of(Source::site(url))
+    }
+
+    /// This publisher, whose listing was served by `aliases`.
+    #[doc(hidden)]
+    pub fn with_aliases(self, aliases: impl IntoIterator<Item = Self>) -> Self {
+        Self { aliases: aliases.into_iter().collect(), ..self }
+    }
+
+    /// Itself and then its aliases, which share its key.
+    #[doc(hidden)]
+    pub fn names(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.aliases)
     }
 
     /// The URL of the source, from which the listing can be found again.

@@ -12,6 +12,7 @@ use skillfetch_format::{
 use crate::approval::fingerprint;
 use crate::contents::Contents;
 use crate::history::{Parked, SkillHistory};
+use crate::keys::KeyPin;
 use crate::tree::{Found, Tree};
 use crate::{Difference, Evidence, Record, Target, Version, Weakening};
 
@@ -146,26 +147,12 @@ pub struct Change {
     pub(crate) evidence: Option<Evidence>,
     pub(crate) weakenings: Vec<Weakening>,
     pub(crate) new_key: Option<KeyPin>,
-    /// The key that was pinned for the skill's publisher at its verdict. The commit looks again.
-    pub(crate) key_when_judged: Option<(Publisher, Option<SigningKey>)>,
+    /// What was pinned for each name of the skill's publisher at its verdict. The commit looks again.
+    pub(crate) keys_when_judged: Vec<(Publisher, Option<SigningKey>)>,
     pub(crate) remarks: Vec<Diagnostic>,
     pub(crate) contents: Contents,
     /// The trees that the history must have whole once this is committed.
     pub(crate) kept_trees: Vec<Tree>,
-}
-
-/// A key that a publisher will be known by.
-#[derive(Clone, Debug, serde::Serialize)]
-#[non_exhaustive]
-pub struct KeyPin {
-    /// The publisher, and with it the paths below it.
-    pub publisher: Publisher,
-    /// The publisher's origin.
-    pub origin: Origin,
-    /// The pinned key that covers it now.
-    pub before: Option<SigningKey>,
-    /// The key that will be.
-    pub after: SigningKey,
 }
 
 impl Change {
@@ -192,7 +179,7 @@ impl Change {
             evidence: None,
             weakenings: Vec::new(),
             new_key: None,
-            key_when_judged: None,
+            keys_when_judged: Vec::new(),
             remarks: Vec::new(),
             contents,
             kept_trees: Vec::new(),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use skillfetch_format::{Publisher, SigningKey};
+use skillfetch_format::{Origin, Publisher, SigningKey};
 
 /// A key covers its publisher and the paths below it, and the most specific one wins.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -18,6 +18,11 @@ impl Keys {
         self.0.insert(publisher, key);
     }
 
+    pub(crate) fn pin(&mut self, pin: &KeyPin) {
+        let names = pin.aliases.iter().chain([&pin.publisher]);
+        self.0.extend(names.map(|name| (name.clone(), pin.after)));
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&Publisher, &SigningKey)> {
         self.0.iter()
     }
@@ -29,5 +34,34 @@ impl FromIterator<(Publisher, SigningKey)> for Keys {
         let mut all = Self::default();
         all.0.extend(keys);
         all
+    }
+}
+
+/// A key that a publisher will be known by.
+#[derive(Clone, Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct KeyPin {
+    /// The publisher, and with it the paths below it.
+    pub publisher: Publisher,
+    /// The publisher's origin.
+    pub origin: Origin,
+    /// The pinned key that covers it now.
+    pub before: Option<SigningKey>,
+    /// The key that will be.
+    pub after: SigningKey,
+    /// Who else gets the key, because the publisher's listing redirects there.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<Publisher>,
+}
+
+impl KeyPin {
+    /// Pins `key` for those names of a publisher that have none yet, or another.
+    pub(crate) fn new(key: SigningKey, pinned: &[(Publisher, Option<SigningKey>)]) -> Option<Self> {
+        let lacking = pinned.iter().filter(|(_, old)| *old != Some(key));
+        let before = lacking.clone().find_map(|(_, old)| *old);
+        let mut names = lacking.map(|(name, _)| name.clone());
+        let publisher = names.next()?;
+        let origin = publisher.origin();
+        Some(Self { publisher, origin, before, after: key, aliases: names.collect() })
     }
 }

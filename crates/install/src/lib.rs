@@ -33,11 +33,12 @@ mod unmanaged;
 
 pub use agents::Agent;
 pub use approver::{ApproveWithoutAsking, Approver};
-pub use change::{Action, Change, Destination, Effect, FileChange, KeyPin};
+pub use change::{Action, Change, Destination, Effect, FileChange};
 pub use difference::{Difference, DifferenceKind};
 pub use environment::Environment;
 pub use history::{Version, VersionKind};
 pub use installed::{Folder, Installed, SkillState};
+pub use keys::KeyPin;
 pub use plan::Plan;
 pub use planner::{Overwrite, Planner};
 pub use record::Record;

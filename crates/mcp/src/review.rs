@@ -116,6 +116,7 @@ impl Page {
                 None => self.field("Key", format_args!("{key}, first seen; pinned now")),
                 Some(old) => self.field("Key", format_args!("{key}, replacing {old}")),
             }
+            self.list("Also pinned for", &pin.aliases);
         }
         if !from.enabled {
             self.field("State", "disabled, so no agent sees it");

@@ -154,3 +154,31 @@ fn a_skill_of_a_project_in_the_home_is_held_to_the_rules_in_other_projects() {
     let refused = home.run("load a").exits(1).says("the configuration rules out");
     assert!(!refused.stdout.contains("Text."));
 }
+
+#[test]
+fn one_lock_does_not_bring_back_a_folder_that_the_other_is_refused_for() {
+    let (mut home, good, denied) = (home(), Site::start(), Site::start());
+    serve(&good, "", &["a"], "Good.", None);
+    serve(&denied, "", &["a"], "Denied.", None);
+    home.run(&format!("{} --yes -g", good.origin())).exits(0);
+    home.enter("~/");
+    home.run(&format!("{} --yes --force", denied.origin())).exits(0);
+    home.configure(&format!("deny-origins = ['{}']", denied.origin()));
+    home.run("load a").exits(1).says("the configuration rules out");
+}
+
+#[test]
+#[cfg(unix)]
+fn nothing_in_a_refused_folder_is_served_at_any_depth_or_through_a_link() {
+    let (home, site) = (home(), Site::start());
+    serve(&site, "", &["a"], "Text.", None);
+    home.run(&format!("{} --yes", site.origin())).exits(0);
+    fs_err::create_dir(home.path(".agents/skills/linked")).unwrap();
+    std::os::unix::fs::symlink("../a/sub/SKILL.md", home.path(".agents/skills/linked/SKILL.md"))
+        .unwrap();
+    home.delete(MAIN);
+    home.write(".agents/skills/a/sub/SKILL.md", skill_md("sub", "Nested."));
+    assert_eq!(home.run("catalog --json").column("skills", "name"), ["linked", "sub"]);
+    home.configure(&format!("deny-origins = ['{}']", site.origin()));
+    assert_eq!(home.run("catalog --json").column("skills", "name"), [""; 0]);
+}

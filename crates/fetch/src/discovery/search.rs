@@ -37,6 +37,8 @@ struct Search<'a> {
     grants: &'a Grants,
     listing: Listing,
     origins: BTreeSet<Origin>,
+    /// Who listed skills on those of the `origins` that were not typed.
+    aliases: BTreeSet<Publisher>,
     reach: Reach,
     attempts: Vec<Attempt>,
     /// The llms.txt that the source's page names.
@@ -79,6 +81,7 @@ impl<'a> Search<'a> {
             grants,
             listing: Listing::default(),
             origins: BTreeSet::from([source.origin()]),
+            aliases: BTreeSet::new(),
             reach: fetcher.first_reach(),
             attempts: Vec::new(),
             pointer: None,
@@ -137,8 +140,12 @@ impl<'a> Search<'a> {
                 let message = format!("{} redirects to {origin}", Origin::of(&attempt.url));
                 self.listing.remark(Diagnostic::note(Code::Redirected, message));
                 if is_same_site(self.source.url(), &found.url) {
-                    self.origins.insert(origin);
+                    self.origins.insert(origin.clone());
                 }
+            }
+            let is_redirected = origin != self.source.origin() && self.origins.contains(&origin);
+            if is_redirected && !found.listing.skills().is_empty() {
+                self.aliases.insert(Publisher::new(found.url.clone()));
             }
             self.reach = self.reach.max(found.reach);
             self.pointer = self.pointer.take().or(found.llms_txt);
@@ -311,7 +318,7 @@ impl<'a> Search<'a> {
     fn into_discovery(self) -> Discovery {
         Discovery {
             source: self.source.clone(),
-            publisher: Publisher::new(self.scope),
+            publisher: Publisher::new(self.scope).with_aliases(self.aliases),
             listing: self.listing,
             origins: self.origins,
             reach: self.reach,

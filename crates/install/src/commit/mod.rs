@@ -61,7 +61,7 @@ pub(crate) fn run(mut plan: Plan) -> Result<Committed> {
         };
         history.skills.insert(change.name.clone(), change.history_after.clone());
         if let Some(pin) = &change.new_key {
-            keys.insert(pin.publisher.clone(), pin.after);
+            keys.pin(pin);
         }
         transaction.change(change);
     }
@@ -108,12 +108,11 @@ fn recheck(change: &Change, state: &State) -> Result<()> {
     {
         return changed(format!("`{}`", change.name));
     }
-    if let Some((publisher, judged_by)) = &change.key_when_judged
-        && let pinned = state.keys.covering(publisher)
-        && pinned != *judged_by
-        && pinned != change.new_key.as_ref().map(|pin| pin.after).or(*judged_by)
-    {
-        return changed(format!("the pinned key of {publisher}"));
+    let new_key = change.new_key.as_ref().map(|pin| pin.after);
+    for (publisher, judged_by) in &change.keys_when_judged {
+        if ![*judged_by, new_key.or(*judged_by)].contains(&state.keys.covering(publisher)) {
+            return changed(format!("the pinned key of {publisher}"));
+        }
     }
     for destination in &change.destinations {
         let path = state.locations.of(&destination.target)?.join(change.name.as_str());

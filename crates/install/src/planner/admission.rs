@@ -156,15 +156,10 @@ impl Planner {
     /// Completes `change`, whose version is active by now, with all that follows from the verdict.
     pub(super) fn conclude(&self, change: &mut Change, admitted: Admitted) -> Result<()> {
         let Admitted { record, verdict, publisher, is_disabled_by_rule } = admitted;
-        let pinned = self.state.keys.covering(&publisher);
+        let pinned = publisher.names().map(|one| (one.clone(), self.state.keys.covering(one)));
+        change.keys_when_judged = pinned.collect();
         change.new_key =
-            verdict.key_to_pin().filter(|key| Some(*key) != pinned).map(|after| KeyPin {
-                origin: publisher.origin(),
-                publisher: publisher.clone(),
-                before: pinned,
-                after,
-            });
-        change.key_when_judged = Some((publisher, pinned));
+            verdict.key_to_pin().and_then(|key| KeyPin::new(key, &change.keys_when_judged));
         change.evidence = Some(verdict.evidence().clone());
 
         // A claim that is false was no proof, so correcting it weakens nothing.

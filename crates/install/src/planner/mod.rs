@@ -123,7 +123,7 @@ impl Planner {
             self.plan.unchanged.push(change.name);
         } else {
             if let Some(pin) = &change.new_key {
-                self.planned_keys.insert(pin.publisher.clone(), pin.after);
+                self.planned_keys.pin(pin);
             }
             change.evidence = change.evidence.or_else(|| self.state.locked_evidence(&change.name));
             self.plan.changes.push(change);

@@ -55,7 +55,8 @@ impl Knowledge<'_> {
     ) -> Known {
         let of_url = Publisher::new(record.url.clone());
         let covering = |keys: &Keys| {
-            let own: Vec<_> = publishers.iter().filter_map(|one| keys.covering(one)).collect();
+            let names = publishers.iter().flat_map(Publisher::names);
+            let own: Vec<_> = names.filter_map(|one| keys.covering(one)).collect();
             let is_needed = own.is_empty() && of_url.origin() == record.origin();
             own.into_iter().chain(keys.covering(&of_url).filter(|_| is_needed))
         };

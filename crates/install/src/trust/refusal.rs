@@ -15,7 +15,6 @@ pub(crate) enum Refusal {
 impl Refusal {
     /// The error for the skill `name`, which is the user's if it is `global`.
     pub(crate) fn explain(self, name: SkillName, publisher: &Publisher, global: bool) -> Error {
-        let origin = publisher.origin();
         let unsigned = NextStep::AcceptUnsigned { name: name.clone() };
         let against_key = |message: &str, pinned: SigningKey| {
             Error::new(ErrorKind::KeyChanged, message).with_detail(format!("pinned {pinned}"))
@@ -48,7 +47,7 @@ impl Refusal {
             }
             Self::NoSignature { pinned, .. } => {
                 let message =
-                    format!("it has no signature, though {origin} has signed its skills before");
+                    format!("it has no signature, though {publisher} has signed its skills before");
                 against_key(&message, pinned).suggest([unsigned], confirmed)
             }
             Self::DisableUnsigned { is_locked: true } => {
