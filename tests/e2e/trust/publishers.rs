@@ -179,3 +179,20 @@ fn a_name_that_redirects_shares_its_key_with_the_one_that_serves_the_listing() {
         home.run("sync -g --yes").exits(0);
     }
 }
+
+#[test]
+fn an_import_is_held_to_the_key_of_the_recorded_url() {
+    for body in ["Unsigned.", "Edited."] {
+        let (home, site) = (home(), Site::start());
+        serve(&site, "/docs", &["pinner"], "Signed.", Some(&Signer::new(1)));
+        add(&home, &site, "/docs", "-g").exits(0);
+        site.reply(&format!("/docs{}", Site::INDEX), Reply::status(404));
+        site.file("/docs/page.html", "<!doctype html><html><body>A page.</body></html>");
+        serve(&site, "", &["a"], "Unsigned.", None);
+        home.write(MAIN, skill_md("a", body));
+        let record = json!({"source": site.url("/docs/page.html"), "sourceType": "well-known"});
+        home.write("skills-lock.json", json!({"version": 1, "skills": {"a": record}}).to_string());
+        home.run("import --yes --refresh").exits(5).says("--accept-unsigned a");
+        home.run("import --yes --refresh --accept-unsigned a").exits(0);
+    }
+}

@@ -21,8 +21,8 @@ pub(super) enum Basis<'a> {
     Stored(&'a Contents),
     /// A state of this kind, which the user has made of one of these records.
     EditOf(VersionKind, &'a [&'a Record], &'a Contents),
-    /// A folder that the user has had all along, and that is not what its source gives.
-    ImportedEdit,
+    /// A folder that the user has had all along, and that is not what that download gives.
+    ImportedEdit(&'a Bundle, &'a Publisher),
 }
 
 /// A record that has passed the trust rules. It is disabled if they ask for that.
@@ -52,15 +52,14 @@ impl Planner {
         let state = &self.state;
         let (history, locked) = (state.history.of(name), state.lock.get(name));
         let (mut publisher, mut publishers) = (record.publisher(), vec![record.publisher()]);
+        if let Basis::Download(bundle, asked) | Basis::ImportedEdit(bundle, asked) = basis {
+            publisher = bundle.publisher().clone();
+            publishers.extend([publisher.clone(), asked.clone()]);
+            publishers.extend(locked.filter(|_| route == Route::Download).map(Record::publisher));
+        }
         let evidence = match basis {
-            Basis::Download(bundle, asked) => {
-                publisher = bundle.publisher().clone();
-                publishers.extend([publisher.clone(), asked.clone()]);
-                publishers
-                    .extend(locked.filter(|_| route == Route::Download).map(Record::publisher));
-                Evidence::of_download(bundle)
-            }
-            Basis::ImportedEdit => Evidence::of_imported_edit(&record),
+            Basis::Download(bundle, _) => Evidence::of_download(bundle),
+            Basis::ImportedEdit(..) => Evidence::of_imported_edit(&record),
             Basis::Stored(contents) => state.evidence(name, &record, contents)?,
             Basis::EditOf(kind, starts, contents) => {
                 self.evidence_of_edit(name, &record, kind, starts, contents)?

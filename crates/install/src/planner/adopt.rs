@@ -77,10 +77,11 @@ impl Planner {
         after.pinned = !changes.iter().all(is_by_installer);
         remarks.extend(describe(&changes, after.pinned));
 
+        let asked = options.asked.as_ref().unwrap_or(bundle.publisher());
         let basis = if after.is_edited() {
-            Basis::ImportedEdit
+            Basis::ImportedEdit(&bundle, asked)
         } else {
-            Basis::Download(&bundle, bundle.publisher())
+            Basis::Download(&bundle, asked)
         };
         let admitted = self.admit(Route::Download, name, after.clone(), basis)?;
         let goal = Goal::Place(&admitted, after.tree(), Overwrite::Never);

@@ -6,7 +6,7 @@ mod survey;
 use std::collections::{BTreeMap, BTreeSet};
 
 use skillfetch_fetch::Download;
-use skillfetch_format::{Entry, Error, ErrorKind, Result, SkillName, Source, TreePath};
+use skillfetch_format::{Entry, Error, ErrorKind, Publisher, Result, SkillName, Source, TreePath};
 use skillfetch_install::{Policy, ScopeKind};
 
 use self::records::Records;
@@ -62,6 +62,7 @@ impl Client {
             for (skill, download) in found {
                 let (bundle, held) = download.into_parts();
                 shared.targets = skill.targets;
+                shared.asked = Some(Publisher::of(skill.trace.source));
                 let outcome = draft.planner.adopt(&skill.name, bundle, &shared);
                 draft.note(skill.name, outcome, Some(held));
             }
