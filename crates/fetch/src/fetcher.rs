@@ -48,6 +48,8 @@ pub struct Fetcher {
 /// The last answer for a URL.
 pub(crate) struct Response {
     pub(crate) url: Url,
+    /// The URLs that redirected on the way to it, in order.
+    pub(crate) via: Vec<Url>,
     pub(crate) answer: Answer,
     /// How far requests that this answer leads to may go.
     pub(crate) reach: Reach,
@@ -118,13 +120,13 @@ impl Fetcher {
         budget: &MemoryBudget,
     ) -> Result<Response> {
         let mut route = Cow::Borrowed(route);
-        let (mut current, mut previous) = (url.clone(), None);
+        let (mut current, mut via) = (url.clone(), Vec::new());
         let mut held = Held::default();
         for _ in 0..=self.limits().get(Limit::Redirects) {
             if purpose == Purpose::Robots {
                 route.to_mut().origins.allow(Origin::of(&current));
             }
-            route.check(&current, previous.as_ref(), &self.settings)?;
+            route.check(&current, via.last(), &self.settings)?;
             let validators = match self.conduct.as_ref().filter(|_| purpose != Purpose::Robots) {
                 Some(conduct) => conduct.admit(self, &current).await?,
                 None => None,
@@ -141,6 +143,7 @@ impl Fetcher {
             if !answer.is_redirect() {
                 return Ok(Response {
                     url: current,
+                    via,
                     answer,
                     reach: route.reach,
                     is_from_cache,
@@ -148,7 +151,7 @@ impl Fetcher {
                 });
             }
             let next = redirect_target(&current, &answer)?;
-            previous = Some(std::mem::replace(&mut current, next));
+            via.push(std::mem::replace(&mut current, next));
         }
         Err(self.limits().exceeded(Limit::Redirects).context(url))
     }

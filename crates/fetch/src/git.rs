@@ -229,6 +229,7 @@ impl GitEndpoint {
             }
             _ => {
                 let response = Response {
+                    via: Vec::new(),
                     url: url.clone(),
                     answer,
                     reach: self.route.reach,

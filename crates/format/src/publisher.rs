@@ -7,7 +7,7 @@ use std::hash::{Hash, Hasher};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 use url::Url;
 
-use crate::{Origin, Source, SourceKind};
+use crate::{Origin, SigningKey, Source, SourceKind};
 
 /// What is written with `%`, so that each segment of a path has one spelling.
 const ESCAPED: &AsciiSet =
@@ -23,8 +23,9 @@ pub struct Publisher {
     /// In one spelling, and with no slash at its end.
     name: String,
     source: Source,
-    /// Where inside its registrable domain it sent us for its listing, as to `www.`.
-    aliases: Box<[Self]>,
+    /// The other names in its domain that its documents came through, as `www.` often is, each with
+    /// the key that the document declared.
+    aliases: Box<[(Self, Option<SigningKey>)]>,
 }
 
 impl Publisher {
@@ -49,16 +50,23 @@ impl Publisher {
         Self::of(Source::site(url))
     }
 
-    /// This publisher, whose listing was served by `aliases`.
+    /// This publisher with these other names, and the key that was declared through each.
     #[doc(hidden)]
-    pub fn with_aliases(self, aliases: impl IntoIterator<Item = Self>) -> Self {
-        Self { aliases: aliases.into_iter().collect(), ..self }
+    pub fn with_aliases(self, aliases: Vec<(Self, Option<SigningKey>)>) -> Self {
+        Self { aliases: aliases.into(), ..self }
     }
 
-    /// Itself and then its aliases, which share its key.
+    /// Itself and its aliases. Its skills are held to the keys of all.
     #[doc(hidden)]
     pub fn names(&self) -> impl Iterator<Item = &Self> {
-        std::iter::once(self).chain(&self.aliases)
+        std::iter::once(self).chain(self.aliases.iter().map(|(alias, _)| alias))
+    }
+
+    /// Itself and the aliases that declared `key`, so that no name can pin its key for another.
+    #[doc(hidden)]
+    pub fn names_with(&self, key: SigningKey) -> impl Iterator<Item = &Self> {
+        let declaring = self.aliases.iter().filter(move |(_, declared)| *declared == Some(key));
+        std::iter::once(self).chain(declaring.map(|(alias, _)| alias))
     }
 
     /// The URL of the source, from which the listing can be found again.

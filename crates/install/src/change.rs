@@ -147,7 +147,7 @@ pub struct Change {
     pub(crate) evidence: Option<Evidence>,
     pub(crate) weakenings: Vec<Weakening>,
     pub(crate) new_key: Option<KeyPin>,
-    /// What was pinned for each name of the skill's publisher at its verdict. The commit looks again.
+    /// Whose keys the skill was held to, and what was pinned for each. The commit looks again.
     pub(crate) keys_when_judged: Vec<(Publisher, Option<SigningKey>)>,
     pub(crate) remarks: Vec<Diagnostic>,
     pub(crate) contents: Contents,

@@ -1,6 +1,6 @@
 //! Signing keys by publisher.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use skillfetch_format::{Origin, Publisher, SigningKey};
 
@@ -16,6 +16,23 @@ impl Keys {
 
     pub(crate) fn insert(&mut self, publisher: Publisher, key: SigningKey) {
         self.0.insert(publisher, key);
+    }
+
+    /// What gives `key` to those names of `publisher` that have none yet, or another.
+    pub(crate) fn pin_for(&self, publisher: &Publisher, key: SigningKey) -> Option<KeyPin> {
+        let mut seen = BTreeSet::new();
+        let is_lacking = |name: &&Publisher| self.covering(name) != Some(key);
+        let lacking =
+            publisher.names_with(key).filter(is_lacking).filter(|name| seen.insert(*name));
+        let names: Vec<Publisher> = lacking.cloned().collect();
+        let (first, aliases) = names.split_first()?;
+        Some(KeyPin {
+            publisher: first.clone(),
+            origin: first.origin(),
+            before: names.iter().find_map(|name| self.covering(name)),
+            after: key,
+            aliases: aliases.to_vec(),
+        })
     }
 
     pub(crate) fn pin(&mut self, pin: &KeyPin) {
@@ -52,16 +69,4 @@ pub struct KeyPin {
     /// Who else gets the key, because the publisher's listing redirects there.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<Publisher>,
-}
-
-impl KeyPin {
-    /// Pins `key` for those names of a publisher that have none yet, or another.
-    pub(crate) fn new(key: SigningKey, pinned: &[(Publisher, Option<SigningKey>)]) -> Option<Self> {
-        let lacking = pinned.iter().filter(|(_, old)| *old != Some(key));
-        let before = lacking.clone().find_map(|(_, old)| *old);
-        let mut names = lacking.map(|(name, _)| name.clone());
-        let publisher = names.next()?;
-        let origin = publisher.origin();
-        Some(Self { publisher, origin, before, after: key, aliases: names.collect() })
-    }
 }

@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod model;
 mod publishers;
+mod redirects;
 mod routes;
 mod shown;
 #[cfg(unix)]

@@ -145,42 +145,6 @@ fn linking_anothers_file_takes_over_its_skill_only_by_force() {
 }
 
 #[test]
-fn a_name_that_redirects_shares_its_key_with_the_one_that_serves_the_listing() {
-    let (bare, www) = ("http://shop.test", "http://www.shop.test");
-    for (first, second) in [(bare, www), (www, bare)] {
-        let (mut home, proxy) = (home(), Site::start());
-        home.set("HTTP_PROXY", proxy.origin());
-        let index = format!("{www}{}", Site::INDEX);
-        proxy.reply(&format!("{bare}{}", Site::INDEX), Reply::redirect(308, &index));
-        let publish = |name, signer: Option<&Signer>| {
-            let text = skill_md(name, "Text.");
-            let mut entry = proxy.index_entry(name, &format!("{www}/{name}/SKILL.md"), &text);
-            entry["signature"] = json!(signer.map(|signer| signer.sign(&text)));
-            let key = signer.map(Signer::key);
-            let listing = json!({"$schema": Site::SCHEMA, "signing_key": key, "skills": [entry]});
-            proxy.file(&index, listing.to_string());
-        };
-        let add = |name: &str, flags: &str| {
-            home.run(&format!("{name} --yes --allow-http --refresh {flags}"))
-        };
-        publish("a", Some(&Signer::new(1)));
-        add(first, "-g").exits(0);
-        publish("b", None);
-        add(second, "").exits(5).says("it has no signature");
-
-        let next = Signer::new(2);
-        publish("c", Some(&next));
-        add(second, "").exits(5).says("signs with another key");
-        add(bare, &format!("--accept-key {}", next.key()))
-            .exits(0)
-            .says(&format!("also for {www}"));
-        publish("d", Some(&next));
-        add(www, "").exits(0);
-        home.run("sync -g --yes").exits(0);
-    }
-}
-
-#[test]
 fn an_import_is_held_to_the_key_of_the_recorded_url() {
     for body in ["Unsigned.", "Edited."] {
         let (home, site) = (home(), Site::start());

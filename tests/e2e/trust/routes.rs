@@ -189,6 +189,18 @@ fn a_key_that_is_pinned_during_a_review_stops_its_commit() {
 }
 
 #[test]
+fn so_does_one_that_covers_only_the_skills_own_url() {
+    let (home, site) = (home(), Site::start());
+    site.index("", &[site.index_entry("a", "/docs/a/SKILL.md", skill_md("a", "Unsigned."))]);
+    serve(&site, "/docs", &["pinner"], "Signed.", Some(&Signer::new(1)));
+    let mut terminal = home.terminal(&format!("{} -s a", site.origin()));
+    terminal.expect("Install a?");
+    home.run(&format!("{} --yes -g", site.url("/docs"))).exits(0);
+    terminal.press("y\r").exits(1).expect("the pinned key of");
+    assert!(!home.exists(MAIN));
+}
+
+#[test]
 fn an_add_approves_no_key_that_only_the_lock_has() {
     let (theirs, mine, site) = (home(), home(), Site::start());
     serve(&site, "", &["a"], "One.", Some(&Signer::new(3)));

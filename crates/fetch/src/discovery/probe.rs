@@ -34,6 +34,8 @@ pub(super) struct Probe {
 pub(super) struct Found {
     /// The URL that answered, after redirects.
     pub(super) url: Url,
+    /// The URLs that redirected on the way to it.
+    pub(super) via: Vec<Url>,
     pub(super) reach: Reach,
     pub(super) listing: Listing,
     pub(super) llms_txt: Option<Url>,
@@ -58,6 +60,7 @@ pub(super) async fn probe(fetcher: &Fetcher, url: Url, expected: Expected, route
     let held = std::mem::take(&mut response.held);
     let mut found = Found {
         url: response.url.clone(),
+        via: std::mem::take(&mut response.via),
         reach: response.reach,
         listing: Listing::default(),
         llms_txt: None,

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use futures_util::future::join_all;
 use skillfetch_format::{
-    Code, Diagnostic, ErrorKind, Listing, Origin, Publisher, Result, SitePart,
+    Code, Diagnostic, Entry, ErrorKind, Listing, Origin, Publisher, Result, SigningKey, SitePart,
 };
 use url::Url;
 
 use super::Discovery;
 use super::attempt::{self, Attempt, Outcome};
-use super::probe::{Expected, Probe, probe};
+use super::probe::{Expected, Found, Probe, probe};
 use crate::address::Reach;
 use crate::archives::OpenArchive;
 use crate::policy::{Route, is_same_site};
@@ -37,8 +37,7 @@ struct Search<'a> {
     grants: &'a Grants,
     listing: Listing,
     origins: BTreeSet<Origin>,
-    /// Who listed skills on those of the `origins` that were not typed.
-    aliases: BTreeSet<Publisher>,
+    aliases: Vec<(Publisher, Option<SigningKey>)>,
     reach: Reach,
     attempts: Vec<Attempt>,
     /// The llms.txt that the source's page names.
@@ -81,7 +80,7 @@ impl<'a> Search<'a> {
             grants,
             listing: Listing::default(),
             origins: BTreeSet::from([source.origin()]),
-            aliases: BTreeSet::new(),
+            aliases: Vec::new(),
             reach: fetcher.first_reach(),
             attempts: Vec::new(),
             pointer: None,
@@ -140,18 +139,25 @@ impl<'a> Search<'a> {
                 let message = format!("{} redirects to {origin}", Origin::of(&attempt.url));
                 self.listing.remark(Diagnostic::note(Code::Redirected, message));
                 if is_same_site(self.source.url(), &found.url) {
-                    self.origins.insert(origin.clone());
+                    self.origins.insert(origin);
                 }
             }
-            let is_redirected = origin != self.source.origin() && self.origins.contains(&origin);
-            if is_redirected && !found.listing.skills().is_empty() {
-                self.aliases.insert(Publisher::new(found.url.clone()));
-            }
+            self.note_aliases(&found);
             self.reach = self.reach.max(found.reach);
             self.pointer = self.pointer.take().or(found.llms_txt);
             merge(&mut self.listing, found.listing, &found.url);
         }
         self.attempts.push(attempt);
+    }
+
+    /// Every hop counts, or a name that is taken over could slip its key by redirecting onwards.
+    fn note_aliases(&mut self, found: &Found) {
+        let key = found.listing.skills().iter().find_map(Entry::signing_key);
+        for hop in found.via.iter().chain([&found.url]) {
+            if Origin::of(hop) != self.source.origin() && is_same_site(self.source.url(), hop) {
+                self.aliases.push((Publisher::new(hop.clone()), key));
+            }
+        }
     }
 
     async fn try_one(&mut self, url: Url, expected: Expected, is_decisive: bool) {

@@ -4,13 +4,13 @@
 use std::collections::BTreeSet;
 
 use skillfetch_format::{
-    Bundle, Diagnostic, Error, ErrorKind, LocalCase, Publisher, Result, SkillName,
+    Bundle, Diagnostic, Error, ErrorKind, LocalCase, Publisher, Result, SigningKey, SkillName,
 };
 
 use super::Planner;
 use crate::contents::Contents;
 use crate::trust::{self, Knowledge, Refusal, Route, Verdict};
-use crate::{Change, Evidence, KeyPin, Record, VersionKind};
+use crate::{Change, Evidence, Record, VersionKind};
 
 /// The bytes that a record's evidence is made from.
 #[derive(Clone, Copy)]
@@ -29,8 +29,10 @@ pub(super) enum Basis<'a> {
 pub(super) struct Admitted {
     record: Record,
     verdict: Verdict,
-    /// Whose pinned key it was held to, and for whom a new one is pinned.
+    /// For whom a new key is pinned.
     publisher: Publisher,
+    /// Whose keys it was held to, and what was pinned for each.
+    pins: Vec<(Publisher, Option<SigningKey>)>,
     is_disabled_by_rule: bool,
 }
 
@@ -76,16 +78,19 @@ impl Planner {
                 && state.folders(name).all(|folder| folder.join("SKILL.md").exists()),
         };
         let known = knowledge.about(name, &record, &evidence, &publishers);
+        let pins = knowledge.pins_about(&record, &publishers);
         let verdict = trust::decide(route, &evidence, &known, &self.policy).map_err(|refusal| {
             // A signature whose files are not here may yet hold, so it is no reason to accept anything.
             if evidence.is_unchecked(&record) && !matches!(refusal, Refusal::OriginLists(_)) {
                 return self.files_are_missing();
             }
-            refusal.explain(name.clone(), &publisher, state.scope.kind().is_global())
+            let owner = pins.iter().find(|(_, key)| key.is_some() && *key == refusal.known_key());
+            let owner = owner.map_or(&publisher, |(owner, _)| owner);
+            refusal.explain(name.clone(), owner, state.scope.kind().is_global())
         })?;
         let is_disabled_by_rule = record.enabled && !verdict.may_be_enabled();
         record.enabled &= verdict.may_be_enabled();
-        Ok(Admitted { record, verdict, publisher, is_disabled_by_rule })
+        Ok(Admitted { record, verdict, publisher, pins, is_disabled_by_rule })
     }
 
     /// An edit is the user's own if they could enable one of the `starts` that it builds on.
@@ -154,11 +159,10 @@ impl Planner {
 
     /// Completes `change`, whose version is active by now, with all that follows from the verdict.
     pub(super) fn conclude(&self, change: &mut Change, admitted: Admitted) -> Result<()> {
-        let Admitted { record, verdict, publisher, is_disabled_by_rule } = admitted;
-        let pinned = publisher.names().map(|one| (one.clone(), self.state.keys.covering(one)));
-        change.keys_when_judged = pinned.collect();
+        let Admitted { record, verdict, publisher, pins, is_disabled_by_rule } = admitted;
         change.new_key =
-            verdict.key_to_pin().and_then(|key| KeyPin::new(key, &change.keys_when_judged));
+            verdict.key_to_pin().and_then(|key| self.state.keys.pin_for(&publisher, key));
+        change.keys_when_judged = pins;
         change.evidence = Some(verdict.evidence().clone());
 
         // A claim that is false was no proof, so correcting it weakens nothing.

@@ -1,6 +1,6 @@
 //! What the user has pinned and approved, as far as it concerns one skill.
 
-use skillfetch_format::{Publisher, SigningKey, SkillName};
+use skillfetch_format::{Origin, Publisher, SigningKey, SkillName};
 
 use super::evidence::{Evidence, claimed_key};
 use crate::approval::ApprovalKind;
@@ -53,12 +53,12 @@ impl Knowledge<'_> {
         evidence: &Evidence,
         publishers: &[Publisher],
     ) -> Known {
-        let of_url = Publisher::new(record.url.clone());
+        let of_url = owner_of_url(record, publishers);
         let covering = |keys: &Keys| {
             let names = publishers.iter().flat_map(Publisher::names);
             let own: Vec<_> = names.filter_map(|one| keys.covering(one)).collect();
-            let is_needed = own.is_empty() && of_url.origin() == record.origin();
-            own.into_iter().chain(keys.covering(&of_url).filter(|_| is_needed))
+            let of_url = of_url.as_ref().filter(|_| own.is_empty());
+            own.into_iter().chain(of_url.and_then(|owner| keys.covering(owner)))
         };
         let key = evidence.signing_key();
         let pinned_keys: Vec<_> = covering(self.pinned_keys).collect();
@@ -88,6 +88,26 @@ impl Knowledge<'_> {
             is_on_disk: self.is_on_disk,
         }
     }
+
+    /// Each name whose key [`Self::about`] may look up, with the pinned key that covers it.
+    pub(crate) fn pins_about(
+        &self,
+        record: &Record,
+        publishers: &[Publisher],
+    ) -> Vec<(Publisher, Option<SigningKey>)> {
+        let names = publishers.iter().flat_map(Publisher::names).cloned();
+        (names.chain(owner_of_url(record, publishers)))
+            .map(|name| (name.clone(), self.pinned_keys.covering(&name)))
+            .collect()
+    }
+}
+
+/// The publisher that the skill's URL names, if that is on an origin of `publishers` or of its listing.
+fn owner_of_url(record: &Record, publishers: &[Publisher]) -> Option<Publisher> {
+    let owner = Publisher::new(record.url.clone());
+    let origins = publishers.iter().flat_map(Publisher::names).map(Publisher::origin);
+    let mut origins = origins.chain([Origin::of(&record.discovery)]);
+    origins.any(|origin| origin == owner.origin()).then_some(owner)
 }
 
 pub(super) fn approved_with(history: &SkillHistory, record: &Record) -> Vec<Option<SigningKey>> {

@@ -13,6 +13,14 @@ pub(crate) enum Refusal {
 }
 
 impl Refusal {
+    /// The key that the skill was held to, if that is what refused it.
+    pub(crate) fn known_key(&self) -> Option<SigningKey> {
+        match self {
+            Self::ChangedKey { pinned, .. } | Self::NoSignature { pinned, .. } => Some(*pinned),
+            _ => None,
+        }
+    }
+
     /// The error for the skill `name`, which is the user's if it is `global`.
     pub(crate) fn explain(self, name: SkillName, publisher: &Publisher, global: bool) -> Error {
         let unsigned = NextStep::AcceptUnsigned { name: name.clone() };

@@ -16,6 +16,10 @@ pub struct Offer {
     pub(crate) answers: Answers,
 }
 
+// Programs may rely on this. The locks around a tree's reader would take it away, though a reading
+// that is cut short only leaves files to be fetched again.
+impl std::panic::UnwindSafe for Offer {}
+
 /// What listing gave, for each kind of source.
 #[derive(Debug)]
 pub(super) enum Listed {
