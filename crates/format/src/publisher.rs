@@ -56,10 +56,16 @@ impl Publisher {
         Self { aliases: aliases.into(), ..self }
     }
 
-    /// Itself and its aliases. Its skills are held to the keys of all.
+    /// Its other names. Its skills are held to their keys too.
+    #[doc(hidden)]
+    pub fn aliases(&self) -> impl Iterator<Item = &Self> {
+        self.aliases.iter().map(|(alias, _)| alias)
+    }
+
+    /// Itself and its aliases.
     #[doc(hidden)]
     pub fn names(&self) -> impl Iterator<Item = &Self> {
-        std::iter::once(self).chain(self.aliases.iter().map(|(alias, _)| alias))
+        std::iter::once(self).chain(self.aliases())
     }
 
     /// Itself and the aliases that declared `key`, so that no name can pin its key for another.

@@ -143,3 +143,44 @@ fn a_teammates_lock_is_held_to_the_key_of_the_name_that_served_the_skill() {
     clone(&teammate.home, &domain.home);
     domain.home.run("sync --yes --allow-http").exits(5).says("it has no signature");
 }
+
+#[test]
+fn a_detour_through_a_name_with_another_key_takes_no_key_away() {
+    let (guest, docs, last) =
+        ("http://guest.shop.test", format!("{WWW}/docs"), format!("{WWW}/i.json"));
+    let take_detour = |domain: &Domain, base: &str| {
+        domain.serve(guest, "guest", Some(2));
+        domain.add(guest, "-g").exits(0);
+        domain.redirect(&index_of(WWW), &index_of(guest));
+        domain.redirect(&index_of(guest), &last);
+        domain.publish(&last, base, "a", Some(2));
+    };
+    let domain = Domain::new();
+    domain.pin_key(&docs);
+    take_detour(&domain, &docs);
+    domain.add(BARE, "").exits(5).says("signs with another key");
+
+    // Here only the lock knows the key.
+    let (domain, teammate) = (Domain::new(), Domain::new());
+    teammate.serve(WWW, "a", Some(1));
+    teammate.add(WWW, "").exits(0);
+    clone(&teammate.home, &domain.home);
+    take_detour(&domain, WWW);
+    domain.add("update", "").exits(5).says("signs with another key");
+}
+
+#[test]
+fn the_second_look_after_a_wrong_hash_keeps_the_keys_of_the_first() {
+    let (domain, page) = (Domain::new(), format!("{WWW}/docs/page.html"));
+    domain.pin_key(&format!("{WWW}/docs"));
+    domain.redirect(&format!("{BARE}/docs/page.html"), &page);
+    domain.proxy.replies(&page, [Reply::ok("<!doctype html><p>A page."), Reply::status(404)]);
+    let index = |text: &str| {
+        let entry =
+            domain.proxy.index_entry("a", &format!("{WWW}/a/SKILL.md"), skill_md("a", text));
+        Reply::ok(json!({"$schema": Site::SCHEMA, "skills": [entry]}).to_string())
+    };
+    domain.proxy.replies(&index_of(WWW), [index("Declared."), index("Served.")]);
+    let add = domain.home.run(&format!("{BARE}/docs/page.html --yes --allow-http --json"));
+    assert_eq!(add.exits(5).column("failures", "code"), ["digest-mismatch"]);
+}

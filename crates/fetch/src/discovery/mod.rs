@@ -151,6 +151,9 @@ impl Discovery {
         let entries = || reloaded.listing.skills().iter().chain(reloaded.listing.other_links());
         let found = (entries().find(|other| other.url() == entry.url()))
             .or_else(|| entries().find(|other| other.name() == entry.name()))?;
-        (reloaded.publisher == self.publisher).then_some((reloaded, found))
+        // The user has been asked about the first answer's scope, and its names decide the keys.
+        let is_same_scope = reloaded.publisher.names().eq(self.publisher.names())
+            && reloaded.is_wider == self.is_wider;
+        is_same_scope.then_some((reloaded, found))
     }
 }

@@ -13,7 +13,7 @@ pub(crate) struct Known {
     pub(super) name: SkillName,
     /// The pinned keys that the skill is held to.
     pub(super) pinned_keys: Vec<SigningKey>,
-    /// Where there is none, the key that the lock or the same plan has for its publisher.
+    /// Where none is its own, the key that the lock or the same plan has for its publisher.
     pub(super) locked_key: Option<SigningKey>,
     /// For each time that the user approved these very files, the key that had signed them.
     pub(super) approved_with: Vec<Option<SigningKey>>,
@@ -55,11 +55,13 @@ impl Knowledge<'_> {
     ) -> Known {
         let of_url = owner_of_url(record, publishers);
         let covering = |keys: &Keys| {
-            let names = publishers.iter().flat_map(Publisher::names);
-            let own: Vec<_> = names.filter_map(|one| keys.covering(one)).collect();
+            let own: Vec<_> = publishers.iter().filter_map(|one| keys.covering(one)).collect();
             let of_url = of_url.as_ref().filter(|_| own.is_empty());
             own.into_iter().chain(of_url.and_then(|owner| keys.covering(owner)))
         };
+        // A site chooses where it redirects, so an alias adds a key and never stands in for one.
+        let aliases = publishers.iter().flat_map(Publisher::aliases);
+        let of_aliases = aliases.filter_map(|alias| self.pinned_keys.covering(alias));
         let key = evidence.signing_key();
         let pinned_keys: Vec<_> = covering(self.pinned_keys).collect();
         let own = self.locked.filter(|own| publishers.contains(&own.publisher()));
@@ -75,7 +77,7 @@ impl Knowledge<'_> {
         Known {
             name: name.clone(),
             locked_key: locked_key.filter(|_| pinned_keys.is_empty()),
-            pinned_keys,
+            pinned_keys: pinned_keys.into_iter().chain(of_aliases).collect(),
             approved_with: approved_with(self.history, record),
             is_allowed_unsigned: publishers
                 .iter()
