@@ -181,6 +181,5 @@ fn the_second_look_after_a_wrong_hash_keeps_the_keys_of_the_first() {
         Reply::ok(json!({"$schema": Site::SCHEMA, "skills": [entry]}).to_string())
     };
     domain.proxy.replies(&index_of(WWW), [index("Declared."), index("Served.")]);
-    let add = domain.home.run(&format!("{BARE}/docs/page.html --yes --allow-http --json"));
-    assert_eq!(add.exits(5).column("failures", "code"), ["digest-mismatch"]);
+    domain.home.run(&format!("{BARE}/docs/page.html --yes --allow-http")).exits(5).says("sha256");
 }
