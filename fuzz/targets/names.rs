@@ -3,8 +3,8 @@
 #![no_main]
 
 use skillfetch_format::{
-    CommitId, Digest, Entry, FilePath, GITHUB, GitRef, Origin, Repository, SigningKey, SkillName,
-    Source, SourceKind, TreePath, Url, visible,
+    CommitId, Digest, Entry, FilePath, GITHUB, GitRef, Origin, Publisher, Repository, SigningKey,
+    SkillName, Source, SourceKind, TreePath, Url, visible,
 };
 use skillfetch_fuzz::{
     assert_confined, assert_portable, assert_printable, assert_requestable, check_error,
@@ -34,6 +34,10 @@ fn check_repository(repository: &Repository) {
 fn check_source(outcome: skillfetch_format::Result<Source>) {
     let Ok(source) = outcome.inspect_err(check_error) else { return };
     assert!(source.selection().path.as_str().split('/').all(|part| part != ".."));
+    // Keys and approvals are stored under this name.
+    let publisher = Publisher::of(source.clone());
+    let stored = serde_json::to_value(&publisher).unwrap();
+    assert_eq!(serde_json::from_value::<Publisher>(stored).ok(), Some(publisher));
     if let SourceKind::Git(git) = source.kind() {
         check_repository(&git.repository);
         assert_eq!(source.to_string().parse().as_ref(), Ok(&source), "{source}");

@@ -66,9 +66,13 @@ pub(crate) fn has_credentials(url: &Url) -> bool {
     !url.username().is_empty() || url.password().is_some()
 }
 
-/// Whether `url` is http or https, with no user name or password: the only kind that is requested.
+/// Whether `url` is http or https, with a host that one could type, and no user name or password:
+/// the only kind that is requested. The origin of any other could not be stored and read back.
 pub fn is_plain_web_url(url: &Url) -> bool {
-    matches!(url.scheme(), "http" | "https") && !has_credentials(url)
+    let is_label = |label: &str| !label.is_empty() && !label.contains('*');
+    matches!(url.scheme(), "http" | "https")
+        && !has_credentials(url)
+        && url.domain().is_none_or(|domain| domain.trim_end_matches('.').split('.').all(is_label))
 }
 
 impl FromStr for Origin {
@@ -121,6 +125,15 @@ mod tests {
         for typed in ["", "./skills", "/tmp/a", "~/a", "file:///a", "ftp://a.example", "a b", "*.a"]
         {
             assert_eq!(typed.parse::<Origin>().unwrap_err().kind(), ErrorKind::Usage, "{typed}");
+        }
+    }
+
+    #[test]
+    fn a_url_is_plain_only_if_its_origin_reads_back() {
+        for host in ["a.example", "a.example..", "a_b", "[::1]", "a..example", ".a", ".", "*.a"] {
+            let url = Url::parse(&format!("http://{host}/")).unwrap();
+            let origin = Origin::of(&url);
+            assert_eq!(is_plain_web_url(&url), origin.as_str().parse() == Ok(origin), "{host}");
         }
     }
 

@@ -36,6 +36,10 @@ impl Publisher {
             SourceKind::Git(git) => git.repository.canonical_path(),
             SourceKind::Folder { url, .. } => url.path().to_owned(),
         };
+        Self::at_path(source, &path)
+    }
+
+    fn at_path(source: Source, path: &str) -> Self {
         let segments = path.split('/').filter(|segment| !segment.is_empty());
         let name = segments.fold(source.origin().to_string(), |name, segment| {
             let plain: Vec<u8> = percent_decode_str(segment).collect();
@@ -141,7 +145,8 @@ impl serde::Serialize for Publisher {
     }
 }
 
-/// Reads what it serialises as. The whole path is the base, even if it ends like a file's name.
+/// Reads what it serialises as. The whole path is the base, even if it ends like a file's name or
+/// has a `.well-known` in it.
 impl<'de> serde::Deserialize<'de> for Publisher {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let name = String::deserialize(deserializer)?;
@@ -150,7 +155,8 @@ impl<'de> serde::Deserialize<'de> for Publisher {
             .map_or_else(|| Origin::parse_typed_url(&name), Ok)
             .map_err(serde::de::Error::custom)?;
         url.set_path(&format!("{}/", url.path()));
-        Ok(Self::new(url))
+        let path = url.path().to_owned();
+        Ok(Self::at_path(Source::site(url), &path))
     }
 }
 
@@ -184,6 +190,8 @@ mod tests {
             ("ssh://ann@example.com/~/skills", "ssh://example.com/~ann/skills"),
             ("bob@example.com:~ann/skills", "ssh://example.com/~ann/skills"),
             ("bob@example.com:/srv/skills", "ssh://example.com/srv/skills"),
+            ("example.com/%2Ewell-known/x", "https://example.com/.well-known/x"),
+            ("file:///srv/.well-known/skills.git", "file:///srv/.well-known/skills"),
             ("file:///srv/skills.git", "file:///srv/skills"),
         ] {
             let found = publisher(typed);

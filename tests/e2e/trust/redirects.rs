@@ -183,3 +183,17 @@ fn the_second_look_after_a_wrong_hash_keeps_the_keys_of_the_first() {
     domain.proxy.replies(&index_of(WWW), [index("Declared."), index("Served.")]);
     domain.home.run(&format!("{BARE}/docs/page.html --yes --allow-http")).exits(5).says("sha256");
 }
+
+#[test]
+fn a_name_that_could_not_be_stored_is_neither_followed_nor_taken_from_a_lock() {
+    let (domain, odd) = (Domain::new(), "http://a..shop.test");
+    domain.serve(WWW, "a", Some(1));
+    domain.add(WWW, "").exits(0);
+    domain.redirect(&index_of(BARE), &index_of(odd));
+    domain.serve(odd, "b", Some(1));
+    domain.add(BARE, "").exits(1).says("redirects to no usable");
+    domain.add("sync", "").exits(0);
+
+    super::replace_in_lock(&domain.home, WWW, odd);
+    domain.add("sync", "").exits(1).says("skillfetch.lock");
+}
