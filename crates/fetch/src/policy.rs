@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::net::IpAddr;
 
-use skillfetch_format::{Error, ErrorKind, NextStep, Origin, Result};
+use skillfetch_format::{Error, ErrorKind, NextStep, Origin, Result, is_plain_web_url};
 use url::Url;
 
 use crate::Settings;
@@ -71,6 +71,10 @@ impl Route {
             Some(previous) => format!("{previous} redirects to {url}, which"),
             None => url.to_string(),
         };
+        if !is_plain_web_url(url) {
+            let message = format!("{origin} is not a usable http or https address");
+            return Err(Error::new(ErrorKind::InvalidContent, message).of_the_site());
+        }
         let literal = address::literal(url);
         if let Some(address) = literal
             .filter(|address| self.reach == Reach::PublicOnly && !address::is_public(*address))

@@ -192,6 +192,7 @@ fn a_name_that_could_not_be_stored_is_neither_followed_nor_taken_from_a_lock() {
     domain.redirect(&index_of(BARE), &index_of(odd));
     domain.serve(odd, "b", Some(1));
     domain.add(BARE, "").exits(1).says("redirects to no usable");
+    domain.add("http://*.shop.test", "").exits(1).says("not a usable http or https address");
     domain.add("sync", "").exits(0);
 
     super::replace_in_lock(&domain.home, WWW, odd);
