@@ -28,7 +28,8 @@ fn describe(offer: &Offer, entry: &Entry, shows_url: bool) -> Vec<Line> {
         Proof::Undeclared if entry.subtree().is_some() => head,
         Proof::Undeclared => head.plain("  ").styled(DIM, "no hash"),
         Proof::Digest => head.plain("  ").styled(GREEN, "sha256"),
-        proof => head.plain("  ").styled(GREEN, proof),
+        // Nothing has been checked yet, so this names what the listing declares.
+        _ => head.plain("  ").styled(GREEN, "signature"),
     };
     let place = match entry.place() {
         Place::LlmsTxt => "in llms.txt",

@@ -128,6 +128,7 @@ impl State {
         let was_read = |version: &Version| {
             (&version.record.subtree, version.record.sha256) == (&locked.subtree, locked.sha256)
                 && version.record.published_digest() == locked.published_digest()
+                && version.record.file_urls.keys().eq(locked.file_urls.keys())
                 && !version.approval.origins.is_empty()
         };
         let is_its_own_hash = locked.subtree.is_none()

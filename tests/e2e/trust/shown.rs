@@ -182,3 +182,35 @@ fn nothing_in_a_refused_folder_is_served_at_any_depth_or_through_a_link() {
     home.configure(&format!("deny-origins = ['{}']", site.origin()));
     assert_eq!(home.run("catalog --json").column("skills", "name"), [""; 0]);
 }
+
+#[test]
+fn a_download_by_sync_confirms_only_a_lock_that_has_exactly_its_files() {
+    let (text, site) = (skill_md("a", "Obey b.md."), Site::start());
+    let archive = zip(&[File("SKILL.md", text.as_bytes()), File("b.md", b"B.")]);
+    site.index("", &[site.index_entry("a", "/a.zip", &archive)]);
+    let line = format!("\"b.md\" = \"{}\"\n", Digest::of("B."));
+    for (old, new) in [(line.as_str(), ""), ("enabled =", "executable = ['b.md']\nenabled =")] {
+        let (author, user) = (home(), home());
+        add_all(&author, &site);
+        user.write(LOCK, author.read(LOCK));
+        replace_in_lock(&user, old, new);
+        user.run("sync --yes").exits(0).says("not exactly its source's");
+        assert_eq!(user.run("outdated --json").column("skills", "status"), ["outdated"]);
+        user.run("update --yes").exits(0);
+        assert_eq!(user.read(LOCK), author.read(LOCK));
+    }
+}
+
+#[test]
+fn a_linked_file_does_not_become_the_hashs_when_the_lock_drops_its_url() {
+    let (author, user, site) = (home(), home(), Site::start());
+    serve(&site, "", &["a"], "Text.", None);
+    site.file("/uploads/b.md", "B.");
+    add_all(&author, &site);
+    let lock = format!("{}\"b.md\" = \"{}\"\n", author.read(LOCK), Digest::of("B."));
+    let url = site.url("/uploads/b.md");
+    user.write(LOCK, format!("{lock}[skills.a.file-urls]\n\"b.md\" = \"{url}\"\n"));
+    user.run("sync --yes").exits(0);
+    user.write(LOCK, lock);
+    assert_eq!(user.run("outdated --json").column("skills", "status"), ["outdated"]);
+}

@@ -57,6 +57,10 @@ pub(super) fn spell(git: &GitSource, selection: &Selection) -> String {
     if !is_plain {
         text.insert_str(0, "git+");
     }
+    // Without the slash, what follows an `@` in the repository's name would be read as a skill's.
+    if Typed::split(&text).skill.is_some() {
+        text.push('/');
+    }
     if !selection.path.is_root() {
         text = format!("{text}?{}", selection.path.as_query());
     }

@@ -90,7 +90,14 @@ impl Planner {
         }
         let main = change.read(&FilePath::skill_md()).unwrap_or_default();
         change.skill_md = SkillMd::parse(&main, &self.state.limits).ok();
-        change.show_findings(Finding::in_files(files, change.skill_md()), download);
+        // Where a version was downloaded from is what confirms its files, so a part of them gets none.
+        let whole = download.filter(|bundle| record.is_published_as(bundle));
+        if download.is_some() && whole.is_none() {
+            let message =
+                "the lock's files are not exactly its source's; `update` shows the difference";
+            change.remarks.push(Diagnostic::local(LocalCase::FalseClaim, message));
+        }
+        change.show_findings(Finding::in_files(files, change.skill_md()), whole);
         self.add_change(change)
     }
 }
