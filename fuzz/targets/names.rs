@@ -40,7 +40,11 @@ fn check_source(outcome: skillfetch_format::Result<Source>) {
     assert_eq!(serde_json::from_value::<Publisher>(stored).ok(), Some(publisher));
     if let SourceKind::Git(git) = source.kind() {
         check_repository(&git.repository);
-        assert_eq!(source.to_string().parse().as_ref(), Ok(&source), "{source}");
+        // Hints show this form. An scp address has no escapes, so an odd one cannot be typed again.
+        if git.repository.to_string().starts_with(&format!("{}://", git.repository.url().scheme()))
+        {
+            assert_eq!(source.to_string().parse().as_ref(), Ok(&source), "{source}");
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use percent_encoding::percent_decode_str;
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use url::{Url, form_urlencoded};
 
 use super::repository::split_scp;
@@ -13,6 +13,8 @@ use crate::{Error, ErrorKind, Origin, Result, TreePath};
 /// The host that `github:` stands for, unless `GH_HOST` names another.
 pub const GITHUB: &str = "github.com";
 const GITLAB: &str = "gitlab.com";
+/// What [`parse`] would trim, decode or split at in a ref or a skill's name.
+const IN_FRAGMENT: &AsciiSet = &CONTROLS.add(b' ').add(b'%').add(b'@').add(b'>');
 
 pub(super) fn parse(text: &str, github: &str) -> Result<Source> {
     let text = text.trim().trim_start_matches('<').trim_end_matches('>');
@@ -53,13 +55,15 @@ pub(super) fn shorthand<'a>(text: &'a str, github: &str) -> Option<(&'a str, Res
 /// A form of `git` that [`parse`] reads back.
 pub(super) fn spell(git: &GitSource, selection: &Selection) -> String {
     let mut text = git.page.as_ref().map_or_else(|| git.repository.to_string(), Url::to_string);
-    let is_plain = git.page.is_some() || !git.repository.is_on_web() || is_clone_path(&text);
-    if !is_plain {
-        text.insert_str(0, "git+");
-    }
     // Without the slash, what follows an `@` in the repository's name would be read as a skill's.
     if Typed::split(&text).skill.is_some() {
         text.push('/');
+    }
+    let is_read_back = parse(&text, GITHUB).is_ok_and(
+        |read| matches!(read.kind(), SourceKind::Git(read) if read.repository == git.repository),
+    );
+    if git.page.is_none() && git.repository.is_on_web() && !is_read_back {
+        text.insert_str(0, "git+");
     }
     if !selection.path.is_root() {
         text = format!("{text}?{}", selection.path.as_query());
@@ -67,10 +71,9 @@ pub(super) fn spell(git: &GitSource, selection: &Selection) -> String {
     let names_ref = git.page.is_none() && git.reference != GitRef::default();
     if names_ref || selection.skill.is_some() {
         text.push('#');
-        text.extend(
-            names_ref.then(|| git.reference.as_str().replace('%', "%25").replace('@', "%40")),
-        );
-        text.extend(selection.skill.iter().map(|skill| format!("@{skill}")));
+        let escape = |part: &str| utf8_percent_encode(part, IN_FRAGMENT).to_string();
+        text.extend(names_ref.then(|| escape(git.reference.as_str())));
+        text.extend(selection.skill.iter().map(|skill| format!("@{}", escape(skill))));
     }
     text
 }

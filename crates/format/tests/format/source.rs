@@ -17,10 +17,12 @@ fn each_form_of_a_repository_has_one_meaning_which_displays_as_it_parses() {
         ("git.example/g/r/-/tree/main/a?ref_type=heads", "https://git.example/g/r/-/tree/main/a"),
         (
             "az.example/o/_git/r?path=/p&version=GTv1",
-            "git+https://az.example/o/_git/r?path=p#refs/tags/v1",
+            "https://az.example/o/_git/r?path=p#refs/tags/v1",
         ),
         ("git+https://git.example/r#pkg%401.0", "git+https://git.example/r#pkg%401.0"),
         ("git@git.example:o/r.git@a", "git@git.example:o/r.git#@a"),
+        ("github:o/r@1/a#v%3E", "https://github.com/o/r@1.git/?path=a#v%3E"),
+        ("gitlab:g/-/r", "git+https://gitlab.com/g/-/r.git"),
         ("alias:o/r.git", "alias:o/r.git"),
         ("ssh://git@git.example:7999/r.git#v1", "ssh://git@git.example:7999/r.git#v1"),
         (" <file:///srv/r.git> ", "file:///srv/r.git"),
