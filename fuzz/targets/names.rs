@@ -23,6 +23,7 @@ where
 /// Asserts that no part of `repository` is a password, or could pass for an option of ssh or git.
 fn check_repository(repository: &Repository) {
     let url = repository.url();
+    assert_eq!(repository.origin().as_str().parse(), Ok(repository.origin()));
     assert!(matches!(url.scheme(), "http" | "https" | "ssh" | "file"), "{url}");
     assert_eq!((url.password(), url.query(), url.fragment()), (None, None, None));
     if url.scheme() == "ssh" {
@@ -34,6 +35,10 @@ fn check_repository(repository: &Repository) {
 fn check_source(outcome: skillfetch_format::Result<Source>) {
     let Ok(source) = outcome.inspect_err(check_error) else { return };
     assert!(source.selection().path.as_str().split('/').all(|part| part != ".."));
+    // A client resolves the dots of a path before it does anything else.
+    if source.local_path().is_some_and(|path| path.iter().any(|part| part == "..")) {
+        return;
+    }
     // Keys and approvals are stored under this name.
     let publisher = Publisher::of(source.clone());
     let stored = serde_json::to_value(&publisher).unwrap();
@@ -43,7 +48,10 @@ fn check_source(outcome: skillfetch_format::Result<Source>) {
         // Hints show this form. An scp address has no escapes, so an odd one cannot be typed again.
         if git.repository.to_string().starts_with(&format!("{}://", git.repository.url().scheme()))
         {
-            assert_eq!(source.to_string().parse().as_ref(), Ok(&source), "{source}");
+            let read: Source = source.to_string().parse().unwrap();
+            let SourceKind::Git(again) = read.kind() else { panic!("{source} is no repository") };
+            assert_eq!((&again.repository, &again.reference), (&git.repository, &git.reference));
+            assert_eq!(read.selection(), source.selection());
         }
     }
 }

@@ -8,7 +8,7 @@ use url::Url;
 
 use super::GITHUB;
 use crate::text::excerpt;
-use crate::{CommitId, Error, ErrorKind, Origin, Result, serde_as_string};
+use crate::{CommitId, Error, ErrorKind, Origin, Result, is_plain_web_url, serde_as_string};
 
 /// A repository at a ref.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -104,6 +104,9 @@ impl FromStr for Repository {
         let scp = split_scp(text);
         if scp.is_none() && matches!(scheme.as_str(), "http" | "https") {
             let mut url = Origin::parse_typed_url(text)?;
+            if !is_plain_web_url(&url) {
+                return Err(refuse("has no usable host"));
+            }
             url.set_query(None);
             let path = url.path().trim_end_matches('/').to_owned();
             url.set_path(&path);
@@ -135,7 +138,7 @@ impl FromStr for Repository {
             () if ![url.username(), &host].iter().all(|part| part.chars().all(is_plain)) => {
                 Some("has an odd character in its user or host")
             }
-            () if host.is_empty() != (url.scheme() == "file") => Some("has no usable host"),
+            () if host.trim_matches('.').is_empty() != (url.scheme() == "file") => Some("has no usable host"),
             () if url.path().len() < 2 => Some("has no path"),
             () => None,
         };

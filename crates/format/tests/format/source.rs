@@ -70,6 +70,8 @@ fn what_names_no_repository_is_wrong_usage() {
         "ssh://git@git.example",
         "ssh://git:secret@git.example/r",
         "git@-host:r.git",
+        "ssh://./r",
+        "https://*.git.example/r.git",
         "git+ftp://git.example/r",
     ] {
         assert_eq!(typed.parse::<Source>().unwrap_err().kind(), ErrorKind::Usage, "{typed}");
