@@ -10,8 +10,16 @@ use url::Url;
 use crate::text::excerpt;
 use crate::{Error, ErrorKind, GitRef, Place, Repository, Result, serde_as_string};
 
-const ESCAPED: &AsciiSet =
-    &CONTROLS.add(b' ').add(b'#').add(b'%').add(b'&').add(b'+').add(b'?').add(b'\\').add(b'@');
+const ESCAPED: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'#')
+    .add(b'%')
+    .add(b'&')
+    .add(b'+')
+    .add(b'?')
+    .add(b'\\')
+    .add(b'@')
+    .add(b'>');
 
 /// A skill's folder in a repository, a folder or an archive.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

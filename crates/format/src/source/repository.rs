@@ -138,7 +138,9 @@ impl FromStr for Repository {
             () if ![url.username(), &host].iter().all(|part| part.chars().all(is_plain)) => {
                 Some("has an odd character in its user or host")
             }
-            () if host.trim_matches('.').is_empty() != (url.scheme() == "file") => Some("has no usable host"),
+            () if host.trim_matches('.').is_empty() != (url.scheme() == "file") => {
+                Some("has no usable host")
+            }
             () if url.path().len() < 2 => Some("has no path"),
             () => None,
         };
