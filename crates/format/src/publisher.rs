@@ -192,6 +192,7 @@ mod tests {
             ("bob@example.com:/srv/skills", "ssh://example.com/srv/skills"),
             ("example.com/%2Ewell-known/x", "https://example.com/.well-known/x"),
             ("file:///srv/.well-known/skills.git", "file:///srv/.well-known/skills"),
+            ("git.example/a/...git", "https://git.example/a/...git"),
             ("file:///srv/skills.git", "file:///srv/skills"),
         ] {
             let found = publisher(typed);

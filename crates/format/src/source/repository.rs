@@ -66,7 +66,9 @@ impl Repository {
     /// The path in the one spelling that identifies it on its host.
     pub(crate) fn canonical_path(&self) -> String {
         let path = self.url.path();
-        let path = path.strip_suffix(".git").unwrap_or(path);
+        // What is left of `...git` would be read back as a step upwards.
+        let is_name = |rest: &&str| percent_decode_str(rest).last() != Some(b'.');
+        let path = path.strip_suffix(".git").filter(is_name).unwrap_or(path);
         // A relative path starts in the user's home, unless all share one account, as on a forge.
         let (user, asked) = (self.url.username(), self.ssh_path());
         if self.url.scheme() == "ssh" && user != "git" && self.url.host_str() != Some(GITHUB) {
