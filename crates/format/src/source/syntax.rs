@@ -56,7 +56,7 @@ pub(super) fn shorthand<'a>(text: &'a str, github: &str) -> Option<(&'a str, Res
 pub(super) fn spell(git: &GitSource, selection: &Selection) -> String {
     let mut text = git.page.as_ref().map_or_else(|| git.repository.to_string(), Url::to_string);
     // Without the slash, what follows an `@` in the repository's name would be read as a skill's.
-    if Typed::split(&text).skill.is_some() {
+    if Typed::split(&text).address != text {
         text.push('/');
     }
     let is_read_back = parse(&text, GITHUB).is_ok_and(

@@ -23,6 +23,7 @@ fn each_form_of_a_repository_has_one_meaning_which_displays_as_it_parses() {
         ("git@git.example:o/r.git@a", "git@git.example:o/r.git#@a"),
         ("github:o/r@1/a#v%3E", "https://github.com/o/r@1.git/?path=a#v%3E"),
         ("github:o/r/a>#v1", "https://github.com/o/r.git?path=a%3E#v1"),
+        ("git+https://git.example/r@/", "git+https://git.example/r@/"),
         ("gitlab:g/-/r", "git+https://gitlab.com/g/-/r.git"),
         ("alias:o/r.git", "alias:o/r.git"),
         ("ssh://git@git.example:7999/r.git#v1", "ssh://git@git.example:7999/r.git#v1"),
