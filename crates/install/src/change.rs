@@ -288,11 +288,14 @@ impl Change {
         self.contents.read(*self.after.as_ref()?.files().get(path)?).ok()
     }
 
-    /// The files whose content or execute bit differs from the locked skill's.
+    /// The files whose content or execute bit differs from the locked skill's. A download is
+    /// compared with the version that was placed last, so that a lock that has moved hides nothing.
     pub fn file_changes(&self) -> Vec<FileChange> {
         let (Some(before), Some(after)) = (&self.before, &self.after) else {
             return Vec::new();
         };
+        let placed = self.history_before.placed_beside(before).filter(|_| self.bundle.is_some());
+        let before = placed.map_or(before, Version::record);
         let paths: BTreeSet<&FilePath> =
             before.files().keys().chain(after.files().keys()).collect();
         let state = |record: &Record, path: &FilePath| -> (Option<Digest>, bool) {

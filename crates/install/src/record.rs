@@ -46,6 +46,10 @@ pub(crate) struct Claim {
     pub(crate) signature: Option<Signature>,
 }
 
+impl Claim {
+    pub(crate) const NONE: Self = Self { proof: Proof::Undeclared, key: None, signature: None };
+}
+
 impl Record {
     /// The record of an enabled `bundle` that has no targets yet.
     pub(crate) fn of(bundle: &Bundle) -> Self {

@@ -214,3 +214,37 @@ fn a_linked_file_does_not_become_the_hashs_when_the_lock_drops_its_url() {
     user.write(LOCK, lock);
     assert_eq!(user.run("outdated --json").column("skills", "status"), ["outdated"]);
 }
+
+#[test]
+fn nothing_made_of_a_replaced_folder_gets_the_publishers_proof() {
+    let (home, site) = (home(), Site::start());
+    serve(&site, "", &["a"], "Signed.", Some(&Signer::new(1)));
+    home.write(MAIN, skill_md("a", "Unrelated."));
+    home.run(&format!("{} --yes --force", site.origin())).exits(0);
+    home.run("pin a 1").exits(0);
+    home.write(".agents/skills/a/notes.md", "Mine.");
+    home.run("remove a --yes").exits(0);
+    home.run("pin a 3").exits(0);
+    assert_eq!(home.run("list --json").column("skills", "proof"), ["undeclared"]);
+    home.run("sync").exits(0);
+    home.configure("require = 'signature'");
+    home.run("pin a 3").exits(5);
+    home.run("pin a 2").exits(0);
+}
+
+#[test]
+fn an_update_shows_what_the_lock_has_changed_since_the_last_sync() {
+    let (author, user, site) = (home(), home(), Site::start());
+    let publish = |body: &str, script: &str| {
+        let text = skill_md("a", body);
+        let archive = zip(&[File("SKILL.md", text.as_bytes()), File("run.sh", script.as_bytes())]);
+        site.index("", &[site.index_entry("a", "/a.zip", archive)]);
+    };
+    publish("A tpyo.", "echo fine\n");
+    add_all(&user, &site);
+    publish("A tpyo.", "echo changed\n");
+    add_all(&author, &site);
+    user.write(LOCK, author.read(LOCK));
+    publish("A typo.", "echo changed\n");
+    user.run("update --dry-run").exits(0).says("A typo.").says("echo fine").says("echo changed");
+}

@@ -1,8 +1,8 @@
 //! Planning to lock folders that another installer wrote. No byte in them is replaced.
 
 use skillfetch_format::{
-    Bundle, Diagnostic, Error, ErrorKind, FilePath, Finding, LocalCase, Proof, Result, SkillMd,
-    SkillName, is_local_clutter, is_not_copied,
+    Bundle, Diagnostic, Error, ErrorKind, FilePath, Finding, LocalCase, Result, SkillMd, SkillName,
+    is_local_clutter, is_not_copied,
 };
 
 use super::admission::Basis;
@@ -132,11 +132,7 @@ fn record_of(offered: &Record, tree: &Tree, changes: &[Difference]) -> Record {
     let mut edited = known.edited_to(tree);
     let kept = offered.executable.iter().filter(|path| edited.files.contains_key(*path));
     edited.executable.extend(kept.cloned().collect::<Vec<_>>());
-    if edited.is_edited() {
-        Record { claim: Claim { proof: Proof::Undeclared, key: None, signature: None }, ..edited }
-    } else {
-        offered.clone()
-    }
+    if edited.is_edited() { Record { claim: Claim::NONE, ..edited } } else { offered.clone() }
 }
 
 fn is_rewritten_by_gh(own: &SkillMd, published: &SkillMd) -> bool {

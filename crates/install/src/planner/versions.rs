@@ -6,6 +6,7 @@ use skillfetch_format::{Bundle, Finding};
 
 use crate::approval::fingerprint;
 use crate::change::origins_of;
+use crate::record::Claim;
 use crate::tree::Tree;
 use crate::{Change, Record, VersionKind, trust};
 
@@ -18,7 +19,11 @@ impl Change {
         tree: Tree,
         now: SystemTime,
     ) -> u32 {
-        let record = if tree == base.tree() { base.clone() } else { base.edited_to(&tree) };
+        let mut record = if tree == base.tree() { base.clone() } else { base.edited_to(&tree) };
+        // A replaced folder never was the publisher's, so nothing made of it may inherit a proof.
+        if kind == VersionKind::Replaced && record.is_edited() {
+            record.claim = Claim::NONE;
+        }
         self.save_as(kind, &record, Some(base), tree, now)
     }
 
