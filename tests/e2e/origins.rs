@@ -99,6 +99,21 @@ fn a_redirect_inside_the_typed_domain_counts_as_the_publisher() {
 }
 
 #[test]
+fn an_update_lends_no_skills_grant_to_another() {
+    let (user, author, site, cdn) = (home(), home(), Site::start(), site_with(&["a", "b"]));
+    let link =
+        |name| format!("- [{name}]({}): Text.\n", cdn.url(&format!("/skills/{name}/SKILL.md")));
+    site.llms_txt(&["a", "b"].map(link).concat());
+    let add = format!("{} --yes --allow-origin {}", site.origin(), cdn.origin());
+    user.run(&format!("{add} --skill a")).exits(0);
+    author.run(&format!("{add} --all")).exits(0);
+    user.write("skillfetch.lock", author.read("skillfetch.lock"));
+    cdn.take_paths();
+    user.run("update --yes").exits(4).says("--allow-origin");
+    assert_eq!(cdn.take_paths(), ["/skills/a/SKILL.md"]);
+}
+
+#[test]
 fn a_public_host_never_leads_to_a_private_address() {
     let inside = site_with(&["a"]);
     for host in ["127.0.0.1", "2130706433", "0x7f.1", "localhost"] {

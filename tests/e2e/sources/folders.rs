@@ -97,6 +97,31 @@ fn a_cloned_lock_needs_a_grant_for_a_folder_outside_the_project() {
     other.run("outdated").exits(0);
 }
 
+#[test]
+fn the_grant_for_one_skill_of_a_folder_is_not_anothers() {
+    let (home, author) = (home(), home());
+    for one in [&home, &author] {
+        write_skills(one, &["~/private/a", "~/private/b"]);
+    }
+    home.run("add '~/private' --skill a --yes").exits(0);
+    author.run("add '~/private' --all --yes").exits(0);
+    home.write(LOCK, author.read(LOCK));
+    home.write("~/private/b/SKILL.md", skill_md("b", "Private."));
+    home.run("update --yes").exits(4).says("--allow-origin file://");
+    assert!(!home.exists(".agents/skills/b"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_folder_of_the_project_that_becomes_a_link_out_of_it_needs_a_grant() {
+    let home = home();
+    write_skills(&home, &["vendor/a", "~/private/a"]);
+    home.run("add ./vendor --yes").exits(0);
+    home.delete("vendor");
+    std::os::unix::fs::symlink(home.path("~/private"), home.path("vendor")).unwrap();
+    home.run("update --yes").exits(4).says("outside the project");
+}
+
 #[cfg(unix)]
 #[test]
 fn no_link_leads_out_of_a_folder_or_out_of_the_project() {

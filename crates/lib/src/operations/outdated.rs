@@ -152,12 +152,13 @@ impl Client {
         // Comparing installs nothing, so it may look at what `require` would refuse.
         policy.required.take_if(|_| goal == Goal::Compare);
         let comparison = Comparison { sources: Sources::revalidating(self), goal, options, policy };
-        let mut by_source: BTreeMap<Source, Vec<Locked>> = BTreeMap::new();
+        let mut by_source: BTreeMap<(Source, _), Vec<Locked>> = BTreeMap::new();
         for skill in locked {
-            by_source.entry(skill.record.publisher().to_source()).or_default().push(skill);
+            let source = skill.record.publisher().to_source();
+            by_source.entry((source, skill.own_grants())).or_default().push(skill);
         }
         let mut checks = Vec::new();
-        for (source, skills) in by_source {
+        for ((source, _), skills) in by_source {
             match comparison.sources.list_locked(&source, &skills, consent).await {
                 Ok(offer) => checks.extend(comparison.with(&offer, skills, consent).await),
                 Err(error) => checks.extend(

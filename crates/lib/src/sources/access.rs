@@ -62,8 +62,10 @@ impl Client {
         let is_in_project = source.local_path().is_some_and(|path| {
             path.canonicalize().unwrap_or_else(|_| path.to_owned()).starts_with(project.root())
         });
+        // What was approved there lay in the project. The link that now leads out came later.
+        let leads_out = source.local_path().is_some_and(|path| path.starts_with(project.root()));
         if is_in_project
-            || approved.contains(&origin)
+            || approved.contains(&origin) && !leads_out
             || answers.grants.contains(&origin)
             || consent.ask(Question::RecordedSource { source }).await == Decision::Approve
         {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use skillfetch_fetch::Download;
-use skillfetch_format::{Error, ErrorKind, Origin, Result, Revision, SkillName};
+use skillfetch_format::{Error, ErrorKind, Origin, Result, Revision, SkillName, is_plain_web_url};
 use skillfetch_install::{Record, Standing, State};
 
 /// A skill of the lock, with the origins that this user has approved it from.
@@ -36,6 +36,14 @@ impl Locked {
             })
         };
         names.into_iter().map(locked).collect()
+    }
+
+    /// The approved origins that would else need a grant. Skills are fetched together only if they
+    /// have the same, so that a lock cannot lend one skill's to another.
+    pub(crate) fn own_grants(&self) -> BTreeSet<Origin> {
+        let is_on_web = is_plain_web_url(self.record.publisher().source());
+        let is_free = |origin: &Origin| is_on_web && *origin == self.record.origin();
+        self.origins.iter().filter(|origin| !is_free(origin)).cloned().collect()
     }
 
     /// Whether its files are known to be those of `revision`, with no look at them.

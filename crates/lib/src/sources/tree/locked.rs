@@ -61,7 +61,7 @@ impl Trees<'_> {
             // A site's skill may be in a repository too.
             let repository = skill.record.revision().map(|at| at.repository.clone());
             let source = skill.record.publisher();
-            by_holder.entry((repository, source)).or_default().push(skill);
+            by_holder.entry((repository, source, skill.own_grants())).or_default().push(skill);
         }
         let mut answers = Answers::new(self.client.0.grants.clone());
         let mut restored = Vec::new();
