@@ -367,3 +367,19 @@ fn the_users_word_on_an_unsigned_skill_is_kept() {
         assert_eq!(mine.read(".agents/skills/a/SKILL.md"), skill_md("a", "Changed."), "{word}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_target_that_becomes_a_link_does_not_make_a_folder_ours() {
+    let (home, site) = (home(), site_with(&["notes"]));
+    home.write("notes/todo.txt", "Mine.");
+    home.run(&format!("{} --yes --dir x", site.origin())).exits(0);
+    home.delete("x");
+    std::os::unix::fs::symlink(".", home.path("x")).unwrap();
+    home.write(
+        "skillfetch.lock",
+        home.read("skillfetch.lock").replace("enabled = true", "enabled = false"),
+    );
+    home.run("sync --yes");
+    assert_eq!(home.files("notes"), ["todo.txt"]);
+}

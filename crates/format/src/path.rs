@@ -72,6 +72,8 @@ pub(crate) fn is_reserved_on_windows(name: &str) -> bool {
 pub fn is_git_folder(name: &str) -> bool {
     // HFS+ ignores invisible characters, and `git~1` is the short name on NTFS.
     let shown: String = name.chars().filter(|c| !crate::is_invisible(*c)).collect();
+    // Windows drops the dots and spaces that end a name.
+    let shown = shown.trim_end_matches(['.', ' ']);
     shown.eq_ignore_ascii_case(".git") || shown.eq_ignore_ascii_case("git~1")
 }
 

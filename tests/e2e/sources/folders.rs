@@ -114,12 +114,19 @@ fn the_grant_for_one_skill_of_a_folder_is_not_anothers() {
 #[cfg(unix)]
 #[test]
 fn a_folder_of_the_project_that_becomes_a_link_out_of_it_needs_a_grant() {
-    let home = home();
-    write_skills(&home, &["vendor/a", "~/private/a"]);
-    home.run("add ./vendor --yes").exits(0);
-    home.delete("vendor");
-    std::os::unix::fs::symlink(home.path("~/private"), home.path("vendor")).unwrap();
-    home.run("update --yes").exits(4).says("outside the project");
+    for spelled in ["vendor", "../home/way-back/vendor"] {
+        let home = home();
+        write_skills(&home, &["vendor/a", "~/private/a"]);
+        std::os::unix::fs::symlink(home.path(""), home.path("~/way-back")).unwrap();
+        home.run("add ./vendor --yes").exits(0);
+        home.write(LOCK, home.read(LOCK).replace("\"vendor\"", &format!("\"{spelled}\"")));
+        home.delete(".agents");
+        home.delete("~/.local");
+        home.run("sync --yes").exits(0);
+        home.delete("vendor");
+        std::os::unix::fs::symlink(home.path("~/private"), home.path("vendor")).unwrap();
+        home.run("update --yes").exits(4).says("outside the project");
+    }
 }
 
 #[cfg(unix)]

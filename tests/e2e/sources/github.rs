@@ -135,3 +135,24 @@ fn a_link_with_a_hash_or_without_linked_files_is_only_that_file() {
         assert!(forge.site().take_paths().iter().all(|path| !path.contains(".git/")));
     }
 }
+
+#[test]
+#[ignore = "needs git"]
+fn a_url_that_sync_never_asked_earns_no_grant() {
+    let ((home, forge, _), foreign) = (web(), "https://git.example/a/SKILL.md");
+    home.run("docs.example --yes --allow-origin github.com").exits(0);
+    let mut other = teammate_of(&home);
+    forge.proxy_for(&mut other);
+    let lock = home.read(LOCK).replace(&format!("{RAW}{RAW_PATH}"), foreign);
+    other.write(LOCK, &lock);
+    other.run("sync --yes --allow-origin github.com").exits(0);
+
+    let text = skill_md("a", "From elsewhere.");
+    forge.site().file("/a/SKILL.md", &text);
+    let is_of_git = |line: &&str| {
+        ["git ", "ref ", "commit ", "path ", "\"notes/"].iter().any(|key| line.starts_with(key))
+    };
+    let plain = lock.lines().filter(|line| !is_of_git(line)).collect::<Vec<_>>().join("\n");
+    other.write(LOCK, plain.replace(&sha256(skill_md("a", "First of a.")), &sha256(&text)));
+    other.run("sync --yes").exits(4).says("--allow-origin https://git.example");
+}

@@ -73,7 +73,7 @@ impl Planner {
             change.history_after.move_source(before, after);
         }
         change.activate(self.now);
-        change.show_findings(bundle.findings(), Some(&bundle));
+        change.show_findings(bundle.findings(), self.origins_to_approve(&bundle));
 
         if name != bundle.name() {
             let message = format!(

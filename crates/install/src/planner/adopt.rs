@@ -92,7 +92,7 @@ impl Planner {
             |path: &FilePath| Some((path.clone(), change.read(path)?, after.is_executable(path)));
         let findings =
             Finding::in_files(after.files.keys().filter_map(file).collect(), skill_md.as_ref());
-        change.show_findings(findings, Some(&bundle));
+        change.show_findings(findings, self.origins_to_approve(&bundle));
         change.remarks.extend(remarks);
         self.conclude(&mut change, admitted)?;
         change.skill_md = skill_md;

@@ -97,7 +97,12 @@ impl Planner {
                 "the lock's files are not exactly its source's; `update` shows the difference";
             change.remarks.push(Diagnostic::local(LocalCase::FalseClaim, message));
         }
-        change.show_findings(Finding::in_files(files, change.skill_md()), whole);
+        let mut origins = whole.map(|bundle| self.origins_to_approve(bundle)).unwrap_or_default();
+        // Only the repository was asked. The record's URL is the lock's word, which grants nothing.
+        if let Some(revision) = record.revision() {
+            origins.retain(|origin| *origin == revision.repository.origin());
+        }
+        change.show_findings(Finding::in_files(files, change.skill_md()), origins);
         self.add_change(change)
     }
 }

@@ -251,9 +251,14 @@ impl Transition<'_> {
             difference.path == "SKILL.md"
                 && !matches!(difference.kind, DifferenceKind::LineEndings | DifferenceKind::Mode)
         };
-        self.change.history_before.placed.contains(target)
-            || tree.file("SKILL.md").is_some()
-                && !differences(before, tree, &self.change.contents).iter().any(is_unlike)
+        let is_skill = tree.file("SKILL.md").is_some();
+        // A link may have come since, and lead to any folder of the project.
+        let is_direct = || {
+            let spelled = self.scope.root().join(target.as_str());
+            self.scope.kind().is_global() || self.scope.resolve(target) == Ok(spelled)
+        };
+        self.change.history_before.placed.contains(target) && (is_skill || is_direct())
+            || is_skill && !differences(before, tree, &self.change.contents).iter().any(is_unlike)
     }
 
     fn compare(&self, on_disk: Tree) -> Option<Current> {

@@ -1,14 +1,31 @@
 //! Adding to the history that a change will leave.
 
+use std::collections::BTreeSet;
 use std::time::SystemTime;
 
-use skillfetch_format::{Bundle, Finding};
+use skillfetch_format::{Bundle, Finding, Origin};
 
+use super::Planner;
 use crate::approval::fingerprint;
 use crate::change::origins_of;
 use crate::record::Claim;
 use crate::tree::Tree;
 use crate::{Change, Record, VersionKind, trust};
+
+impl Planner {
+    /// The origins that confirming `download` approves: those that had to be allowed to get it. A
+    /// folder of the project needs no leave, so it must not earn `file://` for whatever comes later.
+    pub(super) fn origins_to_approve(&self, download: &Bundle) -> BTreeSet<Origin> {
+        let source = download.publisher().to_source();
+        let real = source.local_path().and_then(|path| path.canonicalize().ok());
+        let scope = &self.state.scope;
+        let is_in_project = real.is_some_and(|real| real.starts_with(scope.root()));
+        if is_in_project && !scope.kind().is_global() {
+            return BTreeSet::new();
+        }
+        origins_of(download)
+    }
+}
 
 impl Change {
     /// Makes `tree`, which started as `base`, a version of the history, and returns its number.
@@ -58,12 +75,12 @@ impl Change {
 
     /// Sets the findings, and notes in the active version that its review shows them and where it
     /// was downloaded from.
-    pub(super) fn show_findings(&mut self, findings: Vec<Finding>, download: Option<&Bundle>) {
+    pub(super) fn show_findings(&mut self, findings: Vec<Finding>, origins: BTreeSet<Origin>) {
         if let Some(approval) =
             self.after.as_ref().and_then(|after| self.history_after.approval_of(after))
         {
             approval.findings.extend(findings.iter().map(fingerprint));
-            approval.origins.extend(download.into_iter().flat_map(origins_of));
+            approval.origins.extend(origins);
         }
         self.findings = findings;
     }
