@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use skillfetch_format::{
     Diagnostic, Digest, Error, ErrorKind, FilePath, Limits, Origin, Proof, Result, SkillName,
+    is_plain_web_url,
 };
 
 use crate::contents::Contents;
@@ -114,9 +115,14 @@ impl State {
     /// The origins that this user has approved `name` from, for its present publisher.
     #[doc(hidden)]
     pub fn approved_origins(&self, name: &SkillName) -> BTreeSet<Origin> {
-        let publisher = self.lock.get(name).map(Record::publisher);
-        let versions = (self.versions(name).iter())
-            .filter(|version| Some(version.record().publisher()) == publisher);
+        let Some(locked) = self.lock.get(name) else { return BTreeSet::new() };
+        // Off the web, one publisher's name can stand for several folders, or several logins.
+        let is_same_place = |record: &Record| {
+            record.publisher() == locked.publisher()
+                && (is_plain_web_url(record.source.url())
+                    || record.source.url() == locked.source.url())
+        };
+        let versions = self.versions(name).iter().filter(|version| is_same_place(version.record()));
         versions.flat_map(|version| version.approval.origins.iter().cloned()).collect()
     }
 

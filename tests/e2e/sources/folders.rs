@@ -98,6 +98,21 @@ fn a_cloned_lock_needs_a_grant_for_a_folder_outside_the_project() {
 }
 
 #[test]
+fn the_grant_for_a_folder_is_none_for_the_repository_beside_it() {
+    let home = home();
+    write_skills(&home, &["~/private/a"]);
+    home.run("add '~/private' --yes").exits(0);
+    let beside = home.path("~/private.git").display().to_string().replace('\\', "/");
+    let git = format!(
+        "git = 'file:///{}'\nref = 'HEAD'\ncommit = '{}'",
+        beside.trim_start_matches('/'),
+        "1".repeat(40)
+    );
+    home.write(LOCK, home.read(LOCK).replace("folder = \"../home/private\"", &git));
+    home.run("update --yes").exits(4).says("--allow-origin file://");
+}
+
+#[test]
 fn the_grant_for_one_skill_of_a_folder_is_not_anothers() {
     let (home, author) = (home(), home());
     for one in [&home, &author] {

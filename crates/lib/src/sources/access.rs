@@ -59,12 +59,13 @@ impl Client {
             "file" => self.check_local(source.url())?,
             _ => return Ok(()),
         }
-        let is_in_project = source.local_path().is_some_and(|path| {
-            path.canonicalize().unwrap_or_else(|_| path.to_owned()).starts_with(project.root())
-        });
-        // What was approved there lay in the project. The link that now leads out came later.
-        let leads_out = source.local_path().is_some_and(|path| path.starts_with(project.root()));
-        if is_in_project
+        let path = source.url().to_file_path().ok().filter(|_| source.url().scheme() == "file");
+        let real = path.as_ref().map(|path| path.canonicalize().unwrap_or_else(|_| path.clone()));
+        let [seems_inside, is_inside] =
+            [path, real].map(|path| path.is_some_and(|path| path.starts_with(project.root())));
+        // Version control can change a link in the project, so no earlier approval holds through one.
+        let leads_out = seems_inside && !is_inside;
+        if is_inside && source.local_path().is_some()
             || approved.contains(&origin) && !leads_out
             || answers.grants.contains(&origin)
             || consent.ask(Question::RecordedSource { source }).await == Decision::Approve
