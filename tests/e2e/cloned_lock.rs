@@ -380,6 +380,6 @@ fn a_target_that_becomes_a_link_does_not_make_a_folder_ours() {
         "skillfetch.lock",
         home.read("skillfetch.lock").replace("enabled = true", "enabled = false"),
     );
-    home.run("sync --yes");
+    home.run("sync --yes").exits(0);
     assert_eq!(home.files("notes"), ["todo.txt"]);
 }

@@ -5,7 +5,7 @@ use skillfetch_testkit::{Home, Reply, Site, skill_md};
 use crate::{home, site_with};
 
 /// A home whose plain http goes to the returned proxy, which routes by whole URLs.
-fn behind_proxy() -> (Home, Site) {
+pub(crate) fn behind_proxy() -> (Home, Site) {
     let (mut home, proxy) = (home(), Site::start());
     home.set("HTTP_PROXY", proxy.origin()).set("NO_PROXY", "127.0.0.1,localhost");
     (home, proxy)

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 
 use bytes::Bytes;
 use skillfetch_format::{
-    Bundle, Diagnostic, Digest, FilePath, Finding, Origin, Publisher, SigningKey, SkillMd,
-    SkillName, named_enum,
+    Bundle, Diagnostic, Digest, FilePath, Finding, Origin, SkillMd, SkillName, named_enum,
 };
 
 use crate::approval::fingerprint;
@@ -14,6 +13,7 @@ use crate::contents::Contents;
 use crate::history::{Parked, SkillHistory};
 use crate::keys::KeyPin;
 use crate::tree::{Found, Tree};
+use crate::trust::Pins;
 use crate::{Difference, Evidence, Record, Target, Version, Weakening};
 
 named_enum! {
@@ -148,7 +148,7 @@ pub struct Change {
     pub(crate) weakenings: Vec<Weakening>,
     pub(crate) new_key: Option<KeyPin>,
     /// Whose keys the skill was held to, and what was pinned for each. The commit looks again.
-    pub(crate) keys_when_judged: Vec<(Publisher, Option<SigningKey>)>,
+    pub(crate) keys_when_judged: Pins,
     pub(crate) remarks: Vec<Diagnostic>,
     pub(crate) contents: Contents,
     /// The trees that the history must have whole once this is committed.

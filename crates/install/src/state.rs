@@ -116,9 +116,10 @@ impl State {
     #[doc(hidden)]
     pub fn approved_origins(&self, name: &SkillName) -> BTreeSet<Origin> {
         let Some(locked) = self.lock.get(name) else { return BTreeSet::new() };
+        let publisher = locked.publisher();
         // Off the web, one publisher's name can stand for several folders, or several logins.
         let is_same_place = |record: &Record| {
-            record.publisher() == locked.publisher()
+            record.publisher() == publisher
                 && (is_plain_web_url(record.source.url())
                     || record.source.url() == locked.source.url())
         };

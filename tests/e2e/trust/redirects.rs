@@ -4,6 +4,7 @@ use serde_json::json;
 use skillfetch_testkit::{Home, Output, Reply, Signer, Site, skill_md};
 
 use super::clone;
+use crate::origins::behind_proxy;
 
 const BARE: &str = "http://shop.test";
 const WWW: &str = "http://www.shop.test";
@@ -20,8 +21,7 @@ fn index_of(base: &str) -> String {
 impl Domain {
     /// One in which the bare name redirects its index to that of `www`.
     fn new() -> Self {
-        let (mut home, proxy) = (crate::home(), Site::start());
-        home.set("HTTP_PROXY", proxy.origin());
+        let (home, proxy) = behind_proxy();
         let domain = Self { home, proxy };
         domain.redirect(&index_of(BARE), &index_of(WWW));
         domain

@@ -216,23 +216,6 @@ fn a_linked_file_does_not_become_the_hashs_when_the_lock_drops_its_url() {
 }
 
 #[test]
-fn nothing_made_of_a_replaced_folder_gets_the_publishers_proof() {
-    let (home, site) = (home(), Site::start());
-    serve(&site, "", &["a"], "Signed.", Some(&Signer::new(1)));
-    home.write(MAIN, skill_md("a", "Unrelated."));
-    home.run(&format!("{} --yes --force", site.origin())).exits(0);
-    home.run("pin a 1").exits(0);
-    home.write(".agents/skills/a/notes.md", "Mine.");
-    home.run("remove a --yes").exits(0);
-    home.run("pin a 3").exits(0);
-    assert_eq!(home.run("list --json").column("skills", "proof"), ["undeclared"]);
-    home.run("sync").exits(0);
-    home.configure("require = 'signature'");
-    home.run("pin a 3").exits(5);
-    home.run("pin a 2").exits(0);
-}
-
-#[test]
 fn an_update_shows_what_the_lock_has_changed_since_the_last_sync() {
     let (author, user, site) = (home(), home(), Site::start());
     let publish = |body: &str, script: &str| {

@@ -75,13 +75,32 @@ fn a_locks_edit_becomes_the_users_own_only_after_a_review() {
     assert_eq!(home.read(MAIN), skill_md("a", "Signed."));
 }
 
-#[test]
-fn a_replaced_folder_comes_back_without_the_proof_of_what_replaced_it() {
+/// A folder of the user's that a signed skill replaced, and that is back as version 1.
+fn with_replaced_folder_pinned() -> (Home, Site) {
     let (home, site) = (home(), Site::start());
     serve(&site, "", &["a"], "Signed.", Some(&Signer::new(1)));
     home.write(MAIN, skill_md("a", "My own work."));
     home.run(&format!("{} --yes --force", site.origin())).exits(0);
     home.run("pin a 1").exits(0);
+    (home, site)
+}
+
+#[test]
+fn nothing_made_of_a_replaced_folder_gets_the_publishers_proof() {
+    let (home, _site) = with_replaced_folder_pinned();
+    home.write(".agents/skills/a/notes.md", "Mine.");
+    home.run("remove a --yes").exits(0);
+    home.run("pin a 3").exits(0);
+    assert_eq!(home.run("list --json").column("skills", "proof"), ["undeclared"]);
+    home.run("sync").exits(0);
+    home.configure("require = 'signature'");
+    home.run("pin a 3").exits(5);
+    home.run("pin a 2").exits(0);
+}
+
+#[test]
+fn a_replaced_folder_comes_back_without_the_proof_of_what_replaced_it() {
+    let (home, _site) = with_replaced_folder_pinned();
     home.run("show a").says("unproven").never_says("verifies");
     home.run("sync").exits(0);
     home.run("sync --require signature").exits(5);

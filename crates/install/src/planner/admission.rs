@@ -4,12 +4,12 @@
 use std::collections::BTreeSet;
 
 use skillfetch_format::{
-    Bundle, Diagnostic, Error, ErrorKind, LocalCase, Publisher, Result, SigningKey, SkillName,
+    Bundle, Diagnostic, Error, ErrorKind, LocalCase, Publisher, Result, SkillName,
 };
 
 use super::Planner;
 use crate::contents::Contents;
-use crate::trust::{self, Knowledge, Refusal, Route, Verdict};
+use crate::trust::{self, Knowledge, Pins, Refusal, Route, Verdict};
 use crate::{Change, Evidence, Record, VersionKind};
 
 /// The bytes that a record's evidence is made from.
@@ -31,8 +31,7 @@ pub(super) struct Admitted {
     verdict: Verdict,
     /// For whom a new key is pinned.
     publisher: Publisher,
-    /// Whose keys it was held to, and what was pinned for each.
-    pins: Vec<(Publisher, Option<SigningKey>)>,
+    pins: Pins,
     is_disabled_by_rule: bool,
 }
 
@@ -77,8 +76,7 @@ impl Planner {
                 && history.parked.is_empty()
                 && state.folders(name).all(|folder| folder.join("SKILL.md").exists()),
         };
-        let known = knowledge.about(name, &record, &evidence, &publishers);
-        let pins = knowledge.pins_about(&record, &publishers);
+        let (known, pins) = knowledge.about(name, &record, &evidence, &publishers);
         let verdict = trust::decide(route, &evidence, &known, &self.policy).map_err(|refusal| {
             // A signature whose files are not here may yet hold, so it is no reason to accept anything.
             if evidence.is_unchecked(&record) && !matches!(refusal, Refusal::OriginLists(_)) {

@@ -132,8 +132,7 @@ impl Transition<'_> {
             self.change.history_before.parked.get(&destination.target).filter(|_| was_locked);
         let parked = parked.map(|parked| self.unpark(parked)).transpose()?.flatten();
         let is_import = self.change.action == Action::Import;
-        let is_ours =
-            |tree: &&Tree| is_import || was_locked && self.is_ours(&destination.target, tree);
+        let is_ours = |tree: &&Tree| is_import || was_locked && self.is_ours(destination, tree);
         let on_disk = destination.found.tree().filter(is_ours).cloned();
         let is_foreign = destination.found != Found::Nothing && on_disk.is_none();
         let on_disk = on_disk.and_then(|tree| self.compare(tree));
@@ -243,7 +242,7 @@ impl Transition<'_> {
 
     /// The lock alone does not make a folder ours, since anyone may have written the lock. Either
     /// this machine placed it, or its SKILL.md is the locked one.
-    fn is_ours(&self, target: &Target, tree: &Tree) -> bool {
+    fn is_ours(&self, destination: &Destination, tree: &Tree) -> bool {
         let Some(before) = &self.change.before else {
             return false;
         };
@@ -253,11 +252,10 @@ impl Transition<'_> {
         };
         let is_skill = tree.file("SKILL.md").is_some();
         // A link may have come since, and lead to any folder of the project.
-        let is_direct = || {
-            let spelled = self.scope.root().join(target.as_str());
-            self.scope.kind().is_global() || self.scope.resolve(target) == Ok(spelled)
-        };
-        self.change.history_before.placed.contains(target) && (is_skill || is_direct())
+        let Destination { target, path, .. } = destination;
+        let is_direct = self.scope.kind().is_global()
+            || path.parent() == Some(&self.scope.root().join(target.as_str()));
+        self.change.history_before.placed.contains(target) && (is_skill || is_direct)
             || is_skill && !differences(before, tree, &self.change.contents).iter().any(is_unlike)
     }
 

@@ -32,6 +32,9 @@ pub(super) enum Locked {
     EnabledUnsigned,
 }
 
+/// Each name whose key a skill may be held to, with the pinned key that covers it.
+pub(crate) type Pins = Vec<(Publisher, Option<SigningKey>)>;
+
 /// All that [`Known`] is drawn from.
 pub(crate) struct Knowledge<'a> {
     pub(crate) pinned_keys: &'a Keys,
@@ -52,7 +55,7 @@ impl Knowledge<'_> {
         record: &Record,
         evidence: &Evidence,
         publishers: &[Publisher],
-    ) -> Known {
+    ) -> (Known, Pins) {
         let of_url = owner_of_url(record, publishers);
         let covering = |keys: &Keys| {
             let own: Vec<_> = publishers.iter().filter_map(|one| keys.covering(one)).collect();
@@ -74,7 +77,7 @@ impl Knowledge<'_> {
         let locked_key = in_lock.filter(|_| !is_as_locked).or(planned);
         let is_signed =
             |locked: &Record| claimed_key(locked).is_some() && locked.file_urls.is_empty();
-        Known {
+        let known = Known {
             name: name.clone(),
             locked_key: locked_key.filter(|_| pinned_keys.is_empty()),
             pinned_keys: pinned_keys.into_iter().chain(of_aliases).collect(),
@@ -88,19 +91,9 @@ impl Knowledge<'_> {
                 Some(_) => Locked::EnabledUnsigned,
             },
             is_on_disk: self.is_on_disk,
-        }
-    }
-
-    /// Each name whose key [`Self::about`] may look up, with the pinned key that covers it.
-    pub(crate) fn pins_about(
-        &self,
-        record: &Record,
-        publishers: &[Publisher],
-    ) -> Vec<(Publisher, Option<SigningKey>)> {
-        let names = publishers.iter().flat_map(Publisher::names).cloned();
-        (names.chain(owner_of_url(record, publishers)))
-            .map(|name| (name.clone(), self.pinned_keys.covering(&name)))
-            .collect()
+        };
+        let names = publishers.iter().flat_map(Publisher::names).chain(&of_url);
+        (known, names.map(|name| (name.clone(), self.pinned_keys.covering(name))).collect())
     }
 }
 

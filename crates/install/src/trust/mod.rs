@@ -16,7 +16,7 @@ mod update;
 pub(crate) use self::decide::{Route, Verdict, decide};
 pub use self::evidence::{Evidence, Uncovered};
 pub(crate) use self::known::{
-    Knowledge, is_allowed_unsigned, is_needed_as_proof, is_unapproved_edit, may_be_users_edit,
+    Knowledge, Pins, is_allowed_unsigned, is_needed_as_proof, is_unapproved_edit, may_be_users_edit,
 };
 pub use self::policy::{DisableUnsigned, Policy};
 pub(crate) use self::refusal::Refusal;
