@@ -380,6 +380,7 @@ fn a_target_that_becomes_a_link_does_not_make_a_folder_ours() {
         "skillfetch.lock",
         home.read("skillfetch.lock").replace("enabled = true", "enabled = false"),
     );
+    assert_eq!(home.run("list --json").column("skills", "state"), ["disabled"]);
     home.run("sync --yes").exits(0);
     assert_eq!(home.files("notes"), ["todo.txt"]);
 }

@@ -1,7 +1,7 @@
 //! Every state that a scope's skills have had, numbered and immutable.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
@@ -11,7 +11,7 @@ use crate::approval::Approval;
 use crate::contents::Contents;
 use crate::difference::{differences, telling_files};
 use crate::tree::Tree;
-use crate::{Difference, Record, Target};
+use crate::{Difference, Record, Scope, Target};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct History {
@@ -160,6 +160,20 @@ impl SkillHistory {
         published.map(|version| compare(&version.record)).fold(compare(locked), |best, other| {
             if other.1.len() < best.1.len() { other } else { best }
         })
+    }
+
+    /// Whether `tree`, found at `path`, is the folder that this machine placed in `target`. A link may
+    /// have come since and lead to any folder of the project, so behind one it must be a skill.
+    pub(crate) fn has_placed(
+        &self,
+        scope: &Scope,
+        target: &Target,
+        path: &Path,
+        tree: &Tree,
+    ) -> bool {
+        let is_direct =
+            scope.kind().is_global() || path.parent() == Some(&scope.root().join(target.as_str()));
+        self.placed.contains(target) && (is_direct || tree.file("SKILL.md").is_some())
     }
 
     /// The version that was placed last.

@@ -103,7 +103,7 @@ impl Installed {
             worst = worst.max(match &found {
                 Found::Folder(tree)
                     if !record.is_enabled()
-                        && (history.placed.contains(&target)
+                        && (history.has_placed(&state.scope, &target, &path, tree)
                             || tree.file("SKILL.md") == record.tree().file("SKILL.md")) =>
                 {
                     SkillState::Unsynced

@@ -251,11 +251,8 @@ impl Transition<'_> {
                 && !matches!(difference.kind, DifferenceKind::LineEndings | DifferenceKind::Mode)
         };
         let is_skill = tree.file("SKILL.md").is_some();
-        // A link may have come since, and lead to any folder of the project.
         let Destination { target, path, .. } = destination;
-        let is_direct = self.scope.kind().is_global()
-            || path.parent() == Some(&self.scope.root().join(target.as_str()));
-        self.change.history_before.placed.contains(target) && (is_skill || is_direct)
+        self.change.history_before.has_placed(self.scope, target, path, tree)
             || is_skill && !differences(before, tree, &self.change.contents).iter().any(is_unlike)
     }
 
