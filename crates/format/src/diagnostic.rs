@@ -161,6 +161,8 @@ named_enum! {
         AmbiguousRef = "ambiguous-ref",
         /// A repository has skills that it lacked at the locked commit.
         NewSkill = "new-skill",
+        /// An agent that the skill is installed for is known to drop it, or to load more than one skill from it.
+        AgentCompatibility = "agent-compatibility",
     }
 }
 

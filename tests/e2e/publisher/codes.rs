@@ -269,7 +269,14 @@ fn the_manual_has_a_row_for_each_code_and_no_other() {
     assert_eq!(triggered, documented);
 
     // The usage error lists every code there is. Some only an install reports.
-    let of_installs = ["cache", "source-layout", "moved-tag", "ambiguous-ref", "new-skill"];
+    let of_installs = [
+        "cache",
+        "source-layout",
+        "moved-tag",
+        "ambiguous-ref",
+        "new-skill",
+        "agent-compatibility",
+    ];
     let error =
         home().run("check . --allow '?' --json").exits(2).json()["error"]["message"].clone();
     let all = error.as_str().unwrap().rsplit(": ").next().unwrap().split(", ");
