@@ -48,19 +48,31 @@ fn every_command_and_flag_is_in_the_docs() {
 }
 
 #[test]
-#[ignore = "needs the corpus in SKILLFETCH_CORPUS"]
-fn the_agents_read_the_folders_of_the_table_beside_the_corpus() {
-    let table = fs_err::read_to_string(skillfetch_testkit::corpus().join("../agents.tsv")).unwrap();
-    let rows: Vec<Vec<&str>> =
-        table.lines().skip(1).map(|line| line.split('\t').collect()).collect();
-    assert_eq!(rows.len(), Agent::all().count());
-    for row in rows {
-        let agent: Agent = row[0].parse().unwrap();
-        assert_eq!(
-            (agent.project_folder(), agent.user_folder(&Environment::new("/", "~")).as_path()),
-            (row[1], Path::new(row[2]))
-        );
+fn the_page_of_agents_gives_the_folders_of_each() {
+    let page = page("docs/agents.md");
+    let rows = page.lines().skip_while(|line| !line.starts_with("|---")).skip(1);
+    let mut ids = Vec::new();
+    for row in rows.take_while(|line| !line.is_empty()) {
+        let cells: Vec<Vec<&str>> =
+            row.split('|').map(|cell| cell.split('`').skip(1).step_by(2).collect()).collect();
+        for id in &cells[1] {
+            let agent: Agent = id.parse().unwrap();
+            assert_eq!(agent.project_folder(), cells[2][0].replace("ID", id));
+            assert_eq!(agent.has_user_folder(), !cells[3].is_empty(), "{id}");
+            for folder in &cells[3] {
+                let (start, below) = folder.split_once('/').unwrap();
+                let (home, moved) = (Path::new(ROOT).join("home"), Path::new(ROOT).join("moved"));
+                let variable = start.strip_prefix('$').map(|name| (name, &moved));
+                let base = if variable.is_some() { &moved } else { &home };
+                let environment = Environment::new(ROOT, &home).with_variables(variable);
+                assert_eq!(agent.user_folder(&environment), base.join(below.replace("ID", id)));
+            }
+            ids.push(agent.to_string());
+        }
     }
+    ids.sort();
+    assert_eq!(ids, Agent::all().map(|agent| agent.to_string()).collect::<Vec<_>>());
+    assert!(page.contains(&format!("the {} ids", ids.len())));
 }
 
 /// The program is the README's, and the library comes from the last commit.

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a test's helper reports by panicking")]
 
 mod add;
+mod agents;
 mod cache;
 mod catalog;
 mod cloned_lock;

@@ -1,9 +1,11 @@
 //! The flags of the commands that install and manage skills.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use clap::Args;
+use clap::builder::{PossibleValue, TypedValueParser};
+use clap::{Arg, Args, Command};
 use skillfetch_lib::{Agent, Error, FilePath, RequiredProof, SkillName};
 
 use super::shared::{
@@ -32,7 +34,7 @@ pub(crate) struct AddArgs {
     #[command(flatten)]
     pub(crate) force: ForceArgs,
     /// Install for these agents, such as claude-code or codex ('*' for all that are set up)
-    #[arg(short, long, value_name = "ID", num_args = 1.., value_delimiter = ',')]
+    #[arg(short, long, value_name = "ID", num_args = 1.., value_delimiter = ',', value_parser = AgentParser)]
     pub(crate) agent: Vec<AgentChoice>,
     /// Changes nothing, since skills are always copied; npm `skills` has this flag
     #[arg(long = "copy", hide = true)]
@@ -62,6 +64,28 @@ impl FromStr for AgentChoice {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         if text == "*" { Ok(Self::EveryOneSetUp) } else { text.parse().map(Self::One) }
+    }
+}
+
+/// Gives the ids to the help and the completions. With clap's own parser of possible values, an
+/// error would list them all.
+#[derive(Clone)]
+struct AgentParser;
+
+impl TypedValueParser for AgentParser {
+    type Value = AgentChoice;
+
+    fn parse_ref(
+        &self,
+        command: &Command,
+        arg: Option<&Arg>,
+        value: &OsStr,
+    ) -> Result<AgentChoice, clap::Error> {
+        AgentChoice::from_str.parse_ref(command, arg, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(Agent::all().map(|agent| PossibleValue::new(agent.id()))))
     }
 }
 

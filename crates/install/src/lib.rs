@@ -51,6 +51,7 @@ pub use unmanaged::Unmanaged;
 // For the sibling crates alone, as is every hidden method. Users are promised only the above.
 #[doc(hidden)]
 pub use self::{
+    agents::Compatibility,
     approver::ApprovedPlan,
     commit::Committed,
     planner::AddOptions,

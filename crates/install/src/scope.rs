@@ -113,10 +113,15 @@ impl Scope {
         self.data_dir().join("history").join(name)
     }
 
-    /// The folder that `agent` reads in this scope.
+    /// The folder that `agent` reads in this scope. It is an error if there is none.
     pub fn target_of(&self, agent: &Agent) -> Result<Target> {
         match self.kind {
             ScopeKind::Project => Ok(Target(agent.project_folder().to_owned())),
+            ScopeKind::User if !agent.has_user_folder() => Err(Error::new(
+                ErrorKind::Usage,
+                format!("`{agent}` has no folder for the user; it reads only a project's skills"),
+            )
+            .with_hint("leave out -g, or name other agents with --agent")),
             ScopeKind::User => self.target_at(&agent.user_folder(&self.environment)),
         }
     }
@@ -131,12 +136,13 @@ impl Scope {
     /// is used only when named.
     #[doc(hidden)]
     pub fn default_agents(&self) -> Vec<Agent> {
-        let project = self.environment.project_root();
-        let is_default = |agent: &Agent| {
-            (self.kind == ScopeKind::User || agent.project_folder().starts_with('.'))
-                && agent.is_set_up(project, &self.environment)
-        };
-        [Agent::UNIVERSAL].into_iter().chain(Agent::all().filter(is_default)).collect()
+        let mut agents = Agent::set_up(self.environment.project_root(), &self.environment);
+        agents.retain(|agent| match self.kind {
+            ScopeKind::Project => agent.project_folder().starts_with('.'),
+            ScopeKind::User => agent.has_user_folder(),
+        });
+        agents.insert(0, Agent::UNIVERSAL);
+        agents
     }
 
     pub(crate) fn target_at(&self, folder: &Path) -> Result<Target> {

@@ -40,7 +40,7 @@ fn skills_are_found_at_any_depth_and_the_best_placed_come_first() {
             "tests/fixtures/e"
         ]
     );
-    home.run("./tree --all --yes").exits(0).never_says("warning");
+    home.run("./tree --all --yes -a cursor").exits(0).never_says("warning");
     assert_eq!(home.files(".agents/skills/b"), ["SKILL.md", "inner/SKILL.md"]);
     home.run("./tree -s broken --yes").exits(1).says("tests/broken/SKILL.md");
 }

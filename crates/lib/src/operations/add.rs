@@ -1,7 +1,9 @@
 //! Planning an add.
 
 use skillfetch_format::{Bundle, Error, ErrorKind, NextStep, Result, SkillName};
-use skillfetch_install::{AddOptions, Overwrite, Planner, Policy, Scope, ScopeKind, Target};
+use skillfetch_install::{
+    AddOptions, Agent, Compatibility, Overwrite, Planner, Policy, Record, Scope, ScopeKind, Target,
+};
 
 use super::collisions::NameCollisions;
 use super::includes::{Failed, prune};
@@ -12,6 +14,7 @@ use crate::{Client, Downloads, Failure, Options, Proposal};
 struct Add {
     options: AddOptions,
     collisions: NameCollisions,
+    compatibility: Compatibility,
     unread_listing: Option<Error>,
 }
 
@@ -33,6 +36,13 @@ impl Add {
         }
         if let Some(remark) = self.collisions.remark_on(&name).filter(|_| is_new) {
             bundle.remark(remark);
+        }
+        let uses_default = is_new && options.targets.is_empty();
+        let wanted = if uses_default { &options.default_targets } else { &options.targets };
+        let targets: Vec<_> = record.into_iter().flat_map(Record::targets).chain(wanted).collect();
+        for warning in self.compatibility.warnings(&bundle, &name, &targets, options.name.is_some())
+        {
+            bundle.remark(warning);
         }
         if is_picked {
             return planner.add(bundle, &options);
@@ -123,12 +133,17 @@ impl Client {
         shared.targets = targets;
         shared.name.clone_from(&options.name);
         shared.asked = Some(downloads.asked.clone());
-        let of_project =
-            self.0.config.project_agents.as_ref().filter(|_| scope.kind() == ScopeKind::Project);
-        shared.default_targets = match of_project.unwrap_or(&self.0.config.agents).as_slice() {
+        let configured = self.configured_agents(scope.kind());
+        shared.default_targets = match configured {
             [] => scope.default_targets()?,
+            // Named folders take their place, so it is no error if one has none in this scope.
+            agents if !shared.targets.is_empty() => {
+                agents.iter().flat_map(|agent| scope.target_of(agent)).collect()
+            }
             agents => agents.iter().map(|agent| scope.target_of(agent)).collect::<Result<_>>()?,
         };
+        let chosen = if shared.targets.is_empty() { configured } else { &options.agents };
+        let compatibility = Compatibility::new(&scope, chosen);
         let mut policy = self.policy(options);
         downloads.accept_listed_names(options, options.name.as_ref(), &mut policy);
         let environment = self.environment().clone();
@@ -139,6 +154,7 @@ impl Client {
             let add = Add {
                 options: shared,
                 collisions,
+                compatibility,
                 unread_listing: downloads.unread_listing.clone(),
             };
             Ok(downloads.propose(planner, |planner, bundle, is_picked| {
@@ -146,6 +162,13 @@ impl Client {
             }))
         })
         .await
+    }
+
+    /// The agents that the configuration names for `scope`, in place of those that are set up.
+    pub(super) fn configured_agents(&self, scope: ScopeKind) -> &[Agent] {
+        let config = &self.0.config;
+        let of_project = config.project_agents.as_ref().filter(|_| scope == ScopeKind::Project);
+        of_project.unwrap_or(&config.agents)
     }
 
     pub(super) fn add_options(&self, options: &Options) -> AddOptions {

@@ -3,7 +3,7 @@
 use skillfetch_format::{
     Diagnostic, Error, ErrorKind, LocalCase, NextStep, Result, SigningKey, SkillName,
 };
-use skillfetch_install::{ScopeKind, SkillState, State};
+use skillfetch_install::{Compatibility, ScopeKind, SkillState, State};
 
 use super::outdated::Goal;
 use crate::review::Draft;
@@ -26,6 +26,7 @@ impl Client {
         let checks = self.compare(locked, Goal::Download, options, consent).await;
         let shared = self.add_options(options);
         let scope = options.scope;
+        let compatibility = Compatibility::new(&self.scope(scope)?, self.configured_agents(scope));
         self.with_planner(self.scope(scope)?, self.policy(options), move |planner| {
             let mut draft = Draft::new(planner, Vec::new());
             let left_alone = (checks.iter().filter(|check| check.download.is_none()))
@@ -76,7 +77,11 @@ impl Client {
                         let mut options = shared.clone();
                         options.name = Some(name.clone());
                         options.asked = Some(record.publisher());
-                        let (bundle, held) = download.into_parts();
+                        let (mut bundle, held) = download.into_parts();
+                        let targets: Vec<_> = record.targets().collect();
+                        for warning in compatibility.warnings(&bundle, &name, &targets, false) {
+                            bundle.remark(warning);
+                        }
                         let outcome = draft.planner.add(bundle, &options);
                         draft.note(name, outcome, Some(held));
                     }
