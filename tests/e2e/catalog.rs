@@ -2,6 +2,7 @@
 
 use skillfetch_testkit::skill_md;
 
+use crate::robustness::run_within;
 use crate::{add_all, home, site_with};
 
 #[test]
@@ -95,4 +96,23 @@ fn a_raised_limit_holds_after_the_install_too() {
     home.run("sync --dry-run").exits(0).says("Wide.").says("uses tools without asking");
     home.configure("");
     home.run("sync --dry-run").exits(0).says("frontmatter that could not be checked");
+}
+
+#[test]
+fn the_catalog_holds_no_more_than_it_shows() {
+    let home = home();
+    let text =
+        format!("---\ndescription: D.\n---\n{}The end.", ("word ".repeat(200) + "\n").repeat(3000));
+    for number in 0..40 {
+        home.write(&format!(".agents/skills/s{number}/SKILL.md"), &text);
+    }
+    for path in ["s0/data.bin", "huge/SKILL.md"] {
+        home.write(&format!(".agents/skills/{path}"), &text);
+        let file =
+            fs_err::OpenOptions::new().write(true).open(home.path(".agents/skills").join(path));
+        file.unwrap().set_len(300 << 20).unwrap();
+    }
+    let catalog = run_within(&home, 64, "catalog --json").exits(0).says("(limit `skill-md-bytes`)");
+    assert_eq!(catalog.column("skills", "name").len(), 40);
+    assert!(run_within(&home, 64, "load s0").exits(0).stdout.contains("The end.\n"));
 }

@@ -1,6 +1,6 @@
 //! Deciding which of the skills on disk a model is shown.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -119,12 +119,12 @@ impl CatalogBuilder {
     pub fn build(self) -> Catalog {
         let mut hidden = Vec::new();
         let mut winners: BTreeMap<String, Skill> = BTreeMap::new();
-        let mut scanned = Vec::new();
+        let mut scanned = HashSet::new();
         // Resolving links takes system calls for each skill, and most locks hide none.
         let hides_any = self.locked.values().any(Option::is_some);
         for (folder, only) in &self.folders {
             let folder = folder.canonicalize().unwrap_or_else(|_| folder.clone());
-            if scanned.contains(&(folder.clone(), only)) {
+            if !scanned.insert((folder.clone(), only)) {
                 continue;
             }
             let mut skills =
@@ -141,23 +141,23 @@ impl CatalogBuilder {
                     )),
                 }
             }
-            let here = self.locked.iter().filter(|(path, _)| {
-                path.parent() == Some(&folder)
-                    && only.as_deref().is_none_or(|only| path.ends_with(only))
-            });
+            // Paths sort by their parts, so all that lie below one follow it.
+            let start = only.as_ref().map_or(folder.clone(), |only| folder.join(only));
+            let here = (self.locked.range(start.clone()..))
+                .take_while(|(path, _)| path.starts_with(&start))
+                .filter(|(path, _)| path.parent() == Some(&folder));
             hidden.extend(
                 here.filter_map(|(path, reason)| Some(Hidden::at(path, path, reason.clone()?))),
             );
-            scanned.push((folder, only));
         }
         let (mut shown, mut user_only) = (Vec::new(), Vec::new());
         let mut known_programs = HashMap::new();
         for skill in winners.into_values() {
             let (programs, variables) =
-                self.surroundings.machine.lacking(skill.skill_md(), &mut known_programs);
+                self.surroundings.machine.lacking(skill.head(), &mut known_programs);
             if !programs.is_empty() || !variables.is_empty() {
                 hidden.push(Hidden::of(&skill, Reason::Lacks { programs, variables }));
-            } else if skill.skill_md().disables_model_invocation() {
+            } else if skill.head().disables_model_invocation() {
                 hidden.push(Hidden::of(&skill, Reason::UserOnly));
                 user_only.push(skill);
             } else {

@@ -19,6 +19,7 @@ mod catalog;
 mod hidden;
 mod load;
 mod machine;
+mod main_file;
 mod platform;
 mod resource;
 mod scan;

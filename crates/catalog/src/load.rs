@@ -23,7 +23,7 @@ impl Catalog {
     /// instructions. Nothing in them is run, `` !`command` `` lines included.
     pub fn load(&self, name: &str, arguments: Option<&str>) -> Result<Loaded> {
         let skill = self.get(name)?;
-        let body = skill.skill_md().body().trim();
+        let body = skill.whole()?.body().trim();
         let growth =
             body.matches("$ARGUMENTS").count().saturating_mul(arguments.map_or(0, str::len));
         self.surroundings

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use skillfetch_format::{ByteSize, Error, ErrorKind, Result};
 
-use crate::scan::read_at_most;
+use crate::main_file::{self, read_within};
 use crate::{Catalog, Skill};
 
 /// The content of a bundled file.
@@ -27,16 +27,25 @@ impl Catalog {
     /// Reads the file `resource` of the skill `name`. A path or a link that leads out of the
     /// skill's folder is refused, as is a file over the [limit](crate::CatalogBuilder::resource_bytes).
     pub fn read_resource(&self, name: &str, resource: &str) -> Result<Resource> {
+        self.read_file_of(self.get(name)?, resource)
+    }
+
+    /// The same for one of its [skills](Self::skills), which spares the search by name.
+    #[doc(hidden)]
+    pub fn read_file_of(&self, skill: &Skill, resource: &str) -> Result<Resource> {
         let limit = self.surroundings.resource_bytes;
-        let bytes = read_at_most(&confine(self.get(name)?, resource)?, limit)
+        let bytes = read_within(&confine(skill, resource)?, limit)
             .map_err(|error| error.context(resource))?;
-        if bytes.len() as u64 > limit {
-            return Err(Error::new(
-                ErrorKind::Limit,
-                format!("{resource} is larger than the limit of {}", ByteSize(limit)),
-            ));
-        }
-        Ok(Resource(bytes))
+        bytes.map(Resource).ok_or_else(|| {
+            let message = format!("{resource} is larger than the limit of {}", ByteSize(limit));
+            Error::new(ErrorKind::Limit, message)
+        })
+    }
+
+    /// The bytes of the SKILL.md of `skill`, as it is on disk now.
+    #[doc(hidden)]
+    pub fn read_skill_md(&self, skill: &Skill) -> Result<Vec<u8>> {
+        main_file::bytes(skill.location(), &self.surroundings.limits)
     }
 }
 

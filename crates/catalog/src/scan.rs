@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
-use std::io::{self, Read as _};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use skillfetch_format::{Error, ErrorKind, Limit, Limits, Result, SkillMd};
+use skillfetch_format::Limits;
 
+use crate::main_file::MainFile;
 use crate::{Hidden, Reason, Skill};
 
 /// How many levels of grouping, as in `skills/vendor/NAME`, are looked through.
@@ -91,47 +92,9 @@ impl Scan<'_> {
             None if depth == 0 && (is_markdown || !path.exists()) => path.clone(),
             None => return,
         };
-        match read(&location, self.limits) {
-            Ok(skill_md) => self.skills.push(Skill::new(path, location, skill_md, self.limits)),
+        match MainFile::read(&location, self.limits) {
+            Ok(main) => self.skills.push(Skill::new(path, location, main, self.limits)),
             Err(error) => self.hidden.push(Hidden::at(&path, &location, Reason::Invalid(error))),
         }
     }
-}
-
-fn read(location: &Path, limits: &Limits) -> Result<SkillMd> {
-    // Dotfile managers link each file to its namesake. Any other link could be a cloned
-    // repository's way of showing the model a file of the user's.
-    if location.is_symlink() {
-        let real = fs_err::canonicalize(location)?;
-        let is_beside = location
-            .parent()
-            .and_then(|folder| folder.canonicalize().ok())
-            .is_some_and(|folder| real.starts_with(folder));
-        let is_namesake = real.file_name() == location.file_name() || real.ends_with("SKILL.md");
-        if !is_beside && !is_namesake {
-            return Err(Error::new(
-                ErrorKind::InvalidContent,
-                "it is a link to a file of another name, outside its folder",
-            ));
-        }
-    }
-    let skill = SkillMd::parse(&read_at_most(location, limits.get(Limit::SkillMdBytes))?, limits)?;
-    if skill.body().trim().is_empty() {
-        return Err(Error::new(
-            ErrorKind::InvalidContent,
-            "no instructions follow the frontmatter",
-        ));
-    }
-    Ok(skill)
-}
-
-/// A regular file's content, or one byte more than `limit` of it. A pipe would block for ever.
-pub(crate) fn read_at_most(path: &Path, limit: u64) -> Result<Vec<u8>> {
-    let metadata = fs_err::metadata(path)?;
-    if !metadata.is_file() {
-        return Err(Error::new(ErrorKind::InvalidContent, "it is not a regular file"));
-    }
-    let mut bytes = Vec::with_capacity(usize::try_from(metadata.len().min(limit)).unwrap_or(0) + 1);
-    fs_err::File::open(path)?.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }

@@ -142,7 +142,7 @@ impl<A: ScriptApprover> Scripts<A> {
             interpreter: self.interpreter(&path).map_err(|error| error.context(script))?,
             script: path,
             arguments: arguments.to_vec(),
-            variables: skill.skill_md().requirements().environment,
+            variables: skill.head().requirements().environment,
         };
         if self.approver.approve(&request).await != Decision::Approve {
             return Err(Error::new(

@@ -71,7 +71,7 @@ impl Catalog {
 
 /// The words of `asked` that `skill` has, each with the weight of the best place that has it.
 fn weights(skill: &Skill, asked: &HashSet<String>) -> HashMap<String, f64> {
-    let main = skill.skill_md();
+    let main = skill.head();
     let labels = [main.tags(), main.domains(), main.triggers()].concat();
     let label_words = labels.iter().flat_map(|label| match label.strip_prefix("file-type:") {
         Some(pattern) => file_types(pattern).collect::<Vec<_>>(),

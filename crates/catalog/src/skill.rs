@@ -3,16 +3,19 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use skillfetch_format::{Limit, Limits, MAX_NAME_LENGTH, SkillMd, visible};
+use skillfetch_format::{Limit, Limits, MAX_NAME_LENGTH, Result, SkillMd, visible};
 
-/// One skill of a [`Catalog`](crate::Catalog), with its SKILL.md as it was at the scan.
+use crate::main_file::MainFile;
+
+/// One skill of a [`Catalog`](crate::Catalog), with its SKILL.md as it was at the scan. The
+/// instructions of a file over 64 KiB are read only when they are first asked for.
 #[derive(Clone, Debug)]
 pub struct Skill {
     name: String,
     /// Its own folder, or its file in the flat layout.
     entry: PathBuf,
     location: PathBuf,
-    main: Arc<SkillMd>,
+    main: Arc<MainFile>,
     pub(crate) max_files: usize,
 }
 
@@ -23,10 +26,11 @@ pub(crate) fn entry_name(entry: &Path) -> String {
 }
 
 impl Skill {
-    pub(crate) fn new(entry: PathBuf, location: PathBuf, main: SkillMd, limits: &Limits) -> Self {
+    pub(crate) fn new(entry: PathBuf, location: PathBuf, main: MainFile, limits: &Limits) -> Self {
         let is_usable =
             |name: &&str| name.chars().count() <= MAX_NAME_LENGTH && visible(name) == *name;
-        let name = main.name().filter(is_usable).map_or_else(|| entry_name(&entry), str::to_owned);
+        let name =
+            main.head().name().filter(is_usable).map_or_else(|| entry_name(&entry), str::to_owned);
         let max_files = usize::try_from(limits.get(Limit::Files)).unwrap_or(usize::MAX);
         Self { name, entry, location, main: Arc::new(main), max_files }
     }
@@ -38,7 +42,7 @@ impl Skill {
 
     /// When to use it.
     pub fn description(&self) -> &str {
-        self.main.description()
+        self.head().description()
     }
 
     /// Where its SKILL.md is.
@@ -46,9 +50,20 @@ impl Skill {
         &self.location
     }
 
-    /// Its SKILL.md.
+    /// Its SKILL.md. If that is over 64 KiB, the first call reads the instructions. Should its frontmatter
+    /// have changed since the scan, this has only their start, and [`load`](crate::Catalog::load) fails.
     pub fn skill_md(&self) -> &SkillMd {
-        &self.main
+        self.whole().unwrap_or(self.head())
+    }
+
+    /// Its frontmatter, perhaps without the instructions.
+    #[doc(hidden)]
+    pub fn head(&self) -> &SkillMd {
+        self.main.head()
+    }
+
+    pub(crate) fn whole(&self) -> Result<&SkillMd> {
+        self.main.whole(&self.location)
     }
 
     /// Its own folder. A skill in the flat layout has none, and so no bundled files.

@@ -1,5 +1,7 @@
 //! The catalog's skills, as the extension `io.modelcontextprotocol/skills` serves them.
 
+use std::borrow::Cow;
+
 use rmcp::ErrorData;
 use rmcp::model::{
     JsonObject, ListSkillsResult, MetaObject, Resource, ResourceContents, SKILL_MD,
@@ -7,7 +9,7 @@ use rmcp::model::{
 };
 use serde::Deserialize as _;
 use skillfetch_lib::catalog::{Catalog, Skill};
-use skillfetch_lib::{Code, Digest, Error, ErrorKind, Result};
+use skillfetch_lib::{Code, Digest, Error, ErrorKind, Result, SkillMd};
 
 use crate::resource;
 use crate::text::line;
@@ -59,20 +61,24 @@ pub(crate) fn read(catalog: &Catalog, uri: &str) -> Result<ResourceContents, Err
 }
 
 fn manifest(catalog: &Catalog, skill: &Skill) -> Result<Manifest> {
-    let frontmatter = frontmatter(skill)?;
+    let main = catalog.read_skill_md(skill)?;
+    let frontmatter = frontmatter(skill, &main)?;
     let paths: Vec<String> = [SKILL_MD.to_owned()].into_iter().chain(skill.files()).collect();
     if paths.len() > MAX_FILES {
         return Err(Error::new(ErrorKind::Limit, format!("it has over {MAX_FILES} files")));
     }
     let (mut files, mut total) = (Vec::new(), 0);
     for path in &paths {
-        let bytes = bytes_of(catalog, skill, path)?;
+        let bytes = match path.as_str() {
+            SKILL_MD => Cow::Borrowed(&main),
+            _ => Cow::Owned(bytes_of(catalog, skill, path)?),
+        };
         let size = bytes.len() as u64;
         total += size;
         if total > MAX_BYTES {
             return Err(Error::new(ErrorKind::Limit, format!("it has over {MAX_BYTES} bytes")));
         }
-        let digest = format!("sha256:{}", Digest::of(&bytes));
+        let digest = format!("sha256:{}", Digest::of(&*bytes));
         files.push(SkillResource::new(resource::uri(skill, path), digest, size));
     }
     let manifest =
@@ -82,28 +88,23 @@ fn manifest(catalog: &Catalog, skill: &Skill) -> Result<Manifest> {
     Ok(manifest)
 }
 
-/// A host compares this with its own reading of the file, so what we had to repair will not do.
-fn frontmatter(skill: &Skill) -> Result<SkillFrontmatter> {
-    let repair = skill.skill_md().diagnostics().iter().find(|remark| {
-        matches!(
-            remark.code(),
-            Code::InvalidYaml | Code::TextBeforeFrontmatter | Code::DescriptionComment
-        )
-    });
-    match repair {
-        Some(repair) => Err(nonconforming(repair)),
-        None => {
-            SkillFrontmatter::deserialize(skill.skill_md().frontmatter()).map_err(nonconforming)
-        }
+/// A host compares this with its own reading of the file `main`, so what we had to repair will not do.
+fn frontmatter(skill: &Skill, main: &[u8]) -> Result<SkillFrontmatter> {
+    let repair = (skill.head().diagnostics().iter())
+        .find(|remark| matches!(remark.code(), Code::InvalidYaml | Code::TextBeforeFrontmatter));
+    if let Some(repair) = repair {
+        return Err(nonconforming(repair));
     }
+    SkillFrontmatter::deserialize(SkillMd::plain_frontmatter(main).map_err(nonconforming)?)
+        .map_err(nonconforming)
 }
 
 fn bytes_of(catalog: &Catalog, skill: &Skill, path: &str) -> Result<Vec<u8>> {
     // On disk the main file may be `skill.md`, or `NAME.md` in the flat layout.
     if path == SKILL_MD {
-        return Ok(fs_err::read(skill.location())?);
+        return catalog.read_skill_md(skill);
     }
-    Ok(catalog.read_resource(skill.name(), path)?.bytes().to_vec())
+    Ok(catalog.read_file_of(skill, path)?.bytes().to_vec())
 }
 
 fn nonconforming(cause: impl std::fmt::Display) -> Error {

@@ -32,7 +32,7 @@ pub(crate) fn resolve<'a>(catalog: &'a Catalog, uri: &str) -> Option<(&'a Skill,
 /// The root must end in the frontmatter's name. Where the catalog knows the skill by another, to
 /// tell two apart, that one is the prefix.
 fn root(skill: &Skill) -> impl Iterator<Item = &str> {
-    let declared = skill.skill_md().name().filter(|declared| *declared != skill.name());
+    let declared = skill.head().name().filter(|declared| *declared != skill.name());
     [skill.name()].into_iter().chain(declared)
 }
 

@@ -284,6 +284,41 @@ fn the_extension_serves_conforming_skills_and_names_the_others() {
     }
 }
 
+#[test]
+fn frontmatter_is_sent_as_a_yaml_parser_reads_it() {
+    let home = home();
+    let mut session = Session::start(&home, "");
+    let mut served = |lines: &str| {
+        home.write(".agents/skills/a/SKILL.md", format!("---\nname: a\n{lines}\n---\nBody."));
+        session.request("skills/list", json!({}))["result"]["skills"][0]["frontmatter"].clone()
+    };
+    for (written, read) in [
+        ("1.10", json!(1.1)),
+        ("'1.10'", json!("1.10")),
+        ("!!str 1.10", json!("1.10")),
+        ("1.2.3", json!("1.2.3")),
+        ("0x1F", json!(31)),
+        ("0o17", json!(15)),
+        ("007", json!(7.0)),
+        ("+1", json!(1)),
+        ("1e3", json!(1000.0)),
+        ("1_000", json!("1_000")),
+        ("0X1F", json!("0X1F")),
+        ("True", json!(true)),
+        ("yes", json!("yes")),
+        ("~", json!(null)),
+        ("2026-01-02", json!("2026-01-02")),
+        ("[&v 2.50, {1: *v}]", json!([2.5, {"1": 2.5}])),
+    ] {
+        let expected = json!({"name": "a", "description": "D.", "version": read});
+        assert_eq!(served(&format!("description: D.\nversion: {written}")), expected, "{written}");
+    }
+    assert_eq!(served("description: Use #expect")["description"], "Use");
+    for unsendable in ["description: D.\nversion: .inf", "description: 1.10", "description: a: b"] {
+        assert_eq!(served(unsendable), json!(null), "{unsendable}");
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn terminating_the_server_ends_its_scripts() {

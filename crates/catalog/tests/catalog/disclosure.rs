@@ -111,3 +111,28 @@ fn neither_a_description_nor_arguments_can_grow_without_bound() {
     assert!(catalog.to_xml().contains(&format!(">{}…<", "é".repeat(1024))));
     assert_eq!(catalog.load("a", Some(&"x".repeat(5000))).unwrap_err().kind(), ErrorKind::Limit);
 }
+
+#[test]
+fn the_instructions_of_a_large_skill_are_read_when_it_is_loaded() {
+    let disk = Disk::new();
+    let write = |name: &str, fields: &str, line: &str| {
+        let text = format!("---\ndescription: D.\n{fields}\n---\n{}End.", line.repeat(20_000));
+        disk.write(&format!("skills/{name}/SKILL.md"), text);
+    };
+    write("changed", "", "Früher.\n");
+    write("edited", "", "Früher.\n");
+    write("late-body", "", "    \n");
+    write("long-head", &format!("notes: {}", "x".repeat(20_000)), "Früher.\n");
+    let catalog = disk.builder().build();
+    write("changed", "disable-model-invocation: true", "Früher.\n");
+    write("edited", "", "Später.\n");
+
+    let body = |line: &str| format!("{}End.", line.repeat(20_000));
+    for (name, expected) in
+        [("edited", body("Später.\n")), ("late-body", body("")), ("long-head", body("Früher.\n"))]
+    {
+        assert!(catalog.load(name, None).unwrap().instructions() == expected, "{name}");
+        assert!(catalog.get(name).unwrap().skill_md().body().trim() == expected, "{name}");
+    }
+    assert_eq!(catalog.load("changed", None).unwrap_err().kind(), ErrorKind::Conflict);
+}

@@ -5,11 +5,11 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Number, Value};
 use serde_saphyr::granit_parser::{ErrorKind, Event, Parser, StructureStyle};
-use serde_saphyr::{ExternalMessageSource, NonFiniteFloatPolicy, Spanned};
+use serde_saphyr::{ExternalMessageSource, NonFiniteFloatPolicy, Options, Spanned};
 
-use super::Frontmatter;
+use super::{Frontmatter, SkillMd, split};
 use crate::diagnostic::Position;
-use crate::text::excerpt;
+use crate::text::{decode_text, excerpt};
 use crate::{Code, Diagnostic};
 
 /// The budget is fixed: it guards the parser, and real frontmatter comes nowhere near it.
@@ -29,19 +29,7 @@ enum Node {
 /// Parses a mapping that starts on `first_line` of its file. A breach of the budget has
 /// [`Code::Limit`], and any other failure [`Code::InvalidYaml`].
 pub(super) fn parse(yaml: &str, first_line: usize) -> Result<Frontmatter, Diagnostic> {
-    let options = serde_saphyr::options! {
-        strict_booleans: true,
-        with_snippet: false,
-        non_finite_float_policy: NonFiniteFloatPolicy::AsString,
-        budget: serde_saphyr::budget! {
-            max_depth: MAX_DEPTH,
-            max_aliases: MAX_ALIASES,
-            // It would refuse the last alias that the count above allows.
-            enforce_alias_anchor_ratio: false,
-            max_nodes: MAX_NODES,
-            max_total_scalar_bytes: MAX_TEXT_BYTES,
-        },
-    };
+    let options = options(NonFiniteFloatPolicy::AsString);
     let line_in_file = |line: u64| first_line + usize::try_from(line).unwrap_or(1).max(1) - 1;
     let root: Node = serde_saphyr::from_str_with_options(yaml, options).map_err(|error| {
         let position = error.location().map_or(Position::line(first_line), |location| Position {
@@ -67,6 +55,37 @@ pub(super) fn parse(yaml: &str, first_line: usize) -> Result<Frontmatter, Diagno
         }
     }
     Ok(frontmatter)
+}
+
+impl SkillMd {
+    /// The frontmatter of a file that [parses](Self::parse), as a YAML 1.2 parser reads it: `1.10` is
+    /// the number 1.1, and nothing is repaired. A value that JSON lacks, such as `.inf`, is an error.
+    #[doc(hidden)]
+    pub fn plain_frontmatter(bytes: &[u8]) -> Result<Value, Diagnostic> {
+        let text = decode_text(bytes).replace("\r\n", "\n");
+        let parts = split(&text, &mut Vec::new())?;
+        let mut options = options(NonFiniteFloatPolicy::Reject);
+        // In YAML 1.2, `1_000` and `0X1F` are text.
+        options.allow_numeric_underscores = false;
+        options.lowercase_radix_prefixes_only = true;
+        serde_saphyr::from_str_with_options(parts.yaml, options).map_err(|error| describe(&error))
+    }
+}
+
+fn options(non_finite_floats: NonFiniteFloatPolicy) -> Options {
+    serde_saphyr::options! {
+        strict_booleans: true,
+        with_snippet: false,
+        non_finite_float_policy: non_finite_floats,
+        budget: serde_saphyr::budget! {
+            max_depth: MAX_DEPTH,
+            max_aliases: MAX_ALIASES,
+            // It would refuse the last alias that the count above allows.
+            enforce_alias_anchor_ratio: false,
+            max_nodes: MAX_NODES,
+            max_total_scalar_bytes: MAX_TEXT_BYTES,
+        },
+    }
 }
 
 fn describe(error: &serde_saphyr::Error) -> Diagnostic {
