@@ -311,3 +311,17 @@ fn an_import_only_adds_to_a_folder() {
     assert_eq!(home.read(".agents/skills/a/metadata.json/.mine"), "Mine.");
     assert_eq!(["own.sh", "script.sh"].map(|name| mode_in_a(&home, name)), [0o700, 0o700]);
 }
+
+#[test]
+fn a_folder_over_the_limit_on_a_skill_is_refused_before_it_is_read() {
+    let home = home();
+    write_skills(&home, &["mine/a", "mine/b", ".agents/skills/a", ".agents/skills/b"]);
+    let record = json!({"source": "./mine", "sourceType": "local"});
+    write_npm_lock(&home, &json!({"a": record, "b": record}));
+    home.configure("[limits]\nunpacked-bytes = 1000");
+    home.write(".agents/skills/a/data/large.bin", [0; 1000]);
+    home.write(".agents/skills/b/node_modules/large.bin", [0; 1000]);
+    home.run("import --yes").exits(1).says("(limit `unpacked-bytes`)").says("move the large files");
+    assert_eq!(home.run("list --json").column("skills", "name"), ["b"]);
+    assert!(home.exists(".agents/skills/a/data/large.bin"));
+}

@@ -3,7 +3,7 @@
 mod records;
 mod survey;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use skillfetch_fetch::Download;
 use skillfetch_format::{Entry, Error, ErrorKind, Publisher, Result, SkillName, Source, TreePath};
@@ -107,9 +107,9 @@ impl Import<'_> {
             skills.iter().map(|skill| skill.trace.path.clone()).collect();
         let folders = folders.unwrap_or_default();
         let offer = self.client.discover_in(&self.sources, source, &folders, consent).await?;
-        let mut entries = Vec::new();
+        let (index, mut entries) = (OfferIndex::of(&offer), Vec::new());
         for skill in skills {
-            entries.push(match entry_of(&offer, skill) {
+            entries.push(match index.entry_of(skill) {
                 Ok(entry) => Ok(as_copied(&offer, entry, &skill.copy).await),
                 Err(error) => Err(error),
             });
@@ -129,12 +129,30 @@ impl Import<'_> {
     }
 }
 
-fn entry_of<'a>(offer: &'a Offer, skill: &Candidate) -> Result<&'a Entry> {
-    let mut all = offer.skills().iter().chain(offer.listing().unlisted());
-    let is_in_place = |entry: &&Entry| {
-        entry.subtree().is_some_and(|at| Some(&at.path) == skill.trace.path.as_ref())
-    };
-    all.find(is_in_place).map_or_else(|| offer.find(&skill.listed_as), Ok)
+/// Finds each of many skills in an offer without going through all of it.
+struct OfferIndex<'a> {
+    offer: &'a Offer,
+    by_path: HashMap<&'a str, &'a Entry>,
+    /// A name that several skills have has none.
+    by_name: HashMap<&'a str, Option<&'a Entry>>,
+}
+
+impl<'a> OfferIndex<'a> {
+    fn of(offer: &'a Offer) -> Self {
+        let all = offer.skills().iter().chain(offer.listing().unlisted());
+        let by_path = all.rev().filter_map(|entry| Some((entry.subtree()?.path.as_str(), entry)));
+        let mut by_name = HashMap::new();
+        for entry in offer.skills() {
+            by_name.entry(entry.name()).and_modify(|only| *only = None).or_insert(Some(entry));
+        }
+        Self { offer, by_path: by_path.collect(), by_name }
+    }
+
+    fn entry_of(&self, skill: &Candidate) -> Result<&'a Entry> {
+        let in_place = skill.trace.path.as_ref().and_then(|path| self.by_path.get(path.as_str()));
+        (in_place.copied().or_else(|| *self.by_name.get(skill.listed_as.as_str())?))
+            .map_or_else(|| self.offer.find(&skill.listed_as), Ok)
+    }
 }
 
 fn explain_gone(error: Error) -> Error {

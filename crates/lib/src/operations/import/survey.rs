@@ -1,8 +1,11 @@
 //! Matching the folders that no lock of ours knows with other installers' records.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
-use skillfetch_format::{Diagnostic, Error, ErrorKind, LocalCase, Result, SkillName};
+use skillfetch_format::{
+    Diagnostic, Error, ErrorKind, Limit, Limits, LocalCase, Result, SkillName, is_local_clutter,
+};
 use skillfetch_install::{ScopeKind, State, Target, Unmanaged};
 
 use super::records::{Records, Trace};
@@ -43,15 +46,14 @@ impl Survey {
         let mut of_npm = records.of_npm()?;
         let by_folder: BTreeMap<String, String> =
             of_npm.keys().map(|name| (folder_key(name), name.clone())).collect();
-        for name in
-            names.iter().filter(|name| unmanaged.iter().all(|one| one.name != name.as_str()))
-        {
+        let present: BTreeSet<&str> = unmanaged.iter().map(|one| one.name.as_str()).collect();
+        for name in names.iter().filter(|name| !present.contains(name.as_str())) {
             let error = Error::new(ErrorKind::UnknownSkill, "no unmanaged skill has that name")
                 .with_hint("`skillfetch list` shows them");
             survey.failures.push(Failure::new(name, error));
         }
-        unmanaged
-            .retain(|one| names.is_empty() || names.iter().any(|name| one.name == name.as_str()));
+        let wanted: BTreeSet<&str> = names.iter().map(SkillName::as_str).collect();
+        unmanaged.retain(|one| wanted.is_empty() || wanted.contains(one.name.as_str()));
         let mut has_links = false;
         for skill in unmanaged {
             let of_gh = skill.paths.iter().find_map(|path| records.of_gh(path));
@@ -70,7 +72,9 @@ impl Survey {
                 ));
                 continue;
             };
-            match trace.and_then(|trace| Candidate::of(state, &skill, listed_as, trace)) {
+            match trace
+                .and_then(|trace| Candidate::of(state, &skill, listed_as, trace, records.limits))
+            {
                 Ok(candidate) => {
                     has_links |= skill.paths.len() > skill.targets.len();
                     survey.candidates.push(candidate);
@@ -102,7 +106,13 @@ impl Survey {
 }
 
 impl Candidate {
-    fn of(state: &State, skill: &Unmanaged, listed_as: String, trace: Trace) -> Result<Self> {
+    fn of(
+        state: &State,
+        skill: &Unmanaged,
+        listed_as: String,
+        trace: Trace,
+        limits: &Limits,
+    ) -> Result<Self> {
         let name = skill.name.parse().map_err(|error: Error| {
             Error::new(ErrorKind::InvalidState, error.to_string())
                 .with_hint(format!("add it from {}, and delete this folder", trace.source))
@@ -112,8 +122,35 @@ impl Candidate {
             return Err(Error::new(ErrorKind::Conflict, message)
                 .with_hint(format!("delete the link, and add it from {}", trace.source)));
         };
+        for target in &skill.targets {
+            check_size(&state.resolve(target)?.join(&skill.name), limits)?;
+        }
         let folder = state.resolve(target)?.join(&skill.name);
         let copy = Copy { folder, path: trace.path.clone(), tree_id: trace.tree_id };
         Ok(Self { name, listed_as, targets: skill.targets.clone(), copy, trace })
     }
+}
+
+/// The files that the user has added are locked and reviewed as a part of the skill, so a folder is
+/// held to the limit on a download, before any of it is read.
+fn check_size(folder: &Path, limits: &Limits) -> Result<()> {
+    let (mut total, mut prefixes) = (0_u64, vec![String::new()]);
+    while let Some(prefix) = prefixes.pop() {
+        for entry in fs_err::read_dir(folder.join(&prefix)).into_iter().flatten().flatten() {
+            let path = format!("{prefix}{}", entry.file_name().to_string_lossy());
+            if is_local_clutter(&path, |path| folder.join(path).exists()) {
+                continue;
+            }
+            match entry.metadata()? {
+                found if found.is_dir() => prefixes.push(path + "/"),
+                found => total = total.saturating_add(found.len()),
+            }
+        }
+    }
+    if total <= limits.get(Limit::UnpackedBytes) {
+        return Ok(());
+    }
+    Err(limits.exceeded(Limit::UnpackedBytes).context(folder.display()).with_hint(
+        "move the large files out of it, or raise `unpacked-bytes` under [limits] in the configuration",
+    ))
 }
