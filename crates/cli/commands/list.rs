@@ -26,17 +26,12 @@ pub(super) async fn run(scope: ScopeArgs, context: &Context) -> Result<Report> {
             &skills.iter().map(|skill| row(skill, context)).collect::<Vec<_>>(),
         ));
     }
-    context.printer.out(skills.iter().filter_map(|Listed { skill, shadows, .. }| {
-        let note = format!(
-            "the project's {} shadows the user's, from {}",
-            skill.name(),
-            shadows.as_ref()?
-        );
-        Some(labelled(BOLD, "note", note))
-    }));
-    let describe = |Listed { skill, loads, shadows, .. }: &Listed| {
+    let notes = skills.iter().flat_map(precedence);
+    context.printer.out(notes.map(|note| labelled(BOLD, "note", note)));
+    let describe = |Listed { skill, loads, shadows, shadowed_for, .. }: &Listed| {
         let mut json = render::json::installed(skill);
         json["loads"] = json!(loads);
+        json["shadowed_for"] = json!(shadowed_for);
         json["shadows"] = json!(
             shadows
                 .as_ref()
@@ -46,6 +41,10 @@ pub(super) async fn run(scope: ScopeArgs, context: &Context) -> Result<Report> {
     };
     context.printer.out((!skills.is_empty() && !unmanaged.is_empty()).then(Line::new));
     show_unmanaged(&unmanaged, context);
+    // The JSON has every file of every skill, and reads each SKILL.md once more.
+    if !context.global.json {
+        return Ok(Report::printed());
+    }
     let describe_unmanaged = |skill: &Unmanaged| {
         let paths: Vec<_> = skill.paths.iter().map(|path| path.to_string_lossy()).collect();
         json!({"name": skill.name, "scope": skill.scope, "paths": paths})
@@ -54,6 +53,20 @@ pub(super) async fn run(scope: ScopeArgs, context: &Context) -> Result<Report> {
         "skills": skills.iter().map(describe).collect::<Vec<_>>(),
         "unmanaged": unmanaged.iter().map(describe_unmanaged).collect::<Vec<_>>(),
     })))
+}
+
+/// Which of two skills with one name is loaded. That is known only of our catalog and of some agents.
+fn precedence(Listed { skill, shadows, shadowed_for, .. }: &Listed) -> Vec<String> {
+    let name = skill.name();
+    let in_catalog = shadows.iter().map(|publisher| {
+        format!(
+            "in `catalog` and `mcp`, the project's {name} shadows the user's, from {publisher}; \
+             an agent that reads the folders itself has its own order"
+        )
+    });
+    let for_agents = (shadowed_for.iter())
+        .map(|agent| format!("{agent} loads the user's {name}, not the project's"));
+    in_catalog.chain(for_agents).collect()
 }
 
 fn show_unmanaged(skills: &[Unmanaged], context: &Context) {

@@ -4,7 +4,7 @@ use serde_json::json;
 use skillfetch_testkit::{Site, skill_md};
 
 use super::{CLAUDE, SHARED, installed, publish_each, run_without_effect, states};
-use crate::{add_all, home};
+use crate::{add_all, home, site_with};
 
 #[test]
 fn list_shows_both_scopes_and_what_is_shadowed() {
@@ -27,6 +27,37 @@ fn list_shows_both_scopes_and_what_is_shadowed() {
 
     home.run("disable tides").exits(0);
     home.run("list").never_says("shadows");
+}
+
+#[test]
+fn list_states_precedence_only_as_it_holds_for_the_agent() {
+    let (for_claude, in_catalog) = ("claude-code loads the user's a", "shadows the user's");
+    for (project, user, is_overridden, shadows) in [
+        ("claude-code", "claude-code", true, false),
+        ("claude-code codex", "claude-code", true, true),
+        ("claude-code", "codex", false, true),
+        ("codex", "claude-code codex", false, true),
+    ] {
+        let (home, site) = (home(), site_with(&["a"]));
+        home.run(&format!("{} --yes -a {project}", site.origin())).exits(0);
+        home.run(&format!("{} --yes -g -a {user}", site.origin())).exits(0);
+        let text =
+            home.run("list").exits(0).stdout.split_whitespace().collect::<Vec<_>>().join(" ");
+        assert_eq!(
+            [text.contains(for_claude), text.contains(in_catalog)],
+            [is_overridden, shadows]
+        );
+        assert_eq!(text.contains("in `catalog` and `mcp`"), shadows);
+        let skill = &home.run("list --json").json()["skills"][0];
+        assert_eq!(
+            skill["shadowed_for"],
+            json!(Vec::from_iter(is_overridden.then_some("claude-code")))
+        );
+        assert_eq!(skill["shadows"].is_object(), shadows);
+
+        home.run("disable -g a").exits(0);
+        home.run("list").never_says("note");
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use skillfetch_format::{Error, ErrorKind, Publisher, Result, SkillName};
-use skillfetch_install::{Installed, ScopeKind, State, Unmanaged, Version};
+use skillfetch_install::{Agent, Installed, Record, ScopeKind, State, Target, Unmanaged, Version};
 
 use crate::Client;
 
@@ -16,8 +16,11 @@ pub struct Listed {
     pub skill: Installed,
     /// How often it was loaded through a catalog.
     pub loads: u64,
-    /// For a project's skill that hides the user's of the same name, the publisher of that one.
+    /// For a project's skill that hides the user's of the same name in a catalog, the publisher of
+    /// that one. There is none if the skill is only installed for agents that prefer the user's.
     pub shadows: Option<Publisher>,
+    /// For a project's skill, the agents that it is installed for and that load the user's instead.
+    pub shadowed_for: Vec<Agent>,
 }
 
 /// The versions that this machine has of one skill.
@@ -38,27 +41,54 @@ impl Client {
     /// The installed skills of `scope`, or of both scopes with the project's first.
     pub async fn list(&self, scope: Option<ScopeKind>) -> Result<Vec<Listed>> {
         let mut skills = Vec::new();
-        if scope != Some(ScopeKind::User) {
-            skills = self.inspect(ScopeKind::Project, Vec::new()).await?;
+        for kind in scope.map_or(vec![ScopeKind::Project, ScopeKind::User], |kind| vec![kind]) {
+            skills.extend(self.inspect(kind, Vec::new()).await?);
         }
-        skills.extend(self.inspect(ScopeKind::User, Vec::new()).await?);
-        let is_seen_in =
-            |skill: &Installed, scope| skill.scope() == scope && skill.record().is_enabled();
-        let users: HashMap<SkillName, Publisher> = (skills.iter())
-            .filter(|skill| is_seen_in(skill, ScopeKind::User))
-            .map(|skill| (skill.name().clone(), skill.record().publisher()))
+        let names: Vec<SkillName> = (skills.iter())
+            .filter(|skill| skill.scope() == ScopeKind::Project)
+            .map(|skill| skill.name().clone())
             .collect();
-        let usage = self.usage();
-        let listed = |skill: Installed| Listed {
-            loads: skill.folders().iter().map(|folder| usage.loads(&folder.path)).sum(),
-            shadows: users
-                .get(skill.name())
-                .filter(|_| is_seen_in(&skill, ScopeKind::Project))
-                .cloned(),
-            skill,
+        let of_same_name = move |state: &State| {
+            let enabled = |name| {
+                let record = state.record(&name).ok().filter(|record| record.is_enabled())?.clone();
+                Some((name, record))
+            };
+            Ok(names.into_iter().filter_map(enabled).collect::<HashMap<_, _>>())
         };
-        skills.retain(|skill| scope.is_none_or(|scope| skill.scope() == scope));
+        let users = self.with_state(ScopeKind::User, of_same_name).await?;
+        let preferring =
+            if users.is_empty() { Vec::new() } else { self.agents_that_prefer_user_skills()? };
+        let usage = self.usage();
+        let listed = |skill: Installed| {
+            let record = skill.record();
+            let users = (users.get(skill.name()))
+                .filter(|_| skill.scope() == ScopeKind::Project && record.is_enabled());
+            let has = |record: &Record, target| record.targets().any(|own| own == target);
+            let (shadowed_for, overridden): (Vec<Agent>, Vec<&Target>) = (preferring.iter())
+                .filter(|(_, [in_project, of_user])| {
+                    has(record, in_project) && users.is_some_and(|users| has(users, of_user))
+                })
+                .map(|(agent, [in_project, _])| (agent.clone(), in_project))
+                .unzip();
+            let wins_somewhere = record.targets().any(|target| !overridden.contains(&target));
+            Listed {
+                loads: skill.folders().iter().map(|folder| usage.loads(&folder.path)).sum(),
+                shadows: users.filter(|_| wins_somewhere).map(Record::publisher),
+                shadowed_for,
+                skill,
+            }
+        };
         Ok(skills.into_iter().map(listed).collect())
+    }
+
+    /// Each with the folder that it reads in the project, and that of the user.
+    fn agents_that_prefer_user_skills(&self) -> Result<Vec<(Agent, [Target; 2])>> {
+        let (project, user) = (self.scope(ScopeKind::Project)?, self.scope(ScopeKind::User)?);
+        let with_folders = |agent: Agent| {
+            let folders = [project.target_of(&agent).ok()?, user.target_of(&agent).ok()?];
+            Some((agent, folders))
+        };
+        Ok(Agent::all().filter(Agent::prefers_user_skills).filter_map(with_folders).collect())
     }
 
     /// The skills in agents' folders that no lock knows, of `scope` or of both scopes.
@@ -96,7 +126,7 @@ impl Client {
             let versions = state.versions(&name).to_vec();
             let is_pinned = match state.record(&name) {
                 Err(error) if versions.is_empty() => return Err(error),
-                record => record.is_ok_and(skillfetch_install::Record::is_pinned),
+                record => record.is_ok_and(Record::is_pinned),
             };
             Ok(History { scope, versions, active: state.active_version(&name), is_pinned })
         })
