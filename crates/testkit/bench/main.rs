@@ -14,8 +14,10 @@ mod install;
 mod measure;
 mod prose;
 mod server;
+mod stress;
 mod web;
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum};
@@ -27,6 +29,15 @@ struct Arguments {
     /// The hosts of the crawls beside the peers
     #[arg(long, default_value_t = 20_000)]
     hosts: u32,
+    /// The program of the stress part [default: the skillfetch beside this one]
+    #[arg(long)]
+    binary: Option<PathBuf>,
+    /// Run only the stress cases whose title holds this
+    #[arg(long, default_value = "", hide_default_value = true)]
+    case: String,
+    /// Divide the sizes of the stress cases by this
+    #[arg(long, default_value = "1")]
+    shrink: NonZeroUsize,
     /// Be the bare reqwest loop, for this list and the ca.pem in the current folder
     #[arg(long, hide = true)]
     bare_loop: Option<PathBuf>,
@@ -37,6 +48,7 @@ enum Part {
     Install,
     Latency,
     Growth,
+    Stress,
     Git,
     Curl,
     Scrapy,
@@ -47,7 +59,10 @@ enum Part {
 }
 
 fn main() {
-    let Arguments { parts, hosts, bare_loop } = Arguments::parse();
+    let Arguments { parts, hosts, binary, case, shrink, bare_loop } = Arguments::parse();
+    // Each command runs in a folder of its own.
+    let binary =
+        binary.map_or_else(measure::skillfetch, |path| fs_err::canonicalize(path).unwrap());
     assert!(hosts > 0 && hosts % 100 == 0, "--hosts takes a multiple of 100");
     if let Some(list) = bare_loop {
         return bare::run(&list);
@@ -57,6 +72,7 @@ fn main() {
             Part::Install => install::beside_npm(),
             Part::Latency => install::with_latency(),
             Part::Growth => install::growth(),
+            Part::Stress => stress::run(&binary, &case, shrink.get()),
             Part::Git => git::beside_npm(),
             Part::Curl => crawl::beside_curl(hosts),
             Part::Scrapy => crawl::beside_scrapy(hosts),

@@ -31,20 +31,33 @@ pub(crate) struct Cost {
     pub(crate) mebibytes: f64,
 }
 
-/// Runs the program of `home`, which must succeed. GNU time stands in between, because a direct
-/// child would be charged with our own peak memory.
+/// Runs the program of `home`, which must succeed.
 pub(crate) fn run(home: &Home, arguments: &str) -> Cost {
+    let (cost, output) = attempt(home, None, arguments);
+    output.exits(0);
+    cost
+}
+
+/// Runs the program of `home`, after a shell has run `limits`. GNU time stands in between, because
+/// a direct child would be charged with our own peak memory.
+pub(crate) fn attempt(home: &Home, limits: Option<&str>, arguments: &str) -> (Cost, Output) {
     let mut time = Command::new("/usr/bin/time");
     time.args(["-f", "%U %S %M", "-o"]).arg(home.path("/cost.txt"));
+    if let Some(limits) = limits {
+        time.args(["/bin/sh", "-c", &format!(r#"{limits} && exec "$@""#), "sh"]);
+    }
     let mut command = home.command_under(time, arguments);
     command.stdout(Stdio::null());
     let start = Instant::now();
     let output = command.output().unwrap();
     let seconds = start.elapsed().as_secs_f64();
-    Output::new(arguments, &output).exits(0);
-    let figures: Vec<f64> =
-        home.read("/cost.txt").split_whitespace().map(|figure| figure.parse().unwrap()).collect();
-    Cost { seconds, cpu_seconds: figures[0] + figures[1], mebibytes: figures[2] / 1024.0 }
+    // After a failure, a line about it comes first.
+    let report = home.read("/cost.txt");
+    let figures = report.lines().last().unwrap().split_whitespace();
+    let figures: Vec<f64> = figures.map(|figure| figure.parse().unwrap()).collect();
+    let cost =
+        Cost { seconds, cpu_seconds: figures[0] + figures[1], mebibytes: figures[2] / 1024.0 };
+    (cost, Output::new(arguments, &output))
 }
 
 /// The CPU time of this process, which is that of its server while a contender runs.
