@@ -1,6 +1,6 @@
 //! The one owner of the terminal. Results go to stdout; everything else goes to stderr.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::io::{self, IsTerminal as _, Write as _};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -21,6 +21,7 @@ use crate::line::{BOLD, CYAN, GREEN, Line, RED, YELLOW, truncate};
 const MAX_ALIKE: usize = 3;
 /// Prose is hard to read in longer lines.
 const MAX_COLUMNS: usize = 100;
+const BATCH_BYTES: usize = 64 << 10;
 
 #[derive(Clone)]
 pub(crate) struct Printer {
@@ -37,6 +38,8 @@ struct Shared {
     started: usize,
     ended: usize,
     lost_output: Option<io::Error>,
+    /// A command opens a scope more than once, and finds the same trouble each time.
+    remarks: HashSet<String>,
 }
 
 impl Printer {
@@ -83,7 +86,8 @@ impl Printer {
     /// A result, unless JSON takes its place.
     pub(crate) fn out(&self, lines: impl IntoIterator<Item = Line>) {
         if !self.is_json {
-            self.out_raw(&join(lines, columns(terminal_size::terminal_size_of(io::stdout()))));
+            let columns = columns(terminal_size::terminal_size_of(io::stdout()));
+            in_batches(lines, columns, |text| self.out_raw(text));
         }
     }
 
@@ -112,7 +116,7 @@ impl Printer {
 
     /// What the user must see: errors, and whatever a question is about.
     pub(crate) fn tell(&self, lines: impl IntoIterator<Item = Line>) {
-        self.write_stderr(&join(lines, Self::columns()));
+        in_batches(lines, Self::columns(), |text| self.write_stderr(text));
     }
 
     /// A question, with the cursor left behind it.
@@ -194,7 +198,14 @@ impl Printer {
     /// Shows what the library is doing.
     pub(crate) fn event(&self, event: Event<'_>) {
         match event {
-            Event::Remark { remark, .. } => self.diagnostics([remark]),
+            Event::Remark { remark, .. } => {
+                let is_new = self.shared().remarks.insert(remark.to_string());
+                self.diagnostics(is_new.then_some(remark));
+            }
+            Event::Waiting { path, .. } => self.status(
+                "Waiting",
+                format_args!("for another process to release the lock on {}", path.display()),
+            ),
             Event::Discovering { source, .. } => self.discovering(source),
             Event::DownloadStarted { .. } => self.downloading(1, 0),
             Event::DownloadEnded { .. } => self.downloading(0, 1),
@@ -276,8 +287,17 @@ fn columns(size: Option<(terminal_size::Width, terminal_size::Height)>) -> Optio
     size.map(|(width, _)| usize::from(width.0).min(MAX_COLUMNS))
 }
 
-fn join(lines: impl IntoIterator<Item = Line>, columns: Option<usize>) -> String {
-    lines.into_iter().map(|line| line.render(columns) + "\n").collect()
+/// Renders `lines` and hands them to `write` bit by bit, so that a long output is never held whole.
+fn in_batches(lines: impl IntoIterator<Item = Line>, columns: Option<usize>, write: impl Fn(&str)) {
+    let mut text = String::new();
+    for line in lines {
+        text.push_str(&line.render(columns));
+        text.push('\n');
+        if text.len() >= BATCH_BYTES {
+            write(&std::mem::take(&mut text));
+        }
+    }
+    write(&text);
 }
 
 /// A line such as `Installed 2 skills`.

@@ -78,7 +78,7 @@ fn plan(state: State, command: usize, root: &Path) {
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let scope = Scope::new(ScopeKind::Project, &ENVIRONMENT).unwrap();
     let object = lay_out(bytes, &scope);
-    if let Ok(state) = State::open(&scope).inspect_err(check_error) {
+    if let Ok(state) = State::open(&scope, &|_| ()).inspect_err(check_error) {
         plan(state, bytes.len(), scope.root());
     }
     object.into_iter().try_for_each(fs_err::remove_file).unwrap();

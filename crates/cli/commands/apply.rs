@@ -1,9 +1,11 @@
 //! The end that all changing commands share: review, confirm, commit, report.
 
+use std::path::{Path, PathBuf};
+
 use skillfetch_format::ByteSize;
 use skillfetch_lib::{
     Approver, Client, Confirmation, Decision, Diagnostic, ErrorKind, Failure, Outcome, Plan,
-    Proposal, Review,
+    Proposal, Review, ScopeKind,
 };
 
 use crate::args::ConfirmArgs;
@@ -39,6 +41,10 @@ impl Apply<'_> {
     /// `failures` arose before the plan.
     pub(super) async fn run_after(self, proposal: Proposal, mut failures: Vec<Failure>) -> Report {
         let (printer, review) = (&self.context.printer, proposal.review());
+        let elsewhere = self.project_elsewhere(proposal.plan());
+        if let Some(root) = elsewhere.as_ref().filter(|_| self.confirm.is_some()) {
+            printer.status("Project:", root.display());
+        }
         failures.extend_from_slice(&review.failures);
         printer.diagnostics(&review.diagnostics);
         for failure in &failures {
@@ -69,7 +75,7 @@ impl Apply<'_> {
         }
         match self.client.install(proposal, &mut Reviewer { apply: &self, review: &review }).await {
             Ok(outcome) => {
-                self.show_outcome(&review, &outcome, &failures);
+                self.show_outcome(&review, &outcome, &failures, elsewhere.as_deref());
                 report(!review.is_empty(), outcome.remarks())
             }
             Err(error)
@@ -79,6 +85,14 @@ impl Apply<'_> {
             }
             Err(error) => report(false, &[]).failed(error),
         }
+    }
+
+    /// The project that `plan` changes, if that is not the current folder. Its folders are shown from there.
+    fn project_elsewhere(&self, plan: &Plan) -> Option<PathBuf> {
+        let (scope, here) = (plan.scope(), &self.context.environment);
+        let is_elsewhere =
+            scope.kind() == ScopeKind::Project && here.project_root() != here.current_dir();
+        (is_elsewhere && !plan.is_empty()).then(|| scope.root().to_owned())
     }
 
     fn show_dry_run(&self, review: &Review) {
@@ -92,7 +106,13 @@ impl Apply<'_> {
         }
     }
 
-    fn show_outcome(&self, review: &Review, outcome: &Outcome, failures: &[Failure]) {
+    fn show_outcome(
+        &self,
+        review: &Review,
+        outcome: &Outcome,
+        failures: &[Failure],
+        project: Option<&Path>,
+    ) {
         let printer = &self.context.printer;
         // A command that asks nothing has shown no review.
         for skill in review.skills.iter().filter(|_| self.confirm.is_none()) {
@@ -106,6 +126,9 @@ impl Apply<'_> {
             return;
         }
         let mut what = extent(review);
+        if let Some(project) = project {
+            what = format!("{what} in {}", project.display());
+        }
         if outcome.freed_bytes() > 0 {
             what = format!("{what}, freeing {}", ByteSize(outcome.freed_bytes()));
         }

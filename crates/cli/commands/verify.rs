@@ -5,9 +5,12 @@ use skillfetch_lib::{DifferenceKind, Folder, Installed, Result, SkillState};
 
 use crate::args::NamesArgs;
 use crate::context::Context;
-use crate::line::{Line, RED, YELLOW, count};
+use crate::line::{DIM, Line, RED, YELLOW, count};
 use crate::printer::{labelled, status};
 use crate::report::Report;
+
+/// A `node_modules` has thousands; the JSON lists them all.
+const MAX_CACHE_FILES: usize = 10;
 
 pub(super) async fn run(args: NamesArgs, context: &Context) -> Result<Report> {
     let (printer, scope) = (&context.printer, args.scope.kind());
@@ -31,6 +34,7 @@ pub(super) async fn run(args: NamesArgs, context: &Context) -> Result<Report> {
                     difference.path
                 ))
             }));
+            printer.out(caches(skill, folder));
             folder.error.iter().for_each(|error| printer.error(error));
         }
     }
@@ -78,6 +82,7 @@ pub(super) async fn run(args: NamesArgs, context: &Context) -> Result<Report> {
             "path": folder.path.to_string_lossy(),
             "present": folder.is_present,
             "differences": folder.differences,
+            "caches": folder.caches,
             "error": folder.error,
         })
     };
@@ -92,4 +97,12 @@ pub(super) async fn run(args: NamesArgs, context: &Context) -> Result<Report> {
         json!({"scope": scope, "skills": skills.iter().map(describe).collect::<Value>()}),
     )
     .exit_at_least((differing > 0).into()))
+}
+
+fn caches(skill: &Installed, folder: &Folder) -> Vec<Line> {
+    let row = |text: String| Line::of(DIM, "cache").pad_to(14).plain(text);
+    let shown = folder.caches.iter().take(MAX_CACHE_FILES);
+    let paths = shown.map(|path| format!("{}/{}/{path}", folder.target, skill.name()));
+    let more = folder.caches.len().saturating_sub(MAX_CACHE_FILES);
+    paths.chain((more > 0).then(|| format!("and {more} more"))).map(row).collect()
 }

@@ -3,18 +3,23 @@
 use skillfetch_format::{ByteSize, decode_text};
 use skillfetch_lib::{Diff, DiffLine, FileDiff, FilePath, SkillName};
 
-use crate::line::{BOLD, CYAN, DIM, GREEN, Line, PLAIN, RED};
+use crate::line::{BOLD, CYAN, DIM, GREEN, Line, PLAIN, RED, YELLOW};
 
 /// Nobody reads more of a binary than this, and a large one would flood the terminal for minutes.
 const MAX_HEX_BYTES: usize = 64 * 1024;
 
 /// Every line has a gutter, so that a file cannot pose as our own output.
-pub(crate) fn file(skill: &SkillName, path: &FilePath, bytes: &[u8]) -> Vec<Line> {
+pub(crate) fn file(
+    skill: &SkillName,
+    path: &FilePath,
+    bytes: &[u8],
+) -> impl Iterator<Item = Line> + use<> {
     let mut lines = vec![
         Line::new(),
         Line::of(BOLD, format_args!("{skill}/{path}"))
             .styled(DIM, format_args!("  {}", ByteSize(bytes.len() as u64))),
     ];
+    let mut text = String::new();
     if path.holds_binary(bytes) {
         lines.extend(bytes.chunks(16).take(MAX_HEX_BYTES / 16).enumerate().map(|(row, chunk)| {
             let digits: Vec<String> = chunk.iter().map(|byte| format!("{byte:02x}")).collect();
@@ -33,13 +38,16 @@ pub(crate) fn file(skill: &SkillName, path: &FilePath, bytes: &[u8]) -> Vec<Line
             )
         }));
     } else {
-        let text = decode_text(bytes);
-        lines.extend(text.lines().zip(1..).map(|(line, number): (&str, usize)| {
-            Line::of(DIM, format_args!("{number:4} │ ")).hang().plain(line)
-        }));
+        text = decode_text(bytes).into_owned();
     }
-    lines.push(Line::new());
-    lines
+    // Made one by one, since a line takes many times the memory of its text.
+    let mut start = 0;
+    let numbered = (1..).map_while(move |number: usize| {
+        let line = text[start..].split_inclusive('\n').next()?;
+        start += line.len();
+        Some(Line::of(DIM, format_args!("{number:4} │ ")).hang().plain(line.lines().next()?))
+    });
+    lines.into_iter().chain(numbered).chain([Line::new()])
 }
 
 pub(super) fn diff(file: &FileDiff) -> Vec<Line> {
@@ -55,6 +63,7 @@ pub(super) fn diff(file: &FileDiff) -> Vec<Line> {
             DiffLine::Context(text) => signed(PLAIN, ' ', text),
             DiffLine::Removed(text) => signed(RED, '-', text),
             DiffLine::Added(text) => signed(GREEN, '+', text),
+            DiffLine::Cut => indent().styled(YELLOW, line),
             hunk => indent().styled(CYAN, hunk),
         })),
         sentence => lines.push(indent().styled(DIM, sentence)),

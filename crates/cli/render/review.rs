@@ -10,21 +10,17 @@ use super::fields::Fields;
 use super::{content, place};
 use crate::line::{BOLD, DIM, GREEN, Line, PLAIN, RED, YELLOW, count, version};
 
-pub(crate) fn review(review: &Review, is_verbose: bool) -> Vec<Line> {
-    let mut lines = Vec::new();
-    for skill in review.skills_by_attention() {
-        lines.push(Line::new());
-        lines.extend(block(skill, is_verbose));
-    }
-    for project in &review.abandoned_projects {
-        lines.extend([
-            Line::new(),
-            Line::of(BOLD, project.display())
-                .styled(DIM, "  no longer exists; all its history goes"),
-        ]);
-    }
-    lines.push(Line::new());
-    lines
+/// Nothing is made before it is asked for, so a review that is not shown costs no diff.
+pub(crate) fn review(review: &Review, is_verbose: bool) -> impl Iterator<Item = Line> {
+    let skills = review.skills_by_attention().into_iter().flat_map(move |skill| {
+        let diffs = skill.changes.iter().flat_map(content::diff);
+        [Line::new()].into_iter().chain(block(skill, is_verbose)).chain(diffs)
+    });
+    let projects = review.abandoned_projects.iter().flat_map(|project| {
+        let name = Line::of(BOLD, project.display());
+        [Line::new(), name.styled(DIM, "  no longer exists; all its history goes")]
+    });
+    skills.chain(projects).chain([Line::new()])
 }
 
 fn block(skill: &SkillReview, is_verbose: bool) -> Vec<Line> {
@@ -62,7 +58,6 @@ fn block(skill: &SkillReview, is_verbose: bool) -> Vec<Line> {
     fields.add("into", skill.destinations.iter().map(|destination| folder(skill, destination)));
     fields.findings(YELLOW, "findings", findings(false));
     remarks(skill, is_verbose, &mut fields);
-    fields.0.extend(skill.changes.iter().flat_map(content::diff));
     fields.0
 }
 

@@ -33,6 +33,16 @@ impl Digest {
         }
     }
 
+    /// Hashes `chunks`, one after the other.
+    #[doc(hidden)]
+    pub fn of_chunks<E>(chunks: impl Iterator<Item = Result<Vec<u8>, E>>) -> Result<Self, E> {
+        let mut hasher = Sha256::new();
+        for chunk in chunks {
+            hasher.update(chunk?);
+        }
+        Ok(Self(hasher.finalize().into()))
+    }
+
     /// The first twelve hex digits.
     pub fn short(&self) -> String {
         hex::encode(&self.0[..6])

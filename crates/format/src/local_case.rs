@@ -44,5 +44,13 @@ named_enum! {
         InTheWay = "in-the-way",
         /// A folder that is imported is not exactly what its source has.
         Imported = "imported",
+        /// An interrupted command cannot be finished or undone yet.
+        NotRecovered = "not-recovered",
+        /// The user's own files in the history are damaged, and cannot be brought back.
+        Damaged = "damaged",
+        /// The folder of an agent that is set up cannot be used, and is passed over.
+        SkippedFolder = "skipped-folder",
+        /// The project is the home, so its folders are the user's own.
+        HomeAsProject = "home-as-project",
     }
 }

@@ -2,7 +2,7 @@
 
 use skillfetch_format::{Decision, Error, ErrorKind, Result};
 
-use crate::{Committed, Plan, commit};
+use crate::{Committed, OnWait, Plan, commit};
 
 /// Whoever decides whether a plan is carried out; usually a person. There is no default one.
 pub trait Approver {
@@ -56,7 +56,7 @@ impl ApprovedPlan {
 
     /// Carries the plan out, whole or not at all. It fails if what the plan assumed no longer
     /// holds. This blocks.
-    pub fn commit(self) -> Result<Committed> {
-        commit::run(self.0)
+    pub fn commit(self, on_wait: OnWait<'_>) -> Result<Committed> {
+        commit::run(self.0, on_wait)
     }
 }

@@ -9,7 +9,7 @@ use skillfetch_format::{
 };
 
 use crate::approval::fingerprint;
-use crate::contents::Contents;
+use crate::contents::{Blob, Contents};
 use crate::history::{Parked, SkillHistory};
 use crate::keys::KeyPin;
 use crate::tree::{Found, Tree};
@@ -130,6 +130,19 @@ pub struct FileChange {
     pub new: Option<Bytes>,
 }
 
+/// A [`FileChange`] whose contents are not read yet.
+#[derive(Clone, Debug)]
+pub struct ChangedFile {
+    /// Its path in the skill.
+    pub path: FilePath,
+    /// Whether the locked skill has it.
+    pub existed: bool,
+    /// Its locked content, if it existed and this machine has a copy.
+    pub old: Option<Blob>,
+    /// Its new content, unless it goes.
+    pub new: Option<Blob>,
+}
+
 /// What a plan does to one skill.
 #[derive(Debug)]
 pub struct Change {
@@ -153,6 +166,8 @@ pub struct Change {
     pub(crate) contents: Contents,
     /// The trees that the history must have whole once this is committed.
     pub(crate) kept_trees: Vec<Tree>,
+    /// Whether it stores files of a disabled skill that the history has lost.
+    pub(crate) repairs_objects: bool,
 }
 
 impl Change {
@@ -183,6 +198,7 @@ impl Change {
             remarks: Vec::new(),
             contents,
             kept_trees: Vec::new(),
+            repairs_objects: false,
         }
     }
 
@@ -288,9 +304,28 @@ impl Change {
         self.contents.read(*self.after.as_ref()?.files().get(path)?).ok()
     }
 
+    /// How many bytes those are.
+    #[doc(hidden)]
+    pub fn size_of(&self, path: &FilePath) -> Option<usize> {
+        self.contents.size(*self.after.as_ref()?.files().get(path)?)
+    }
+
     /// The files whose content or execute bit differs from the locked skill's. A download is
     /// compared with the version that was placed last, so that a lock that has moved hides nothing.
     pub fn file_changes(&self) -> Vec<FileChange> {
+        let read = |blob: Option<Blob>| blob?.read();
+        let change = |ChangedFile { path, existed, old, new }| FileChange {
+            path,
+            existed,
+            old: read(old),
+            new: read(new),
+        };
+        self.changed_files().into_iter().map(change).collect()
+    }
+
+    /// The same files as [`file_changes`](Self::file_changes), none of which is read.
+    #[doc(hidden)]
+    pub fn changed_files(&self) -> Vec<ChangedFile> {
         let (Some(before), Some(after)) = (&self.before, &self.after) else {
             return Vec::new();
         };
@@ -302,11 +337,13 @@ impl Change {
             (record.files().get(path).copied(), record.is_executable(path))
         };
         let changed = paths.into_iter().filter(|path| state(before, path) != state(after, path));
-        let change = |path: &FilePath| FileChange {
+        let blob =
+            |record: &Record, path: &FilePath| self.contents.blob(*record.files().get(path)?);
+        let change = |path: &FilePath| ChangedFile {
             path: path.clone(),
             existed: before.files().contains_key(path),
-            old: before.files().get(path).and_then(|digest| self.contents.read(*digest).ok()),
-            new: self.read(path),
+            old: blob(before, path),
+            new: blob(after, path),
         };
         changed.map(change).collect()
     }
@@ -330,6 +367,7 @@ impl Change {
             && old.unsigned_from == new.unsigned_from
             && self.forgotten_versions().next().is_none()
             && self.new_key.is_none()
+            && !self.repairs_objects
             && self.destinations.iter().all(|destination| destination.effect() == Effect::Keep)
     }
 }

@@ -1,13 +1,17 @@
 //! How a folder differs from what the lock records.
 
 use std::fmt;
+use std::io::{self, BufRead, Read as _};
 
 use serde::Serialize;
 use skillfetch_format::{Digest, FilePath, named_enum, with_lf_endings};
 
 use crate::Record;
 use crate::contents::Contents;
+use crate::tool_cache::ToolCaches;
 use crate::tree::{Node, Tree};
+
+const CHUNK_BYTES: u64 = 64 << 10;
 
 named_enum! {
     /// How one file differs.
@@ -49,6 +53,7 @@ impl fmt::Display for Difference {
     }
 }
 
+/// What using the skill has left in its folder is no difference; see [`ToolCaches`].
 pub(crate) fn differences(record: &Record, found: &Tree, contents: &Contents) -> Vec<Difference> {
     let expected = record.tree();
     let changed = expected.nodes.iter().filter_map(|(path, node)| {
@@ -60,10 +65,7 @@ pub(crate) fn differences(record: &Record, found: &Tree, contents: &Contents) ->
             ) => match () {
                 () if sha256 == locked && (mode ^ locked_mode) & 0o100 == 0 => return None,
                 () if sha256 == locked => DifferenceKind::Mode,
-                () if contents
-                    .read(*sha256)
-                    .is_ok_and(|bytes| is_with_other_endings(&bytes, *locked)) =>
-                {
+                () if is_with_other_endings(contents, *sha256, *locked) => {
                     DifferenceKind::LineEndings
                 }
                 () => DifferenceKind::Modified,
@@ -73,8 +75,10 @@ pub(crate) fn differences(record: &Record, found: &Tree, contents: &Contents) ->
         Some(Difference { path: path.clone(), kind })
     });
     let added = found.nodes.keys().filter(|path| !expected.nodes.contains_key(*path));
+    let caches = ToolCaches::new(&expected, found);
     changed
         .chain(added.map(|path| Difference { path: path.clone(), kind: DifferenceKind::Added }))
+        .filter(|difference| !caches.hold(&difference.path))
         .collect()
 }
 
@@ -87,19 +91,61 @@ pub(crate) fn telling_files<'a>(
     contents: &'a Contents,
 ) -> impl Iterator<Item = &'a FilePath> {
     let is_telling = |(path, sha256): &(&FilePath, &Digest)| {
-        let is_alike = |file: Digest| {
-            file == **sha256
-                || contents.read(file).is_ok_and(|bytes| is_with_other_endings(&bytes, **sha256))
-        };
+        let is_alike =
+            |file: Digest| file == **sha256 || is_with_other_endings(contents, file, **sha256);
         let (of_other, file) = (other.files().get(*path).copied(), found.file(path.as_str()));
         of_other != Some(**sha256) && file != of_other && file.is_some_and(is_alike)
     };
     record.files().iter().filter(is_telling).map(|(path, _)| path)
 }
 
-pub(crate) fn is_with_other_endings(bytes: &[u8], locked: Digest) -> bool {
-    let with_lf = with_lf_endings(bytes);
-    Digest::of(&with_lf) == locked
-        || Digest::of(with_lf.split(|byte| *byte == b'\n').collect::<Vec<_>>().join(&b"\r\n"[..]))
-            == locked
+/// Whether the content `found` is `locked` once all its lines end in LF, or all in CRLF.
+pub(crate) fn is_with_other_endings(contents: &Contents, found: Digest, locked: Digest) -> bool {
+    [&b"\n"[..], b"\r\n"].into_iter().any(|ending| {
+        (contents.open(found)).is_some_and(|reader| {
+            hash_with_endings(reader, ending).is_ok_and(|hash| hash == locked)
+        })
+    })
+}
+
+fn hash_with_endings(mut reader: impl BufRead, ending: &[u8]) -> io::Result<Digest> {
+    let mut next = || {
+        let mut chunk = Vec::new();
+        reader.by_ref().take(CHUNK_BYTES).read_to_end(&mut chunk)?;
+        // A CRLF must not be cut in two.
+        if chunk.ends_with(b"\r") && reader.fill_buf()?.starts_with(b"\n") {
+            reader.read_until(b'\n', &mut chunk)?;
+        }
+        let with_lf = with_lf_endings(&chunk);
+        let lines: Vec<&[u8]> = with_lf.split(|byte| *byte == b'\n').collect();
+        Ok((!chunk.is_empty()).then(|| lines.join(ending)))
+    };
+    Digest::of_chunks(std::iter::from_fn(|| next().transpose()))
+}
+
+/// Whether `folder` has the SKILL.md of `record`, with any line endings and mode.
+pub(crate) fn has_skill_md_of(record: &Record, folder: &Tree, contents: &Contents) -> bool {
+    let both = folder.file("SKILL.md").zip(record.files().get(&FilePath::skill_md()));
+    both.is_some_and(|(found, locked)| {
+        found == *locked || is_with_other_endings(contents, found, *locked)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_ending_at_the_edge_of_a_chunk_is_one_ending() {
+        let start = "x".repeat(usize::try_from(CHUNK_BYTES).unwrap() - 1);
+        for (rest, ending, expected) in [
+            ("\r\ny\n", "\n", "\ny\n"),
+            ("\r\ny\n", "\r\n", "\r\ny\r\n"),
+            ("\r\r\n", "\n", "\r\n"),
+            ("\r", "\n", "\r"),
+        ] {
+            let hash = hash_with_endings(format!("{start}{rest}").as_bytes(), ending.as_bytes());
+            assert_eq!(hash.unwrap(), Digest::of(format!("{start}{expected}")), "{rest:?}");
+        }
+    }
 }

@@ -107,11 +107,26 @@ impl Environment {
     }
 
     /// The nearest folder upwards that has `skillfetch.lock` or `.git`, or else the current one.
+    /// The search never reaches the home from below it, nor goes beyond it.
     pub fn project_root(&self) -> &Path {
         let is_root = |folder: &&Path| {
             [LOCK_FILE, ".git"].iter().any(|marker| folder.join(marker).symlink_metadata().is_ok())
         };
-        self.current_dir.ancestors().find(is_root).unwrap_or(&self.current_dir)
+        self.up_to_home(&self.current_dir).find(is_root).unwrap_or(&self.current_dir)
+    }
+
+    /// `folder` and those above it, short of the home.
+    #[doc(hidden)]
+    pub fn up_to_home<'a>(&self, folder: &'a Path) -> impl Iterator<Item = &'a Path> + use<'a> {
+        let home = folder.ancestors().position(|folder| self.is_home(folder));
+        folder.ancestors().take(home.map_or(usize::MAX, |levels| levels.max(1)))
+    }
+
+    /// Whether `folder` is the home, by any path.
+    #[doc(hidden)]
+    pub fn is_home(&self, folder: &Path) -> bool {
+        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        real(folder) == real(&self.home)
     }
 }
 

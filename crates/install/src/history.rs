@@ -261,11 +261,9 @@ impl SkillHistory {
         self.parked.values().filter(is_own).count()
     }
 
-    /// Every tree that must stay stored.
-    pub(crate) fn trees(&self) -> impl Iterator<Item = Digest> {
-        self.versions
-            .iter()
-            .map(|version| version.tree)
-            .chain(self.parked.values().map(|parked| parked.tree))
+    /// Every tree that must stay stored, with the record that it started as.
+    pub(crate) fn trees(&self) -> impl Iterator<Item = (Digest, Option<&Record>)> {
+        let parked = self.parked.values().map(|parked| (parked.tree, parked.base.as_ref()));
+        self.versions.iter().map(|version| (version.tree, Some(&version.record))).chain(parked)
     }
 }

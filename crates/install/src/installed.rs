@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use bytes::Bytes;
 use skillfetch_format::{
-    Error, ErrorKind, FilePath, Limits, Result, SkillMd, SkillName, decode_text, estimate_tokens,
-    named_enum,
+    Error, ErrorKind, FilePath, Limit, Limits, Result, SkillMd, SkillName, decode_text,
+    estimate_tokens, named_enum,
 };
 
 use crate::contents::Contents;
-use crate::difference::differences;
+use crate::difference::{differences, has_skill_md_of};
+use crate::tool_cache::ToolCaches;
 use crate::tree::{Found, Tree};
 use crate::{Difference, DifferenceKind, Evidence, Record, ScopeKind, State, Target};
 
@@ -42,6 +43,8 @@ pub struct Folder {
     pub is_present: bool,
     /// How it differs from the lock. For a disabled skill, every file in it is an added one.
     pub differences: Vec<Difference>,
+    /// The files that tools such as Python have made or rewritten in it. They are no differences.
+    pub caches: Vec<String>,
     /// Why it could not be compared.
     pub error: Option<Error>,
 }
@@ -83,7 +86,7 @@ impl Installed {
         let mut is_behind_lock = !state.records_on_disk(name).is_ok_and(|held| held == [record]);
         let mut worst = SkillState::Intact;
         let history = state.history.of(name);
-        for (target, location) in state.locations.distinct(record.targets())? {
+        for (target, location) in state.locations.copies(record.targets(), name)? {
             let path = location.join(name.as_str());
             let (found, error) = match Found::at(&path) {
                 Ok(found) => (found, None),
@@ -91,12 +94,12 @@ impl Installed {
             };
             let tree = found.tree().cloned().unwrap_or_default();
             contents.add_folder(&path, &tree);
+            let published = if record.is_enabled() { record.tree() } else { Tree::default() };
+            let caches = ToolCaches::new(&published, &tree);
             let differences = match record.is_enabled() {
                 _ if error.is_some() => Vec::new(),
                 true => differences(record, &tree, &contents),
-                false => tree
-                    .nodes
-                    .keys()
+                false => (tree.nodes.keys().filter(|path| !caches.hold(path)))
                     .map(|path| Difference { path: path.clone(), kind: DifferenceKind::Added })
                     .collect(),
             };
@@ -104,7 +107,7 @@ impl Installed {
                 Found::Folder(tree)
                     if !record.is_enabled()
                         && (history.has_placed(&state.scope, &target, &path, tree)
-                            || tree.file("SKILL.md") == record.tree().file("SKILL.md")) =>
+                            || has_skill_md_of(record, tree, &contents)) =>
                 {
                     SkillState::Unsynced
                 }
@@ -118,7 +121,7 @@ impl Installed {
                 },
             });
             if let Some(parked) = history.parked.get(&target).filter(|_| !record.is_enabled()) {
-                let tree = contents.read_tree(parked.tree).ok();
+                let tree = contents.read_tree_of(parked.tree, record).ok();
                 is_behind_lock |= tree.as_ref().is_some_and(|tree| {
                     history.compare_parked(parked, record, tree, &contents).0 != record
                 });
@@ -131,6 +134,7 @@ impl Installed {
                 path,
                 is_present: found != Found::Nothing,
                 differences,
+                caches: caches.files().cloned().collect(),
                 error,
             });
         }
@@ -219,14 +223,26 @@ impl Installed {
         self.contents.read(self.shown.file(path.as_str())?).ok()
     }
 
+    /// How many bytes those are.
+    #[doc(hidden)]
+    pub fn size_of(&self, path: &FilePath) -> Option<usize> {
+        self.contents.size(self.shown.file(path.as_str())?)
+    }
+
     /// Its present SKILL.md, if that can be read.
     pub fn skill_md(&self) -> Option<SkillMd> {
-        SkillMd::parse(&self.read(&FilePath::skill_md())?, &self.limits).ok()
+        SkillMd::parse(&self.read_skill_md()?, &self.limits).ok()
     }
 
     /// The estimated tokens of its SKILL.md.
     pub fn tokens(&self) -> Option<usize> {
-        Some(estimate_tokens(&decode_text(&self.read(&FilePath::skill_md())?)))
+        Some(estimate_tokens(&decode_text(&self.read_skill_md()?)))
+    }
+
+    fn read_skill_md(&self) -> Option<Bytes> {
+        let path = FilePath::skill_md();
+        self.limits.check(Limit::SkillMdBytes, self.size_of(&path)?).ok()?;
+        self.read(&path)
     }
 
     pub(crate) fn shown(&self) -> &Tree {

@@ -27,6 +27,7 @@ mod secrets;
 mod state;
 mod stored;
 mod target;
+mod tool_cache;
 mod tree;
 mod trust;
 mod unmanaged;
@@ -53,7 +54,10 @@ pub use unmanaged::Unmanaged;
 pub use self::{
     agents::Compatibility,
     approver::ApprovedPlan,
+    change::ChangedFile,
     commit::Committed,
+    contents::Blob,
+    journal::OnWait,
     planner::AddOptions,
     stored::read::parse_toml,
     trust::{DisableUnsigned, Policy, ProofChange, Standing},

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use skillfetch_format::Result;
+use skillfetch_format::{Result, SkillName};
 
+use crate::target::real_path;
 use crate::{Scope, Target};
 
 /// It lives as long as one [`State`](crate::State), so a commit looks every target up anew.
@@ -38,5 +39,21 @@ impl Locations {
             }
         }
         Ok(distinct)
+    }
+
+    /// The [distinct](Self::distinct) `targets` that need a copy of the skill `name`. Other installers
+    /// link one agent's folder of a skill to another's, and such a link goes on serving its agent.
+    pub(crate) fn copies<'a>(
+        &self,
+        targets: impl IntoIterator<Item = &'a Target>,
+        name: &SkillName,
+    ) -> Result<Vec<(Target, PathBuf)>> {
+        let mut targets = self.distinct(targets)?;
+        let paths: Vec<_> = targets.iter().map(|(_, folder)| folder.join(name.as_str())).collect();
+        targets.retain(|(_, folder)| {
+            let path = folder.join(name.as_str());
+            !(path.is_symlink() && real_path(&path).is_ok_and(|real| paths.contains(&real)))
+        });
+        Ok(targets)
     }
 }

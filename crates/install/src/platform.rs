@@ -3,6 +3,7 @@
 use std::fs::Metadata;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 /// A kind of per-user folder.
 #[derive(Clone, Copy)]
@@ -156,11 +157,34 @@ pub(crate) fn mount(path: &Path) -> Option<impl PartialEq + use<>> {
     return path.components().next().map(|prefix| prefix.as_os_str().to_ascii_uppercase());
 }
 
-/// Locks a folder itself, which keeps out other users' processes without leaving a file in it.
-/// Windows and some network filesystems cannot; there the user's own lock has to do.
-pub(crate) fn lock_folder(folder: &Path) -> Option<std::fs::File> {
-    let file = std::fs::File::open(folder).ok().filter(|_| cfg!(unix))?;
-    file.lock().ok().map(|()| file)
+/// Opens a folder to lock it, which keeps out other users' processes without leaving a file in it.
+/// Windows cannot.
+pub(crate) fn open_folder(folder: &Path) -> Option<std::fs::File> {
+    std::fs::File::open(folder).ok().filter(|_| cfg!(unix))
+}
+
+/// The same for a folder wherever it is moved, and another for a new one at its path. The device is
+/// no part of it, since a drive may get another number each time that it is mounted.
+pub(crate) fn folder_identity(folder: &Path) -> Option<String> {
+    let metadata = folder.metadata().ok()?;
+    let created = metadata.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    #[cfg(unix)]
+    let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
+    #[cfg(not(unix))]
+    let inode = 0;
+    Some(format!("{inode}-{}", created.unwrap_or_default().as_nanos()))
+}
+
+/// Fails if this user cannot list `folder` and make files in it. Windows tells only by trying.
+#[cfg(unix)]
+pub(crate) fn check_access(folder: &Path) -> io::Result<()> {
+    use rustix::fs::Access;
+    Ok(rustix::fs::access(folder, Access::READ_OK | Access::WRITE_OK | Access::EXEC_OK)?)
+}
+
+#[cfg(not(unix))]
+pub(crate) fn check_access(folder: &Path) -> io::Result<()> {
+    folder.read_dir().map(drop)
 }
 
 /// A relative path as a lock spells it on every system.

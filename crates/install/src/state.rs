@@ -11,7 +11,7 @@ use skillfetch_format::{
 use crate::contents::Contents;
 use crate::difference::{is_with_other_endings, telling_files};
 use crate::history::History;
-use crate::journal::{self, Guard};
+use crate::journal::{self, Guard, OnWait, Recovery};
 use crate::keys::Keys;
 use crate::locations::Locations;
 use crate::stored::lock::Lock;
@@ -27,7 +27,7 @@ pub struct State {
     pub(crate) lock: Lock,
     pub(crate) history: History,
     pub(crate) keys: Keys,
-    pub(crate) remarks: Vec<Diagnostic>,
+    pub(crate) recovery: Recovery,
     pub(crate) limits: Limits,
     _guard: Guard,
 }
@@ -36,23 +36,20 @@ impl State {
     /// Reads the scope, after finishing or undoing a commit that was interrupted. Where nothing
     /// was ever installed, this creates no file.
     #[doc(hidden)]
-    pub fn open(scope: &Scope) -> Result<Self> {
-        Self::under(scope, Guard::for_reading(scope)?)
+    pub fn open(scope: &Scope, on_wait: OnWait<'_>) -> Result<Self> {
+        Self::under(scope, Guard::for_reading(scope, on_wait)?)
     }
 
     pub(crate) fn under(scope: &Scope, guard: Guard) -> Result<Self> {
-        let remarks = if guard.excludes_commits() {
-            journal::recover(&scope.data_dir())?
-        } else {
-            Vec::new()
-        };
+        let recovery =
+            if guard.excludes_commits() { journal::recover(scope)? } else { Recovery::default() };
         Ok(Self {
             scope: scope.clone(),
             locations: Locations::new(scope),
             lock: stored::lock::load(scope)?,
             history: stored::history::load(scope)?,
             keys: stored::keys::load(scope)?,
-            remarks,
+            recovery,
             limits: Limits::default(),
             _guard: guard,
         })
@@ -70,10 +67,10 @@ impl State {
         self.locations.of(target)
     }
 
-    /// What opening it had to put right.
+    /// What opening it had to put right, and what it could not.
     #[doc(hidden)]
-    pub fn remarks(&self) -> &[Diagnostic] {
-        &self.remarks
+    pub fn remarks(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.recovery.remarks.iter().chain(&self.recovery.warnings)
     }
 
     /// The locked skills, by name.
@@ -179,12 +176,9 @@ impl State {
             let parked = self.history.of(name).parked.values();
             trees.extend(parked.flat_map(|parked| contents.read_tree(parked.tree)));
             // A signature is over LF, so it holds for a checkout that has other line endings.
-            let mut mains =
-                trees.iter().filter_map(|tree| contents.read(tree.file(main.as_str())?).ok());
-            contents
-                .read(digest)
-                .ok()
-                .or_else(|| mains.find(|text| is_with_other_endings(text, digest)))
+            let mut mains = trees.iter().filter_map(|tree| tree.file(main.as_str()));
+            let mut other = || mains.find(|found| is_with_other_endings(&contents, *found, digest));
+            contents.read(digest).ok().or_else(|| contents.read(other()?).ok())
         };
         // Only a signature takes bytes to check.
         let digest = record.files().get(&main).filter(|_| record.proof() == Proof::Signed);

@@ -96,7 +96,7 @@ impl Tree {
                     },
                 );
             } else if metadata.is_file() {
-                let sha256 = Digest::of_reader(BufReader::new(fs_err::File::open(&location)?))?;
+                let sha256 = hash_file(&location)?;
                 self.nodes.insert(path, Node::File { sha256, mode: platform::mode(&metadata) });
             } else {
                 return Err(unsaveable("is a socket, a pipe or a device"));
@@ -154,6 +154,10 @@ impl Tree {
             || self.has_below(path)
             || parents(path).chain([path]).any(|part| self.nodes.contains_key(part))
     }
+}
+
+pub(crate) fn hash_file(path: &Path) -> io::Result<Digest> {
+    Digest::of_reader(BufReader::with_capacity(64 << 10, fs_err::File::open(path)?))
 }
 
 /// A copy must stay open to its owner, or it could be neither filled nor removed.

@@ -82,3 +82,25 @@ fn a_review_keeps_no_other_command_waiting_and_does_not_undo_it() {
     terminal.press("y\r").exits(1);
     assert!(!home.exists(SHARED));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_wait_is_announced_and_a_locked_project_holds_up_no_other() {
+    use std::io::{BufRead as _, BufReader};
+
+    let (mut home, _site) = installed();
+    for locked in [&format!("{}/process.lock", super::DATA), "/project"] {
+        let holder = fs_err::File::open(home.path(locked)).unwrap();
+        holder.lock().unwrap();
+        let mut waiting = home.enter("").command("list").spawn().unwrap();
+        let line =
+            BufReader::new(waiting.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        let path = home.path(locked).display().to_string();
+        assert!(line.starts_with("Waiting for another process") && line.ends_with(&path), "{line}");
+        if locked == "/project" {
+            home.enter("/other").run("list").exits(0).never_says("Waiting");
+        }
+        holder.unlock().unwrap();
+        Output::new("list", &waiting.wait_with_output().unwrap()).exits(0).says("tides");
+    }
+}

@@ -89,38 +89,18 @@ fn the_same_files_packed_anew_do_not_outdate_an_edit() {
     home.run("outdated").exits(0);
 }
 
-/// Root may delete anything, so where the tests run as root, the commands run as another user.
 #[cfg(unix)]
 #[test]
 fn a_protected_folder_in_a_skill_blocks_no_command() {
-    use std::os::unix::fs::MetadataExt as _;
-    use std::os::unix::process::CommandExt as _;
-    use std::process::Command;
-
-    const NOBODY: u32 = 65534;
     let (home, site) = super::installed();
-    let (is_root, program) = (home.path("").metadata().unwrap().uid() == 0, home.path("/program"));
-    let tool = |name: &str, first: &str, path: &std::path::Path| {
-        let flags = if name == "chown" { &["-R"][..] } else { &[] };
-        assert!(Command::new(name).args(flags).arg(first).arg(path).status().unwrap().success());
-    };
-    tool("cp", env!("CARGO_BIN_EXE_skillfetch"), &program);
     home.write(&format!("{}/kept/notes.md", super::SHARED), "Mine.");
-    tool("chmod", "555", &home.path(&format!("{}/kept", super::SHARED)));
-    if is_root {
-        tool("chown", &NOBODY.to_string(), &home.path("/"));
-    }
-    let run = |arguments: &str| {
-        let mut command = home.command_of(Command::new(&program), arguments);
-        if is_root {
-            command.uid(NOBODY);
-        }
-        skillfetch_testkit::Output::new(arguments, &command.output().unwrap())
-    };
+    super::set_mode(&home, &format!("{}/kept", super::SHARED), 0o555);
+    let user = super::Unprivileged::new(&home);
+    let run = |arguments: &str| user.run(&home, arguments);
     super::publish_second(&site);
     run("update --yes").exits(0).never_says("warning");
     assert_eq!(home.read(&format!("{}/kept/notes.md", super::SHARED)), "Mine.");
-    if is_root {
+    if user.is_root {
         home.write(&format!("{}/built/by-root", super::SHARED), "");
         run("remove tides --yes").exits(0).says("delete it yourself");
     }

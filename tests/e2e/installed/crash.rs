@@ -1,5 +1,7 @@
 //! A kill or a failed write at every step of a commit. Release builds have no such hook.
 
+use std::any::Any;
+use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use serde_json::Value;
@@ -46,6 +48,9 @@ struct Trial {
     old: State,
     new: State,
     new_objects: Files,
+    /// Is called after each restore, and what it gives is kept until the next.
+    prepare: fn(&Home) -> Box<dyn Any>,
+    prepared: Cell<Option<Box<dyn Any>>>,
     _site: Site,
 }
 
@@ -55,10 +60,13 @@ impl Trial {
         home.run(command).exits(0);
         let (new, new_objects) = (State::of(&home), home.tree(&format!("{DATA}/objects")));
         assert_ne!(old.project, new.project);
-        Self { home, command: command.to_owned(), start, old, new, new_objects, _site: site }
+        let (command, prepared) = (command.to_owned(), Cell::default());
+        let prepare = |_: &Home| Box::new(()) as _;
+        Self { home, command, start, old, new, new_objects, prepare, prepared, _site: site }
     }
 
     fn restore(&self, files: &Files) {
+        self.prepared.take();
         self.home.delete("/home");
         self.home.delete("/project");
         fs_err::create_dir_all(self.home.path(".git")).unwrap();
@@ -70,6 +78,7 @@ impl Trial {
                 None => self.home.write(&format!("/{path}"), content),
             }
         }
+        self.prepared.set(Some((self.prepare)(&self.home)));
     }
 
     fn run_with_fault(&self, command: &str, fault: &str) -> Output {
@@ -194,9 +203,39 @@ fn a_recovery_can_itself_be_stopped_at_every_step() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs to mount, in a user namespace"]
+fn on_an_overlay_every_fault_is_survived_as_well() {
+    use super::mounts::{Overlay, in_namespace};
+
+    in_namespace(|| {
+        for command in ["update --force --yes", "disable tides", "remove tides --yes"] {
+            let (home, site) = installed();
+            home.write(&format!("{SHARED}/notes/mine.md"), "Mine.");
+            publish_second(&site);
+            let mut trial = Trial::new(home, site, command);
+            trial.prepare = |home| Box::new(Overlay::on_project(home));
+            trial.survives_every_fault();
+            if command.starts_with("update") {
+                keeps_a_late_file(&trial);
+            }
+            // Even before any recovery, a folder that has its SKILL.md is whole.
+            for step in (1..MAX_STEPS).take_while(|step| trial.stop_at(*step)) {
+                let files = trial.home.files(SHARED);
+                assert!(files.len() == 3 || !files.contains(&"SKILL.md".into()), "stop:{step}");
+            }
+            trial.prepared.take();
+        }
+    });
+}
+
 #[test]
 fn a_file_written_between_crash_and_recovery_is_kept_and_the_skill_is_whole() {
-    let trial = forced_update();
+    keeps_a_late_file(&forced_update());
+}
+
+fn keeps_a_late_file(trial: &Trial) {
     let (home, mut rescues) = (&trial.home, 0);
     for step in (1..MAX_STEPS).take_while(|step| trial.stop_at(*step)) {
         home.write(&format!("{SHARED}/late.md"), "written after the crash");

@@ -4,6 +4,7 @@ mod concurrency;
 mod corners;
 #[cfg(debug_assertions)]
 mod crash;
+mod damage;
 mod disable;
 #[cfg(unix)]
 mod edit;
@@ -12,12 +13,19 @@ mod frozen;
 mod history;
 mod list;
 mod lock;
+mod long_diffs;
 #[cfg(unix)]
 mod model;
+#[cfg(target_os = "linux")]
+mod mounts;
 mod outdated;
+mod placement;
+#[cfg(debug_assertions)]
+mod recovery;
 mod remove;
 mod sync;
 mod teamwork;
+mod tool_caches;
 mod update;
 mod verify;
 
@@ -149,4 +157,39 @@ fn set_editor(home: &mut Home, script: &str) {
     home.write("/editor.sh", script);
     let command = format!("/bin/sh '{}'", home.path("/editor.sh").display());
     home.set("EDITOR", command);
+}
+
+/// Runs commands as a user whom permissions bind. Root may do anything, so where the tests run as
+/// root, the home is given to another user.
+#[cfg(unix)]
+struct Unprivileged {
+    is_root: bool,
+}
+
+#[cfg(unix)]
+impl Unprivileged {
+    const NOBODY: u32 = 65534;
+
+    fn new(home: &Home) -> Self {
+        let is_root = std::os::unix::fs::MetadataExt::uid(&home.path("").metadata().unwrap()) == 0;
+        let tool = |words: &[&str], path: &str| {
+            let mut command = std::process::Command::new(words[0]);
+            assert!(command.args(&words[1..]).arg(home.path(path)).status().unwrap().success());
+        };
+        // The build folder may be closed to that user.
+        tool(&["cp", env!("CARGO_BIN_EXE_skillfetch")], "/program");
+        if is_root {
+            tool(&["chown", "-R", &Self::NOBODY.to_string()], "/");
+        }
+        Self { is_root }
+    }
+
+    fn run(&self, home: &Home, arguments: &str) -> skillfetch_testkit::Output {
+        let program = std::process::Command::new(home.path("/program"));
+        let mut command = home.command_of(program, arguments);
+        if self.is_root {
+            std::os::unix::process::CommandExt::uid(&mut command, Self::NOBODY);
+        }
+        skillfetch_testkit::Output::new(arguments, &command.output().unwrap())
+    }
 }

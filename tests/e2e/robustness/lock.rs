@@ -31,7 +31,7 @@ proptest! {
         let (home, text) = (home(), changed(&insertions));
         home.write("skillfetch.lock", &text);
         let scope = Scope::new(ScopeKind::Project, &Environment::new(home.path(""), home.path("~/"))).unwrap();
-        match State::open(&scope) {
+        match State::open(&scope, &|_| ()) {
             Err(error) => {
                 prop_assert!(!insertions.is_empty() && !error.to_string().contains(char::is_control));
                 prop_assert!(matches!(error.kind(), ErrorKind::InvalidState | ErrorKind::Io), "{error:?}");

@@ -10,7 +10,7 @@ mod staging;
 use skillfetch_format::{Diagnostic, Error, ErrorKind, LocalCase, Result};
 
 use self::staging::Transaction;
-use crate::journal::Guard;
+use crate::journal::{Guard, OnWait};
 use crate::stored;
 use crate::tree::Found;
 use crate::{Action, Change, Plan, State};
@@ -40,14 +40,17 @@ impl Committed {
     }
 }
 
-pub(crate) fn run(mut plan: Plan) -> Result<Committed> {
+pub(crate) fn run(mut plan: Plan, on_wait: OnWait<'_>) -> Result<Committed> {
     plan.changes.retain(|change| change.action != Action::Use);
     if plan.is_empty() {
         return Ok(Committed { plan, remarks: Vec::new(), freed_bytes: 0 });
     }
     let scope = &plan.scope;
-    let mut state = State::under(scope, Guard::for_writing(scope)?)?;
-    let mut remarks = std::mem::take(&mut state.remarks);
+    let mut state = State::under(scope, Guard::for_writing(scope, on_wait)?)?;
+    if let Some(error) = state.recovery.blocker.take() {
+        return Err(error);
+    }
+    let mut remarks = std::mem::take(&mut state.recovery.remarks);
     plan.changes.iter().try_for_each(|change| recheck(change, &state))?;
 
     // The changes go onto the state as it is now, so that another process's skills stay in it.

@@ -14,7 +14,8 @@ use crate::{Change, Effect, Scope, ScopeKind, platform};
 
 enum Staged<'a> {
     Folder(&'a Tree, &'a Contents),
-    File(Vec<u8>),
+    /// The content, and the file that it replaces.
+    File(Vec<u8>, PathBuf),
 }
 
 pub(super) struct Transaction<'a> {
@@ -57,7 +58,8 @@ impl<'a> Transaction<'a> {
     /// Replaces or deletes a file of the data folder.
     pub(super) fn file(&mut self, path: &Path, content: Option<Vec<u8>>) -> Result<()> {
         let path = real_path(path)?;
-        let new = content.map(|content| (Digest::of(&content), Staged::File(content)));
+        let new =
+            content.map(|content| (Digest::of(&content), Staged::File(content, path.clone())));
         self.swap(&path, journal::fingerprint(&path)?, new);
         Ok(())
     }
@@ -105,9 +107,7 @@ impl<'a> Transaction<'a> {
             .find(|place| platform::mount(place) == mount)
             .unwrap_or(existing);
         let stage = place.join(&self.stage_name);
-        if !self.journal.stages.contains(&stage) {
-            self.journal.stages.push(stage.clone());
-        }
+        self.journal.add_stage(&stage);
         self.stages.insert(folder.to_owned(), stage.clone());
         stage
     }
@@ -116,12 +116,13 @@ impl<'a> Transaction<'a> {
     pub(super) fn run(mut self, new_lock: Option<&[u8]>) -> Result<Vec<Diagnostic>> {
         let lock = real_path(&self.scope.lock_path())?;
         self.journal.marker = self.stage_for(&lock).join("lock");
+        self.journal.new_lock = new_lock.map(|bytes| (lock.clone(), Digest::of(bytes)));
         let objects = real_path(&objects_dir(self.scope))?;
         disk::create_private_folder(&objects)?;
         let object_stage = self.stage_for(&objects.join("object"));
 
         let outcome = self.journal.begin(&self.data).and_then(|()| {
-            self.stage(new_lock.unwrap_or_default(), &object_stage)?;
+            self.stage(&lock, new_lock.unwrap_or_default(), &object_stage)?;
             self.journal.swap(&self.data)?;
             match new_lock {
                 Some(_) => Ok(disk::rename(&self.journal.marker, &lock)?),
@@ -135,16 +136,16 @@ impl<'a> Transaction<'a> {
             Ok(())
         };
         let settled =
-            synced.map_err(Into::into).and_then(|()| journal::settle(&self.data, &mut remarks));
+            synced.map_err(Into::into).and_then(|()| self.journal.end(&self.data, &mut remarks));
         match (outcome, settled) {
-            (Ok(()), Ok(_)) => {}
+            (Ok(()), Ok(())) => {}
             (Ok(()), Err(cause)) => {
                 remarks.push(Diagnostic::local(
                     LocalCase::NotTidied,
                     format!("the next command will finish tidying up: {cause}"),
                 ));
             }
-            (Err(error), Ok(_)) => {
+            (Err(error), Ok(())) => {
                 return Err(remarks
                     .iter()
                     .fold(error.with_detail("nothing was changed"), |error, remark| {
@@ -158,7 +159,7 @@ impl<'a> Transaction<'a> {
         Ok(remarks)
     }
 
-    fn stage(&self, marker: &[u8], object_stage: &Path) -> Result<()> {
+    fn stage(&self, lock: &Path, marker: &[u8], object_stage: &Path) -> Result<()> {
         let mut written = self.journal.stages.clone();
         for stage in &self.journal.stages {
             disk::create_private_folder(stage)?;
@@ -166,24 +167,24 @@ impl<'a> Transaction<'a> {
         for (path, content) in &self.staged {
             match content {
                 Staged::Folder(tree, contents) => write_tree(path, tree, contents, &mut written)?,
-                Staged::File(bytes) => write_file(path, bytes, &mut written)?,
+                Staged::File(bytes, old) => write_in_place_of(old, path, bytes, &mut written)?,
             }
         }
-        write_file(&self.journal.marker, marker, &mut written)?;
+        write_in_place_of(lock, &self.journal.marker, marker, &mut written)?;
 
         let mut objects: BTreeMap<PathBuf, PathBuf> = BTreeMap::new();
         for change in &self.changes {
             for tree in &change.kept_trees {
                 let listing = tree.to_bytes();
                 let files = tree.files().map(|(_, digest)| (digest, None));
-                for (digest, bytes) in files.chain([(Digest::of(&listing), Some(listing.into()))]) {
+                for (digest, bytes) in files.chain([(Digest::of(&listing), Some(&listing))]) {
                     let path = object_stage.join(digest.to_string());
                     if !objects.contains_key(&path) && !change.contents.is_stored(digest) {
-                        write_file(
-                            &path,
-                            &bytes.map_or_else(|| change.contents.read(digest), Ok)?,
-                            &mut written,
-                        )?;
+                        match bytes {
+                            Some(bytes) => disk::create_file(&path, bytes)?,
+                            None => change.contents.write(digest, &path)?,
+                        }
+                        written.push(path.clone());
                         objects.insert(path, change.contents.object_path(digest));
                     }
                 }
@@ -199,8 +200,17 @@ impl<'a> Transaction<'a> {
     }
 }
 
-fn write_file(path: &Path, bytes: &[u8], written: &mut Vec<PathBuf>) -> Result<()> {
+/// The new file gets the mode of `old`, which a team may have made writable for its group.
+fn write_in_place_of(
+    old: &Path,
+    path: &Path,
+    bytes: &[u8],
+    written: &mut Vec<PathBuf>,
+) -> Result<()> {
     disk::create_file(path, bytes)?;
+    if let Ok(metadata) = old.metadata() {
+        platform::set_mode(path, platform::mode(&metadata))?;
+    }
     written.push(path.to_owned());
     Ok(())
 }
@@ -230,8 +240,10 @@ fn write_tree(
     }
     for (path, node) in &tree.nodes {
         if let Node::File { sha256, mode } = node {
-            write_file(&root.join(path), &contents.read(*sha256)?, written)?;
-            platform::set_mode(&root.join(path), *mode)?;
+            let path = root.join(path);
+            contents.write(*sha256, &path)?;
+            platform::set_mode(&path, *mode)?;
+            written.push(path);
         }
     }
     for (path, node) in &tree.nodes {

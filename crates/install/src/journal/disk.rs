@@ -36,6 +36,14 @@ pub(crate) fn create_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     fs_err::File::create_new(path)?.write_all(bytes)
 }
 
+/// Writes a file that must not exist yet, with all that `source` has.
+pub(crate) fn create_copy(path: &Path, source: &mut fs_err::File) -> io::Result<()> {
+    fault::step(path)?;
+    let mut copy = io::BufWriter::with_capacity(64 << 10, fs_err::File::create_new(path)?);
+    io::copy(source, &mut copy)?;
+    copy.flush()
+}
+
 pub(crate) fn create_link(path: &Path, target: &str) -> io::Result<()> {
     fault::step(path)?;
     platform::symlink(target, path)
@@ -55,18 +63,29 @@ pub(crate) fn remove(path: &Path) -> io::Result<()> {
     if !metadata.is_dir() {
         return fs_err::remove_file(path);
     }
-    match fs_err::remove_dir_all(path) {
-        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
-            open_up(path)?;
-            fs_err::remove_dir_all(path)
-        }
+    open_up(path)?;
+    fs_err::remove_dir_all(path)
+}
+
+pub(super) fn remove_if_empty(folder: &Path) -> io::Result<()> {
+    fault::step(folder)?;
+    match fs_err::remove_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::DirectoryNotEmpty => Ok(()),
         outcome => outcome,
     }
 }
 
-/// Makes `folder` and those in it writable, without following links: a user may have protected one.
-fn open_up(folder: &Path) -> io::Result<()> {
-    platform::set_mode(folder, 0o700)?;
+/// Gets `folder` ready to be emptied, without following links. Its folders are made writable, since
+/// a user may have protected one. A mount point is an error: what is on that drive is not ours.
+pub(super) fn open_up(folder: &Path) -> io::Result<()> {
+    if platform::mount(folder) != platform::mount(folder.parent().unwrap_or(folder)) {
+        let message = format!("{} is a mount point; unmount it", folder.display());
+        return Err(io::Error::new(io::ErrorKind::ResourceBusy, message));
+    }
+    let mode = platform::mode(&fs_err::metadata(folder)?);
+    if mode & 0o700 != 0o700 {
+        platform::set_mode(folder, mode | 0o700)?;
+    }
     for entry in fs_err::read_dir(folder)? {
         let entry = entry?;
         if entry.file_type()?.is_dir() {

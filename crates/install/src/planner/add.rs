@@ -1,7 +1,5 @@
 //! Planning to install a download, for an add or an update.
 
-use std::path::PathBuf;
-
 use skillfetch_format::{
     Bundle, Code, Diagnostic, Error, ErrorKind, LocalCase, NextStep, Origin, Publisher, Result,
     SkillName, Source,
@@ -13,7 +11,6 @@ use super::transition::{Goal, Request};
 use super::{Overwrite, Planner};
 use crate::contents::Contents;
 use crate::history::SkillHistory;
-use crate::target::real_path;
 use crate::trust::{self, Route};
 use crate::{Action, Change, Record, Target};
 
@@ -176,16 +173,9 @@ impl Planner {
         } else {
             &options.targets
         };
-        let targets = self.state.locations.distinct(record.targets.iter().chain(wanted))?;
-        let folders: Vec<_> =
-            targets.iter().map(|(_, folder)| folder.join(name.as_str())).collect();
-        // Other installers link one agent's folder to another's. Such a link goes on serving its agent.
-        let is_link_to_another = |path: &PathBuf| {
-            real_path(path).is_ok_and(|real| real != *path && folders.contains(&real))
-        };
-        let own = targets.into_iter().zip(&folders).filter(|(_, path)| !is_link_to_another(path));
+        let own = self.state.locations.copies(record.targets.iter().chain(wanted), name)?;
         // What the lock has stays: two targets that are one folder here may be two elsewhere.
-        record.targets.extend(own.map(|((target, _), _)| target));
+        record.targets.extend(own.into_iter().map(|(target, _)| target));
         record.enabled &= !options.disabled;
         record.linked_files = options.linked_files.or(record.linked_files);
         if record.targets.is_empty() {

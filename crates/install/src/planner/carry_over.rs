@@ -1,6 +1,7 @@
 //! Taking the user's own files along from one version of a skill to the next.
 
 use super::Overwrite;
+use crate::tool_cache::is_rebuilt;
 use crate::tree::{FOLDER_MODE, Node, Tree};
 use crate::{Difference, Record};
 
@@ -25,7 +26,15 @@ pub(super) fn carry_over<'a>(
     let base = current.base.tree();
     let mut tree = new.clone();
     let mut displaced = Vec::new();
+    // Bytecode of the old sources must not run in place of the new ones.
+    let keeps_rebuilt = overwrite == Overwrite::Never && base.files().eq(new.files());
     for (path, node) in &current.tree.nodes {
+        if is_rebuilt(path) {
+            if keeps_rebuilt && (new.nodes.contains_key(path) || !new.is_taken(path)) {
+                tree.nodes.insert(path.clone(), node.clone());
+            }
+            continue;
+        }
         match (node, base.nodes.get(path), tree.nodes.get_mut(path)) {
             (
                 Node::File { mode: own, .. },

@@ -6,7 +6,7 @@ use super::Planner;
 use crate::contents::Contents;
 use crate::history::SkillHistory;
 use crate::scope::USER_HISTORY_FILE;
-use crate::{Action, Change, Overwrite, Version, VersionKind, stored, trust};
+use crate::{Action, Change, Overwrite, Version, VersionKind, journal, stored, trust};
 
 impl Planner {
     /// Forgets the versions of `only`, or of every skill, that are neither active nor waiting for
@@ -50,7 +50,13 @@ impl Planner {
             }
         }
         if only.is_none() {
-            for (file, history) in stored::history::load_all(&self.state.scope)? {
+            let pending = journal::pending_swaps(&self.state.scope)?;
+            for file in stored::history::files(&self.state.scope)? {
+                // Another project's trouble is none of this one's.
+                let Ok(Some(history)) = stored::history::load_file(&file) else { continue };
+                if pending.iter().any(|swap| swap.destination.starts_with(&history.root)) {
+                    continue;
+                }
                 // The user's own history outlives a moved home.
                 if !file.ends_with(USER_HISTORY_FILE)
                     && history.root.try_exists().is_ok_and(|exists| !exists)

@@ -41,6 +41,18 @@ impl Planner {
                 let message = format!("the link {link} will lead nowhere; delete it too");
                 change.remarks.push(Diagnostic::local(LocalCase::ForeignFolder, message));
             }
+            let has_left = |target: &&Target| {
+                after.as_ref().is_some_and(|after| !after.targets.contains(*target))
+                    && change.destinations.iter().all(|one| one.target != **target)
+                    && (self.state.resolve(target))
+                        .is_ok_and(|folder| folder.join(name.as_str()).is_symlink())
+            };
+            let links = self.state.record(name)?.targets().filter(has_left).map(|target| {
+                let message = format!("agents see it until you delete the link {target}/{name}");
+                Diagnostic::local(LocalCase::ForeignFolder, message)
+            });
+            let links: Vec<_> = links.collect();
+            change.remarks.extend(links);
         }
         self.add_change(change)
     }
@@ -139,10 +151,21 @@ impl Planner {
             after = after.placed_like(before);
         }
         after.pinned = true;
-        let contents = Contents::new(&self.state.scope);
-        let tree = contents.read_tree(version.tree)?;
+        let (contents, _) = self.state.read_folders(name)?;
+        let is_locked = self.state.active_version(name) == Some(number);
+        // `sync` brings back only the locked files.
+        let damaged = |error: Error| {
+            if is_locked && version.kind() == VersionKind::Installed {
+                return error;
+            }
+            let flag = self.state.scope.kind().flag();
+            error.with_hint(format!("`skillfetch history{flag} {name}` lists the other versions"))
+        };
+        let tree = contents.read_tree_of(version.tree, version.record()).map_err(damaged)?;
         // A damaged copy must not be taken for a missing signature.
-        tree.file("SKILL.md").map(|main| contents.read(main)).transpose()?;
+        if let Some((_, file)) = tree.files().find(|(_, file)| !contents.has(*file)) {
+            return Err(damaged(contents.lost(file)));
+        }
         let starts = self.state.versions(name).iter().filter(|_| trust::may_be_users_edit(version));
         let starts: Vec<&Record> = starts.map(Version::record).collect();
         let admitted = self.admit(

@@ -10,6 +10,7 @@ mod manage;
 mod overlap;
 mod sync;
 mod transition;
+mod unpark;
 mod versions;
 
 use std::time::SystemTime;

@@ -1,8 +1,8 @@
 //! Planning to make the folders hold what the lock records.
 
 use skillfetch_format::{
-    Bundle, Code, Diagnostic, Error, ErrorKind, FilePath, Finding, LocalCase, NextStep, Origin,
-    Result, SkillMd, SkillName,
+    Bundle, Code, Diagnostic, Error, ErrorKind, FilePath, Finding, Limit, LocalCase, NextStep,
+    Origin, Result, SkillMd, SkillName,
 };
 
 use super::admission::Basis;
@@ -66,6 +66,9 @@ impl Planner {
         if change.is_idle() {
             return self.add_change(change);
         }
+        // They are read to be reviewed, and a lock may name files of any size.
+        let sizes = record.files().keys().filter_map(|path| change.size_of(path));
+        self.state.limits.check(Limit::UnpackedBytes, sizes.fold(0, usize::saturating_add))?;
         let mut files = Vec::new();
         for (path, digest) in record.files() {
             let bytes = change.contents.read(*digest).map_err(|_| {

@@ -7,10 +7,12 @@ use skillfetch_format::{Diagnostic, Error, ErrorKind, LocalCase, NextStep, Resul
 
 use super::admission::Admitted;
 use super::carry_over::{Current, carry_over, complete};
+use super::unpark::unpark;
 use super::{Overwrite, Planner};
 use crate::contents::Contents;
-use crate::difference::{differences, telling_files};
+use crate::difference::{differences, has_skill_md_of, telling_files};
 use crate::history::Parked;
+use crate::tool_cache::has_only_caches;
 use crate::tree::{Found, Tree};
 use crate::{
     Action, Change, Destination, Difference, DifferenceKind, Effect, Record, Scope, Target,
@@ -45,8 +47,8 @@ impl Planner {
             Goal::Amend(after) => after.cloned(),
         };
         let history = self.state.history.of(name).clone();
-        let old = self.state.locations.distinct(before.iter().flat_map(Record::targets))?;
-        let new = self.state.locations.distinct(after.iter().flat_map(Record::targets))?;
+        let old = self.state.locations.copies(before.iter().flat_map(Record::targets), name)?;
+        let new = self.state.locations.copies(after.iter().flat_map(Record::targets), name)?;
         let change = Change::new(name.clone(), action, before, after, history, contents);
         let mut transition = Transition { scope, change, goal, now: self.now };
         transition.change.history_after.parked.clear();
@@ -108,7 +110,8 @@ impl Transition<'_> {
         let mut dropped = self.change.history_before.parked.clone();
         dropped.retain(|target, _| locked.iter().all(|(other, _)| other != target));
         for (target, parked) in dropped {
-            let Some(Current { tree, base, differences, .. }) = self.unpark(&parked)? else {
+            let Some(Current { tree, base, differences, .. }) = self.unpark(&target, &parked)?
+            else {
                 continue;
             };
             if differences.iter().any(|difference| difference.kind != DifferenceKind::Missing) {
@@ -130,7 +133,8 @@ impl Transition<'_> {
     ) -> Result<()> {
         let parked =
             self.change.history_before.parked.get(&destination.target).filter(|_| was_locked);
-        let parked = parked.map(|parked| self.unpark(parked)).transpose()?.flatten();
+        let parked = parked.cloned().map(|parked| self.unpark(&destination.target, &parked));
+        let parked = parked.transpose()?.flatten();
         let is_import = self.change.action == Action::Import;
         let is_ours = |tree: &&Tree| is_import || was_locked && self.is_ours(destination, tree);
         let on_disk = destination.found.tree().filter(is_ours).cloned();
@@ -195,6 +199,9 @@ impl Transition<'_> {
         if let Some(tree) = wanted.filter(|_| !is_enabled) {
             let parked = Parked { tree: tree.digest(), base };
             self.change.history_after.parked.insert(destination.target.clone(), parked);
+            let is_lost = |(_, file)| !self.change.contents.is_stored(file);
+            self.change.repairs_objects |=
+                matches!(self.goal, Goal::Place(..)) && tree.files().any(is_lost);
             self.change.kept_trees.push(tree);
         }
         Ok(())
@@ -246,14 +253,9 @@ impl Transition<'_> {
         let Some(before) = &self.change.before else {
             return false;
         };
-        let is_unlike = |difference: &Difference| {
-            difference.path == "SKILL.md"
-                && !matches!(difference.kind, DifferenceKind::LineEndings | DifferenceKind::Mode)
-        };
-        let is_skill = tree.file("SKILL.md").is_some();
         let Destination { target, path, .. } = destination;
         self.change.history_before.has_placed(self.scope, target, path, tree)
-            || is_skill && !differences(before, tree, &self.change.contents).iter().any(is_unlike)
+            || has_skill_md_of(before, tree, &self.change.contents)
     }
 
     fn compare(&self, on_disk: Tree) -> Option<Current> {
@@ -277,12 +279,20 @@ impl Transition<'_> {
         Some(Current { tree, on_disk: Some(on_disk), base: base.clone(), differences })
     }
 
-    fn unpark(&self, parked: &Parked) -> Result<Option<Current>> {
-        let Change { before, after, history_before, contents, .. } = &self.change;
-        let Some(locked) = before.as_ref().or(after.as_ref()) else { return Ok(None) };
-        let tree = contents.read_tree(parked.tree)?;
-        let (base, differences) = history_before.compare_parked(parked, locked, &tree, contents);
-        Ok(Some(Current { tree, on_disk: None, base: base.clone(), differences }))
+    /// What `parked` holds. Where that is damaged, a command that brings the published files or
+    /// removes the skill goes on with what is left, and so is the way out for the others.
+    fn unpark(&mut self, target: &Target, parked: &Parked) -> Result<Option<Current>> {
+        let may_salvage =
+            matches!(self.goal, Goal::Place(..)) || self.change.action == Action::Remove;
+        let (current, has_lost_edits) = unpark(&self.change, parked, may_salvage)?;
+        if has_lost_edits {
+            let message = format!(
+                "the stored copy of {target}/{} is damaged, and some of your changes to it cannot be read",
+                self.change.name
+            );
+            self.change.remarks.push(Diagnostic::local(LocalCase::Damaged, message));
+        }
+        Ok(current)
     }
 
     /// What a target gets that has nothing of the skill.
@@ -313,7 +323,7 @@ impl Transition<'_> {
         let (tree, displaced) = carry_over(new, current, *overwrite);
         // Putting a deleted file back loses nothing, but a new version must not do so unnoticed.
         let is_new_version =
-            current.base.tree().files().ne(new.files()) && !current.tree.nodes.is_empty();
+            current.base.tree().files().ne(new.files()) && !has_only_caches(&current.tree);
         let is_in_the_way = |difference: &&Difference| match difference.kind {
             DifferenceKind::Modified | DifferenceKind::LineEndings => current
                 .tree
@@ -389,11 +399,12 @@ impl Transition<'_> {
             let history = &self.change.history_before;
             history.placed.contains(&destination.target)
                 && history.versions.iter().any(|version| {
-                    version.kind() == VersionKind::Installed && version.tree == tree.digest()
+                    version.kind() == VersionKind::Installed
+                        && differences(version.record(), tree, &self.change.contents).is_empty()
                 })
         };
         match (destination.found.tree(), &self.goal) {
-            (Some(tree), _) if tree.nodes.is_empty() || is_leftover(tree) => {}
+            (Some(tree), _) if has_only_caches(tree) || is_leftover(tree) => {}
             (Some(tree), Goal::Place(.., Overwrite::SaveFirst)) => {
                 destination.saved_as =
                     Some(self.change.save(VersionKind::Replaced, &after, tree.clone(), self.now));

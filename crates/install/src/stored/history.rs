@@ -72,21 +72,23 @@ pub(crate) fn load(scope: &Scope) -> Result<History> {
     Ok(load_file(&scope.history_path())?.unwrap_or_else(empty))
 }
 
-/// The histories of all scopes, with their files.
-pub(crate) fn load_all(scope: &Scope) -> Result<Vec<(PathBuf, History)>> {
+/// The files of all scopes' histories.
+pub(crate) fn files(scope: &Scope) -> Result<Vec<PathBuf>> {
     let mut all = Vec::new();
     if let Some(folder) = scope.history_path().parent().filter(|folder| folder.is_dir()) {
         for entry in fs_err::read_dir(folder)? {
-            let path = entry?.path();
-            if path.extension().is_some_and(|extension| extension == "json") {
-                all.extend(load_file(&path)?.map(|history| (path, history)));
-            }
+            all.extend(Some(entry?.path()).filter(|path| is_history(path)));
         }
     }
     Ok(all)
 }
 
-fn load_file(path: &Path) -> Result<Option<History>> {
+pub(crate) fn is_history(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "json")
+        && path.parent().is_some_and(|folder| folder.ends_with("history"))
+}
+
+pub(crate) fn load_file(path: &Path) -> Result<Option<History>> {
     Ok(read::json(path, NEWEST_VERSION)?.map(|wire: HistoryWire| History {
         root: wire.root,
         skills: wire.skills.into_iter().map(|(name, skill)| (name, skill.into())).collect(),

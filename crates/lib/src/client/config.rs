@@ -99,7 +99,8 @@ impl Config {
         };
         // A nested project is still bound by the repository that it is in.
         let root = environment.project_root();
-        let levels = root.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
+        let levels = environment.up_to_home(root).position(|folder| folder.join(".git").exists());
+        let levels = levels.unwrap_or(0);
         for path in root.ancestors().take(levels + 1).map(|folder| folder.join("skillfetch.toml")) {
             if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
                 return Err(Error::new(ErrorKind::InvalidConfig, "it is not a regular file")

@@ -1,5 +1,7 @@
 //! Progress.
 
+use std::path::Path;
+
 use skillfetch_fetch::Source;
 use skillfetch_format::{Diagnostic, Entry, Url};
 
@@ -41,4 +43,10 @@ pub enum Event<'a> {
     },
     /// `ssh` or git's credential helper may now prompt on the terminal, until the next event.
     Prompting,
+    /// Another process has held a lock for a while, and this one goes on waiting for it.
+    #[non_exhaustive]
+    Waiting {
+        /// The file or the project's folder that is locked.
+        path: &'a Path,
+    },
 }

@@ -87,8 +87,9 @@ impl Client {
 
     /// Opens a scope, and reports what that had to put right. This blocks.
     pub(crate) fn open(&self, scope: &Scope) -> Result<State> {
-        let state = State::open(scope)?.within(self.limits().clone());
-        state.remarks().iter().for_each(|remark| self.emit(Event::Remark { remark }));
+        let state = State::open(scope, &|path| self.emit(Event::Waiting { path }))?;
+        let state = state.within(self.limits().clone());
+        state.remarks().for_each(|remark| self.emit(Event::Remark { remark }));
         Ok(state)
     }
 

@@ -1,19 +1,22 @@
 //! How one file differs between the locked skill and its successor.
 
 use std::fmt;
-use std::time::Duration;
 
 use serde::ser::SerializeStruct as _;
 use serde::{Serialize, Serializer};
-use similar::{ChangeTag, TextDiff};
-use skillfetch_format::{ByteSize, Bytes, FilePath, decode_text, named_enum};
-use skillfetch_install::FileChange;
+use skillfetch_format::{ByteSize, FilePath, decode_text, named_enum};
+use skillfetch_install::{Blob, ChangedFile};
 
-/// After this long a diff gets coarser, but stays correct.
-const PATIENCE: Duration = Duration::from_secs(2);
-const CONTEXT_LINES: usize = 3;
+use super::unified;
 
-/// One file that an update changes. Its lines are compared only when [`diff`](Self::diff) is called
+/// The most lines of one file's diff.
+const FILE_LINES: usize = 5_000;
+/// The lines that a review's changed SKILL.md files share. Its other files share as many again.
+const REVIEW_LINES: usize = 50_000;
+/// What a file gets however many others there are.
+const LEAST_LINES: usize = 10;
+
+/// One file that an update changes. It is read and compared only when [`diff`](Self::diff) is called
 /// or it is serialised.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -22,8 +25,9 @@ pub struct FileDiff {
     pub path: FilePath,
     /// How it changes.
     pub kind: FileDiffKind,
-    old: Bytes,
-    new: Bytes,
+    old: Option<Blob>,
+    new: Option<Blob>,
+    max_lines: usize,
 }
 
 named_enum! {
@@ -73,6 +77,8 @@ pub enum DiffLine {
     Removed(String),
     /// A line that comes.
     Added(String),
+    /// The last line of a diff that is too long: the file changes further than is shown.
+    Cut,
 }
 
 impl FileDiffKind {
@@ -89,40 +95,43 @@ impl FileDiffKind {
 }
 
 impl FileDiff {
-    pub(super) fn of(change: FileChange) -> Self {
-        let kind = match (change.existed, &change.old, &change.new) {
+    pub(super) fn of(change: ChangedFile) -> Self {
+        let ChangedFile { path, existed, old, new } = change;
+        let kind = match (existed, &old, &new) {
             (false, ..) => FileDiffKind::Added,
             (true, _, None) => FileDiffKind::Deleted,
             (true, None, _) => FileDiffKind::Replaced,
-            (true, old, new) if old == new => FileDiffKind::Mode,
+            (true, Some(old), Some(new)) if old.digest() == new.digest() => FileDiffKind::Mode,
             _ => FileDiffKind::Changed,
         };
-        let (old, new) = (change.old.unwrap_or_default(), change.new.unwrap_or_default());
-        Self { path: change.path, kind, old, new }
+        Self { path, kind, old, new, max_lines: FILE_LINES }
     }
 
-    /// Compares the two contents.
+    /// Shares a review's lines out among its `files`. No other file takes any from a SKILL.md.
+    pub(super) fn share_lines<'a>(files: impl Iterator<Item = &'a mut Self>) {
+        let main = FilePath::skill_md();
+        let groups: (Vec<_>, Vec<_>) = files.partition(|file| file.path == main);
+        for group in <[_; 2]>::from(groups) {
+            let share = (REVIEW_LINES / group.len().max(1)).clamp(LEAST_LINES, FILE_LINES);
+            for file in group {
+                file.max_lines = share;
+            }
+        }
+    }
+
+    /// Compares the two contents. A long diff ends in [`DiffLine::Cut`].
     pub fn diff(&self) -> Diff {
-        let Self { path, old, new, .. } = self;
-        if old != new && (path.holds_binary(old) || path.holds_binary(new)) {
+        if self.kind == FileDiffKind::Mode {
+            return Diff::Lines(Vec::new());
+        }
+        let [old, new] = [&self.old, &self.new]
+            .map(|blob| blob.as_ref().and_then(Blob::read).unwrap_or_default());
+        if self.path.holds_binary(&old) || self.path.holds_binary(&new) {
             return Diff::Binary { old_size: old.len(), new_size: new.len() };
         }
-        let (old, new) = (decode_text(old), decode_text(new));
-        let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
-        if old == new && self.kind == FileDiffKind::Changed {
+        let lines = unified::diff(&decode_text(&old), &decode_text(&new), self.max_lines);
+        if lines.is_empty() && self.kind == FileDiffKind::Changed {
             return Diff::SameText;
-        }
-        let diff = TextDiff::configure().timeout(PATIENCE).diff_slices(&old, &new);
-        let mut lines = Vec::new();
-        for hunk in diff.unified_diff().context_radius(CONTEXT_LINES).iter_hunks() {
-            lines.push(DiffLine::Hunk(hunk.header().to_string()));
-            lines.extend(hunk.iter_changes().map(|line| {
-                match (line.tag(), line.value().to_owned()) {
-                    (ChangeTag::Equal, text) => DiffLine::Context(text),
-                    (ChangeTag::Delete, text) => DiffLine::Removed(text),
-                    (ChangeTag::Insert, text) => DiffLine::Added(text),
-                }
-            }));
         }
         Diff::Lines(lines)
     }
@@ -135,6 +144,7 @@ impl fmt::Display for DiffLine {
             Self::Context(text) => write!(f, " {text}"),
             Self::Removed(text) => write!(f, "-{text}"),
             Self::Added(text) => write!(f, "+{text}"),
+            Self::Cut => f.write_str("\\ The diff is cut here; the file has further changes"),
         }
     }
 }
@@ -158,12 +168,14 @@ impl fmt::Display for Diff {
 impl Serialize for FileDiff {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let diff = self.diff();
-        let mut fields = serializer.serialize_struct("FileDiff", 4)?;
+        let mut fields = serializer.serialize_struct("FileDiff", 5)?;
         fields.serialize_field("path", &self.path)?;
         fields.serialize_field("kind", &self.kind)?;
         fields.serialize_field("binary", &matches!(diff, Diff::Binary { .. }))?;
         fields
             .serialize_field("diff", &matches!(diff, Diff::Lines(_)).then(|| diff.to_string()))?;
+        let is_cut = matches!(&diff, Diff::Lines(lines) if lines.last() == Some(&DiffLine::Cut));
+        fields.serialize_field("cut", &is_cut)?;
         fields.end()
     }
 }

@@ -1,11 +1,13 @@
 //! From an approved plan to the disk.
 
+use std::path::Path;
+
 use skillfetch_fetch::Held;
 use skillfetch_format::{Code, Diagnostic, Digest, Result};
 use skillfetch_install::{ApproveWithoutAsking, Approver, Committed, Plan};
 
 use crate::client::blocking;
-use crate::{Client, Failure, Proposal, Review};
+use crate::{Client, Event, Failure, Proposal, Review};
 
 /// What an approved proposal did.
 #[derive(Debug)]
@@ -59,11 +61,13 @@ impl Client {
         } else {
             plan.submit(approver).await?
         };
+        let client = self.clone();
         blocking(move || {
+            let on_wait = |path: &Path| client.emit(Event::Waiting { path });
             // The commit spends much of its time waiting for the disk, so the cache is filled meanwhile.
             let (committed, cached) = std::thread::scope(|threads| {
                 let caching = threads.spawn(|| held.into_iter().try_for_each(Held::store));
-                (granted.commit(), caching.join().unwrap_or(Ok(())))
+                (granted.commit(&on_wait), caching.join().unwrap_or(Ok(())))
             });
             let committed = committed?;
             let mut remarks = committed.remarks().to_vec();

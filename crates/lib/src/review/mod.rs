@@ -6,6 +6,7 @@ mod install;
 mod proposal;
 mod provenance;
 mod skill;
+mod unified;
 mod whole;
 
 pub use self::diff::{Diff, DiffLine, FileDiff, FileDiffKind};

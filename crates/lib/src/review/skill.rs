@@ -146,8 +146,8 @@ impl SkillReview {
             new: is_update && change.is_new(finding),
             finding: finding.clone(),
         };
-        let size_of = |path: &FilePath| change.read(path).map(|bytes| bytes.len());
-        let changes = if is_update { change.file_changes() } else { Vec::new() };
+        let size_of = |path: &FilePath| change.size_of(path);
+        let changes = if is_update { change.changed_files() } else { Vec::new() };
         Self {
             name: change.name().clone(),
             provenance: after
@@ -204,7 +204,7 @@ impl SkillReview {
 impl FileReview {
     /// The locked files of an installed skill, by path, with the sizes that they have now.
     pub fn of_installed(skill: &Installed) -> Vec<Self> {
-        Self::all(skill.record(), |path| skill.read(path).map(|bytes| bytes.len()))
+        Self::all(skill.record(), |path| skill.size_of(path))
     }
 
     fn all(record: &Record, size_of: impl Fn(&FilePath) -> Option<usize>) -> Vec<Self> {

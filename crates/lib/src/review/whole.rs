@@ -6,6 +6,7 @@ use serde::{Serialize, Serializer};
 use skillfetch_format::{Diagnostic, Digest, Error, ErrorKind, NextStep, Result, SkillName};
 use skillfetch_install::{Action, Plan, ScopeKind};
 
+use super::diff::FileDiff;
 use super::digest;
 use super::skill::SkillReview;
 use crate::Failure;
@@ -42,7 +43,8 @@ impl Review {
     /// The review of `plan`, as an [`Approver`](crate::Approver) is given it.
     pub fn of(plan: &Plan) -> Self {
         let scope = plan.scope().kind();
-        let skills: Vec<SkillReview> = plan.changes().iter().map(SkillReview::of).collect();
+        let mut skills: Vec<SkillReview> = plan.changes().iter().map(SkillReview::of).collect();
+        FileDiff::share_lines(skills.iter_mut().flat_map(|skill| &mut skill.changes));
         let abandoned_projects: Vec<PathBuf> =
             plan.abandoned_projects().map(PathBuf::from).collect();
         Self {
