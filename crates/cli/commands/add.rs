@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use skillfetch_lib::{
-    Agent, Client, Confirmation, Entry, Error, ErrorKind, Failure, NextStep, Offer, Options,
-    Origin, Place, Result, ScopeKind,
+    Agent, Confirmation, Entry, Error, ErrorKind, Failure, NextStep, Offer, Options, Origin, Place,
+    Result,
 };
 
 use super::apply::{Apply, Wording, confirmation};
@@ -20,7 +20,8 @@ pub(crate) async fn run(args: &AddArgs, context: &Context) -> Result<Report> {
     let opened = Opened::new(&args.source, names, &args.network, context).await?;
     let client = &opened.client;
     let options = (args.proof.apply(Options::default()).scope(args.scope.kind()))
-        .agents(agents(&args.agent, args.scope.kind(), client)?)
+        .agents(args.agent.iter().filter_map(named))
+        .every_agent_set_up(args.agent.iter().any(|choice| named(choice).is_none()))
         .folder(args.dir.clone())
         .name(args.alias.clone())
         .disabled(args.disabled)
@@ -72,16 +73,11 @@ pub(crate) async fn run(args: &AddArgs, context: &Context) -> Result<Report> {
     Ok(apply.run_after(proposal, unknown).await)
 }
 
-/// The agents that `choices` name. `*` is each that is set up, beside the shared folder.
-fn agents(choices: &[AgentChoice], scope: ScopeKind, client: &Client) -> Result<Vec<Agent>> {
-    let mut agents = Vec::new();
-    for choice in choices {
-        match choice {
-            AgentChoice::One(agent) => agents.push(agent.clone()),
-            AgentChoice::EveryOneSetUp => agents.extend(client.scope(scope)?.default_agents()),
-        }
+fn named(choice: &AgentChoice) -> Option<Agent> {
+    match choice {
+        AgentChoice::One(agent) => Some(agent.clone()),
+        AgentChoice::EveryOneSetUp => None,
     }
-    Ok(agents)
 }
 
 /// The skills that the user picks, and the names that are not in the listing.

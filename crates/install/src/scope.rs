@@ -1,11 +1,12 @@
 //! A project or the user: one lock, and the folders that it may name.
 
+use std::fmt::Display;
 use std::path::{Component, Path, PathBuf};
 
 use skillfetch_format::{Digest, Error, ErrorKind, NextStep, Result, is_git_folder, named_enum};
 
 use crate::environment::LOCK_FILE;
-use crate::platform::with_forward_slashes;
+use crate::platform::{self, with_forward_slashes};
 use crate::target::real_path;
 use crate::{Agent, Environment, Target};
 
@@ -166,6 +167,25 @@ impl Scope {
                 ),
             )
         })
+    }
+
+    /// Fails unless skills can be written into `target`, which need not exist yet.
+    #[doc(hidden)]
+    pub fn check_usable(&self, target: &Target) -> Result<()> {
+        let unusable = |cause: &dyn Display| {
+            Error::new(ErrorKind::Io, format!("the folder `{target}` cannot be used: {cause}"))
+                .with_hint("correct that path, or choose other folders with --agent or --dir")
+        };
+        let folder = self.resolve(target).map_err(|error| match error.kind() {
+            ErrorKind::Io => unusable(&error),
+            _ => error,
+        })?;
+        let existing = folder.ancestors().find(|path| path.exists()).unwrap_or(&folder);
+        if !existing.is_dir() {
+            return Err(unusable(&format_args!("{} is not a folder", existing.display())));
+        }
+        platform::check_access(existing)
+            .map_err(|cause| unusable(&format_args!("{}: {cause}", existing.display())))
     }
 
     /// Where `target` really is. A project's lock may come from anyone, so its targets must stay

@@ -67,6 +67,25 @@ impl State {
         self.locations.of(target)
     }
 
+    /// Fails if `target` has a file or a link where the skill `name` would go, which not even `--force`
+    /// replaces. A link to its copy in another of `targets` is as good as a copy.
+    #[doc(hidden)]
+    pub fn check_room(&self, name: &SkillName, target: &Target, targets: &[Target]) -> Result<()> {
+        let folder = self.locations.of(target)?;
+        let path = folder.join(name.as_str());
+        if !path.symlink_metadata().is_ok_and(|metadata| !metadata.is_dir())
+            || self.locations.copies(targets, name)?.iter().all(|(_, other)| *other != folder)
+        {
+            return Ok(());
+        }
+        let what = if path.exists() {
+            "a link or a file, not a folder"
+        } else {
+            "a link that leads nowhere"
+        };
+        Err(Error::new(ErrorKind::Conflict, format!("{target}/{name} is {what}")))
+    }
+
     /// What opening it had to put right, and what it could not.
     #[doc(hidden)]
     pub fn remarks(&self) -> impl Iterator<Item = &Diagnostic> {

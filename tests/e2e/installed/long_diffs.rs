@@ -14,8 +14,7 @@ fn a_long_diff_is_cut_in_every_output_and_a_short_one_is_not() {
     let json = home.run("update --yes --json").exits(0).json();
     let changes = json["skills"][0]["changes"].as_array().unwrap();
     let cut: Vec<_> = changes.iter().map(|file| (&file["path"], &file["cut"])).collect();
-    let expected =
-        serde_json::json!([["SKILL.md", false], ["long.txt", true], ["ports.md", false]]);
+    let expected = serde_json::json!([["SKILL.md", null], ["long.txt", true], ["ports.md", null]]);
     assert_eq!(serde_json::json!(cut), expected);
     assert_eq!(changes[2]["diff"], "@@ -1 +0,0 @@\n-Brest");
 }

@@ -24,8 +24,6 @@ pub struct AddOptions {
     pub asked: Option<Publisher>,
     /// Folders to install into, beside those that the skill is already in.
     pub targets: Vec<Target>,
-    /// The folders for a new skill when `targets` is empty.
-    pub default_targets: Vec<Target>,
     /// Whether it is kept out of the agents' sight.
     pub disabled: bool,
     /// The user's choice on linked files, to be recorded for updates.
@@ -167,13 +165,8 @@ impl Planner {
         mut record: Record,
         options: &AddOptions,
     ) -> Result<Record> {
-        let is_new = record.targets.is_empty();
-        let wanted = if is_new && options.targets.is_empty() {
-            &options.default_targets
-        } else {
-            &options.targets
-        };
-        let own = self.state.locations.copies(record.targets.iter().chain(wanted), name)?;
+        let own =
+            self.state.locations.copies(record.targets.iter().chain(&options.targets), name)?;
         // What the lock has stays: two targets that are one folder here may be two elsewhere.
         record.targets.extend(own.into_iter().map(|(target, _)| target));
         record.enabled &= !options.disabled;

@@ -15,6 +15,7 @@ use crate::RequiredProof;
 pub struct Options {
     pub(crate) scope: ScopeKind,
     pub(crate) agents: Vec<Agent>,
+    pub(crate) every_agent_set_up: bool,
     pub(crate) folder: Option<PathBuf>,
     pub(crate) name: Option<SkillName>,
     pub(crate) disabled: bool,
@@ -30,6 +31,7 @@ impl Default for Options {
         Self {
             scope: ScopeKind::Project,
             agents: Vec::new(),
+            every_agent_set_up: false,
             folder: None,
             name: None,
             disabled: false,
@@ -52,6 +54,12 @@ impl Options {
     /// and the folder of each agent that is set up.
     pub fn agents(self, agents: impl IntoIterator<Item = Agent>) -> Self {
         Self { agents: agents.into_iter().collect(), ..self }
+    }
+
+    /// Whether to install into `.agents/skills` and for each agent that is set up, beside the named
+    /// [`agents`](Self::agents) and whatever is configured. The default is only if there are neither.
+    pub fn every_agent_set_up(self, every_agent_set_up: bool) -> Self {
+        Self { every_agent_set_up, ..self }
     }
 
     /// A folder of skills to install into, in place of the agents'. One outside the project is

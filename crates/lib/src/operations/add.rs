@@ -1,28 +1,33 @@
 //! Planning an add.
 
-use skillfetch_format::{Bundle, Error, ErrorKind, NextStep, Result, SkillName};
+use skillfetch_format::{
+    Bundle, Diagnostic, Error, ErrorKind, LocalCase, NextStep, Result, SkillName,
+};
 use skillfetch_install::{
     AddOptions, Agent, Compatibility, Overwrite, Planner, Policy, Record, Scope, ScopeKind, Target,
 };
 
 use super::collisions::NameCollisions;
 use super::includes::{Failed, prune};
+use super::targets::Targets;
 use crate::review::Draft;
 use crate::{Client, Downloads, Failure, Options, Proposal};
 
 /// What the skills of one add have in common.
 struct Add {
     options: AddOptions,
+    targets: Targets,
     collisions: NameCollisions,
     compatibility: Compatibility,
     unread_listing: Option<Error>,
 }
 
 impl Add {
-    fn plan(&self, planner: &mut Planner, mut bundle: Bundle, is_picked: bool) -> Result<()> {
+    fn plan(&mut self, planner: &mut Planner, mut bundle: Bundle, is_picked: bool) -> Result<()> {
         let mut options = self.options.clone();
         options.name.take_if(|_| !is_picked);
         let name = options.name.as_ref().unwrap_or(bundle.name()).clone();
+        options.targets = self.targets.choose(&name, planner)?;
         let record = planner.state().record(&name).ok();
         let is_new = record.is_none();
         // The listing that could not be read may hold the proof that the installed copy has.
@@ -37,9 +42,8 @@ impl Add {
         if let Some(remark) = self.collisions.remark_on(&name).filter(|_| is_new) {
             bundle.remark(remark);
         }
-        let uses_default = is_new && options.targets.is_empty();
-        let wanted = if uses_default { &options.default_targets } else { &options.targets };
-        let targets: Vec<_> = record.into_iter().flat_map(Record::targets).chain(wanted).collect();
+        let locked = record.into_iter().flat_map(Record::targets);
+        let targets: Vec<_> = locked.chain(&options.targets).collect();
         for warning in self.compatibility.warnings(&bundle, &name, &targets, options.name.is_some())
         {
             bundle.remark(warning);
@@ -128,31 +132,37 @@ impl Client {
             return Err(Error::new(ErrorKind::Usage, "one name was given for several skills")
                 .with_hint("use --as with one skill"));
         }
-        let (scope, targets) = self.destination(options)?;
+        let (scope, mut named) = self.destination(options)?;
         let mut shared = self.add_options(options);
-        shared.targets = targets;
         shared.name.clone_from(&options.name);
         shared.asked = Some(downloads.asked.clone());
-        let configured = self.configured_agents(scope.kind());
-        shared.default_targets = match configured {
-            [] => scope.default_targets()?,
-            // Named folders take their place, so it is no error if one has none in this scope.
-            agents if !shared.targets.is_empty() => {
-                agents.iter().flat_map(|agent| scope.target_of(agent)).collect()
-            }
-            agents => agents.iter().map(|agent| scope.target_of(agent)).collect::<Result<_>>()?,
-        };
-        let chosen = if shared.targets.is_empty() { configured } else { &options.agents };
-        let compatibility = Compatibility::new(&scope, chosen);
+        let is_default = named.is_empty() && !options.every_agent_set_up;
+        let mut chosen = options.agents.clone();
+        if is_default {
+            chosen = self.configured_agents(scope.kind()).to_vec();
+        }
+        let detects = options.every_agent_set_up || is_default && chosen.is_empty();
+        chosen.extend(detects.then_some(Agent::UNIVERSAL));
+        for agent in &chosen {
+            named.push(scope.target_of(agent)?);
+        }
+        let compatibility = Compatibility::new(&scope, &chosen);
         let mut policy = self.policy(options);
         downloads.accept_listed_names(options, options.name.as_ref(), &mut policy);
         let environment = self.environment().clone();
-        self.with_planner(scope.clone(), policy, move |planner| {
-            let targets =
-                if shared.targets.is_empty() { &shared.default_targets } else { &shared.targets };
-            let collisions = NameCollisions::beside(&scope, targets, &environment);
-            let add = Add {
+        self.with_planner(scope.clone(), policy, move |mut planner| {
+            if scope.kind() == ScopeKind::Project && environment.is_home(scope.root()) {
+                let message = "this is your home, so these are your own folders, which agents read \
+                               in every project; -g installs there and manages them from anywhere";
+                planner.remark(Diagnostic::local(LocalCase::HomeAsProject, message));
+            }
+            let detected = if detects { scope.default_agents() } else { Vec::new() };
+            let detected = detected.into_iter().filter(|agent| !chosen.contains(agent)).collect();
+            let targets = Targets::new(&scope, named, detected, is_default);
+            let collisions = NameCollisions::beside(&scope, &targets.all(), &environment);
+            let mut add = Add {
                 options: shared,
+                targets,
                 collisions,
                 compatibility,
                 unread_listing: downloads.unread_listing.clone(),

@@ -10,6 +10,7 @@ mod manage;
 mod memory;
 mod outdated;
 mod sync;
+mod targets;
 mod update;
 
 pub use self::download::Downloads;

@@ -174,8 +174,9 @@ impl Serialize for FileDiff {
         fields.serialize_field("binary", &matches!(diff, Diff::Binary { .. }))?;
         fields
             .serialize_field("diff", &matches!(diff, Diff::Lines(_)).then(|| diff.to_string()))?;
-        let is_cut = matches!(&diff, Diff::Lines(lines) if lines.last() == Some(&DiffLine::Cut));
-        fields.serialize_field("cut", &is_cut)?;
+        if matches!(&diff, Diff::Lines(lines) if lines.last() == Some(&DiffLine::Cut)) {
+            fields.serialize_field("cut", &true)?;
+        }
         fields.end()
     }
 }
