@@ -241,11 +241,10 @@ fn keeps_a_late_file(trial: &Trial) {
         home.write(&format!("{SHARED}/late.md"), "written after the crash");
         let output = home.run("list").exits(0);
 
-        let [kept] = &home.files_holding("written after the crash")[..] else {
-            panic!("the file is gone after stop:{step} and {output}");
-        };
+        let kept = home.files_holding("written after the crash");
+        assert_eq!(kept.len(), 1, "after stop:{step} and {output}");
         if !home.exists(&format!("{SHARED}/late.md")) {
-            output.says(kept.split('/').nth(1).unwrap());
+            output.says(kept[0].split('/').nth(1).unwrap());
             rescues += 1;
         }
         let mut found = State::of(home);
