@@ -157,3 +157,39 @@ fn a_header_that_is_not_ascii_is_read_back() {
     add(&home, &site, "-g").exits(0);
     assert_eq!(site.take_paths(), [""; 0]);
 }
+
+#[test]
+fn cleaning_beside_other_commands_fails_neither() {
+    let names: Vec<String> = (0..100).map(|number| format!("s{number}")).collect();
+    let site = site_with(&names.iter().map(String::as_str).collect::<Vec<_>>());
+    let home = home();
+    std::thread::scope(|threads| {
+        let adding = threads.spawn(|| {
+            for _ in 0..3 {
+                home.delete("");
+                home.write(".git/HEAD", "");
+                add(&home, &site, "--all --refresh -v").exits(0).never_says("not cached");
+            }
+        });
+        while !adding.is_finished() {
+            let cleans = [(); 2].map(|()| {
+                let mut clean = home.command("cache clean");
+                clean.current_dir(home.path("/tmp")).spawn().unwrap()
+            });
+            for clean in cleans {
+                Output::new("cache clean", &clean.wait_with_output().unwrap()).exits(0);
+            }
+        }
+    });
+}
+
+#[test]
+fn a_stored_answer_counts_towards_the_memory_limit() {
+    let (home, site) = (home(), Site::start());
+    let listing = format!("## Skills\n- [a]({SKILL}): A.\n\n{}", "x".repeat(100_000));
+    site.reply("/llms.txt", Reply::ok(listing).cached("max-age=600"));
+    let list = format!("{} --list", site.origin());
+    home.run(&list).exits(0);
+    home.configure("[limits]\nmemory-bytes = 50_000");
+    home.run(&list).exits(1).says("(limit `memory-bytes`)");
+}

@@ -1,13 +1,26 @@
 //! Failures on the wire, TLS, proxies and tokens.
 
+mod backoff;
+mod causes;
+mod http2;
+
 use std::time::Duration;
 
 use skillfetch_testkit::Member::File;
-use skillfetch_testkit::{Reply, Site, gzip, skill_md, tar_gz};
+use skillfetch_testkit::{Output, Reply, Site, gzip, skill_md, tar_gz};
 
 use crate::{add_all, home, site_with};
 
 const SKILL: &str = "/skills/a/SKILL.md";
+
+/// Fails on what looks like the name of a Rust value, such as `UnknownIssuer` or `b"text"`.
+#[track_caller]
+fn assert_plain_words(output: &Output) {
+    let words = output.stderr.split_whitespace().filter(|word| !word.contains(['/', '\\']));
+    let has_camel_case = (words.flat_map(|word| word.as_bytes().windows(2)))
+        .any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+    assert!(!has_camel_case && !output.stderr.contains(['"', '{']), "{output}");
+}
 
 #[test]
 fn each_way_of_finding_nothing_is_told_apart() {
@@ -117,6 +130,20 @@ fn https_goes_through_the_proxy_unless_no_proxy_names_the_host() {
         .run(&format!("{} --list --refresh", direct.origin()))
         .exits(1)
         .says("HTTPS_PROXY is not a proxy URL");
+}
+
+#[test]
+fn no_proxy_takes_a_star_for_an_address_and_a_host_with_its_port() {
+    let (mut home, site, proxy) = (home(), site_with(&["a"]), Site::start());
+    home.set("http_proxy", proxy.origin());
+    let with_port = |port| format!("127.0.0.1:{port}");
+    for (no_proxy, is_direct) in
+        [("*".to_owned(), true), (with_port(site.port()), true), (with_port(proxy.port()), false)]
+    {
+        let list = format!("{} --list --refresh", site.origin());
+        home.set("no_proxy", no_proxy).run(&list).exits(if is_direct { 0 } else { 3 });
+        assert_eq!(proxy.take_paths().is_empty(), is_direct);
+    }
 }
 
 #[test]

@@ -21,6 +21,8 @@ pub(super) fn run(command: &CacheCommand, context: &Context) -> Result<Report> {
     // Only our own subfolder goes: with odd XDG settings, the history may share this folder.
     let is_removed = match fs_err::remove_dir_all(folder.join(skillfetch_lib::CACHE_FOLDER)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => false,
+        // Another command has stored something meanwhile. All that was there before is gone.
+        Err(error) if error.kind() == io::ErrorKind::DirectoryNotEmpty => true,
         outcome => outcome.map(|()| true)?,
     };
     context.printer.out([if is_removed {

@@ -22,6 +22,12 @@ impl Answer {
             || is_labelled && start.starts_with(b"<") && !start.starts_with(b"<!--")
     }
 
+    /// Such as `HTTP 404 Not Found`.
+    pub(crate) fn status_line(&self) -> String {
+        let reason = self.status.canonical_reason().unwrap_or_default();
+        format!("HTTP {} {reason}", self.status.as_u16()).trim_end().to_owned()
+    }
+
     pub(crate) fn is_redirect(&self) -> bool {
         matches!(self.status.as_u16(), 301..=303 | 307 | 308)
     }

@@ -15,12 +15,24 @@ use crate::{Settings, proxy};
 /// A visit keeps a connection to a site and one to where it redirects, and closes older ones.
 const MAX_VISITED_HOSTS: usize = 2;
 
+/// How the requests to a host travel, from the quickest way to the one that asks least of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Connections {
+    /// They are kept open, and HTTP/2 carries many requests on one.
+    Shared,
+    /// For a host that closes a connection while other requests are on it.
+    OnePerRequest,
+    /// The same, without HTTP/2.
+    Http1,
+}
+
 /// Clients do not share connections, so one made for a private host never serves a guarded request.
 #[derive(PartialEq, Eq)]
 struct ClientKind {
     uses_tls: bool,
     reach: Reach,
     proxy: Option<http::Uri>,
+    connections: Connections,
     /// A pool has no cap across hosts, so a visit has a client for each.
     visited: Option<url::Origin>,
 }
@@ -53,6 +65,7 @@ impl Clients {
         url: &Url,
         reach: Reach,
         proxy: Option<&Intercept>,
+        connections: Connections,
         visit: Option<&Visit>,
         settings: &Settings,
     ) -> Result<reqwest::Client> {
@@ -62,6 +75,7 @@ impl Clients {
             // The only name that is looked up then is the proxy's, which the user chose.
             reach: if proxy.is_some() { Reach::Anywhere } else { reach },
             proxy: proxy.map(|proxy| proxy.uri().clone()),
+            connections,
             visited: visit.map(|_| url.origin()),
         };
         let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
@@ -89,10 +103,15 @@ impl Clients {
             self.trust.nobody.get_or_init(trusting_nobody).clone()?
         };
         let mut builder = reqwest::Client::builder();
-        if visit.is_some() {
-            // With one request at a time HTTP/2 gains nothing, and its windows would let each host
-            // park megabytes in our memory.
+        // With one request at a time HTTP/2 gains nothing, and its windows would let each host of
+        // a crawl park megabytes in our memory.
+        if visit.is_some() || kind.connections == Connections::Http1 {
             tls.alpn_protocols.retain(|protocol| protocol != b"h2");
+        }
+        if kind.connections != Connections::Shared {
+            builder = builder.pool_max_idle_per_host(0);
+        }
+        if visit.is_some() {
             tls.resumption = rustls::client::Resumption::disabled();
             builder = builder.pool_idle_timeout(None).tcp_keepalive(None);
             // reqwest repeats only what HTTP/2 refuses, and would copy each request for that.

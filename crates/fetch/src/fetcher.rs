@@ -186,8 +186,11 @@ impl Fetcher {
     ) -> Result<(Answer, bool)> {
         let settings = &*self.settings;
         let slot = Slot::of(request.url, settings);
+        let mut reservation = request.budget.reserve();
         let stored = match &slot {
-            Some(slot) if settings.cache_mode != CacheMode::Refresh => slot.load().await,
+            Some(slot) if settings.cache_mode != CacheMode::Refresh => {
+                slot.load(&mut reservation, self.limits()).await?
+            }
             _ => None,
         };
         // What a private host said is as much out of reach as the host.
@@ -218,6 +221,8 @@ impl Fetcher {
             directive.map(|directive| (header::CACHE_CONTROL, HeaderValue::from_static(directive))),
         );
 
+        // A new body must not be refused for the room that the old one takes.
+        drop(reservation);
         // An answer's age counts from the request (RFC 9111, section 4.2.3).
         let received = (settings.clock)();
         let answer = match (self.transport.get(&request, settings).await?, stored) {
@@ -234,7 +239,7 @@ impl Fetcher {
                 slot.evict();
             }
             if is_storable {
-                held.push(slot, Stored { answer: answer.clone(), received });
+                held.push(slot, Stored::new(&answer, received));
             }
         }
         Ok((answer, false))
@@ -248,9 +253,9 @@ impl Fetcher {
         }
         let origin = Origin::of(&response.url);
         let has_token = self.settings.tokens.contains_key(&origin);
-        let reason = status.canonical_reason().unwrap_or_default();
-        let message = format!("{}: HTTP {} {reason}", response.url, status.as_u16());
-        let error = |kind: ErrorKind| Error::new(kind, message.trim_end());
+        let error = |kind: ErrorKind| {
+            Error::new(kind, response.answer.status_line()).context(&response.url)
+        };
         Err(match status.as_u16() {
             404 | 410 if response.is_from_cache => error(ErrorKind::NotFound)
                 .suggest([NextStep::Refresh], |[refresh]| {
@@ -274,12 +279,7 @@ impl Fetcher {
             }),
             407 => error(ErrorKind::Blocked)
                 .with_hint("put the proxy's user name and password in the proxy variable"),
-            _ => error(ErrorKind::HttpStatus).with_hint(
-                match transport::retry_after(&response.answer, &self.settings) {
-                    Some(pause) => format!("the server asks to try again in {} s", pause.as_secs()),
-                    None => "try again later".to_owned(),
-                },
-            ),
+            _ => transport::status_error(&response.answer, &self.settings).context(&response.url),
         })
     }
 }

@@ -7,6 +7,7 @@
 mod address;
 mod answer;
 mod archives;
+mod backoff;
 mod body;
 mod cache;
 mod clients;

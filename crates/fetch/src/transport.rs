@@ -4,24 +4,23 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use http::{HeaderMap, header};
-use skillfetch_format::{ErrorKind, Limit, Result};
+use skillfetch_format::{Error, ErrorKind, Limit, Result};
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout, timeout_at};
 use url::Url;
 
 use crate::address::{self, Reach};
 use crate::answer::Answer;
+use crate::backoff::{Backoffs, MAX_RETRY_AFTER, Ticket};
 use crate::body::{Purpose, Sink};
-use crate::clients::Clients;
-use crate::failure::{explain, explain_body};
+use crate::clients::{Clients, Connections};
+use crate::failure::{Failure, Fault, explain, explain_body};
 use crate::visit::{Reply, Visit};
 use crate::{MemoryBudget, Settings};
 
 const MAX_OPEN_REQUESTS: usize = 16;
 const MAX_ATTEMPTS: u32 = 3;
 const FIRST_BACKOFF: Duration = Duration::from_millis(200);
-/// A longer `Retry-After` is reported instead of waited for.
-const MAX_RETRY_AFTER: Duration = Duration::from_secs(30);
 
 /// Reading more of an error page, or for longer, costs more than a new connection.
 const MAX_DRAINED_BYTES: usize = 256 << 10;
@@ -54,11 +53,13 @@ pub(crate) struct Transport {
     pub(crate) clients: Clients,
     pub(crate) visit: Option<Visit>,
     open_requests: Semaphore,
+    backoffs: Backoffs,
 }
 
 impl Transport {
     pub(crate) fn new(clients: Clients, visit: Option<Visit>) -> Self {
-        Self { clients, visit, open_requests: Semaphore::new(MAX_OPEN_REQUESTS) }
+        let open_requests = Semaphore::new(MAX_OPEN_REQUESTS);
+        Self { clients, visit, open_requests, backoffs: Backoffs::default() }
     }
 
     /// Sends the request, again after a pause where the failure may pass.
@@ -66,31 +67,37 @@ impl Transport {
         if let Some(visit) = &self.visit {
             return self.get_on_visit(visit, request, settings).await;
         }
+        // Boxed, since a crawl would else carry its size in each of thousands of visits.
+        Box::pin(self.get_with_backoff(request, settings)).await
+    }
+
+    async fn get_with_backoff(&self, request: &Request<'_>, settings: &Settings) -> Result<Answer> {
+        let mut ticket = self.backoffs.of(request.url).begin();
         let mut attempt = 1;
         loop {
-            let outcome = {
-                let _permit = self.open_requests.acquire().await;
-                self.get_once(request, settings).await
+            let permit = ticket.turn(&self.open_requests).await?;
+            // Whatever broke the last try may have been another request on the same connection.
+            let least = if attempt > 1 { Connections::OnePerRequest } else { Connections::Shared };
+            let connections = ticket.connections().max(least);
+            let outcome = tokio::select! {
+                biased;
+                outcome = self.send(request, connections, Some(&ticket), settings) => outcome,
+                error = ticket.abandoned() => return Err(error),
             };
-            let backoff = FIRST_BACKOFF * 2_u32.pow(attempt - 1);
-            let pause = match &outcome {
-                Ok(answer)
-                    if matches!(answer.status.as_u16(), 408 | 429 | 500 | 502 | 503 | 504) =>
-                {
-                    Some(retry_after(answer, settings).unwrap_or_default().max(backoff))
-                }
-                Err(error)
-                    if matches!(error.kind(), ErrorKind::Connection | ErrorKind::Truncated) =>
-                {
-                    Some(backoff)
-                }
-                _ => None,
+            drop(permit);
+            let backoff = (attempt < MAX_ATTEMPTS).then(|| FIRST_BACKOFF * 2_u32.pow(attempt - 1));
+            let next = match &outcome {
+                Ok(answer) => after_answer(answer, &ticket, backoff, settings),
+                Err(failure) => after_failure(failure, &ticket, connections, backoff, settings),
             };
-            match pause.filter(|pause| attempt < MAX_ATTEMPTS && *pause <= MAX_RETRY_AFTER) {
-                Some(pause) => tokio::time::sleep(pause).await,
-                None => return outcome,
+            match next {
+                Next::Finish => return outcome.map_err(|failure| failure.error),
+                Next::Requeue => {}
+                Next::RetryAfter(pause) => {
+                    tokio::time::sleep(pause).await;
+                    attempt += 1;
+                }
             }
-            attempt += 1;
         }
     }
 
@@ -126,10 +133,22 @@ impl Transport {
         request: &Request<'_>,
         settings: &Settings,
     ) -> Result<Answer> {
+        let outcome = self.send(request, Connections::Shared, None, settings).await;
+        outcome.map_err(|failure| failure.error)
+    }
+
+    async fn send(
+        &self,
+        request: &Request<'_>,
+        connections: Connections,
+        ticket: Option<&Ticket>,
+        settings: &Settings,
+    ) -> Result<Answer, Failure> {
         let Request { url, purpose, .. } = *request;
         let proxy = settings.proxies.for_url(url)?;
         let visit = self.visit.as_ref();
-        let client = self.clients.get(url, request.reach, proxy.as_ref(), visit, settings)?;
+        let client =
+            self.clients.get(url, request.reach, proxy.as_ref(), connections, visit, settings)?;
         let builder = match &request.body {
             Some(body) => client.post(url.clone()).body(body.clone()),
             None => client.get(url.clone()),
@@ -175,11 +194,94 @@ impl Transport {
                 Some(chunk) => sink.push(&chunk).await?,
                 None => break,
             }
+            ticket.inspect(|ticket| ticket.heard());
             request.progress.inspect(|progress| progress(sink.len()));
         }
         answer.body = sink.finish(answer.header("content-encoding").unwrap_or_default()).await?;
         Ok(answer)
     }
+}
+
+/// What follows one try of a request.
+enum Next {
+    Finish,
+    /// The host has been slowed down or gets other connections. The try does not count.
+    Requeue,
+    RetryAfter(Duration),
+}
+
+/// `backoff` is the least pause before another try, if one is left.
+fn after_answer(
+    answer: &Answer,
+    ticket: &Ticket,
+    backoff: Option<Duration>,
+    settings: &Settings,
+) -> Next {
+    let (status, asked) = (answer.status.as_u16(), retry_after(answer, settings));
+    if status == 429 || status == 503 && asked.is_some() {
+        return after_refusal(&status_error(answer, settings), asked, ticket, settings);
+    }
+    ticket.answered(answer.status.is_success());
+    backoff
+        .filter(|_| matches!(status, 408 | 500 | 502 | 503 | 504))
+        .map(|backoff| backoff.max(asked.unwrap_or_default()))
+        .filter(|pause| *pause <= MAX_RETRY_AFTER)
+        .map_or(Next::Finish, Next::RetryAfter)
+}
+
+fn after_refusal(
+    error: &Error,
+    asked: Option<Duration>,
+    ticket: &Ticket,
+    settings: &Settings,
+) -> Next {
+    let asked = asked.unwrap_or_default();
+    if ticket.refused(asked, settings.limits.duration(Limit::SilenceSeconds)) {
+        return Next::Requeue;
+    }
+    ticket.failed(error, asked);
+    Next::Finish
+}
+
+fn after_failure(
+    Failure { error, fault }: &Failure,
+    ticket: &Ticket,
+    used: Connections,
+    backoff: Option<Duration>,
+    settings: &Settings,
+) -> Next {
+    let needed = match fault {
+        Fault::GoAway => Connections::OnePerRequest,
+        Fault::NeedsHttp1 => Connections::Http1,
+        _ => Connections::Shared,
+    };
+    if needed > used {
+        ticket.fall_back_to(needed);
+        return Next::Requeue;
+    }
+    let may_pass = matches!(error.kind(), ErrorKind::Connection | ErrorKind::Truncated);
+    match (fault, backoff) {
+        (Fault::Overload, _) => return after_refusal(error, None, ticket, settings),
+        (Fault::Silence, _) => {
+            let limit = error.limit().unwrap_or(Limit::SilenceSeconds);
+            ticket.timed_out(error, settings.limits.duration(limit));
+        }
+        (_, Some(backoff)) if may_pass => return Next::RetryAfter(backoff),
+        (Fault::Unreachable | Fault::GoAway, _) => {
+            ticket.failed(error, Duration::ZERO);
+        }
+        _ => {}
+    }
+    Next::Finish
+}
+
+/// The error for a status that has no more particular meaning.
+pub(crate) fn status_error(answer: &Answer, settings: &Settings) -> Error {
+    let hint = match retry_after(answer, settings) {
+        Some(pause) => format!("the server asks to try again in {} s", pause.as_secs()),
+        None => "try again later".to_owned(),
+    };
+    Error::new(ErrorKind::HttpStatus, answer.status_line()).with_hint(hint)
 }
 
 /// Reads a body that nobody wants, since only then can its connection carry the next request.

@@ -44,6 +44,16 @@ struct Head {
 }
 
 impl Stored {
+    /// Copies the headers that are kept. Each value of an answer from the network holds on to the
+    /// connection's whole read buffer, and thousands of answers may wait to be stored.
+    pub(crate) fn new(answer: &Answer, received: SystemTime) -> Self {
+        let kept = answer.headers.iter().filter(|(name, _)| KEPT_HEADERS.contains(&name.as_str()));
+        let headers = kept.filter_map(|(name, value)| {
+            Some((name.clone(), HeaderValue::from_bytes(value.as_bytes()).ok()?))
+        });
+        Self { answer: Answer { headers: headers.collect(), ..answer.clone() }, received }
+    }
+
     pub(super) fn parse(bytes: &Bytes) -> Option<Self> {
         let end = bytes.iter().position(|byte| *byte == b'\n')?;
         let head: Head = serde_json::from_slice(&bytes[..end]).ok()?;
@@ -62,10 +72,9 @@ impl Stored {
 
     pub(super) fn write_to(&self, output: &mut impl Write) -> io::Result<()> {
         let Self { answer, received } = self;
-        let kept = answer.headers.iter().filter(|(name, _)| KEPT_HEADERS.contains(&name.as_str()));
         let head = Head {
             status: answer.status.as_u16(),
-            headers: kept
+            headers: (answer.headers.iter())
                 .map(|(name, value)| {
                     (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into())
                 })

@@ -6,11 +6,12 @@ mod entry;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use skillfetch_format::Digest;
+use skillfetch_format::{Digest, Limits, Result};
 use url::Url;
 
 pub(crate) use self::entry::Stored;
 use crate::Settings;
+use crate::body::Reservation;
 
 /// The folder inside the cache folder that holds all entries. Its name has the format's version.
 pub const CACHE_FOLDER: &str = "http-v1";
@@ -29,12 +30,18 @@ impl Slot {
         Some(Self(folder.join(key.to_string())))
     }
 
-    pub(crate) async fn load(&self) -> Option<Stored> {
+    /// The stored answer. Like one from the network, it counts towards the memory of the run.
+    pub(crate) async fn load(
+        &self,
+        reservation: &mut Reservation,
+        limits: &Limits,
+    ) -> Result<Option<Stored>> {
         // A miss is not worth starting a thread for.
-        let path = self.0.exists().then(|| self.0.clone())?;
-        tokio::task::spawn_blocking(move || Stored::parse(&fs_err::read(path).ok()?.into()))
-            .await
-            .ok()?
+        let Ok(file) = self.0.metadata() else { return Ok(None) };
+        reservation.grow(usize::try_from(file.len()).unwrap_or(usize::MAX / 2), limits)?;
+        let path = self.0.clone();
+        let read = move || Stored::parse(&fs_err::read(path).ok()?.into());
+        Ok(tokio::task::spawn_blocking(read).await.ok().flatten())
     }
 
     pub(crate) fn evict(&self) {
@@ -47,7 +54,12 @@ fn write(path: &Path, stored: &Stored) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     // A temporary file is readable by its owner alone, which suits answers from private sites.
     let mut file = tempfile::NamedTempFile::new_in(folder).or_else(|_| {
-        fs_err::create_dir_all(folder)?;
+        // This also fails if the folder is there, and is removed before it has been looked at.
+        fs_err::create_dir_all(folder).or_else(|error| match folder.symlink_metadata() {
+            Err(_) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
+            Ok(found) if found.is_dir() => Ok(()),
+            _ => Err(error),
+        })?;
         tempfile::NamedTempFile::new_in(folder)
     })?;
     stored.write_to(&mut file)?;
@@ -71,6 +83,10 @@ impl Held {
 
     /// Writes the answers to the cache. This blocks.
     pub fn store(self) -> io::Result<()> {
-        self.0.iter().try_for_each(|(slot, stored)| write(&slot.0, stored))
+        self.0.iter().try_for_each(|(slot, stored)| match write(&slot.0, stored) {
+            // `cache clean` has taken the folder or the unfinished file, as it would the entry.
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            outcome => outcome,
+        })
     }
 }
