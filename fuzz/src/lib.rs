@@ -54,8 +54,9 @@ pub fn assert_confined(path: &FilePath) {
 /// Asserts that `name` is one plain word.
 pub fn assert_portable(name: &SkillName) {
     let text = name.as_str();
-    assert!((1..=64).contains(&text.len()) && !text.starts_with('-'), "{text}");
-    assert!(text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_')));
+    assert!((1..=64).contains(&text.chars().count()) && !text.starts_with('-'), "{text}");
+    assert!(text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_' | 0x80..)));
+    assert_printable(text);
 }
 
 /// Asserts that the remarks are printable, and that their positions count from one.
@@ -114,7 +115,8 @@ pub fn check_download(bytes: Vec<u8>) {
     let Ok(bundle) = outcome.inspect_err(check_error) else { return };
     assert_eq!((bundle.sha256(), bundle.proof()), (digest, Proof::Undeclared));
     check_bundle(&bundle);
-    for (path, url) in bundle.missing_references(&FilePath::skill_md()) {
+    for path in bundle.references(&FilePath::skill_md()).into_iter().flat_map(|one| one.paths) {
+        let url = skillfetch_format::beside(&base(), &path).unwrap();
         assert_confined(&path);
         assert!(url.as_str().starts_with("https://shop.example/docs/"), "{url}");
     }

@@ -1,5 +1,7 @@
 //! Whole skills: the files that a SKILL.md links, and the skills that it includes.
 
+mod missing;
+
 use skillfetch_testkit::{Reply, Site, skill_md};
 
 use crate::home;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use skillfetch_format::{Artifact, Result};
+use skillfetch_format::{Artifact, FilePath, Result};
 use tokio::sync::Mutex;
 use url::Url;
 
@@ -10,7 +10,7 @@ use crate::address::Reach;
 use crate::body::Purpose;
 use crate::fetcher::Response;
 use crate::policy::Route;
-use crate::{CacheMode, Fetcher, Held, MemoryBudget};
+use crate::{CacheMode, Download, Fetcher, Held, MemoryBudget};
 
 /// What a skill's URL gave.
 #[derive(Debug)]
@@ -78,4 +78,11 @@ pub(crate) fn without_fragment(url: &Url) -> Url {
     let mut url = url.clone();
     url.set_fragment(None);
     url
+}
+
+impl Download {
+    /// Takes back the archive's litter that a lock lists.
+    pub fn keep_litter(&mut self, is_locked: impl Fn(&FilePath) -> bool) {
+        self.bundle.keep_litter(is_locked);
+    }
 }

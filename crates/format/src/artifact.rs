@@ -10,7 +10,7 @@ use crate::archive::Unpacked;
 use crate::file::Files;
 use crate::{
     Bundle, Code, Container, Diagnostic, Digest, Entry, Error, ErrorKind, File, FilePath, FileTree,
-    Limit, Limits, Listing, Proof, Publisher, Result, Selection, archive, looks_like_html,
+    Limit, Limits, Listing, Place, Proof, Publisher, Result, Selection, archive, looks_like_html,
     with_lf_endings,
 };
 
@@ -107,13 +107,23 @@ impl Artifact {
         let what = if is_archive { "SKILL.md" } else { "not a skill" };
         let bundle = Bundle::of_files(files, entry, publisher, diagnostics, limits, what)
             .map_err(in_context)?;
-        Ok(Bundle {
+        // Only a lock gives a hash with no listing.
+        let is_locked = entry.place == Place::Direct && entry.sha256.is_some();
+        let unpacked = self.unpacked.get().and_then(|all| all.as_ref().ok());
+        let one_skill = unpacked.filter(|all| is_locked && all.is_one_skill());
+        let mut bundle = Bundle {
+            litter: one_skill.map(Unpacked::litter).unwrap_or_default(),
             served_from: self.served_from,
             sha256: entry.sha256.unwrap_or(actual),
             proof,
             is_whole: is_archive,
             ..bundle
-        })
+        };
+        // What a lone SKILL.md lacks is known only once its linked files were asked for.
+        if is_archive {
+            bundle.name_missing(|_| false);
+        }
+        Ok(bundle)
     }
 }
 

@@ -7,10 +7,9 @@ use url::Url;
 
 use crate::file::{Files, check_files};
 use crate::findings::{self, Finding};
-use crate::skill_md::references;
 use crate::{
-    Diagnostic, Digest, Entry, Error, ErrorKind, File, FilePath, Limits, Proof, Publisher, Result,
-    SigningKey, SkillMd, SkillName, decode_text, link,
+    Diagnostic, Digest, Entry, File, FilePath, Limits, Proof, Publisher, Result, SigningKey,
+    SkillMd, SkillName, link,
 };
 
 /// A skill that was downloaded and verified.
@@ -25,8 +24,12 @@ pub struct Bundle {
     /// Whether it came with all its files, as from an archive.
     pub(crate) is_whole: bool,
     pub(crate) files: Files,
+    /// The litter of an archive that was downloaded for a lock; see [`Self::keep_litter`].
+    pub(crate) litter: Files,
     pub(crate) skill_md: SkillMd,
     pub(crate) diagnostics: Vec<Diagnostic>,
+    /// Those of the diagnostics that no longer hold once the skill of that name is installed too.
+    pub(crate) sibling_remarks: Vec<(String, Diagnostic)>,
 }
 
 impl Bundle {
@@ -43,11 +46,7 @@ impl Bundle {
         let skill_md = SkillMd::parse(&main, limits).map_err(|error| error.context(what))?;
         diagnostics
             .extend(skill_md.diagnostics().iter().map(|remark| remark.clone().in_file("SKILL.md")));
-        let suggested = link::suggested_name(&entry.url);
-        let names =
-            [skill_md.name(), Some(entry.name()), suggested.as_deref(), entry.url.host_str()];
-        let name = (names.into_iter().flatten().find_map(SkillName::slug))
-            .ok_or_else(|| Error::new(ErrorKind::InvalidContent, "it has no usable name"))?;
+        let name = folder_name(&skill_md, entry)?;
         Ok(Self {
             name,
             entry: entry.clone(),
@@ -57,8 +56,10 @@ impl Bundle {
             proof: Proof::Undeclared,
             is_whole: true,
             files,
+            litter: Files::new(),
             skill_md,
             diagnostics,
+            sibling_remarks: Vec::new(),
         })
     }
 
@@ -140,20 +141,12 @@ impl Bundle {
         self.diagnostics.push(diagnostic);
     }
 
-    /// The files in the skill's own folder that the Markdown file `from` links or mentions and
-    /// that the bundle lacks. An archive is whole, so it lacks none.
+    /// Takes back the litter that a lock lists. The first release installed files such as
+    /// `Thumbs.db`, and its locks must still sync.
     #[doc(hidden)]
-    pub fn missing_references(&self, from: &FilePath) -> Vec<(FilePath, Url)> {
-        let Some(file) = self.files.get(from).filter(|_| from.is_markdown() && !self.is_whole)
-        else {
-            return Vec::new();
-        };
-        let main = &self.served_from;
-        let document = file.uncovered_url().unwrap_or(main);
-        (references(&decode_text(file.bytes()), document, main).into_iter())
-            .filter(|path| !self.files.contains_key(path))
-            .filter_map(|path| link::beside(main, &path).map(|url| (path, url)))
-            .collect()
+    pub fn keep_litter(&mut self, is_locked: impl Fn(&FilePath) -> bool) {
+        let litter = std::mem::take(&mut self.litter);
+        self.files.extend(litter.into_iter().filter(|(path, _)| is_locked(path)));
     }
 
     /// Adds files that were downloaded on their own. No proof covers them.
@@ -172,4 +165,17 @@ impl Bundle {
         self.files = all;
         Ok(())
     }
+}
+
+fn folder_name(skill: &SkillMd, entry: &Entry) -> Result<SkillName> {
+    // An entry that nothing else names is called like its host, which a skill with a name never is.
+    let listed = Some(entry.name())
+        .filter(|name| skill.name().is_none() || Some(*name) != entry.url.host_str());
+    let suggested = link::suggested_name(&entry.url);
+    let names = [skill.name(), listed, suggested.as_deref()];
+    if let Some(name) = names.into_iter().flatten().find_map(SkillName::for_folder) {
+        return Ok(name);
+    }
+    // A name such as `🚀` has no letter. Its hash still tells it from others.
+    format!("skill-{}", Digest::of(skill.name().unwrap_or(entry.name()).as_bytes()).short()).parse()
 }

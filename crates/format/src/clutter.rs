@@ -20,13 +20,64 @@ pub fn is_cache(name: &str) -> bool {
     CACHES.contains(&name)
 }
 
-/// Whether a file that was added at `path` belongs to one machine: it is hidden, or in a cache.
+/// Whether a file or folder of this name is litter: what Windows, WSL or macOS puts beside a
+/// user's files unasked. Litter is neither installed nor published.
+pub fn is_litter(name: &str) -> bool {
+    const NAMES: [&str; 17] = [
+        "$RECYCLE.BIN",
+        ".apdisk",
+        ".AppleDouble",
+        ".DS_Store",
+        ".fseventsd",
+        ".localized",
+        ".LSOverride",
+        ".Spotlight-V100",
+        ".TemporaryItems",
+        ".Trashes",
+        ".VolumeIcon.icns",
+        "__MACOSX",
+        "desktop.ini",
+        "ehthumbs.db",
+        "ehthumbs_vista.db",
+        "Icon\r",
+        "Thumbs.db",
+    ];
+    NAMES.iter().any(|litter| name.eq_ignore_ascii_case(litter))
+        || name.starts_with("._")
+        || is_ntfs_stream(name)
+}
+
+/// Whether `name` is `FILE:STREAM`, which is what a file's NTFS metadata becomes when it is copied to WSL.
+fn is_ntfs_stream(name: &str) -> bool {
+    // Windows cannot store the colon, so WSL, Samba and archivers each put another character there.
+    const COLONS: [char; 4] = [':', '\u{F03A}', '\u{F022}', '\u{FF1A}'];
+    const STREAMS: [&str; 8] = [
+        "AFP_AfpInfo",
+        "com.apple.quarantine",
+        "com.dropbox.attributes",
+        "com.dropbox.attrs",
+        "encryptable",
+        "sec.endpointdlp",
+        "SmartScreen",
+        "Zone.Identifier",
+    ];
+    let name = name
+        .strip_suffix("$DATA")
+        .map_or(name, |rest| rest.trim_end_matches(|c| c == '_' || COLONS.contains(&c)));
+    // Some tools drop the colon, or write `_` or `%3A` for it.
+    name.strip_suffix("Zone.Identifier").is_some_and(|file| !file.is_empty())
+        || (name.rsplit_once(COLONS)).is_some_and(|(_, stream)| {
+            STREAMS.iter().any(|known| stream.eq_ignore_ascii_case(known))
+        })
+}
+
+/// Whether a file that was added at `path` belongs to one machine: it is hidden, litter, or in a cache.
 /// `exists` tells whether the same folder has a path.
 pub fn is_local_clutter(path: &str, exists: impl Fn(&str) -> bool) -> bool {
     let is_marked = |(end, _): (usize, &str)| {
         CACHE_MARKERS.iter().any(|marker| exists(&format!("{}/{marker}", &path[..end])))
     };
-    path.split('/').any(|part| part.starts_with('.') || is_cache(part))
+    path.split('/').any(|part| part.starts_with('.') || is_cache(part) || is_litter(part))
         || path.match_indices('/').any(is_marked)
 }
 

@@ -18,6 +18,7 @@ mod archive;
 mod artifact;
 mod bundle;
 mod clutter;
+mod completeness;
 mod decision;
 mod diagnostic;
 mod digest;
@@ -77,7 +78,7 @@ pub use url::Url;
 pub use self::{
     archive::{is_archive, is_bare_tar},
     artifact::Artifact,
-    clutter::{CACHE_MARKERS, is_cache, is_local_clutter, is_not_copied},
+    clutter::{CACHE_MARKERS, is_cache, is_litter, is_local_clutter, is_not_copied},
     hidden::{is_invisible, visible_json},
     limits::ByteSize,
     link::{beside, github_folder, path_below},
@@ -86,10 +87,10 @@ pub use self::{
     origin::is_plain_web_url,
     origin_lists::OriginLists,
     page::{listing_in_link_header, listing_in_page},
-    path::is_git_folder,
+    path::{is_git_folder, name_some},
     platform::variable_key,
     signature::Signature,
-    skill_md::{MAX_DESCRIPTION_LENGTH, Profile, references},
+    skill_md::{MAX_DESCRIPTION_LENGTH, Need, Profile, Reference, Referrer, Target, references},
     source::{GITHUB, GitSource, Selection, SitePart, SourceKind},
     subtree::Container,
     text::{

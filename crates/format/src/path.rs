@@ -1,5 +1,6 @@
 //! Paths of files inside a skill.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
@@ -52,6 +53,14 @@ impl FilePath {
         !self.is_markdown() && looks_binary(&decode_text(bytes))
     }
 
+    /// Whether it is one of `files`, or a folder that holds one.
+    #[doc(hidden)]
+    pub fn is_in<T>(&self, files: &BTreeMap<Self, T>) -> bool {
+        let folder = Self(format!("{self}/"));
+        files.contains_key(self)
+            || files.range(&folder..).next().is_some_and(|(path, _)| path.0.starts_with(&folder.0))
+    }
+
     /// The form in which paths that one filesystem or another takes for the same are equal.
     pub(crate) fn folded(&self) -> String {
         self.0.nfd().collect::<String>().to_uppercase().to_lowercase()
@@ -75,6 +84,17 @@ pub fn is_git_folder(name: &str) -> bool {
     // Windows drops the dots and spaces that end a name.
     let shown = shown.trim_end_matches(['.', ' ']);
     shown.eq_ignore_ascii_case(".git") || shown.eq_ignore_ascii_case("git~1")
+}
+
+/// `paths` as a list for a message. Past the first hundred, they are only counted.
+pub fn name_some(paths: impl IntoIterator<Item: fmt::Display>) -> String {
+    let mut paths = paths.into_iter();
+    let named = paths.by_ref().take(100).map(|path| excerpt(&path.to_string(), 200).into_owned());
+    let list = named.collect::<Vec<_>>().join(", ");
+    match paths.count() {
+        0 => list,
+        more => format!("{list} and {more} more"),
+    }
 }
 
 fn fault(component: &str) -> Option<&'static str> {

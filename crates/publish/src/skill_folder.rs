@@ -5,13 +5,10 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
-use skillfetch_format::{Code, Error, FilePath, Limit, Limits, Result};
+use skillfetch_format::{Code, Error, FilePath, Limit, Limits, Result, is_litter};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::{Problem, disk, platform};
-
-/// What tools leave in folders. It would also make the archive differ between machines.
-const LITTER: [&str; 4] = ["__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct SkillFile {
@@ -21,9 +18,10 @@ pub(crate) struct SkillFile {
 
 pub(crate) type SkillFiles = BTreeMap<FilePath, SkillFile>;
 
+/// What tools leave in folders counts too. It would make the archive differ between machines.
 fn is_hidden(name: &OsStr) -> bool {
-    let bytes = name.as_encoded_bytes();
-    bytes.starts_with(b".") || bytes.ends_with(b"~") || LITTER.iter().any(|litter| name == *litter)
+    let name = name.to_string_lossy();
+    name.starts_with('.') || name.ends_with('~') || name == "__pycache__" || is_litter(&name)
 }
 
 /// The SKILL.md of `folder`, in any letter case.
@@ -135,6 +133,10 @@ fn portable_path(relative: &Path) -> Result<FilePath, Box<Problem>> {
 }
 
 fn reason_to_drop(entry: &DirEntry, root: &Path) -> Result<Option<Problem>> {
+    if is_litter(&entry.file_name().to_string_lossy()) {
+        let problem = Problem::note(Code::DroppedFile, "what Windows or macOS adds is not packed");
+        return Ok(Some(problem.with_fix("delete it, or leave it; the skill does not need it")));
+    }
     if is_hidden(entry.file_name()) {
         let problem = Problem::note(Code::DroppedFile, "hidden files and caches are not packed");
         return Ok(Some(

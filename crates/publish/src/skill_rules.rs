@@ -4,16 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use bytes::Bytes;
 use skillfetch_format::{
-    Artifact, Code, Error, ErrorKind, FilePath, Finding, FindingKind, Limits, Profile, SkillMd,
-    Url, beside, references,
+    Artifact, Code, Error, ErrorKind, FilePath, Finding, FindingKind, Limits, Profile, Reference,
+    Referrer, SkillMd, Target,
 };
 
 use crate::document::Document;
 use crate::skill_folder::{SkillFile, SkillFiles};
-use crate::{Base, Problem, exposure};
+use crate::{Problem, exposure};
 
-/// A made-up place for a skill, deep enough to tell the links that climb out of its folder.
-const OWN_FOLDER: &str = "_/_/_/_/_own_/";
+/// Of one document. Each is looked for in its text again, to point at it.
+const MAX_MISSING_REFERENCES: usize = 200;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Rules {
@@ -72,7 +72,7 @@ impl Rules {
                 problems.push(exposure::exposed(&label_of(path)));
             } else if path.is_markdown() {
                 let document = Document::new(label_of(path), &file.bytes);
-                let is_there = |wanted: &FilePath| files.contains_key(wanted);
+                let is_there = |wanted: &FilePath| wanted.is_in(files);
                 missing_references(&document, path, is_there, problems);
                 if *path != main {
                     hidden_text(&document, path, &file.bytes, problems);
@@ -94,6 +94,8 @@ impl Rules {
         problems.extend(remarks.iter().map(|remark| {
             let problem = match remark.code() {
                 Code::ArchiveLayout => Problem::error(remark.code(), remark.message()),
+                Code::Encoding => Problem::warning(remark.code(), remark.message())
+                    .with_fix("pack it with UTF-8 names; `skillfetch publish` does"),
                 code => {
                     Problem::warning(code, remark.message()).with_fix("take it out of the archive")
                 }
@@ -134,29 +136,38 @@ pub(crate) fn missing_references(
     is_there: impl Fn(&FilePath) -> bool,
     problems: &mut Vec<Problem>,
 ) {
-    let (top, main) = (Base::default().url("SKILL.md"), Base::default().url(OWN_FOLDER));
-    let Some(own): Option<Url> = beside(&main, path) else { return };
-    for wanted in references(&document.text, &own, &main).iter().filter(|wanted| !is_there(wanted))
-    {
-        let message = format!("`{wanted}` is referred to, and is not among the skill's files");
-        problems.push(at_reference(document, Problem::warning(Code::LinkedFile, message), wanted));
-    }
-    for wanted in references(&document.text, &own, &top) {
-        if wanted.as_str().starts_with("_/") && !wanted.as_str().starts_with(OWN_FOLDER) {
-            let name = wanted.components().next_back().unwrap_or_default();
-            let message = format!(
-                "the link to `{name}` leaves the skill's folder, so it is dead once installed"
-            );
-            let problem = Problem::warning(Code::LinkedFile, message)
-                .with_fix("copy the file into the skill's folder, or link its whole URL");
-            problems.push(at_reference(document, problem, &wanted));
-        }
+    let referrer = Referrer { path, skill_names: &[], main: None };
+    let references = referrer.references(&document.text).into_iter();
+    let missing = references.filter(|one| !one.is_name_only && one.is_missing(&is_there));
+    for Reference { shown, target, .. } in missing.take(MAX_MISSING_REFERENCES) {
+        let problem = match target {
+            // Such a path is into a skill that is installed, which may be this very one.
+            Target::Outside(_) if !shown.contains("../") => continue,
+            Target::Outside(_) => {
+                let name = shown.rsplit('/').next().unwrap_or_default();
+                let message = format!(
+                    "the link to `{name}` leaves the skill's folder, so it is dead once installed"
+                );
+                Problem::warning(Code::LinkedFile, message)
+                    .with_fix("copy the file into the skill's folder, or link its whole URL")
+            }
+            Target::File | Target::Folder => {
+                let message =
+                    format!("`{shown}` is referred to, and is not among the skill's files");
+                Problem::warning(Code::LinkedFile, message)
+            }
+        };
+        problems.push(at_path(document, problem, &shown));
     }
 }
 
 pub(crate) fn at_reference(document: &Document, problem: Problem, path: &FilePath) -> Problem {
-    let name = path.components().next_back().unwrap_or_default();
-    match [path.as_str(), name].into_iter().find(|needle| document.text.contains(needle)) {
+    at_path(document, problem, path.as_str())
+}
+
+fn at_path(document: &Document, problem: Problem, path: &str) -> Problem {
+    let name = path.rsplit('/').next().unwrap_or_default();
+    match [path, name].into_iter().find(|needle| document.text.contains(needle)) {
         Some(needle) => document.at_text(problem, 1..usize::MAX, needle),
         None => problem.in_file(&document.label),
     }

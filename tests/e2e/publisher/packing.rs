@@ -68,10 +68,13 @@ fn hidden_files_are_named_and_never_packed() {
         "reports/references/.notes",
         "reports/__pycache__/a.pyc",
         "orders/.DS_Store",
+        "orders/Desktop.ini",
+        "orders/SKILL.md\u{f03a}Zone.Identifier",
+        "reports/references/Thumbs.db",
     ] {
         home.write(&format!("site/skills/{path}"), "hidden");
     }
-    assert_eq!(problems(&home.run("publish site --json").exits(0)), ["note dropped-file"; 5]);
+    assert_eq!(problems(&home.run("publish site --json").exits(0)), ["note dropped-file"; 8]);
     assert_eq!(members(&home), ["644 SKILL.md", "644 references/columns.md"]);
     assert!(!home.exists("site/skills/orders.tar.gz"));
 }

@@ -142,3 +142,37 @@ fn one_line_of_many_links_and_comments_is_read_once() {
     let output = parse("llms-txt", format!("## Skills\n\nSee {line}")).exits(0);
     assert_eq!(output.column("skills", "name"), ["a"]);
 }
+
+#[test]
+fn markdown_of_any_shape_is_searched_in_little_memory() {
+    let links: Vec<String> = (0..150_000).map(|number| format!("[](f{number}.md)")).collect();
+    for body in
+        ["[".repeat(4_000_000), ">".repeat(4_000_000), "[.".repeat(2_000_000), links.concat()]
+    {
+        add_within(&site_of(skill_md("a", &format!("{body} scripts/a.sh"))), "", 96).exits(0);
+    }
+}
+
+#[test]
+fn millions_of_lines_cost_no_more_than_their_bytes() {
+    let (main, lines) =
+        (skill_md("a", "See [more](more.md)."), format!("```!{}", "\n".repeat(10 * MIB)));
+    let archive = zip(&[File("SKILL.md", main.as_bytes()), File("more.md", lines.as_bytes())]);
+    add_within(&site_of(archive), "", 96).exits(0);
+}
+
+#[test]
+fn links_to_folders_count_as_the_copies_that_they_become() {
+    let main = skill_md("a", "A.");
+    let names: Vec<_> = (1..15)
+        .flat_map(|level| {
+            ["x", "y"].map(|name| (format!("d{level}/{name}"), format!("../d{}", level - 1)))
+        })
+        .collect();
+    for (data, limit) in [(vec![], "files"), (vec![0; MIB], "unpacked-bytes")] {
+        let links = names.iter().map(|(name, target)| Symlink(name, target));
+        let files = [File("SKILL.md", main.as_bytes()), File("d0/data", &data)];
+        let site = site_of(zip(&files.into_iter().chain(links).collect::<Vec<_>>()));
+        assert_over(add(&site, ""), limit);
+    }
+}

@@ -65,3 +65,25 @@ fn an_archive_on_disk_is_a_folder() {
     home.run("update --yes").exits(0);
     assert_eq!(home.read(MAIN), skill_md("a", "Second."));
 }
+
+#[test]
+fn what_windows_packs_or_leaves_installs_from_any_source() {
+    let (site, text) = (Site::start(), skill_md("a", "A."));
+    let litter =
+        ["a/Thumbs.db", "a/docs/desktop.ini", "a/SKILL.md\u{f03a}Zone.Identifier", "a/._x"];
+    let own = [
+        File("a\\SKILL.md", text.as_bytes()),
+        File("a\\docs\\", b""),
+        File("a\\docs\\deep\\x.md", b"x"),
+    ];
+    let archive = zip(&[&own[..], &litter.map(|path| File(path, b"x"))].concat());
+    for source in [&site.file("/a.zip", &archive).url("/a.zip"), "./a.zip", "./a"] {
+        let home = home();
+        home.write("a.zip", &archive);
+        for path in litter.into_iter().chain(["a/SKILL.md", "a/docs/deep/x.md"]) {
+            home.write(path, &text);
+        }
+        home.run(&format!("{source} --yes")).exits(0);
+        assert_eq!(home.files(".agents/skills"), ["a/SKILL.md", "a/docs/deep/x.md"], "{source}");
+    }
+}

@@ -10,6 +10,7 @@ mod import;
 mod life_cycle;
 #[cfg(unix)]
 mod logins;
+mod names;
 mod repositories;
 #[cfg(unix)]
 mod ssh;

@@ -2,35 +2,40 @@
 
 use std::collections::BTreeMap;
 
-use super::{Member, unsafe_member};
+use super::{Member, Name, SEPARATORS, unsafe_member};
 use crate::file::Files;
 use crate::path::is_git_folder;
 use crate::tree::BadLinks;
 use crate::{
-    Code, Container, Diagnostic, Entry, Error, ErrorKind, FilePath, FileTree, Limit, Limits,
-    Listing, NodeKind, Result, Selection, TreePath,
+    Code, Container, Diagnostic, Entry, Error, ErrorKind, File, FilePath, FileTree, Limit, Limits,
+    Listing, NodeKind, Result, Selection, TreePath, is_litter,
 };
 
 /// An archive in memory.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Unpacked {
     /// Without the wrapper, whose name often changes with each release.
     pub(crate) tree: FileTree,
     /// The one folder that holds everything, with its slash.
     wrapper: Option<String>,
     has_git_folder: bool,
+    has_backslashes: bool,
+    /// By their paths in the archive, which start with the wrapper.
+    litter: Vec<(String, Member)>,
     /// The first name that no skill may have. It counts if the whole archive is the skill.
     unportable: Option<Error>,
 }
 
 impl Unpacked {
-    /// Checks every name, and drops folders and what archiving tools leave behind.
-    pub(super) fn of(raw: Vec<(String, Member)>, limits: &Limits) -> Result<Self> {
-        let mut members = BTreeMap::new();
-        let (mut has_git_folder, mut unportable) = (false, None);
-        for (name, member) in raw {
-            let parts: Vec<&str> = parts(&name).collect();
-            if name.starts_with('/') {
+    /// Checks every name, and drops folders and litter.
+    pub(super) fn of(raw: Vec<(Name, Member)>, limits: &Limits) -> Result<Self> {
+        let (mut unpacked, mut members, mut garbled) =
+            (Self::default(), BTreeMap::new(), Vec::new());
+        for (Name { text: name, is_garbled }, member) in raw {
+            let (parts, is_folder) =
+                (parts(&name).collect::<Vec<_>>(), matches!(member, Member::Folder));
+            // Some tools list the root itself as `/`.
+            if is_absolute(&name) && !(is_folder && parts.is_empty()) {
                 return Err(unsafe_member(&name, "is an absolute path"));
             }
             if parts.contains(&"..") {
@@ -39,22 +44,44 @@ impl Unpacked {
             // One level may yet turn out to be a wrapper.
             limits.check(Limit::PathDepth, parts.len().saturating_sub(1))?;
             let is_in_git = parts.iter().any(|part| is_git_folder(part));
-            has_git_folder |= is_in_git;
-            let is_apple_double = matches!(&member, Member::File { bytes, .. } if bytes.starts_with(b"\0\x05\x16\x07"))
-                && parts.last().is_some_and(|last| last.starts_with("._"));
-            let is_litter = parts.iter().any(|part| matches!(*part, "__MACOSX" | ".DS_Store"));
-            if is_in_git || is_apple_double || is_litter || parts.is_empty() {
+            unpacked.has_git_folder |= is_in_git;
+            if is_in_git || parts.is_empty() {
                 continue;
             }
-            let path = parts.join("/");
-            unportable = unportable.or_else(|| path.parse::<FilePath>().err());
-            if !matches!(member, Member::Folder) && members.insert(path, member).is_some() {
+            let mut path = parts.join("/");
+            if parts.iter().any(|part| is_litter(part)) {
+                unpacked.litter.push((path, member));
+                continue;
+            }
+            if is_garbled {
+                // The second byte of a character may be that of `|`, which Windows cannot store.
+                path = path.replace('|', "%7C");
+                garbled.extend((!is_folder).then(|| path.clone()));
+            }
+            unpacked.has_backslashes |= name.contains('\\') && !is_garbled;
+            unpacked.unportable = unpacked.unportable.or_else(|| path.parse::<FilePath>().err());
+            if !is_folder && members.insert(path, member).is_some() {
                 return Err(unsafe_member(&name, "is in the archive twice"));
             }
         }
-        let wrapper = wrapper(&members);
-        let tree = into_tree(members, wrapper.as_deref().unwrap_or_default());
-        Ok(Self { tree, wrapper, has_git_folder, unportable })
+        unpacked.wrapper = wrapper(&members);
+        unpacked.tree = into_tree(members, unpacked.wrapper.as_deref().unwrap_or_default());
+        let wrapper = unpacked.wrapper.as_ref().map_or(0, String::len);
+        for path in garbled {
+            unpacked.tree.mark_garbled(&path[wrapper..]);
+        }
+        Ok(unpacked)
+    }
+
+    /// The litter of an archive that is one skill.
+    pub(crate) fn litter(&self) -> Files {
+        let wrapper = self.wrapper.as_deref().unwrap_or_default();
+        let file = |(path, member): &(String, Member)| {
+            let Member::File { bytes, is_executable } = member else { return None };
+            let path = path.strip_prefix(wrapper)?.parse().ok()?;
+            Some((path, File::new(bytes.clone(), *is_executable)))
+        };
+        self.litter.iter().filter_map(file).collect()
     }
 
     /// Whether the whole archive is one skill, as the specifications want it.
@@ -87,6 +114,11 @@ impl Unpacked {
         if !wrapper.is_empty() {
             let message =
                 format!("SKILL.md is not at the archive's root; using the folder `{wrapper}`");
+            remarks.push(Diagnostic::warning(Code::ArchiveLayout, message));
+        }
+        if self.has_backslashes {
+            let message =
+                "its paths have `\\` where the format asks for `/`; both are read as separators";
             remarks.push(Diagnostic::warning(Code::ArchiveLayout, message));
         }
         self.tree.reading(limits).files(&TreePath::default(), BadLinks::Refuse, remarks)
@@ -145,7 +177,12 @@ impl Unpacked {
 }
 
 fn parts(name: &str) -> impl Iterator<Item = &str> {
-    name.split('/').filter(|part| !matches!(*part, "" | "."))
+    name.split(SEPARATORS).filter(|part| !matches!(*part, "" | "."))
+}
+
+/// Whether `name` starts at the root of a disk, on any system.
+fn is_absolute(name: &str) -> bool {
+    matches!(name.as_bytes(), [b'/' | b'\\', ..] | [b'A'..=b'Z' | b'a'..=b'z', b':', b'/' | b'\\', ..])
 }
 
 fn wrapper(members: &BTreeMap<String, Member>) -> Option<String> {
@@ -161,10 +198,13 @@ fn into_tree(members: BTreeMap<String, Member>, wrapper: &str) -> FileTree {
         let (kind, content) = match member {
             Member::File { bytes, is_executable: true } => (NodeKind::Executable, bytes),
             Member::File { bytes, .. } => (NodeKind::File, bytes),
-            Member::Symlink(target) => (NodeKind::Link, target.into()),
+            Member::Symlink(target) | Member::HardLink(target) if is_absolute(&target) => {
+                (NodeKind::Link, "/".into())
+            }
+            Member::Symlink(target) => (NodeKind::Link, target.replace('\\', "/").into()),
             Member::HardLink(target) => {
                 let from_root = parts(&target).collect::<Vec<_>>().join("/");
-                let inside = from_root.strip_prefix(wrapper).filter(|_| !target.starts_with('/'));
+                let inside = from_root.strip_prefix(wrapper);
                 let upwards = "../".repeat(path.matches('/').count());
                 (NodeKind::Link, inside.map_or("/".to_owned(), |inside| upwards + inside).into())
             }

@@ -4,14 +4,18 @@ mod layout;
 mod tar_gz;
 mod zip_file;
 
+use std::borrow::Cow;
 use std::io::Read;
 
 use bytes::Bytes;
+use percent_encoding::{CONTROLS, percent_encode};
 
 pub(crate) use self::layout::Unpacked;
 use crate::tree::MAX_LINK_TARGET_BYTES;
 use crate::{Error, ErrorKind, Limit, Limits, Result};
 
+/// Both formats ask for `/`, but PowerShell 5 and .NET Framework write `\`.
+const SEPARATORS: [char; 2] = ['/', '\\'];
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 const ZIP_MAGIC: [&[u8]; 2] = [b"PK\x03\x04", b"PK\x05\x06"];
 
@@ -42,7 +46,7 @@ pub(crate) fn reject_other_formats(bytes: &[u8]) -> Result<()> {
 }
 
 pub(crate) fn unpack(bytes: &[u8], limits: &Limits) -> Result<Unpacked> {
-    let mut members = Members { limits, found: Vec::new(), seen: 0, bytes: 0 };
+    let mut members = Members { limits, found: Vec::new(), bytes: 0 };
     if bytes.starts_with(GZIP_MAGIC) {
         tar_gz::read(bytes, &mut members)?;
     } else {
@@ -51,6 +55,7 @@ pub(crate) fn unpack(bytes: &[u8], limits: &Limits) -> Result<Unpacked> {
     Unpacked::of(members.found, limits)
 }
 
+#[derive(Debug)]
 enum Member {
     File {
         bytes: Bytes,
@@ -63,11 +68,36 @@ enum Member {
     HardLink(String),
 }
 
+/// A member's name, as text.
+#[derive(Default)]
+struct Name {
+    text: String,
+    /// Whether it is not UTF-8. An archive does not say which other encoding it has, so `text`
+    /// may not be what the author saw.
+    is_garbled: bool,
+}
+
+impl Name {
+    /// `raw` if it is UTF-8. Else each part that is not has `%XX` for its bytes beyond ASCII.
+    fn of(raw: &[u8]) -> Self {
+        let parts = raw.split_inclusive(|byte| matches!(byte, b'/' | b'\\')).map(|part| {
+            str::from_utf8(part)
+                .map_or_else(|_| percent_encode(part, CONTROLS).into(), Cow::Borrowed)
+        });
+        Self { text: parts.collect(), is_garbled: str::from_utf8(raw).is_err() }
+    }
+
+    /// Whether a member of this name and `size` is a folder. In Shift JIS and GBK, the last byte
+    /// of a file's name may be that of `\`.
+    fn is_folder(&self, size: u64) -> bool {
+        self.text.ends_with('/') || self.text.ends_with('\\') && size == 0
+    }
+}
+
 /// The members of an archive under their raw names, counted as they are read.
 struct Members<'a> {
     limits: &'a Limits,
-    found: Vec<(String, Member)>,
-    seen: u64,
+    found: Vec<(Name, Member)>,
     bytes: u64,
 }
 
@@ -77,15 +107,17 @@ impl Members<'_> {
         self.limits.get(Limit::Files).saturating_mul(4).saturating_add(64)
     }
 
-    fn add(&mut self, name: String, member: Member) -> Result<()> {
-        self.seen += 1;
-        if self.seen > self.most() {
+    fn add(&mut self, name: Name, member: Member) -> Result<()> {
+        if self.found.len() as u64 >= self.most() {
             return Err(self.limits.exceeded(Limit::Files));
         }
         if let Member::Symlink(target) | Member::HardLink(target) = &member
             && target.len() > MAX_LINK_TARGET_BYTES
         {
-            return Err(unsafe_member(&name, "is a link whose target is longer than 1,024 bytes"));
+            return Err(unsafe_member(
+                &name.text,
+                "is a link whose target is longer than 1,024 bytes",
+            ));
         }
         self.found.push((name, member));
         Ok(())
@@ -115,9 +147,4 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
 
 fn unsafe_member(name: &str, fault: &str) -> Error {
     Error::new(ErrorKind::UnsafeArchive, format!("`{}` {fault}", crate::text::excerpt(name, 120)))
-}
-
-fn utf8_name(raw: &[u8]) -> Result<String> {
-    String::from_utf8(raw.to_vec())
-        .map_err(|_| unsafe_member(&String::from_utf8_lossy(raw), "has a name that is not UTF-8"))
 }

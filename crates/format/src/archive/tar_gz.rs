@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use flate2::bufread::MultiGzDecoder;
 use tar::EntryType;
 
-use super::{Member, Members, damaged, unsafe_member, utf8_name};
+use super::{Member, Members, Name, damaged, unsafe_member};
 use crate::{Error, ErrorKind, Limit, Result};
 
 /// Room for one member's headers. The tar crate reads a long name into memory whatever its size.
@@ -52,15 +52,15 @@ pub(super) fn read(bytes: &[u8], members: &mut Members<'_>) -> Result<()> {
     let mut name_bytes = 0;
     for entry in archive.entries().map_err(failure)? {
         let mut entry = entry.map_err(failure)?;
-        let name = utf8_name(&entry.path_bytes())?;
-        let target = utf8_name(&entry.link_name_bytes().unwrap_or_default())?;
-        name_bytes += name.len() + target.len();
+        let name = Name::of(&entry.path_bytes());
+        let target = Name::of(&entry.link_name_bytes().unwrap_or_default()).text;
+        name_bytes += name.text.len() + target.len();
         members.limits.check(Limit::UnpackedBytes, name_bytes)?;
 
         allowance.set(u64::MAX);
         let content = members.content(&mut entry)?;
         if content.len() as u64 != entry.size() {
-            return Err(damaged(format_args!("`{name}` is cut short")));
+            return Err(damaged(format_args!("`{}` is cut short", name.text)));
         }
         allowance.set(MAX_HEADER_BYTES);
         let kind = entry.header().entry_type();
@@ -68,11 +68,11 @@ pub(super) fn read(bytes: &[u8], members: &mut Members<'_>) -> Result<()> {
             EntryType::Directory => Member::Folder,
             EntryType::Regular if is_pax_sparse(&mut entry) => {
                 let message =
-                    format!("`{name}` is a sparse file in pax form, which cannot be read");
+                    format!("`{}` is a sparse file in pax form, which cannot be read", name.text);
                 return Err(Error::new(ErrorKind::InvalidContent, message)
                     .with_hint("the site should pack the skill without sparse files"));
             }
-            EntryType::Regular if name.ends_with('/') => Member::Folder,
+            EntryType::Regular if name.is_folder(entry.size()) => Member::Folder,
             EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => Member::File {
                 bytes: content,
                 is_executable: entry.header().mode().is_ok_and(|mode| mode & 0o111 != 0),
@@ -81,11 +81,14 @@ pub(super) fn read(bytes: &[u8], members: &mut Members<'_>) -> Result<()> {
             EntryType::Link => Member::HardLink(target),
             // `git archive` writes the commit's id here. It still counts as a member.
             EntryType::XGlobalHeader => {
-                members.add(String::new(), Member::Folder)?;
+                members.add(Name::default(), Member::Folder)?;
                 continue;
             }
             _ => {
-                return Err(unsafe_member(&name, "is a device, a pipe or another special file"));
+                return Err(unsafe_member(
+                    &name.text,
+                    "is a device, a pipe or another special file",
+                ));
             }
         };
         members.add(name, member)?;

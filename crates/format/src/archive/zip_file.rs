@@ -1,11 +1,12 @@
 //! The members of a .zip.
 
-use std::io::Cursor;
+use std::io::{Cursor, Read as _};
 
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::{Member, Members, damaged, unsafe_member, utf8_name};
+use super::{Member, Members, Name, damaged, unsafe_member};
+use crate::tree::MAX_LINK_TARGET_BYTES;
 use crate::{Error, ErrorKind, Limit, Result};
 
 const FILE_TYPE_MASK: u32 = 0o170_000;
@@ -42,22 +43,29 @@ pub(super) fn read(bytes: &[u8], members: &mut Members<'_>) -> Result<()> {
     })?;
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index).map_err(failure)?;
-        // Many tools write UTF-8 names without the flag that says so.
-        let name = match utf8_name(entry.name_raw()) {
-            Ok(name) => name,
-            Err(_) => entry.name().map_err(failure)?.into_owned(),
-        };
+        // Many tools write UTF-8 names without the flag that says so. For any other name, the
+        // format prescribes code page 437.
+        let mut name = Name::of(entry.name_raw());
+        if name.is_garbled {
+            name.text = entry.name().map_err(failure)?.into_owned();
+        }
         let mode = entry.unix_mode().unwrap_or(0);
         let member = match mode & FILE_TYPE_MASK {
-            _ if name.ends_with('/') => Member::Folder,
+            _ if name.is_folder(entry.size()) => Member::Folder,
             DIRECTORY => Member::Folder,
-            SYMLINK => Member::Symlink(utf8_name(&members.content(&mut entry)?)?),
+            SYMLINK => {
+                let target = members.content(entry.take(MAX_LINK_TARGET_BYTES as u64 + 1))?;
+                Member::Symlink(Name::of(&target).text)
+            }
             REGULAR_FILE | 0 => Member::File {
                 bytes: members.content(&mut entry)?,
                 is_executable: mode & 0o111 != 0,
             },
             _ => {
-                return Err(unsafe_member(&name, "is a device, a pipe or another special file"));
+                return Err(unsafe_member(
+                    &name.text,
+                    "is a device, a pipe or another special file",
+                ));
             }
         };
         members.add(name, member)?;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Collector, FindingKind};
+use super::{ACTION_LENGTH, Collector, FindingKind};
 use crate::hidden::{Hidden, hidden_characters};
 
 /// How much of the line before a match is quoted.
@@ -33,6 +33,9 @@ pub(super) fn scan(text: &str, is_text: bool, collector: &mut Collector<'_>) {
     let mut command = (1, String::new());
     let mut lines = text.lines().zip(1..).peekable();
     while let Some((line, number)) = lines.next() {
+        if line.is_empty() && command.1.is_empty() {
+            continue;
+        }
         if is_text {
             scan_hidden(line, number, collector);
         }
@@ -45,8 +48,9 @@ pub(super) fn scan(text: &str, is_text: bool, collector: &mut Collector<'_>) {
                 let block = lines
                     .clone()
                     .map(|(next, _)| next.trim())
-                    .take_while(|next| !next.starts_with("```"));
-                let commands = block.collect::<Vec<_>>().join(" ; ");
+                    .take_while(|next| !next.starts_with("```"))
+                    .filter(|next| !next.is_empty());
+                let commands = block.take(ACTION_LENGTH).collect::<Vec<_>>().join(" ; ");
                 collector.add(
                     FindingKind::InlineCommand,
                     Some(number),
@@ -57,16 +61,16 @@ pub(super) fn scan(text: &str, is_text: bool, collector: &mut Collector<'_>) {
         if command.1.is_empty() {
             command.0 = number;
         }
-        command.1.push_str(line.strip_suffix('\\').unwrap_or(line));
-        if !(line.ends_with('\\') || line.ends_with('|') && !line.trim_start().starts_with('|'))
-            || lines.peek().is_none()
-        {
-            if let Some(start) = download_and_run(&command.1) {
-                collector.add(
-                    FindingKind::DownloadAndRun,
-                    Some(command.0),
-                    command.1[start..].trim(),
-                );
+        let is_continued =
+            line.ends_with('\\') || line.ends_with('|') && !line.trim_start().starts_with('|');
+        let mut whole = line.strip_suffix('\\').unwrap_or(line);
+        if is_continued || !command.1.is_empty() {
+            command.1.push_str(whole);
+            whole = &command.1;
+        }
+        if !is_continued || lines.peek().is_none() {
+            if let Some(start) = download_and_run(whole) {
+                collector.add(FindingKind::DownloadAndRun, Some(command.0), whole[start..].trim());
             }
             command.1.clear();
         }
@@ -75,13 +79,14 @@ pub(super) fn scan(text: &str, is_text: bool, collector: &mut Collector<'_>) {
 
 fn download_and_run(command: &str) -> Option<usize> {
     // Compiling the pattern takes longer than scanning an ordinary skill, so look for a word first.
-    let lower = command.to_ascii_lowercase();
-    let words = ["curl", "wget", "iwr", "irm ", "invoke-", "base64", "iex"];
-    words
-        .iter()
-        .any(|word| lower.contains(word))
-        .then(|| DOWNLOAD_AND_RUN.find(command))?
-        .map(|found| found.start())
+    let has_word = || {
+        let lower = command.to_ascii_lowercase();
+        let words = ["curl", "wget", "iwr", "irm ", "invoke-", "base64", "iex"];
+        words.iter().any(|word| lower.contains(word))
+    };
+    // A very long line is not worth a copy.
+    let may_match = command.len() > 1 << 20 || has_word();
+    may_match.then(|| DOWNLOAD_AND_RUN.find(command))?.map(|found| found.start())
 }
 
 /// Where `` !`command` `` starts, unless the `!` only ends a word or a piece of inline code.
@@ -122,7 +127,9 @@ pub(super) fn scan_hidden(line: &str, number: usize, collector: &mut Collector<'
 /// Tag characters mirror ASCII, so their message can be shown.
 fn spell_out_tags(line: &str) -> String {
     let tags = hidden_characters(line).filter(|(_, _, hidden)| *hidden == Hidden::Tag);
-    let message: String =
-        tags.filter_map(|(_, c, _)| char::from_u32(u32::from(c) - 0xE0000)).collect();
+    let message: String = tags
+        .take(ACTION_LENGTH)
+        .filter_map(|(_, c, _)| char::from_u32(u32::from(c) - 0xE0000))
+        .collect();
     format!("it reads \"{message}\"")
 }

@@ -18,6 +18,9 @@ const MAX_PER_KIND: usize = 10;
 const CONTEXT_LENGTH: usize = 200;
 /// What acts is shown whole, since its last word may be the one that matters.
 const ACTION_LENGTH: usize = 64 * 1024;
+/// Once a skill's findings take this much, each further file lists only the first of each kind, cut
+/// short. SKILL.md is exempt, so that no other file can crowd it out.
+const EVIDENCE_BYTES: usize = 2 << 20;
 
 named_enum! {
     /// What a [`Finding`] is evidence of.
@@ -90,10 +93,22 @@ pub struct Finding {
 struct Collector<'a> {
     file: &'a FilePath,
     findings: Vec<Finding>,
+    /// What is left of [`EVIDENCE_BYTES`].
+    room: usize,
 }
 
-impl Collector<'_> {
+impl<'a> Collector<'a> {
+    fn new(file: &'a FilePath, room: usize) -> Self {
+        Self { file, findings: Vec::new(), room }
+    }
+
     fn add(&mut self, kind: FindingKind, line: Option<usize>, evidence: &str) {
+        let most = if self.room == 0 { 1 } else { MAX_PER_KIND };
+        let earlier = self.findings.iter_mut().filter(|finding| finding.kind == kind);
+        if let Some(last) = earlier.skip(most - 1).last() {
+            last.more += 1;
+            return;
+        }
         let is_context = matches!(
             kind,
             FindingKind::BidiControls
@@ -105,19 +120,11 @@ impl Collector<'_> {
         let evidence = if is_context {
             excerpt(evidence, CONTEXT_LENGTH).into_owned()
         } else {
-            one_line(&excerpt(evidence, ACTION_LENGTH))
+            one_line(&excerpt(evidence, self.room.clamp(CONTEXT_LENGTH, ACTION_LENGTH)))
         };
-        let mut earlier = self.findings.iter_mut().filter(|finding| finding.kind == kind);
-        match earlier.nth(MAX_PER_KIND - 1) {
-            Some(last) => last.more += 1,
-            None => self.findings.push(Finding {
-                kind,
-                file: self.file.clone(),
-                line,
-                evidence: visible(&evidence).into_owned(),
-                more: 0,
-            }),
-        }
+        let evidence = visible(&evidence).into_owned();
+        self.room = self.room.saturating_sub(size_of::<Finding>() + evidence.len());
+        self.findings.push(Finding { kind, file: self.file.clone(), line, evidence, more: 0 });
     }
 }
 
@@ -135,9 +142,9 @@ impl Finding {
 
 pub(crate) fn scan(files: &Files, skill: Option<&SkillMd>, listed: Option<&Entry>) -> Vec<Finding> {
     let main = FilePath::skill_md();
-    let mut findings = Vec::new();
+    let (mut findings, mut room) = (Vec::new(), EVIDENCE_BYTES);
     for (path, file) in files {
-        let mut collector = Collector { file: path, findings: Vec::new() };
+        let mut collector = Collector::new(path, if *path == main { usize::MAX } else { room });
         scan_file(file, &mut collector);
         // Agents also load a SKILL.md that lies deeper in the folder.
         if let Some(skill) = skill.filter(|_| *path == main) {
@@ -145,6 +152,7 @@ pub(crate) fn scan(files: &Files, skill: Option<&SkillMd>, listed: Option<&Entry
         } else if path.is_named_skill_md() {
             scan_nested(file, &mut collector);
         }
+        room = room.min(collector.room);
         findings.append(&mut collector.findings);
     }
     findings
@@ -168,7 +176,7 @@ fn scan_frontmatter(skill: &SkillMd, listed: Option<&Entry>, collector: &mut Col
     // YAML's escapes can spell out what the file itself does not hold.
     let in_file: Vec<FindingKind> = collector.findings.iter().map(|finding| finding.kind).collect();
     for (key, value) in skill.frontmatter() {
-        let mut decoded = Collector { file: collector.file, findings: Vec::new() };
+        let mut decoded = Collector::new(collector.file, collector.room);
         for text in strings(value).into_iter().flat_map(|(_, text)| text.lines()) {
             lines::scan_hidden(text, line(key).unwrap_or(1), &mut decoded);
         }
@@ -234,8 +242,26 @@ fn program_format(bytes: &[u8]) -> Option<&'static str> {
     })
 }
 
+/// `bytes` with `?` for what is not UTF-8, if that is much. The usual U+FFFD would triple the size.
+fn binary_as_text(bytes: &[u8]) -> Option<String> {
+    if str::from_utf8(bytes).is_ok() || encoding_rs::Encoding::for_bom(bytes).is_some() {
+        return None;
+    }
+    let faults = bytes.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count();
+    (faults * 10 > bytes.len()).then(|| {
+        let mut text = String::with_capacity(bytes.len());
+        for chunk in bytes.utf8_chunks() {
+            text.extend([chunk.valid(), if chunk.invalid().is_empty() { "" } else { "?" }]);
+        }
+        text
+    })
+}
+
 fn scan_file(file: &File, collector: &mut Collector<'_>) {
-    let text = decode_text(file.bytes());
+    let (text, is_binary) = match binary_as_text(file.bytes()) {
+        Some(text) => (text.into(), true),
+        None => (decode_text(file.bytes()), false),
+    };
     let first_line = text.lines().next().filter(|line| line.starts_with("#!"));
     let mode = file.is_executable().then(|| first_line.unwrap_or("mode 0755"));
     let format = program_format(file.bytes());
@@ -244,7 +270,7 @@ fn scan_file(file: &File, collector: &mut Collector<'_>) {
     }
     // Binary data is full of control characters that hide nothing. It is still searched for
     // commands, since a shell reads past a few odd bytes.
-    let is_binary = format.is_some() || looks_binary(&text);
+    let is_binary = is_binary || format.is_some() || looks_binary(&text);
     let is_markdown = collector.file.is_markdown();
     lines::scan(&text, is_markdown || first_line.is_some() || !is_binary, collector);
 }

@@ -191,6 +191,16 @@ impl SkillMd {
         list(self.extension("prerequisites"))
     }
 
+    /// The skills that it needs, from `requires` or `depends-on` as a list, or from their `skills`.
+    #[doc(hidden)]
+    pub fn required_skills(&self) -> Vec<String> {
+        let declared = ["requires", "depends-on", "depends_on"].map(|key| self.extension(key));
+        let maps = ["dependencies", "prerequisites"].map(|key| self.extension(key)?.get("skills"));
+        let lists =
+            declared.into_iter().flatten().map(|needs| needs.get("skills").unwrap_or(needs));
+        lists.map(Some).chain(maps).flat_map(list).collect()
+    }
+
     /// Skills that go well with this one.
     pub fn complements(&self) -> Vec<String> {
         list(self.extension("complements"))

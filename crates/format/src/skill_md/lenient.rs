@@ -70,7 +70,9 @@ fn read_by_block(
     let mut frontmatter = Frontmatter::default();
     let mut expanded_blocks = 0;
     for block in blocks {
-        let text = format!("key: {}\n", block.value.join("\n").replace("\n\t", "\n  "));
+        let value = block.value.join("\n").replace("\n\t", "\n  ");
+        // Text that was copied from a web page may have a no-break space after the colon.
+        let text = format!("key: {}\n", value.trim_start_matches(['\u{A0}', '\u{3000}']));
         // Each block has the whole alias budget, so only a few may use it.
         expanded_blocks += usize::from(text.contains('&') && text.contains('*'));
         let value = match (expanded_blocks <= 8).then(|| yaml::parse(&text, block.line)) {

@@ -13,7 +13,7 @@ use serde_json::{Map, Value};
 
 pub use self::fields::{Complexity, Requirements, Tier, TimeToLearn};
 pub use self::profile::Profile;
-pub use self::references::references;
+pub use self::references::{Need, Reference, Referrer, Target, references};
 pub use self::rules::MAX_DESCRIPTION_LENGTH;
 pub(crate) use self::rules::name_fault;
 use crate::diagnostic::Position;

@@ -56,6 +56,12 @@ pub(super) fn check(skill: &SkillMd) -> Vec<Diagnostic> {
                 Code::UnknownKey,
                 format!("`{key}` should be `{lower}`; agents may not see it"),
             )
+        } else if key.starts_with(char::is_whitespace) {
+            let message = format!(
+                "`{}` is indented with no-break or wide spaces, which YAML reads as part of the key",
+                excerpt(key.trim_start(), 40)
+            );
+            Diagnostic::warning(Code::UnknownKey, message)
         } else {
             Diagnostic::note(
                 Code::UnknownKey,

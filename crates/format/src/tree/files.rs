@@ -4,36 +4,45 @@ use std::collections::BTreeSet;
 
 use super::{NodeKind, Reading, Resolved};
 use crate::file::{Files, check_files};
-use crate::path::is_git_folder;
+use crate::path::{is_git_folder, name_some};
 use crate::subtree::join;
 use crate::text::excerpt;
 use crate::{
     Bundle, ByteSize, Code, Container, Diagnostic, Entry, Error, ErrorKind, File, FilePath, Limit,
-    Publisher, Result, TreePath,
+    Publisher, Result, TreePath, is_litter,
 };
 
 const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
 const MAX_LFS_POINTER_BYTES: usize = 1024;
 const MAX_NAMED: usize = 20;
 
-/// What becomes of a link that leads to no file of the tree.
+/// What becomes of a link that leads out of the tree.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum BadLinks {
-    /// An archive that is one skill was packed to be whole, so the link refuses it.
+    /// The link refuses an archive that is one skill, as the specification asks.
     Refuse,
     /// A repository is not made for us, so the link is named and left out.
     LeaveOut,
 }
 
+struct Found<'a> {
+    /// In the skill.
+    path: FilePath,
+    /// In the tree.
+    source: &'a str,
+    /// Whether a link led to it.
+    is_copy: bool,
+}
+
 /// The files of a skill, as they are gathered.
 struct Gathering<'a> {
     bad_links: BadLinks,
-    /// Each file's path in the skill, and in the tree.
-    found: Vec<(FilePath, &'a str)>,
+    found: Vec<Found<'a>>,
     /// Nodes count even if they are left out, or links to folders could be walked without end.
     seen: usize,
     known_bytes: usize,
     left_out: BTreeSet<String>,
+    garbled: Vec<FilePath>,
     remarks: Vec<String>,
 }
 
@@ -64,6 +73,7 @@ impl<'a> Reading<'a> {
         if let Some(revision) = entry.revision() {
             bundle.served_from = Container::Git(revision.clone()).url_of(&path);
         }
+        bundle.name_missing(|_| false);
         Ok(bundle)
     }
 
@@ -76,12 +86,19 @@ impl<'a> Reading<'a> {
     ) -> Result<Files> {
         let mut gathering = self.gathered(folder, bad_links)?;
         let (mut files, mut size) = (Files::new(), 0);
-        for (path, source) in std::mem::take(&mut gathering.found) {
+        for Found { path, source, is_copy } in std::mem::take(&mut gathering.found) {
             let node = &self.tree.0[source];
             let bytes = self.content(source, node)?;
             // Before it is hashed, since many links may lead to one large file.
             size += bytes.len();
             self.limits.check(Limit::UnpackedBytes, size)?;
+            if is_copy {
+                self.copied.bytes += bytes.len();
+                self.limits.check(Limit::MemoryBytes, self.copied.bytes)?;
+            }
+            if node.is_garbled {
+                gathering.garbled.push(path.clone());
+            }
             let is_stub = bytes.len() < MAX_LFS_POINTER_BYTES && bytes.starts_with(LFS_POINTER);
             if is_stub && bad_links == BadLinks::LeaveOut {
                 gathering.leave_out(path.as_str(), "is stored with Git LFS, which is not read");
@@ -108,7 +125,7 @@ impl<'a> Reading<'a> {
     /// Each file's path in the skill in `folder`, and in the tree. Only links are read for it.
     pub fn sources(&mut self, folder: &TreePath) -> Result<Vec<(FilePath, String)>> {
         let found = self.gathered(folder, BadLinks::LeaveOut)?.found;
-        Ok(found.into_iter().map(|(path, source)| (path, source.to_owned())).collect())
+        Ok(found.into_iter().map(|found| (found.path, found.source.to_owned())).collect())
     }
 
     fn gathered(&mut self, folder: &TreePath, bad_links: BadLinks) -> Result<Gathering<'a>> {
@@ -118,6 +135,7 @@ impl<'a> Reading<'a> {
             seen: 0,
             known_bytes: 0,
             left_out: BTreeSet::new(),
+            garbled: Vec::new(),
             remarks: Vec::new(),
         };
         self.gather(&mut vec![folder.as_str().to_owned()], "", &mut gathering)?;
@@ -136,15 +154,21 @@ impl<'a> Reading<'a> {
             let shown = join(inner, path[folder.len()..].trim_start_matches('/'));
             all.seen += 1;
             self.limits.check(Limit::Files, all.found.len().max(all.seen / 4))?;
+            self.copied.nodes += usize::from(open.len() > 1);
+            self.limits.check(Limit::TreeEntries, self.copied.nodes)?;
             self.limits.check(Limit::PathDepth, shown.split('/').count())?;
             if shown.split('/').any(is_git_folder) {
                 all.left_out.insert(".git".to_owned());
                 continue;
             }
-            if shown.rsplit('/').next() == Some(".DS_Store") {
+            if shown.split('/').any(is_litter) {
                 continue;
             }
             let resolved = if node.kind == NodeKind::Link {
+                // Another tool would write those files wherever the link leads.
+                if all.bad_links == BadLinks::Refuse && self.tree.below(path).next().is_some() {
+                    return Err(unsafe_link(&shown, "has files below it"));
+                }
                 self.resolve(path)
             } else {
                 Resolved::Node(path, node)
@@ -160,15 +184,15 @@ impl<'a> Reading<'a> {
                             all.known_bytes =
                                 all.known_bytes.saturating_add(node.size.unwrap_or(0));
                             self.limits.check(Limit::UnpackedBytes, all.known_bytes)?;
-                            all.found.push((shown.parse()?, source));
+                            let is_copy = open.len() > 1 || source != path;
+                            all.found.push(Found { path: shown.parse()?, source, is_copy });
                         }
                     }
                     continue;
                 }
                 Resolved::Outside if all.bad_links == BadLinks::Refuse => {
-                    "leaves the skill's folder"
+                    return Err(unsafe_link(&shown, "leaves the skill's folder"));
                 }
-                _ if all.bad_links == BadLinks::Refuse => "leads to no file in the archive",
                 Resolved::Outside => "leads out of the source",
                 Resolved::Nothing => "leads to nothing in the source",
                 Resolved::Folder(target) => {
@@ -185,14 +209,14 @@ impl<'a> Reading<'a> {
                     }
                 }
             };
-            if all.bad_links == BadLinks::Refuse {
-                let message = format!("`{}` is a link that {fault}", excerpt(&shown, 120));
-                return Err(Error::new(ErrorKind::UnsafeArchive, message));
-            }
             all.leave_out(&shown, &format!("is a link that {fault}"));
         }
         self.limits.check(Limit::Files, all.found.len())
     }
+}
+
+fn unsafe_link(path: &str, fault: &str) -> Error {
+    Error::new(ErrorKind::UnsafeArchive, format!("`{}` is a link that {fault}", excerpt(path, 120)))
 }
 
 impl Gathering<'_> {
@@ -207,11 +231,15 @@ impl Gathering<'_> {
         let warning = |message| Diagnostic::warning(Code::DroppedFile, message);
         let mut remarks: Vec<_> = self.remarks.into_iter().map(warning).collect();
         if !self.left_out.is_empty() {
-            let mut names: Vec<_> =
-                self.left_out.iter().take(MAX_NAMED).map(String::as_str).collect();
-            names.extend((self.left_out.len() > MAX_NAMED).then_some("…"));
-            let message = format!("left out, as no part of a skill: {}", names.join(", "));
+            let message = format!("left out, as no part of a skill: {}", name_some(&self.left_out));
             remarks.push(Diagnostic::note(Code::DroppedFile, message));
+        }
+        if !self.garbled.is_empty() {
+            let message = format!(
+                "the archive has names that are not UTF-8, so they may look wrong and links to them may fail: {}",
+                name_some(&self.garbled)
+            );
+            remarks.push(Diagnostic::warning(Code::Encoding, message));
         }
         remarks
     }

@@ -146,8 +146,13 @@ impl<'a> Reading<'a> {
         let main = self.tree.main_file(folder).unwrap_or_default();
         let no_file =
             || Err(Error::new(ErrorKind::InvalidContent, "it is a link to no file in the source"));
+        let is_link = self.tree.0.get(main).is_some_and(|node| node.kind == NodeKind::Link);
         let skill = (self.file(main).unwrap_or_else(no_file))
-            .and_then(|bytes| SkillMd::parse(&bytes, self.limits))
+            .and_then(|bytes| {
+                self.copied.bytes += if is_link { bytes.len() } else { 0 };
+                self.limits.check(Limit::UnpackedBytes, self.copied.bytes)?;
+                SkillMd::parse(&bytes, self.limits)
+            })
             .inspect_err(|error| {
                 let advice = "its author has to correct it; --path reaches any skill below it";
                 entry.defect = Some(error.clone().context(main).or_hint(advice));
@@ -166,9 +171,14 @@ impl<'a> Reading<'a> {
                 .is_some_and(|value| *value == Value::Bool(true) || value == "true"),
             is_named_like_folder: entry.name == split(folder).1,
             has_relations: skill.is_some_and(|skill| {
-                [skill.includes(), skill.prerequisites(), skill.complements()]
-                    .iter()
-                    .any(|names| !names.is_empty())
+                [
+                    skill.includes(),
+                    skill.required_skills(),
+                    skill.prerequisites(),
+                    skill.complements(),
+                ]
+                .iter()
+                .any(|names| !names.is_empty())
             }),
             entry,
             rank,
@@ -237,7 +247,7 @@ fn arrange(mut all: Vec<Found>) -> Listing {
     let (mut best, mut unlisted) = (Vec::<Found>::new(), Vec::new());
     let mut by_name = HashMap::new();
     for found in all {
-        let name = SkillName::slug(&found.entry.name)
+        let name = SkillName::for_folder(&found.entry.name)
             .map_or(found.entry.name.clone(), |name| name.to_string());
         let index = *by_name.entry(name).or_insert(best.len());
         let Some(first) = best.get_mut(index) else {

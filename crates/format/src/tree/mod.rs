@@ -17,7 +17,7 @@ use bytes::Bytes;
 
 pub(crate) use self::files::BadLinks;
 use crate::subtree::join;
-use crate::{Limits, Result, TreePath};
+use crate::{Limits, Result, TreePath, is_git_folder, is_litter};
 
 /// Every link that leads to another walks that one's target again.
 pub(crate) const MAX_LINK_TARGET_BYTES: usize = 1024;
@@ -43,6 +43,8 @@ struct Node {
     kind: NodeKind,
     size: Option<usize>,
     content: Option<Result<Bytes>>,
+    /// Whether its archive did not spell its path in UTF-8.
+    is_garbled: bool,
 }
 
 /// The files of a commit, a folder or an archive, by their paths.
@@ -60,7 +62,13 @@ pub enum Attempt<T> {
 impl FileTree {
     /// Adds `path`, with its `size` if that is known before its content is.
     pub fn insert(&mut self, path: String, kind: NodeKind, size: Option<usize>) {
-        self.0.insert(path, Node { kind, size, content: None });
+        self.0.insert(path, Node { kind, size, content: None, is_garbled: false });
+    }
+
+    pub(crate) fn mark_garbled(&mut self, path: &str) {
+        if let Some(node) = self.0.get_mut(path) {
+            node.is_garbled = true;
+        }
     }
 
     /// Sets the content of `path`, or why it cannot be had.
@@ -87,7 +95,7 @@ impl FileTree {
 
     /// For a tree that has all its contents, one reading is enough.
     pub(crate) fn reading<'a>(&'a self, limits: &'a Limits) -> Reading<'a> {
-        Reading { tree: self, limits, missing: BTreeSet::new() }
+        Reading { tree: self, limits, missing: BTreeSet::new(), copied: Copied::default() }
     }
 
     /// The path of everything in it.
@@ -105,7 +113,7 @@ impl FileTree {
         let is_main = |(path, node): &(&str, &Node)| {
             split(path).1.eq_ignore_ascii_case("SKILL.md")
                 && !matches!(node.kind, NodeKind::Submodule | NodeKind::LeftOut)
-                && !path.split('/').any(crate::is_git_folder)
+                && !path.split('/').any(|part| is_git_folder(part) || is_litter(part))
         };
         self.below(folder).filter(is_main).map(|(path, _)| path)
     }
@@ -147,6 +155,15 @@ pub struct Reading<'a> {
     tree: &'a FileTree,
     limits: &'a Limits,
     missing: BTreeSet<String>,
+    copied: Copied,
+}
+
+/// What links have added to all the skills of one reading. A skill's own limits do not bound it,
+/// since thousands of skills may link one large folder.
+#[derive(Default)]
+struct Copied {
+    nodes: usize,
+    bytes: usize,
 }
 
 /// Where a path ends, once its links are followed.
@@ -178,33 +195,45 @@ impl<'a> Reading<'a> {
         }
     }
 
+    /// Follows `path` part by part, as a system does: `..` after a link goes up from the link's target.
     fn resolve(&mut self, path: &str) -> Resolved<'a> {
-        let (tree, mut path) = (self.tree, path.to_owned());
-        for _ in 0..=MAX_LINK_HOPS {
-            let mut ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]);
-            let Some((found, node)) = ends.find_map(|end| tree.0.get_key_value(&path[..end]))
-            else {
-                let is_folder = tree.below(&path).next().is_some();
-                return if is_folder { Resolved::Folder(path) } else { Resolved::Nothing };
+        let tree = self.tree;
+        let (mut folder, mut rest, mut hops) = (String::new(), path.to_owned(), 0);
+        let mut start = 0;
+        while let Some(part) = rest.get(start..).and_then(|rest| rest.split('/').next()) {
+            start += part.len() + 1;
+            let next = match part {
+                "" | "." => continue,
+                ".." if folder.is_empty() => return Resolved::Outside,
+                ".." => split(&folder).0.to_owned(),
+                _ => join(&folder, part),
             };
-            let rest = &path[found.len()..];
+            let Some((found, node)) = tree.0.get_key_value(&next) else {
+                folder = next;
+                continue;
+            };
+            let after = rest.get(start..).unwrap_or_default();
             match node.kind {
-                NodeKind::Link => {}
-                NodeKind::File | NodeKind::Executable if !rest.is_empty() => break,
+                NodeKind::Link => hops += 1,
+                NodeKind::File | NodeKind::Executable if !after.is_empty() => {
+                    return Resolved::Nothing;
+                }
                 _ => return Resolved::Node(found, node),
             }
             let target = self.content(found, node).unwrap_or_default();
-            let Some(target) = str::from_utf8(&target)
-                .ok()
-                .filter(|target| (1..=MAX_LINK_TARGET_BYTES).contains(&target.len()))
-            else {
-                break;
-            };
-            match normalise(split(found).0, &format!("{target}{rest}")) {
-                Some(next) => path = next,
-                None => return Resolved::Outside,
+            let target = str::from_utf8(&target).unwrap_or_default();
+            if target.starts_with('/') {
+                return Resolved::Outside;
             }
+            if hops > MAX_LINK_HOPS || !(1..=MAX_LINK_TARGET_BYTES).contains(&target.len()) {
+                return Resolved::Nothing;
+            }
+            (rest, start) = (join(target, after), 0);
         }
-        Resolved::Nothing
+        if tree.below(&folder).next().is_some() {
+            Resolved::Folder(folder)
+        } else {
+            Resolved::Nothing
+        }
     }
 }

@@ -80,8 +80,15 @@ fn one_unsafe_member_refuses_the_whole_archive() {
         &[File("a", b""), File("a/b", b"")],
         &[Symlink("link", "/etc/passwd")],
         &[Symlink("link", "../SKILL.md")],
-        &[Symlink("link", "nothing")],
-        &[Symlink("link", "link")],
+        &[File("a\\..\\..\\evil", b"")],
+        &[File("\\evil", b"")],
+        &[File("\\\\host\\share\\evil", b"")],
+        &[File("C:\\Thumbs.db", b"")],
+        &[File("..\\a:Zone.Identifier", b"")],
+        &[File("a/b", b""), File("a\\b", b"")],
+        &[Symlink("link", "..\\SKILL.md")],
+        &[Symlink("link", "C:\\Windows")],
+        &[Symlink("a/up", ".."), Symlink("link", "a/up/../SKILL.md")],
         &[Symlink("link", "."), File("link/x", b"")],
     ];
     for (case, members) in cases.iter().enumerate() {
@@ -178,4 +185,103 @@ fn a_sparse_file_in_pax_form_is_not_mistaken_for_its_content() {
     let members = tar(&[File("GNUSparseFile.0/data", b"1\n0\n0\n"), MAIN]);
     let error = verify(gzip(&[builder.get_ref().clone(), members].concat())).unwrap_err();
     assert!(error.to_string().contains("sparse file"), "{error}");
+}
+
+fn paths(bundle: &Bundle) -> Vec<&str> {
+    bundle.files().keys().map(skillfetch_format::FilePath::as_str).collect()
+}
+
+#[test]
+fn a_backslash_is_a_separator() {
+    for pack in FORMATS {
+        let members =
+            [File("a\\SKILL.md", SKILL), File("a\\docs\\", b""), File("a\\docs\\deep\\x.md", b"x")];
+        let bundle = verify(pack(&members)).unwrap();
+        assert_eq!(files(&bundle), [("SKILL.md", SKILL, false), ("docs/deep/x.md", b"x", false)]);
+        let mixed =
+            [Folder("/"), File(".\\SKILL.md", SKILL), File("b/c\\d", b""), Symlink("e", "b\\c\\d")];
+        let bundle = verify(pack(&mixed)).unwrap();
+        assert_eq!(paths(&bundle), ["SKILL.md", "b/c/d", "e"]);
+        assert_eq!(codes(bundle.diagnostics()), ["archive-layout"]);
+    }
+}
+
+#[test]
+fn litter_is_left_out_and_hides_no_wrapper() {
+    let litter = [
+        "Thumbs.db",
+        "._a",
+        "a.zip:Zone.Identifier",
+        "__MACOSX/a/SKILL.md",
+        "$RECYCLE.BIN/S-1/x",
+        "a/docs/THUMBS.DB",
+        "a/Thumbs.db:encryptable",
+        "a/Desktop.ini",
+        "a/Icon\r",
+        "a/._empty",
+        "a/SKILL.md:Zone.Identifier",
+        "a/SKILL.md:zone.identifier:$DATA",
+        "a/SKILL.md\u{f03a}Zone.Identifier",
+        "a/SKILL.md\u{f03a}Zone.Identifier\u{f03a}$DATA",
+        "a/SKILL.md_Zone.Identifier",
+        "a/SKILL.mdZone.Identifier",
+        "a/SKILL.md%3AZone.Identifier",
+        "a/SKILL.md:com.dropbox.attrs",
+    ];
+    let kept = ["a/Icon", "a/SKILL.md", "a/Zone.Identifier.md", "a/thumbs.db.md"];
+    let members: Vec<_> = litter.iter().chain(&kept).map(|name| File(name, SKILL)).collect();
+    for pack in FORMATS {
+        assert_eq!(paths(&verify(pack(&members)).unwrap()), kept.map(|path| &path[2..]));
+    }
+}
+
+#[test]
+fn a_link_that_stays_inside_is_copied_or_named() {
+    for pack in FORMATS {
+        let members = [
+            MAIN,
+            File("v2/api/x.md", b"x"),
+            File("v2/notes.md", b"notes"),
+            Symlink("api", "v2/api/"),
+            Symlink("notes.md", "api/../notes.md"),
+        ];
+        let bundle = verify(pack(&members)).unwrap();
+        assert_eq!(
+            files(&bundle)[1..3],
+            [("api/x.md", &b"x"[..], false), ("notes.md", b"notes", false)]
+        );
+        assert_eq!(codes(bundle.diagnostics()), [""; 0]);
+        let error = verify_within(pack(&members), &Limits::default().with(Limit::Files, 4));
+        assert_eq!(error.unwrap_err().limit(), Some(Limit::Files));
+
+        for target in ["nothing", "link", ".", "empty"] {
+            let bundle = verify(pack(&[MAIN, Folder("empty/"), Symlink("link", target)])).unwrap();
+            assert_eq!(
+                (paths(&bundle), codes(bundle.diagnostics())),
+                (vec!["SKILL.md"], vec!["dropped-file"])
+            );
+        }
+    }
+}
+
+#[test]
+fn a_name_that_is_not_utf8_is_warned_of_and_no_encoding_is_guessed() {
+    const GBK: &[u8] = b"\xd6\xb8\xc4\xcf.md";
+    let main = [SKILL, "See [the guide](指南.md).".as_bytes()].concat();
+    let mut zipped = zip(&[File("SKILL.md", &main), File("XXXX.md", b"x")]);
+    while let Some(start) = zipped.windows(7).position(|window| window == b"XXXX.md") {
+        zipped[start..start + 7].copy_from_slice(GBK);
+    }
+    let mut header = tar::Header::new_gnu();
+    header.as_old_mut().name[..7].copy_from_slice(GBK);
+    header.set_size(0);
+    header.set_cksum();
+    let tarred = gzip(&[header.as_bytes(), &tar(&[File("SKILL.md", &main)])[..]].concat());
+    for (archive, name) in [(zipped, "╓╕─╧.md"), (tarred, "%D6%B8%C4%CF.md")] {
+        let bundle = verify(archive).unwrap();
+        let [garbled, missing] = bundle.diagnostics() else { panic!("{bundle:?}") };
+        assert!(paths(&bundle).contains(&name));
+        assert!(garbled.message().contains("not UTF-8") && garbled.message().ends_with(name));
+        assert!(missing.message().ends_with("missing from it: 指南.md"));
+    }
 }

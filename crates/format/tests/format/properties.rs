@@ -173,7 +173,7 @@ proptest! {
         let [from_tar, from_zip] = [gzip(&tar(&members)), zip(&members)]
             .map(|bytes| verify(bytes).map(|bundle| bundle.files().clone()).map_err(|error| error.kind()));
         for (path, file) in from_tar.iter().flatten().filter(|(path, _)| !path.is_named_skill_md()) {
-            let packed_as = str::from_utf8(file.bytes()).unwrap().split('/');
+            let packed_as = str::from_utf8(file.bytes()).unwrap().split(['/', '\\']);
             prop_assert!(packed_as.filter(|part| !matches!(*part, "" | ".")).eq(path.components()));
         }
         prop_assert_eq!(from_tar, from_zip);

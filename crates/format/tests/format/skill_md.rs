@@ -228,7 +228,10 @@ fn the_folder_takes_a_portable_form_of_the_name() {
         ("name: get_item", "get_item"),
         ("name: acme:design", "acme-design"),
         ("name: 2048", "2048"),
-        ("name: 技能", "a"),
+        ("name: 技能", "技能"),
+        ("name: Обзор кода", "обзор-кода"),
+        ("name: café", "café"),
+        ("name: 🚀", "a"),
         ("", "a"),
     ] {
         assert_eq!(
@@ -245,4 +248,108 @@ fn odd_case_and_indentation_cut_no_description() {
         parse("---\n  name: a\n  description: Use when: x\n---\nBody.").unwrap().description(),
         "Use when: x"
     );
+}
+
+/// What a whole skill with this `body` and `files` is said to lack.
+fn missing(body: &str, files: &[(&str, &str)]) -> String {
+    let main = skillfetch_testkit::skill_md("a", body);
+    let members = [("SKILL.md", main.as_str())].into_iter().chain(files.iter().copied());
+    let members =
+        members.map(|(path, text)| skillfetch_testkit::Member::File(path, text.as_bytes()));
+    let bundle = verify(skillfetch_testkit::tar_gz(&members.collect::<Vec<_>>())).unwrap();
+    let lists =
+        bundle.diagnostics().iter().map(|remark| remark.message().split_once(": ").unwrap().1);
+    lists.collect::<Vec<_>>().join(", ")
+}
+
+#[test]
+fn what_a_skill_refers_to_and_lacks_is_named() {
+    for (body, named) in [
+        ("[Guide](guide.md#top) ![](<img/a b.png>)", "guide.md, img/a b.png"),
+        ("[Guide][g]\n\n[g]: docs/g%C3%BC.md", "docs/gü.md"),
+        ("<img src=\"logo.png\">", "logo.png"),
+        (
+            "**reference/x.md**, _rules/y.md_ and @assets/z.csv.",
+            "reference/x.md, rules/y.md, assets/z.csv",
+        ),
+        ("| Create a form | `scripts/__init__.py:12` |", "scripts/__init__.py"),
+        ("To create a report, run scripts\\make.ps1", "scripts/make.ps1"),
+        ("For example, run `python ./scripts/sum.py`.", "scripts/sum.py"),
+        (
+            "```sh\nnode ${CLAUDE_SKILL_DIR}/bin/a.js && {baseDir}/scripts/b.sh\n```",
+            "bin/a.js, scripts/b.sh",
+        ),
+        ("Run `~/.claude/skills/a/scripts/c.py`.", "scripts/c.py"),
+        ("Read ${CLAUDE_PLUGIN_ROOT}/docs/d.md", "${CLAUDE_PLUGIN_ROOT}/docs/d.md"),
+        ("请参考references/指南.md文件。", "references/指南.md"),
+        ("For forms, see FORMS.md.", "FORMS.md"),
+        ("Examples: `references/examples.md`", "references/examples.md"),
+        (
+            "Read references/styles/ or references/items/{slug}.md",
+            "references/styles/, references/items/{slug}.md",
+        ),
+        (
+            "[references/s.md](../shared/s.md), `../../rules/r.md`",
+            "../../rules/r.md, ../shared/s.md",
+        ),
+    ] {
+        assert_eq!(missing(body, &[]), named, "{body}");
+    }
+    let files = [
+        ("agents/one.md", ""),
+        ("references/API.md", ""),
+        ("references/a.md", "[b](references/b.md), [c](c.md), references/b.md, [up](../SKILL.md)"),
+        ("references/b.md", "See a.md."),
+        ("unused.md", "[dead](dead.md)"),
+    ];
+    assert_eq!(
+        missing(
+            "Read references/a.md, references/api.md and agents/two.md; see `references/`.",
+            &files
+        ),
+        "references/api.md (spelled otherwise than its references/API.md), agents/two.md, references/c.md"
+    );
+}
+
+#[test]
+fn example_paths_stay_quiet() {
+    for body in [
+        "Keep helpers apart (e.g. `scripts/rotate.py`, `scripts/crop.py`).",
+        "Documents such as references/finance.md belong there.",
+        "- **Examples**: `assets/logo.png` for a brand, `assets/deck.pptx` for slides",
+        "A `scripts/rotate.py` script would help.",
+        "Create a new file `scripts/smoke.sh`. Then run `scripts/smoke.sh`.",
+        "Save the chart to assets/chart.png.",
+        "```sh\nplot > assets/a.png\nplot -o assets/b.png\ncd scripts/\n```",
+        "Run your project's `scripts/deploy.sh`, and read `rules/local.md` if it exists.",
+        "```markdown\nSee [forms](references/forms.md).\n```",
+        "```html\n<img src=\"assets/hero.png\">\n```",
+        "Write links as `[text](page.md)` or `<a href=\"page.md\">`. <!-- scripts/old.sh -->",
+        "[Title](path/to/file.md), scripts/my_script.py, references/foo.md",
+        "A skill may have `scripts/` and `references/`.",
+        "Read CLAUDE.md, `docs/design-notes.md` and `src/app.js`; see README.md.",
+        "[references/a.md](https://example.com/references/a.md) and https://example.com/scripts/b.sh",
+        "[Top](#top), [mail](mailto:a@example.com), [page](/docs/a.md), and/or rules/regulations",
+    ] {
+        assert_eq!(missing(body, &[]), "", "{body}");
+    }
+    assert_eq!(missing("Fill in assets/page.md.", &[("assets/page.md", "[Setup](setup.md)")]), "");
+}
+
+#[test]
+fn a_reference_is_found_anywhere_in_a_long_file() {
+    let body = format!("{}[last](last.md)", "A sentence. And é.\n\n".repeat(20_000));
+    assert_eq!(missing(&body, &[]), "last.md");
+}
+
+#[test]
+fn no_break_spaces_from_a_web_page_change_no_value_in_silence() {
+    let skill = with("description:\u{a0}D.\ntags:\u{a0}[a, b]");
+    assert_eq!(
+        (&skill.frontmatter()["description"], skill.tags()),
+        (&json!("D."), vec!["a".to_owned(), "b".to_owned()])
+    );
+    let indented = with("description: D.\nmetadata:\n\u{a0}\u{a0}version: 2");
+    let [remark] = indented.diagnostics() else { panic!("{indented:?}") };
+    assert_eq!((remark.severity().as_str(), remark.line()), ("warning", Some(5)));
 }

@@ -1,9 +1,11 @@
-//! Skills that belong together: `includes`, `prerequisites` and `complements`.
+//! Skills that belong together: `includes`, `requires`, `prerequisites` and `complements`.
 
 use std::collections::{HashMap, HashSet};
 
 use skillfetch_fetch::Download;
-use skillfetch_format::{Bundle, Code, Diagnostic, Entry, Error, ErrorKind, Result, Url};
+use skillfetch_format::{
+    Bundle, Code, Diagnostic, Entry, Error, ErrorKind, Result, Url, name_some,
+};
 
 use crate::{Failure, Offer};
 
@@ -87,7 +89,10 @@ impl<'a> IncludeGraph<'a> {
     pub(crate) fn finish(mut self) -> (Vec<(Node, Download)>, Vec<Failure>) {
         prune(&mut self.members, self.failed, &mut self.failures);
         let includers = includers(&self.members);
+        let folders: HashSet<String> =
+            self.members.iter().map(|(_, download)| download.bundle().name().to_string()).collect();
         for (node, download) in &mut self.members {
+            download.install_beside(|name| folders.contains(name));
             if let Some(parent) = includers.get(&node.url) {
                 let message = format!("you did not pick it; `{parent}` includes it");
                 download.remark(Diagnostic::warning(Code::RelatedSkill, message));
@@ -175,22 +180,36 @@ fn sibling<'a>(offer: &'a Offer, name: &str) -> Option<&'a Entry> {
 
 fn suggest_related(download: &mut Download, offer: &Offer, is_planned: impl Fn(&Entry) -> bool) {
     let skill = download.bundle().skill_md();
-    for (names, relation) in
-        [(skill.prerequisites(), "builds on"), (skill.complements(), "goes well with")]
-    {
-        for name in names.into_iter().take(MAX_SUGGESTIONS) {
-            let remark = match sibling(offer, &name) {
+    let relations = [
+        (skill.required_skills(), "requires", true),
+        (skill.prerequisites(), "builds on", false),
+        (skill.complements(), "goes well with", false),
+    ];
+    let source = if offer.publisher().to_source().is_site() { "the site" } else { "its source" };
+    for (names, relation, is_required) in relations {
+        let (note, warning) = (
+            |message: String| Diagnostic::note(Code::RelatedSkill, message),
+            |message: String| Diagnostic::warning(Code::RelatedSkill, message),
+        );
+        for name in names.iter().take(MAX_SUGGESTIONS) {
+            let fact = format!("it {relation} `{name}`");
+            download.remark(match sibling(offer, name) {
+                Some(entry) if is_planned(entry) && is_required => {
+                    note(format!("{fact}, which is installed with it"))
+                }
                 Some(entry) if is_planned(entry) => continue,
-                Some(entry) => Diagnostic::note(
-                    Code::RelatedSkill,
-                    format!("it {relation} `{name}`; add that with --skill {}", entry.name()),
-                ),
-                None => Diagnostic::warning(
-                    Code::RelatedSkill,
-                    format!("it {relation} `{name}`, which the site does not list"),
-                ),
-            };
-            download.remark(remark);
+                Some(entry) => {
+                    let message = format!("{fact}; add that with --skill {}", entry.name());
+                    if is_required { warning(message) } else { note(message) }
+                }
+                None => warning(format!("{fact}, which {source} does not list")),
+            });
+        }
+        if is_required && names.len() > MAX_SUGGESTIONS {
+            download.remark(warning(format!(
+                "it also requires {}",
+                name_some(&names[MAX_SUGGESTIONS..])
+            )));
         }
     }
 }
