@@ -8,7 +8,7 @@ use url::Url;
 
 use crate::link::{self, Shape};
 use crate::signature::Signature;
-use crate::text::one_line;
+use crate::text::{excerpt, one_line};
 use crate::{
     Code, Container, Diagnostic, Digest, Error, FilePath, Proof, Revision, SigningKey, SkillMd,
     SkillName, Subtree, TreePath, named_enum,
@@ -44,6 +44,8 @@ named_enum! {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
     pub(crate) name: String,
+    /// Whether the listing gave no name, so that `name` is our guess.
+    pub(crate) is_named_after_url: bool,
     pub(crate) title: Option<String>,
     pub(crate) description: String,
     pub(crate) url: Url,
@@ -51,6 +53,8 @@ pub struct Entry {
     pub(crate) signature: Option<(SigningKey, Signature)>,
     pub(crate) version: Option<String>,
     pub(crate) files: BTreeMap<FilePath, Url>,
+    /// The hashes that the listing gives for some of `files`.
+    pub(crate) file_hashes: BTreeMap<FilePath, Digest>,
     pub(crate) metadata: Map<String, Value>,
     pub(crate) place: Place,
     pub(crate) listed_at: Url,
@@ -66,6 +70,7 @@ impl Entry {
         Self {
             name: link::suggested_name(&url)
                 .unwrap_or_else(|| url.host_str().unwrap_or("skill").to_owned()),
+            is_named_after_url: true,
             title: None,
             description: String::new(),
             url,
@@ -73,6 +78,7 @@ impl Entry {
             signature: None,
             version: None,
             files: BTreeMap::new(),
+            file_hashes: BTreeMap::new(),
             metadata: Map::new(),
             place,
             listed_at: listed_at.clone(),
@@ -92,6 +98,7 @@ impl Entry {
             Some(folder) => folder.to_owned(),
             None => entry.name.trim_end_matches(".git").to_owned(),
         };
+        entry.is_named_after_url = false;
         entry.at_subtree(container.subtree(path))
     }
 
@@ -105,6 +112,19 @@ impl Entry {
     #[doc(hidden)]
     pub fn named(self, name: &str) -> Self {
         Self { name: name.to_owned(), ..self }
+    }
+
+    /// Takes the name that a listing gives it.
+    pub(crate) fn set_listed_name(&mut self, name: &str) {
+        self.name = excerpt(name, MAX_LISTED_NAME_LENGTH).into_owned();
+        self.is_named_after_url = false;
+    }
+
+    /// The same entry, with each of its URLs as `change` gives it.
+    #[doc(hidden)]
+    pub fn with_urls(mut self, change: impl Fn(&Url) -> Url) -> Self {
+        self.files.values_mut().chain([&mut self.url]).for_each(|url| *url = change(url));
+        self
     }
 
     /// The entry for a URL that names a SKILL.md or an archive, or a GitHub page of one.
@@ -226,6 +246,23 @@ impl Entry {
         &self.files
     }
 
+    /// The hashes that the listing gives for some of those files.
+    #[doc(hidden)]
+    pub fn file_hashes(&self) -> &BTreeMap<FilePath, Digest> {
+        &self.file_hashes
+    }
+
+    /// The part of the site that it is for, where a listing has one name several times.
+    pub fn scope(&self) -> Option<&str> {
+        self.metadata.get("scope")?.as_str().filter(|scope| scope.len() <= MAX_LISTED_NAME_LENGTH)
+    }
+
+    /// Whether its listing may mean the same skill as `other`'s does by the same name.
+    #[doc(hidden)]
+    pub fn may_share_scope(&self, other: &Self) -> bool {
+        self.scope().zip(other.scope()).is_none_or(|(own, other)| own == other)
+    }
+
     /// The kind of document that lists the skill.
     pub fn place(&self) -> Place {
         self.place
@@ -271,16 +308,22 @@ impl Entry {
     }
 }
 
-fn fields_footprint(fields: &Map<String, Value>) -> usize {
-    fields.iter().map(|(key, value)| size_of_val(key) + key.len() + value_footprint(value)).sum()
+pub(crate) fn fields_footprint(fields: &Map<String, Value>) -> usize {
+    fields.iter().map(|(key, value)| field_footprint(key, value)).sum()
+}
+
+pub(crate) fn field_footprint(key: &str, value: &Value) -> usize {
+    2 * size_of::<String>() + key.len() + value_footprint(value)
 }
 
 fn value_footprint(value: &Value) -> usize {
+    // A list or an object reserves room for four values at once.
+    let spare = 4 * size_of::<Value>();
     size_of::<Value>()
         + match value {
-            Value::String(text) => text.len(),
-            Value::Array(items) => items.iter().map(value_footprint).sum(),
-            Value::Object(fields) => fields_footprint(fields),
+            Value::String(text) => size_of::<String>() + text.len(),
+            Value::Array(items) => spare + items.iter().map(value_footprint).sum::<usize>(),
+            Value::Object(fields) => spare + fields_footprint(fields),
             _ => 0,
         }
 }

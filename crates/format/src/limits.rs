@@ -43,6 +43,8 @@ named_enum! {
         RequestSeconds = "request-seconds",
         /// The files and folders that are looked at in one repository or folder.
         TreeEntries = "tree-entries",
+        /// The memory for reading one listing, beyond six times its size.
+        ListingMemoryBytes = "listing-memory-bytes",
     }
 }
 
@@ -61,6 +63,7 @@ impl Limit {
             Self::SilenceSeconds => 20,
             Self::RequestSeconds => 300,
             Self::TreeEntries => 500_000,
+            Self::ListingMemoryBytes => 32 * MIB,
         }
     }
 
@@ -81,6 +84,9 @@ impl Limit {
             Self::RequestSeconds => format!("the request took more than {value} s"),
             Self::TreeEntries => {
                 format!("the repository or folder has more than {value} files and folders")
+            }
+            Self::ListingMemoryBytes => {
+                format!("reading it would take more memory than six times its size plus {size}")
             }
         }
     }

@@ -84,9 +84,20 @@ pub fn with_lf_endings(bytes: &[u8]) -> Cow<'_, [u8]> {
     (0..bytes.len()).filter(is_kept).map(|index| bytes[index]).collect()
 }
 
+/// `text` with each CR that ends a line alone, as on old Macs, turned into LF.
+pub(crate) fn without_lone_cr(text: Cow<'_, str>) -> Cow<'_, str> {
+    let is_lone = |index: usize| text.as_bytes().get(index + 1) != Some(&b'\n');
+    if memchr::memchr_iter(b'\r', text.as_bytes()).any(is_lone) {
+        return text.replace("\r\n", "\n").replace('\r', "\n").into();
+    }
+    text
+}
+
 /// `text` on one line, with single spaces.
 pub fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    let mut words = text.split_whitespace();
+    let first = words.next().unwrap_or_default().to_owned();
+    words.fold(first, |line, word| line + " " + word)
 }
 
 /// At most `limit` characters of `text`, for quoting in a message.

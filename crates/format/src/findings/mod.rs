@@ -200,9 +200,10 @@ fn scan_frontmatter(skill: &SkillMd, listed: Option<&Entry>, collector: &mut Col
             collector.add(kind, line(key), &values.join(", "));
         }
     }
-    // A direct URL has no listing that could have promised a name.
-    if let Some((name, entry)) =
-        skill.name().zip(listed.filter(|entry| entry.place != Place::Direct))
+    // Only a listing that gives a name has promised one.
+    if let Some((name, entry)) = skill
+        .name()
+        .zip(listed.filter(|entry| entry.place != Place::Direct && !entry.is_named_after_url))
         && !entry.answers_to(name)
     {
         collector.add(

@@ -1,23 +1,29 @@
 //! What the readers of all formats collect their entries in.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use url::Url;
 
+use super::budget::Budget;
 use super::merge;
 use super::model::Listing;
 use crate::diagnostic::Position;
-use crate::text::decode_document;
+use crate::text::{decode_document, excerpt, without_lone_cr};
 use crate::{Code, Diagnostic, Entry, Error, ErrorKind, Limit, Limits, Result};
 
 /// A hostile file could otherwise turn each two of its bytes into a remark.
 const MAX_DIAGNOSTICS: usize = 1000;
+
+/// A longer description, title or version is cut, since each output would copy it.
+const MAX_TEXT_LENGTH: usize = 8192;
 
 /// Collects the entries of one document within the limits.
 pub(crate) struct ListingBuilder<'a> {
     listing: Listing,
     by_url: HashMap<Url, usize>,
     pub(crate) limits: &'a Limits,
+    pub(super) budget: Budget<'a>,
 }
 
 impl ListingBuilder<'_> {
@@ -28,9 +34,13 @@ impl ListingBuilder<'_> {
         parse: impl FnOnce(&str, &mut ListingBuilder<'_>) -> Result<()>,
     ) -> Result<Listing> {
         limits.check(Limit::ListingBytes, bytes.len())?;
+        let budget = Budget::for_size(bytes.len(), limits);
         let mut builder =
-            ListingBuilder { listing: Listing::default(), by_url: HashMap::new(), limits };
-        let text = decode_document(bytes, &mut builder.listing.diagnostics)?;
+            ListingBuilder { listing: Listing::default(), by_url: HashMap::new(), limits, budget };
+        let text = without_lone_cr(decode_document(bytes, &mut builder.listing.diagnostics)?);
+        if let Cow::Owned(copy) = &text {
+            builder.budget.spend(copy.len())?;
+        }
         parse(&text, &mut builder)?;
         let mut listing = builder.listing;
         merge::doubtful_links(&mut listing.skills, &mut listing.other_links);
@@ -42,8 +52,14 @@ impl ListingBuilder<'_> {
         !self.listing.skills.is_empty()
     }
 
-    pub(crate) fn skill(&mut self, entry: Entry, position: Position) -> Result<()> {
+    pub(crate) fn lists(&self, url: &Url) -> bool {
+        self.by_url.contains_key(url)
+    }
+
+    pub(crate) fn skill(&mut self, mut entry: Entry, position: Position) -> Result<()> {
+        cut_texts(&mut entry);
         let Some(&known) = self.by_url.get(&entry.url) else {
+            self.budget.spend(entry.footprint() + entry.url.as_str().len())?;
             self.by_url.insert(entry.url.clone(), self.listing.skills.len());
             self.listing.skills.push(entry);
             return self.limits.check(Limit::ListedSkills, self.listing.skills.len());
@@ -79,7 +95,9 @@ impl ListingBuilder<'_> {
         is_refused
     }
 
-    pub(crate) fn other_link(&mut self, entry: Entry) -> Result<()> {
+    pub(crate) fn other_link(&mut self, mut entry: Entry) -> Result<()> {
+        cut_texts(&mut entry);
+        self.budget.spend(entry.footprint())?;
         self.listing.other_links.push(entry);
         self.limits.check(Limit::ListedSkills, self.listing.other_links.len())
     }
@@ -89,6 +107,10 @@ impl ListingBuilder<'_> {
         if self.listing.index_links.len() < 2 && !self.listing.index_links.contains(&url) {
             self.listing.index_links.push(url);
         }
+    }
+
+    pub(crate) fn onward_source(&mut self, source: Url) {
+        self.listing.onward_source = Some(source);
     }
 
     /// Marks `entry` as one that cannot be installed.
@@ -119,6 +141,16 @@ impl ListingBuilder<'_> {
                 format!("there are more than {MAX_DIAGNOSTICS} remarks; the rest are left out");
             let position = Position::line(remark.line().unwrap_or(1));
             remarks.push(Diagnostic::warning(Code::Limit, message).at(position));
+        }
+    }
+}
+
+fn cut_texts(entry: &mut Entry) {
+    for text in
+        [&mut entry.description].into_iter().chain(&mut entry.title).chain(&mut entry.version)
+    {
+        if let Cow::Owned(cut) = excerpt(text, MAX_TEXT_LENGTH) {
+            *text = cut;
         }
     }
 }

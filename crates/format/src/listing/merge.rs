@@ -1,32 +1,39 @@
 //! Making one entry of a skill that is listed in several places.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::{Entry, Error, ErrorKind, Place, Proof, SkillName};
+
+/// How many entries of one name are searched for a scope. This keeps a merge linear.
+const MAX_SCOPES: usize = 100;
 
 /// Adds the entries of another document to `known`.
 pub(crate) fn entries(known: &mut Vec<Entry>, others: Vec<Entry>) {
     let by_url: HashMap<_, usize> =
         known.iter().enumerate().map(|(index, entry)| (entry.url.clone(), index)).collect();
-    let mut by_name: HashMap<String, usize> =
-        known.iter().enumerate().rev().map(|(index, entry)| (identity(entry), index)).collect();
-
     // URLs first, so that a namesake does not take the place of an entry that has its twin here.
-    let mut unmatched = Vec::new();
+    let (mut unmatched, mut matched) = (Vec::new(), HashSet::new());
     for other in others {
         match by_url.get(&other.url) {
             Some(&index) => {
-                let name = identity(&known[index]);
-                if by_name.get(&name) == Some(&index) {
-                    by_name.remove(&name);
-                }
+                matched.insert(index);
                 same_url(&mut known[index], other);
             }
             None => unmatched.push(other),
         }
     }
+    let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
+    for (index, entry) in known.iter().enumerate().filter(|(index, _)| !matched.contains(index)) {
+        by_name.entry(identity(entry)).or_default().push(index);
+    }
     for other in unmatched {
-        match by_name.remove(&identity(&other)) {
+        let namesake = by_name.get_mut(&identity(&other)).and_then(|namesakes| {
+            let near = || namesakes.iter().take(MAX_SCOPES).map(|index| &known[*index]);
+            let found = (near().position(|entry| entry.scope() == other.scope()))
+                .or_else(|| near().position(|entry| entry.may_share_scope(&other)))?;
+            Some(namesakes.remove(found))
+        });
+        match namesake {
             Some(index) if strength(&other) > strength(&known[index]) => known[index] = other,
             Some(_) => {}
             None => known.push(other),
@@ -78,8 +85,8 @@ pub(crate) fn same_url(known: &mut Entry, other: Entry) {
                 .with_hint("only the site can say which is right; tell its owner"),
         );
     }
-    if other.place > known.place {
-        known.name = other.name;
+    if !other.is_named_after_url && (other.place > known.place || known.is_named_after_url) {
+        known.set_listed_name(&other.name);
     }
     if known.description.is_empty() {
         known.description = other.description;
@@ -89,4 +96,5 @@ pub(crate) fn same_url(known: &mut Entry, other: Entry) {
     known.version = known.version.take().or(other.version);
     known.defect = known.defect.take().or(other.defect);
     known.files.extend(other.files);
+    known.file_hashes.extend(other.file_hashes);
 }

@@ -1,6 +1,7 @@
 //! Listings, and a reader for each format that they come in.
 
 mod agents_txt;
+mod budget;
 mod builder;
 mod index;
 mod llms;

@@ -14,6 +14,7 @@ pub struct Listing {
     pub(crate) skills: Vec<Entry>,
     pub(crate) other_links: Vec<Entry>,
     pub(crate) index_links: Vec<Url>,
+    pub(crate) onward_source: Option<Url>,
     pub(crate) unlisted: Vec<Entry>,
     pub(crate) diagnostics: Vec<Diagnostic>,
 }
@@ -39,6 +40,7 @@ impl Listing {
         self.other_links.extend(other.other_links);
         merge::doubtful_links(&mut self.skills, &mut self.other_links);
         self.index_links.extend(other.index_links);
+        self.onward_source = self.onward_source.take().or(other.onward_source);
         self.diagnostics
             .extend(other.diagnostics.into_iter().map(|remark| remark.in_document(document)));
     }
@@ -89,6 +91,12 @@ impl Listing {
     #[doc(hidden)]
     pub fn index_links(&self) -> &[Url] {
         &self.index_links
+    }
+
+    /// The documentation or further llms.txt that an llms.txt without skills links, as a source.
+    #[doc(hidden)]
+    pub fn onward_source(&self) -> Option<&Url> {
+        self.onward_source.as_ref()
     }
 
     /// Roughly the memory that it takes.

@@ -206,3 +206,84 @@ fn a_value_that_the_specification_forbids_is_read_with_a_warning() {
         assert_eq!(codes(listing.diagnostics()), expected, "{field}");
     }
 }
+
+/// The path, the hash and whether it is refused, of the one skill that `entry` gives.
+fn near(entry: &Value) -> Option<(String, Option<String>, bool)> {
+    let listing = index(&json!({"skills": [entry]}));
+    assert!(codes(listing.diagnostics()).contains(&"index-entry"), "{entry}");
+    let skill = listing.skills().first()?;
+    let hash = skill.sha256().map(|hash| hash.to_string());
+    Some((skill.url().path().to_owned(), hash, skill.defect().is_some()))
+}
+
+#[test]
+fn a_link_and_its_hash_are_read_under_any_plain_name() {
+    let (link, tagged) = ("/x/SKILL.md", format!("sha256:{HASH}"));
+    let integrity = "sha256-ABEiM0RVZneImaq7zN3u/wARIjNEVWZ3iJmqu8zd7v8=";
+    for mut entry in [
+        json!({"skill_url": link, "sha256": HASH}),
+        json!({"skillUrl": link, "skillSha256": HASH, "homepage_url": "/y/SKILL.md"}),
+        json!({"skill_md_url": link, "skill_md_sha256": HASH, "tool_sha256": "0".repeat(64)}),
+        json!({"href": link, "integrity": integrity, "icon_url": "/icon.png"}),
+        json!({"Download-URL": link, "SHA-256": HASH}),
+        json!({"skill": link, "content_hash": tagged, "link": "/about"}),
+        json!({"manifest_url": link, "manifest_digest": tagged}),
+        json!({"source": {"url": link, "sha256": HASH}}),
+        json!({"links": {"raw": link, "docs": "/docs/x.md"}, "digest": {"sha256": HASH}}),
+        json!({"url": link, "checksum": {"algorithm": "sha256", "value": HASH}}),
+        json!({"files": [{"path": "SKILL.md", "url": link, "sha256": HASH}]}),
+        json!({"files": [{"name": "SKILL.md", "href": link}], "digest": tagged}),
+        json!({"files": [{"url": link, "hash": HASH}]}),
+        json!({"files": {"SKILL.md": {"url": link, "digest": tagged}}}),
+        json!({"files": {"SKILL.md": link}, "sha256": HASH}),
+    ] {
+        entry["name"] = "x".into();
+        assert_eq!(near(&entry), Some((link.into(), Some(HASH.into()), false)), "{entry}");
+    }
+    assert_eq!(near(&json!(link)), Some((link.into(), None, false)));
+}
+
+#[test]
+fn a_link_or_a_hash_that_is_ambiguous_is_not_guessed() {
+    for entry in [
+        json!({"name": "x", "skill_url": "/x/SKILL.md", "archive_url": "/x.zip"}),
+        json!({"name": "x", "homepage": "/x/SKILL.md", "docs_url": "/skills/x.md"}),
+        json!({"name": "x", "source_url": "https://shop.example/code"}),
+        json!({"name": "x", "files": [{"size": 3}]}),
+    ] {
+        assert_eq!(near(&entry), None, "{entry}");
+    }
+    let other = HASH.replace('0', "1");
+    for entry in [
+        json!({"name": "x", "href": "/x.zip", "skill_sha256": "abc"}),
+        json!({"name": "x", "href": "/x.zip", "file_hash": HASH, "content_hash": other}),
+        json!({"name": "x", "href": "/x.zip", "digest": {"md5": "abc"}}),
+        json!({"name": "x", "files": [{"path": "SKILL.md", "sha256": HASH}], "sha256": other}),
+        json!({"name": "x", "files": ["SKILL.md", {"path": "b.md", "sha256": "abc"}]}),
+    ] {
+        assert!(near(&entry).unwrap().2, "{entry}");
+    }
+    let listing = index(&json!({"skills": [{"name": "x", "href": "/x.zip", "hash": "0badc0de"}]}));
+    assert!(listing.diagnostics().iter().any(|remark| remark.message().contains("is not checked")));
+}
+
+#[test]
+fn a_name_and_a_description_are_read_under_near_names() {
+    let listing = index(&json!({"skills": [{"id": "x", "summary": "Does x.", "url": "/7.zip"}]}));
+    assert_eq!((listing.skills()[0].name(), listing.skills()[0].description()), ("x", "Does x."));
+}
+
+#[test]
+fn one_name_in_two_scopes_is_two_skills() {
+    let mut listing = llms_txt(
+        "## Skills\n- [a](/eu/SKILL.md): A. <!-- skill: {\"scope\":\"eu\"} -->\n\
+         - [a](/us/SKILL.md): A. <!-- skill: {\"scope\":\"us\"} -->",
+    );
+    let entries = ["us", "jp"].map(|scope| {
+        let mut entry = entry("a", &format!("/{scope}.zip"), HASH);
+        entry["scope"] = scope.into();
+        entry
+    });
+    listing.merge(index(&version_2(&entries)), &url(Site::INDEX));
+    assert_eq!(paths(listing.skills()), ["/eu/SKILL.md", "/us.zip", "/jp.zip"]);
+}

@@ -1,4 +1,4 @@
-use skillfetch_format::{ErrorKind, Limit, Limits, Listing};
+use skillfetch_format::{ErrorKind, Limit, Limits, Listing, Url};
 use skillfetch_testkit::utf16;
 
 use crate::{HASH, codes, llms_txt, paths, url};
@@ -333,5 +333,103 @@ fn a_wrapped_entry_keeps_its_hash() {
     ] {
         let listing = section(&format!("{entry} <!-- skill: {{\"sha256\":\"{HASH}\"}} -->"));
         assert_eq!(proofs(&listing), [("/a/SKILL.md", true, false)], "{entry}");
+    }
+}
+
+#[test]
+fn a_skill_md_is_found_wherever_it_is_plainly_given() {
+    for text in [
+        "```sh\ncurl -s https://shop.example/a/SKILL.md > ~/.claude/skills/a/SKILL.md\n```",
+        "Install:\n\n    curl \"https://shop.example/a/SKILL.md\"|less",
+        "```\nGET /a/SKILL.md\n```",
+        "---\nskill: https://shop.example/a/SKILL.md\n---\n# Shop",
+        "> Agents: read https://shop.example/a/SKILL.md!",
+        "See [the docs](/docs), then load https://shop.example/a/SKILL.md.",
+        "## Skills\n- [Orders](/orders.html): the file is `/a/SKILL.md`",
+        "The skill (/a/SKILL.md) explains it.",
+        "Skill:`/a/SKILL.md`",
+        "Read www.shop.example/a/SKILL.md first.",
+        "请阅读https://shop.example/a/SKILL.md并安装",
+        "<p><a href=\"/a/SKILL.md\">Our skill</a></p>",
+        "[skill]: https://shop.example/a/SKILL.md",
+    ] {
+        let listing = llms_txt(text);
+        assert_eq!(paths(listing.skills()), ["/a/SKILL.md"], "{text}");
+        assert!(codes(listing.diagnostics()).contains(&"outside-section"), "{text}");
+    }
+    let hashed = format!("[Docs](/docs) /a/SKILL.md <!-- skill: {{\"sha256\":\"{HASH}\"}} -->");
+    assert_eq!(proofs(&llms_txt(hashed)), [("/a/SKILL.md", false, true)]);
+}
+
+#[test]
+fn an_example_or_a_page_called_skill_is_not_offered() {
+    for text in [
+        "Save it as `~/.claude/skills/a/SKILL.md` or ./a/SKILL.md.",
+        "```\ncp a.md /home/ann/a/SKILL.md\ncat /path/to/SKILL.md my.project/a/SKILL.md\n```",
+        "Yours is at https://example.com/skill.md or https://your-site.dev/skill.md",
+        "```\ncurl https://shop.example/skills/$NAME/SKILL.md https://shop.example/<id>/SKILL.md\n```",
+        "Each is at /skills/skill-name/SKILL.md, signed in /a/SKILL.md.sig",
+        "They match skills/*/SKILL.md.",
+        "- [Template](/skills/{name}/SKILL.md)",
+        "## Models\n- [Skill](/api-reference/models/skill.md): The object.",
+    ] {
+        assert_eq!(paths(llms_txt(text).skills()), [""; 0], "{text}");
+    }
+}
+
+#[test]
+fn a_link_that_does_not_say_skill_md_needs_a_second_sign() {
+    let tree = |path: &str| format!("https://github.com/o/{path}");
+    let pages = "## Docs\n- [A](/a.md)\n- [B](/b.md)\n- [C](/c.md)\n\n## Skills";
+    for (heading, title, link, is_skill) in [
+        ("## Agents & Skills", "Plugins", tree("r/tree/main/plugins/"), false),
+        ("## Agents & Skills", "agents", tree("r/tree/main/agents"), false),
+        ("## Agents & Skills", "review", tree("r/tree/main/review"), false),
+        ("## Agents & Skills", "Review", tree("r/tree/main/.claude/skills/review"), true),
+        ("## Skills", "review", tree("r/tree/main/plugins/review"), false),
+        ("## Skills", "Source", tree("r/tree/main"), false),
+        ("## Skills", "All of them", tree("r/tree/main/agent-skills"), false),
+        ("## Skills", "review", tree("r/tree/main/review"), true),
+        ("## Skills", "For documents", tree("r/tree/main/skills/docs"), true),
+        ("## Skills", "For reviews", tree("shop-skills/tree/main/review"), true),
+        ("## Skills", "Ours", tree("review-skill/tree/main"), true),
+        ("## SDKs and skills", "Python", "/sdk.zip".into(), false),
+        ("## SDKs and skills", "Orders skill", "/orders.zip".into(), true),
+        ("## Skills", "Create a skill", "/api/create-skill.md".into(), false),
+        ("## Skills", "Managing skills", "/skills/managing-skills.md".into(), false),
+        ("## Skills", "Installation", "/skills/installation.md".into(), false),
+        ("## Skills", "Sharing", "/guides/skills/sharing.md".into(), false),
+        ("## Skills", "Placing orders", "/skills/orders.md".into(), true),
+        (pages, "Permissions", "/skills/permissions.md".into(), false),
+        (pages, "orders", "/skills/orders.md".into(), true),
+        (pages, "Orders skill", "/skills/orders.md".into(), true),
+    ] {
+        let listing = llms_txt(format!("{heading}\n- [{title}]({link}): Text."));
+        let counts = (listing.skills().len(), listing.other_links().len());
+        assert_eq!(counts, if is_skill { (1, 0) } else { (0, 1) }, "{heading} {title} {link}");
+    }
+}
+
+#[test]
+fn lines_that_end_in_cr_alone_keep_each_hash_with_its_link() {
+    let comment = format!("<!-- skill: {{\"sha256\":\"{HASH}\"}} -->");
+    let listing = llms_txt(format!("## Skills\r- [a](/a.zip): A.\r• [b](/b.zip): B. {comment}\r"));
+    assert_eq!(proofs(&listing), [("/a.zip", false, false), ("/b.zip", true, false)]);
+}
+
+#[test]
+fn an_llms_txt_without_skills_names_the_documentation_that_it_links() {
+    for (links, source) in [
+        (
+            "[Blog](https://blog.example/) [Start](https://docs.shop.example/a/b)",
+            Some("https://docs.shop.example/"),
+        ),
+        ("[Docs](https://manual.example/intro)", Some("https://manual.example/")),
+        ("[Start](https://host.example/docs/intro)", Some("https://host.example/docs/")),
+        ("[Docs](https://docs.example/) [API](/api/llms.txt)", Some("https://shop.example/api/")),
+        ("[Docs](/docs/intro) [Self](llms.txt) [Format](https://llmstxt.org/llms.txt)", None),
+        ("[Docs](http://localhost:8080/) [More](https://host.example/$(id)/llms.txt)", None),
+    ] {
+        assert_eq!(llms_txt(links).onward_source().map(Url::as_str), source, "{links}");
     }
 }

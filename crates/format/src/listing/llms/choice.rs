@@ -1,34 +1,115 @@
 //! Which of an item's links are skills.
+//!
+//! A URL that says SKILL.md is a skill, unless it is plainly an example or a page of a manual. A
+//! GitHub folder, another Markdown file or an archive may be anything, so each needs a second sign.
 
 use url::Url;
 
 use super::comment::Comment;
 use super::outline::{Item, Link};
+use crate::SkillName;
 use crate::diagnostic::Position;
-use crate::link::Shape;
+use crate::link::{self, Shape};
 
-const CV_WORDS: [&str; 7] =
-    ["technical", "professional", "soft", "personal", "languages", "experience", "expertise"];
+const CV_WORDS: &str = "technical professional soft personal languages experience expertise";
+/// Folders of a site that hold pages.
+const MANUAL_FOLDERS: &str = "docs doc documentation guide guides reference api-reference concepts \
+                              tutorials learn blog posts wiki glossary features help";
+/// The pages that a manual has about skills.
+const PAGE_NAMES: &str = "intro introduction about install installation getting-started quickstart \
+                          quick-start usage faq catalog list all license template authoring creating";
+/// How the page for an operation or a lesson starts, as in `create-skill.md`.
+const PAGE_VERBS: &str = "create creating get list delete update add install use using write writing \
+                          build building publish upload retrieve what how your first";
+/// Folders of a repository that hold other things than one skill.
+const CONTAINERS: &str = "plugin plugins agents subagents commands hooks prompts rules instructions \
+                          workflows docs examples templates references scripts src packages tools mcp \
+                          tests .claude .agents .cursor .github .claude-plugin";
+/// What an example has in the place of a folder's name, and where a path on a disk starts.
+const PLACEHOLDERS: &str = "name skill-name skill_name my-skill ... … owner";
+const DISK_FOLDERS: &str = "path home users mnt tmp usr root .claude .codex .cursor";
+
+fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
+}
 
 /// How plainly a heading announces Agent Skills.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Wording {
     /// `## Skills`.
     Exact,
     /// Such as `## Using skills`, under which a page may be only about them.
     Loose,
+    /// Such as `## SDKs & Skills`, under which a link may be one of the other things.
+    Mixed,
     /// Such as `## Technical Skills`, under which a download may be a portfolio.
     Personal,
 }
 
 impl Wording {
-    pub(super) fn of_loose_heading(words: &[String]) -> Self {
-        if words.iter().any(|word| CV_WORDS.contains(&word.as_str())) {
+    pub(super) fn of_loose_heading(text: &str, words: &[String]) -> Self {
+        let outside_brackets = text.split('(').next().unwrap_or_default();
+        if words.iter().any(|word| is_in(CV_WORDS, word)) {
             Self::Personal
+        } else if outside_brackets.contains(['&', ',', '/', '+'])
+            || outside_brackets.contains(" and ")
+        {
+            Self::Mixed
         } else {
             Self::Loose
         }
     }
+}
+
+/// What surrounds an item.
+#[derive(Clone, Copy)]
+pub(super) struct Setting<'a> {
+    pub(super) base: &'a Url,
+    pub(super) wording: Wording,
+    /// Whether the site serves its pages as Markdown, so that `.md` says nothing of a link.
+    pub(super) has_markdown_pages: bool,
+}
+
+pub(super) fn links_markdown_pages(text: &str) -> bool {
+    let is_page =
+        |line: &&str| line.contains(".md)") && !line.to_ascii_lowercase().contains("skill");
+    text.lines().filter(is_page).nth(2).is_some()
+}
+
+/// The folders of `url`, the innermost first.
+fn folders(url: &Url) -> impl Iterator<Item = &str> {
+    url.path().rsplit('/').skip(1).filter(|folder| !folder.is_empty())
+}
+
+fn holds_skills(folder: &str) -> bool {
+    folder.to_ascii_lowercase().ends_with("skills") || folder == "skill"
+}
+
+/// Whether a URL that was `written` outside a link stands for any skill, or for a file on a disk.
+pub(super) fn is_example(written: &str, url: &Url, base: &Url) -> bool {
+    let is_made_up = |host: &str| {
+        host.starts_with("your") && host.contains("domain")
+            || host.starts_with("your-")
+            || host == "localhost"
+            || is_in("example.com example.org example.net", host.trim_start_matches("www."))
+    };
+    let is_placeholder = |folder: &str| {
+        is_in(PLACEHOLDERS, folder) || folder.starts_with("your-") || folder.starts_with(':')
+    };
+    written.contains(['{', '[', '*', '$'])
+        || url.host_str() != base.host_str() && url.host_str().is_some_and(is_made_up)
+        || folders(url).any(is_placeholder)
+        || written.starts_with('/')
+            && folders(url).last().is_some_and(|top| is_in(DISK_FOLDERS, top))
+}
+
+/// Whether `url` is the Markdown form of a page called "Skill". `/docs/skill.md`, though, is where
+/// documentation hosts put the real one.
+pub(super) fn is_manual_page(url: &Url) -> bool {
+    let is_section = |folder: &str| is_in(MANUAL_FOLDERS, folder) && !folder.starts_with("doc");
+    url.path().ends_with("/skill.md")
+        && !folders(url).any(holds_skills)
+        && folders(url).any(is_section)
 }
 
 /// A link of an item, resolved.
@@ -40,18 +121,78 @@ pub(super) struct Target<'a> {
 }
 
 impl Target<'_> {
+    pub(super) fn title<'item>(&self, item: &'item Item) -> &'item str {
+        &item.text[self.link.text.clone()]
+    }
+
     /// Whether the author wrote SKILL.md, as opposed to our guessing it for a GitHub folder.
-    pub(super) fn is_written_skill_md(&self) -> bool {
+    fn says_skill_md(&self) -> bool {
         self.shape == Shape::SkillMd && self.link.target.to_ascii_lowercase().contains("skill.md")
     }
 
-    fn is_skill(&self, item: &Item, wording: Wording) -> bool {
-        match (self.shape, wording) {
-            (Shape::SkillMd, _) => item.is_listed || self.is_written_skill_md(),
+    /// Whether it says SKILL.md, and means a real one.
+    pub(super) fn is_written_skill_md(&self, base: &Url) -> bool {
+        let written = &self.link.target;
+        self.says_skill_md()
+            && !written.contains('{')
+            && !(self.link.is_bare
+                && self.link.text.is_empty()
+                && is_example(written, &self.url, base))
+            && !is_manual_page(&self.url)
+    }
+
+    fn is_skill(&self, item: &Item, setting: Setting<'_>) -> bool {
+        let leads = item.is_listed || self.link.starts_line;
+        match (self.shape, setting.wording) {
+            (Shape::SkillMd, _) if self.says_skill_md() => self.is_written_skill_md(setting.base),
             (Shape::Index | Shape::Other, _) | (_, Wording::Personal) => false,
-            (Shape::FlatSkill, Wording::Loose) if self.url.path().contains("/docs/") => false,
-            (Shape::Archive | Shape::FlatSkill, _) => item.is_listed || self.link.starts_line,
+            (Shape::SkillMd, _) => item.is_listed && self.is_skill_folder(item, setting),
+            (Shape::FlatSkill, _) => leads && self.is_flat_skill(item, setting),
+            (Shape::Archive, Wording::Mixed) => {
+                let says_skill = |text: &str| text.to_ascii_lowercase().contains("skill");
+                leads && (says_skill(self.url.path()) || says_skill(self.title(item)))
+            }
+            (Shape::Archive, _) => leads,
         }
+    }
+
+    /// A GitHub folder is a skill where skills are kept, or if it is listed under its own name.
+    fn is_skill_folder(&self, item: &Item, setting: Setting<'_>) -> bool {
+        let all: Vec<&str> = folders(&self.url).collect();
+        let [inside @ .., _reference, repository, _owner] = &all[..] else { return false };
+        let name = inside.first().unwrap_or(repository);
+        let parents = inside.get(1..).unwrap_or_default();
+        let is_titled = SkillName::slug(self.title(item)) == SkillName::slug(name);
+        match parents.first() {
+            Some(parent) if holds_skills(parent) => true,
+            _ if is_in(CONTAINERS, name) || name.to_ascii_lowercase().ends_with("skills") => false,
+            _ if name.to_ascii_lowercase().ends_with("skill") => true,
+            Some(parent) if is_in(CONTAINERS, parent) => false,
+            _ => {
+                parents.iter().chain([repository]).any(|folder| holds_skills(folder))
+                    || is_titled && setting.wording != Wording::Mixed
+            }
+        }
+    }
+
+    /// A file such as `/skills/orders.md` is a skill if it is listed under its own name, or if
+    /// nothing says that it is a page.
+    fn is_flat_skill(&self, item: &Item, setting: Setting<'_>) -> bool {
+        let name = link::suggested_name(&self.url).unwrap_or_default();
+        let title = self.title(item).trim();
+        let words = || name.split(['-', '_']);
+        let is_about_skills = words().any(|word| is_in("skills", word))
+            || words().any(|word| is_in("skill", word))
+                && words().next().is_some_and(|first| is_in(PAGE_VERBS, first));
+        let is_in_manual = folders(&self.url).any(|folder| is_in(MANUAL_FOLDERS, folder));
+        if title.trim_start_matches('/') == name {
+            return setting.wording == Wording::Exact || !is_in_manual;
+        }
+        let is_called_skill = title.is_empty()
+            || title.split([' ', '-', '.']).any(|word| word.eq_ignore_ascii_case("skill"))
+            || self.url.path().starts_with("/.well-known/");
+        !(is_about_skills || is_in(PAGE_NAMES, &name) || is_in_manual)
+            && (is_called_skill || !setting.has_markdown_pages)
     }
 }
 
@@ -62,9 +203,9 @@ pub(super) fn declares_skill(item: &Item) -> bool {
 pub(super) fn skills<'a>(
     item: &Item,
     targets: &'a [Result<Target<'a>, (String, Position)>],
-    wording: Wording,
+    setting: Setting<'_>,
 ) -> Vec<&'a Target<'a>> {
-    let is_skill = |target: &&Target<'_>| target.is_skill(item, wording);
+    let is_skill = |target: &&Target<'_>| target.is_skill(item, setting);
     let leader = targets.first().and_then(|first| first.as_ref().ok());
     let Some(leader) = leader.filter(|first| {
         item.is_listed && first.link.starts_line && (is_skill(first) || declares_skill(item))

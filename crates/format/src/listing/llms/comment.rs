@@ -4,7 +4,7 @@ use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 
 use crate::diagnostic::Position;
-use crate::entry::version_text;
+use crate::entry::{field_footprint, version_text};
 use crate::listing::builder::ListingBuilder;
 use crate::text::{json_fault, strip_prefix_ignoring_case};
 use crate::{Code, Digest, Entry, Error, ErrorKind};
@@ -68,17 +68,19 @@ impl<'a> Comment<'a> {
         entry: &mut Entry,
         position: Position,
         listing: &mut ListingBuilder<'_>,
-    ) {
+    ) -> crate::Result<()> {
         let fields = match self.fields() {
             Ok(fields) => fields,
             Err(cause) if self.names_hash() => {
                 let message = format!("its comment names a sha256, but {cause}");
                 let cause = Error::new(ErrorKind::InvalidDigest, message);
-                return listing.refuse(entry, Code::InvalidDigest, cause, position);
+                listing.refuse(entry, Code::InvalidDigest, cause, position);
+                return Ok(());
             }
             Err(cause) => {
                 let message = format!("ignored the comment of `{}`: {cause}", entry.name);
-                return listing.warn(Code::InvalidComment, message, position);
+                listing.warn(Code::InvalidComment, message, position);
+                return Ok(());
             }
         };
         let mut unread_hash = None;
@@ -103,6 +105,7 @@ impl<'a> Comment<'a> {
                     {
                         unread_hash = Some(key.clone());
                     }
+                    listing.budget.spend(field_footprint(&key, &value))?;
                     entry.metadata.insert(key, value);
                 }
             }
@@ -116,5 +119,6 @@ impl<'a> Comment<'a> {
                 position,
             );
         }
+        Ok(())
     }
 }

@@ -9,10 +9,13 @@ pub(super) static LOOSE_LINK: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
         r#"(?ix)
         \[ (?<title>[^\[\]\n]{0,200}) \] \x20* \( (?<target>[^()\n]{1,500}) \)
-        | (?<bare> https?://[^\s<>"`（），。：；]+ | (?:^|\s)/[^\s<>"`]*skill\.md )"#,
+        | (?<bare> https?://[^\s<>"`（），。：；]+ | (?:^|\s)/[^\s<>"`]*skill\.md[a-z0-9./-]* )"#,
     )
     .expect("the pattern is valid")
 });
+
+/// Punctuation that belongs to the sentence around a bare URL.
+pub(super) const AFTER_URL: [char; 9] = ['.', ',', ':', ';', ')', '\'', '!', '?', ']'];
 
 /// What follows a bullet or a number at the start of `text`, if there is one. Any symbol beyond
 /// ASCII counts, as word processors and chat programs have many.
@@ -45,6 +48,6 @@ pub(super) fn is_entry(line: &str) -> bool {
 pub(super) fn targets(line: &str) -> impl Iterator<Item = &str> {
     LOOSE_LINK.captures_iter(line).filter_map(|found| {
         let target = found.name("target").or(found.name("bare"))?;
-        Some(target.as_str().trim().trim_end_matches(['.', ',', ':', ';', ')', '\'']))
+        Some(target.as_str().trim().trim_end_matches(AFTER_URL))
     })
 }

@@ -4,31 +4,53 @@ mod choice;
 mod comment;
 mod continuation;
 mod indentation;
+mod mentions;
+mod onward;
 mod outline;
+
+use std::borrow::Cow;
 
 use url::Url;
 
-use self::choice::{Target, Wording};
+use self::choice::{Setting, Target, Wording};
 use self::comment::Comment;
 use self::outline::{Block, Heading, Item, Link};
 use crate::diagnostic::Position;
-use crate::entry::MAX_LISTED_NAME_LENGTH;
 use crate::link::{self, Shape};
+use crate::listing::budget::markdown_cost;
 use crate::listing::builder::ListingBuilder;
 use crate::text::{excerpt, one_line};
 use crate::{Code, Diagnostic, Entry, Error, ErrorKind, Limit, Place, Result};
 
+/// The memory for one link while its item is read, beside the URL that it resolves to.
+const LINK_BYTES: usize = 256;
+
 pub(crate) fn read(text: &str, base: &Url, listing: &mut ListingBuilder<'_>) -> Result<()> {
-    let mut reader =
-        Reader { base, listing, section: None, saw_section: false, elsewhere: Vec::new() };
-    outline::read(&indentation::unindent_lists(text), |block| match block {
+    let cost = markdown_cost(text);
+    listing.budget.check(cost)?;
+    let text = indentation::unindent_lists(text);
+    listing.budget.spend(match &text {
+        Cow::Owned(copy) => markdown_cost(copy).saturating_add(copy.len()),
+        Cow::Borrowed(_) => cost,
+    })?;
+    let (budget, link_cost) = (listing.budget, LINK_BYTES + base.as_str().len());
+    let mut reader = Reader {
+        base,
+        listing,
+        section: None,
+        saw_section: false,
+        has_markdown_pages: choice::links_markdown_pages(&text),
+        elsewhere: Vec::new(),
+        onward: None,
+    };
+    outline::read(&text, budget, link_cost, |block| match block {
         Block::Heading(heading) => {
             reader.enter(heading);
             Ok(())
         }
         Block::Item(item) => reader.item(item),
     })?;
-    reader.finish()
+    reader.finish(&text)
 }
 
 struct Section {
@@ -43,8 +65,11 @@ struct Reader<'a, 'limits> {
     listing: &'a mut ListingBuilder<'limits>,
     section: Option<Section>,
     saw_section: bool,
+    has_markdown_pages: bool,
     /// Items under other headings that link a SKILL.md. They count if no section gives a skill.
     elsewhere: Vec<Item>,
+    /// The best source to suggest if there are no skills.
+    onward: Option<(onward::Sign, Url)>,
 }
 
 impl Reader<'_, '_> {
@@ -64,7 +89,11 @@ impl Reader<'_, '_> {
             }
         };
         let is_exact = heading.level == 2 && heading.text.eq_ignore_ascii_case("skills");
-        let wording = if is_exact { Wording::Exact } else { Wording::of_loose_heading(&words) };
+        let wording = if is_exact {
+            Wording::Exact
+        } else {
+            Wording::of_loose_heading(&heading.text, &words)
+        };
         self.saw_section |= is_about_skills;
         self.section =
             is_about_skills.then_some(Section { heading, is_remark_due: !is_exact, wording });
@@ -87,10 +116,19 @@ impl Reader<'_, '_> {
         for target in targets.iter().flatten().filter(|target| target.shape == Shape::Index) {
             self.listing.index_link(target.url.clone());
         }
+        for target in targets.iter().flatten().filter(|_| !self.listing.has_skills()) {
+            let found = onward::source(&target.url, target.title(&item), self.base);
+            let sign = |found: &Option<(onward::Sign, Url)>| found.as_ref().map(|(sign, _)| *sign);
+            if sign(&found) > sign(&self.onward) {
+                self.onward = found;
+            }
+        }
         if self.section.is_some() {
             return self.item_in_section(&item, &targets);
         }
-        if targets.iter().flatten().any(Target::is_written_skill_md) {
+        if targets.iter().flatten().any(|target| target.is_written_skill_md(self.base)) {
+            let parts = item.links.len() + item.later_links.len() + item.comments.len();
+            self.listing.budget.spend(item.text.len() + parts * LINK_BYTES)?;
             self.elsewhere.push(item);
         }
         self.listing.limits.check(Limit::ListedSkills, self.elsewhere.len())
@@ -117,13 +155,14 @@ impl Reader<'_, '_> {
             );
             return Ok(());
         }
-        let skills = choice::skills(
-            item,
-            targets,
-            self.section.as_ref().map_or(Wording::Loose, |section| section.wording),
-        );
+        let setting = Setting {
+            base: self.base,
+            wording: self.section.as_ref().map_or(Wording::Loose, |section| section.wording),
+            has_markdown_pages: self.has_markdown_pages,
+        };
+        let skills = choice::skills(item, targets, setting);
         for target in &skills {
-            let entry = self.entry(item, target, skills.len());
+            let entry = self.entry(item, target, skills.len())?;
             if let Some(problem) = syntax_problem(item, target) {
                 let message = format!(
                     "`{}` {problem}; the form is `- [title](URL): description`",
@@ -145,7 +184,7 @@ impl Reader<'_, '_> {
         match first {
             _ if !skills.is_empty() => {}
             Some(Ok(target)) if item.is_listed && target.shape != Shape::Index => {
-                let entry = self.entry(item, target, 1);
+                let entry = self.entry(item, target, 1)?;
                 let message = format!("{} does not look like a SKILL.md or an archive", entry.url);
                 self.listing.warn(Code::UnclearLink, message, target.link.position);
                 self.listing.other_link(entry)?;
@@ -178,11 +217,11 @@ impl Reader<'_, '_> {
     }
 
     /// Builds the entry for one of the `sharing` links that `item` offers.
-    fn entry(&mut self, item: &Item, target: &Target<'_>, sharing: usize) -> Entry {
+    fn entry(&mut self, item: &Item, target: &Target<'_>, sharing: usize) -> Result<Entry> {
         let mut entry = Entry::new(target.url.clone(), Place::LlmsTxt, self.base);
-        let title = one_line(&item.text[target.link.text.clone()]);
+        let title = one_line(target.title(item));
         if let Some(name) = name_in_title(&title) {
-            entry.name = excerpt(name, MAX_LISTED_NAME_LENGTH).into_owned();
+            entry.set_listed_name(name);
         }
         entry.title = (!title.is_empty()).then_some(title);
         entry.line = target.link.position.line;
@@ -212,7 +251,7 @@ impl Reader<'_, '_> {
                     unread = Some((cause, found.position));
                 }
                 Some(comment) if sharing == 1 => {
-                    comment.apply(&mut entry, found.position, self.listing);
+                    comment.apply(&mut entry, found.position, self.listing)?;
                 }
                 Some(_) if found.names_hash => {
                     unread = Some(("one hash follows several links", found.position));
@@ -234,7 +273,7 @@ impl Reader<'_, '_> {
                 position,
             );
         }
-        entry
+        Ok(entry)
     }
 
     /// How many of the item's comments are surely about `target`. One that follows another skill's
@@ -249,7 +288,34 @@ impl Reader<'_, '_> {
         rival.map_or(item.comments.len(), |(_, comments_before)| *comments_before)
     }
 
-    fn finish(mut self) -> Result<()> {
+    fn remark_on_fallback(&mut self, position: Position) {
+        if !self.listing.has_skills() {
+            let message =
+                "no `## Skills` section lists a skill; using the SKILL.md links elsewhere";
+            self.listing.warn(Code::OutsideSection, message, position);
+        }
+    }
+
+    fn read_mentions(&mut self, text: &str) -> Result<()> {
+        for mention in mentions::find(text, self.base) {
+            // An install command often repeats the URL.
+            if self.listing.lists(&mention.url) && !mention.is_before_hash {
+                continue;
+            }
+            self.remark_on_fallback(mention.position);
+            let mut entry = Entry::new(mention.url, Place::LlmsTxt, self.base);
+            entry.line = mention.position.line;
+            if mention.is_before_hash {
+                let cause = "a sha256 follows its URL, which is not the link of an entry";
+                let cause = Error::new(ErrorKind::InvalidDigest, cause);
+                self.listing.refuse(&mut entry, Code::InvalidDigest, cause, mention.position);
+            }
+            self.listing.skill(entry, mention.position)?;
+        }
+        Ok(())
+    }
+
+    fn finish(mut self, text: &str) -> Result<()> {
         let elsewhere = std::mem::take(&mut self.elsewhere);
         if !self.listing.has_skills() {
             for item in &elsewhere {
@@ -257,17 +323,20 @@ impl Reader<'_, '_> {
                 let skills: Vec<_> = targets
                     .iter()
                     .flatten()
-                    .filter(|target| target.is_written_skill_md())
+                    .filter(|target| target.is_written_skill_md(self.base))
                     .collect();
                 for target in &skills {
-                    if !self.listing.has_skills() {
-                        let message = "no `## Skills` section lists a skill; using the SKILL.md links elsewhere";
-                        self.listing.warn(Code::OutsideSection, message, target.link.position);
-                    }
-                    let entry = self.entry(item, target, skills.len());
+                    self.remark_on_fallback(target.link.position);
+                    let entry = self.entry(item, target, skills.len())?;
                     self.listing.skill(entry, target.link.position)?;
                 }
             }
+        }
+        if !self.listing.has_skills() {
+            self.read_mentions(text)?;
+        }
+        if let Some((_, source)) = self.onward.filter(|_| !self.listing.has_skills()) {
+            self.listing.onward_source(source);
         }
         if !self.saw_section && !self.listing.has_skills() {
             let remark = Diagnostic::note(Code::NoSkillsSection, "there is no `## Skills` section");
@@ -277,12 +346,14 @@ impl Reader<'_, '_> {
     }
 }
 
-/// The title as a name, unless it is prose, a file name or a URL.
+/// The title as a name, unless it is prose, a file name, a URL or a word that fits any link.
 fn name_in_title(title: &str) -> Option<&str> {
     let name = title.trim_start_matches('/');
     let is_file =
         [".md", ".zip", ".gz", ".tgz"].iter().any(|end| name.to_ascii_lowercase().ends_with(end));
-    (!name.is_empty() && !name.contains([' ', '/']) && !is_file).then_some(name)
+    let is_generic =
+        ["skill", "here", "link", "raw"].iter().any(|word| name.eq_ignore_ascii_case(word));
+    (!name.is_empty() && !name.contains([' ', '/']) && !is_file && !is_generic).then_some(name)
 }
 
 /// The description in the text that follows a link.

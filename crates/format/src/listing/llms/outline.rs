@@ -7,10 +7,12 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 use super::continuation::{self, LOOSE_LINK};
 use crate::Result;
 use crate::diagnostic::Position;
-use crate::text::{Lines, one_line};
+use crate::listing::budget::Budget;
+use crate::text::{Lines, excerpt, one_line};
 
 /// A longer comment is cut, and then fails to parse. This keeps a line of many comments linear.
 const MAX_COMMENT_BYTES: usize = 16 * 1024;
+const MAX_HEADING_LENGTH: usize = 500;
 
 pub(super) enum Block {
     Heading(Heading),
@@ -57,10 +59,17 @@ pub(super) struct HtmlComment {
     pub(super) position: Position,
 }
 
-/// Hands the blocks of `source` to `visit`, in order.
-pub(super) fn read(source: &str, visit: impl FnMut(Block) -> Result<()>) -> Result<()> {
+/// Hands the blocks of `source` to `visit`, in order. The links of each must fit into `budget`,
+/// at `link_cost` for one.
+pub(super) fn read<'a>(
+    source: &'a str,
+    budget: Budget<'a>,
+    link_cost: usize,
+    visit: impl FnMut(Block) -> Result<()>,
+) -> Result<()> {
     let mut walker = Walker {
         source,
+        room: Room { budget, link_cost },
         lines: Lines::new(source),
         visit,
         open: None,
@@ -80,8 +89,23 @@ pub(super) fn read(source: &str, visit: impl FnMut(Block) -> Result<()>) -> Resu
     walker.flush()
 }
 
+/// The memory for the links of one item.
+#[derive(Clone, Copy)]
+struct Room<'a> {
+    budget: Budget<'a>,
+    link_cost: usize,
+}
+
+impl Room<'_> {
+    fn check(self, item: &Item) -> Result<()> {
+        let count = item.links.len() + item.later_links.len();
+        self.budget.check(count.saturating_mul(self.link_cost))
+    }
+}
+
 struct Walker<'a, Visit> {
     source: &'a str,
+    room: Room<'a>,
     lines: Lines<'a>,
     visit: Visit,
     open: Option<Item>,
@@ -133,8 +157,9 @@ impl<Visit: FnMut(Block) -> Result<()>> Walker<'_, Visit> {
                 self.enter_line(range.start)?;
                 // A link that is wrapped does not start a line with its second half.
                 self.pass_line(range.end);
-                let position = self.lines.position(range.start);
+                let (position, room) = (self.lines.position(range.start), self.room);
                 let item = self.item(range.start)?;
+                room.check(item)?;
                 item.links.push(Link {
                     target: dest_url.into_string(),
                     text: item.text.len()..item.text.len(),
@@ -204,8 +229,10 @@ impl<Visit: FnMut(Block) -> Result<()>> Walker<'_, Visit> {
         }
         if is_linked {
             let comments = item.comments.len();
-            let targets = continuation::targets(line);
-            item.later_links.extend(targets.map(|target| (target.to_owned(), comments)));
+            for target in continuation::targets(line) {
+                self.room.check(item)?;
+                item.later_links.push((target.to_owned(), comments));
+            }
         }
         Ok(())
     }
@@ -250,8 +277,7 @@ impl<Visit: FnMut(Block) -> Result<()>> Walker<'_, Visit> {
         if self.is_finished {
             self.flush()?;
         }
-        let position = self.lines.position(offset);
-        Ok(self.open.get_or_insert_with(|| Item::new(position, false, false)))
+        Ok(self.open.get_or_insert_with(|| Item::new(self.lines.position(offset), false, false)))
     }
 
     fn begin(&mut self, offset: usize, is_listed: bool) -> Result<()> {
@@ -266,18 +292,23 @@ impl<Visit: FnMut(Block) -> Result<()>> Walker<'_, Visit> {
             return Ok(());
         };
         if let Some(level) = self.heading.take() {
-            let heading = Heading { level, text: one_line(&item.text), position: item.position };
+            let heading =
+                Heading { level, text: heading_text(&item.text), position: item.position };
             (self.visit)(Block::Heading(heading))?;
         } else if let Some(title) = item.text.strip_prefix("##").filter(|_| !item.is_listed) {
             // `##Skills`, without the space, is a paragraph to Markdown.
-            let heading = Heading { level: 2, text: one_line(title), position: item.position };
+            let heading = Heading { level: 2, text: heading_text(title), position: item.position };
             return (self.visit)(Block::Heading(heading));
         }
         if item.links.is_empty() {
-            item.find_loose_links();
+            item.find_loose_links(self.room)?;
         }
         (self.visit)(Block::Item(item))
     }
+}
+
+fn heading_text(text: &str) -> String {
+    one_line(&excerpt(text, MAX_HEADING_LENGTH))
 }
 
 impl Item {
@@ -303,9 +334,9 @@ impl Item {
                 || !self.is_listed && continuation::after_bullet(&self.text) == Some(""))
     }
 
-    fn find_loose_links(&mut self) {
+    fn find_loose_links(&mut self, room: Room<'_>) -> Result<()> {
         if self.quotes_a_link || !self.text.contains('/') {
-            return;
+            return Ok(());
         }
         let source = std::mem::take(&mut self.text);
         let mut copied = 0;
@@ -315,13 +346,14 @@ impl Item {
                 if let (Some(title), Some(target)) = (found.name("title"), found.name("target")) {
                     (title.as_str(), target.as_str(), whole.end())
                 } else {
-                    let url = whole.as_str().trim_end_matches(['.', ',', ':', ';', ')', '\'']);
+                    let url = whole.as_str().trim_end_matches(continuation::AFTER_URL);
                     ("", url, whole.start() + url.len())
                 };
             if target.contains(['{', '*', '$']) {
                 // A pattern, such as `/skills/{name}/SKILL.md`.
                 continue;
             }
+            room.check(self)?;
             self.text.push_str(&source[copied..whole.start()]);
             let start = self.text.len();
             self.links.push(Link {
@@ -335,5 +367,6 @@ impl Item {
             copied = end;
         }
         self.text.push_str(&source[copied..]);
+        Ok(())
     }
 }
