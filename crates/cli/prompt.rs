@@ -125,7 +125,7 @@ impl Prompter {
                 _ if entry.defect().is_some() => "(cannot be installed) ".to_owned(),
                 _ if index >= offer.skills().len() => "(may not be a skill) ".to_owned(),
                 Some(origin) => format!("(on {}) ", render::without_https(origin.as_str())),
-                None => String::new(),
+                None => entry.scope().map(|scope| format!("(for {scope}) ")).unwrap_or_default(),
             };
             Row {
                 label: truncate(
@@ -202,6 +202,9 @@ impl Consent for Prompter {
                 "The lock, which anyone may have written, names a source that only your keys or your machine can reach.".to_owned(),
                 format!("Read {source}?"),
             ),
+            Question::UnknownSchema { cause, .. } => {
+                (format!("{cause}."), "Read the index anyway?".to_owned())
+            }
             _ => return Decision::Decline,
         };
         if self.has_terminal {

@@ -1,5 +1,10 @@
 //! The places where skills are looked for, and the scope of a source.
 
+mod entries;
+mod forbidden;
+mod memory;
+mod nothing_found;
+
 use serde_json::json;
 use skillfetch_testkit::Member::File;
 use skillfetch_testkit::{Reply, Site, skill_md, zip};
@@ -74,6 +79,7 @@ fn each_fallback_is_tried_when_the_main_places_give_nothing() {
         ("/.well-known/llms.txt", Reply::ok("[Skills](/x/.well-known/skills/index.json)")),
         ("/.well-known/llms.txt", Reply::ok(LISTING)),
         ("/skill.md", Reply::ok(&skill)),
+        ("/SKILL.md", Reply::ok(&skill)),
         ("/skill.md", Reply::redirect(307, "/x/.well-known/skills/index.json")),
         ("/.well-known/skills/default/skill.md", Reply::ok(&skill)),
         ("/agents.txt", Reply::ok("# For agents\r\nMCP: /mcp\r\nskills:  /a/SKILL.md\r\n")),
@@ -270,4 +276,38 @@ fn offline_a_scope_that_was_never_read_is_not_taken_for_an_empty_one() {
     let (home, site) = (home(), crate::site_with(&["a"]));
     home.run(&format!("{} --list", site.origin())).exits(0);
     home.run(&format!("{} --list --offline", site.url("/ann"))).exits(1).says("not in the cache");
+}
+
+#[test]
+fn a_folder_is_the_skill_that_its_skill_md_is() {
+    let (home, site) = (home(), with_skill());
+    home.run(&format!("{} --yes", site.url("/a"))).exits(0);
+    assert_eq!(home.files(".agents/skills"), ["a/SKILL.md"]);
+    site.file("/a/SKILL.md", skill_md("a", "Second edition."));
+    home.run("update --yes").exits(0);
+    assert!(home.read(".agents/skills/a/SKILL.md").contains("Second edition."));
+}
+
+#[test]
+fn every_pointer_of_a_page_is_followed() {
+    let header = |index: &str| {
+        format!("</x/llms.txt>; rel=\"llms-txt\", </mcp>; rel=mcp, <{index}>; rel=\"agent-skills\"")
+    };
+    let element = format!("{PAGE}<link rel=agent-skills href=/api/skills>");
+    for (page, index) in [
+        (Reply::ok(PAGE).header("link", &header("/odd/list.json")), "/odd/list.json"),
+        (Reply::ok(PAGE).header("link", &header("/api/skills")), "/api/skills"),
+        (Reply::ok(element).header("x-llms-txt", "/x/llms.txt"), "/api/skills"),
+    ] {
+        // The index counts whether it has the skill or only the skill's hash.
+        for llms_txt in ["# Shop", LISTING] {
+            let (home, site) = (home(), Site::start());
+            let entry = site.index_entry("a", "/a/SKILL.md", skill_md("a", "A."));
+            site.reply("/", page.clone())
+                .file("/x/llms.txt", llms_txt)
+                .file(index, json!({"$schema": Site::SCHEMA, "skills": [entry]}).to_string());
+            let output = home.run(&format!("{} --yes --json", site.origin())).exits(0);
+            assert_eq!(output.column("skills", "proof"), ["digest"], "{index} {llms_txt}");
+        }
+    }
 }

@@ -42,6 +42,9 @@ fn describe(offer: &Offer, entry: &Entry, shows_url: bool) -> Vec<Line> {
         Some(subtree) => head.plain("  ").styled(DIM, format_args!("in {}", subtree.path)),
         None => head.styled(DIM, format_args!(", {place}")),
     };
+    if let Some(scope) = entry.scope() {
+        head = head.styled(DIM, format_args!(", for {scope}"));
+    }
     if !entry.plugins().is_empty() {
         head = head.styled(DIM, format_args!(", of the plugin {}", entry.plugins().join(", ")));
     }

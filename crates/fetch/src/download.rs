@@ -1,16 +1,18 @@
 //! Downloading and verifying one skill, in memory.
 
 use skillfetch_format::{
-    Entry, Error, ErrorKind, Limit, NextStep, Origin, Proof, Publisher, Result, is_archive,
+    Bundle, Code, Diagnostic, Entry, Error, ErrorKind, Limit, Origin, Proof, Publisher, Result,
+    is_archive,
 };
 
 use crate::address::Reach;
 use crate::archives::{OpenArchive, Served, without_fragment};
 use crate::body::Purpose;
+use crate::fetcher::Response;
 use crate::policy::Route;
 use crate::{
-    CacheMode, Discovery, Download, DownloadOptions, Fetcher, Grants, MemoryBudget, freshness,
-    linked,
+    CacheMode, Discovery, Download, DownloadOptions, Fetcher, Grants, MemoryBudget, base_path,
+    freshness, linked,
 };
 
 /// A SKILL.md of this size is verified in less time than it takes to start a thread.
@@ -93,32 +95,60 @@ impl Fetcher {
         entry: &Entry,
         options: &DownloadOptions,
     ) -> Result<Download> {
-        let served = if archive.serves(entry.url()) {
-            archive.open(self, entry.url(), route, true).await?
+        let (served, moved) = if archive.serves(entry.url()) {
+            (archive.open(self, entry.url(), route, true).await?, None)
         } else {
             self.request(route, entry, &options.budget).await?
         };
         let route = Route { reach: served.reach, site: None, ..route.clone() };
-        let mut download = self.verify(served, publisher, entry, &options.budget).await?;
+        let found = moved.as_deref().unwrap_or(entry);
+        let mut download = self.verify(served, publisher, found, &options.budget).await?;
+        if moved.is_some() {
+            let message = format!(
+                "nothing is at {}; using {}, under the site's base path, which has the declared hash",
+                entry.url(),
+                found.url()
+            );
+            download.remark(Diagnostic::warning(Code::RewrittenUrl, message));
+        }
         linked::complete(self, &mut download, route, options).await?;
+        check_file_hashes(download.bundle())?;
         Ok(download)
     }
 
-    async fn request(&self, route: &Route, entry: &Entry, budget: &MemoryBudget) -> Result<Served> {
+    /// What `entry` links. If that was found under the site's base path, also the entry for there.
+    async fn request(
+        &self,
+        route: &Route,
+        entry: &Entry,
+        budget: &MemoryBudget,
+    ) -> Result<(Served, Option<Box<Entry>>)> {
         let mut response = self.get(entry.url(), route, Purpose::Skill, budget).await?;
+        let found_at = async |url| {
+            let other = self.get(&url, route, Purpose::Skill, budget).await.ok()?;
+            (other.answer.status.is_success() && !is_absent(&other)).then_some(other)
+        };
         // Some documentation hosts list SKILL.md and serve skill.md.
-        if freshness::is_gone(response.answer.status)
+        if is_absent(&response)
             && entry.url().path().ends_with("/SKILL.md")
             && entry.url().path().contains("/.well-known/")
             && let Ok(lower_case) = entry.url().join("skill.md")
-            && let Ok(mut other) = self.get(&lower_case, route, Purpose::Skill, budget).await
-            && other.answer.status.is_success()
+            && let Some(mut other) = found_at(lower_case).await
         {
             other.held.append(&mut response.held);
             response = other;
         }
-        self.success(&response).map_err(|error| hint_at_missing_prefix(error, entry))?;
-        Ok(Served::of(response))
+        if is_absent(&response)
+            && entry.sha256().is_some()
+            && let Some(base) = base_path::missing_from(entry)
+            && let moved = Box::new(base_path::prefixed(entry, base))
+            && let Some(mut other) = found_at(moved.url().clone()).await
+        {
+            other.held.append(&mut response.held);
+            return Ok((Served::of(other), Some(moved)));
+        }
+        self.success(&response).map_err(|error| base_path::suggest(error, entry))?;
+        Ok((Served::of(response), None))
     }
 
     async fn verify(
@@ -174,26 +204,27 @@ fn is_failed_proof(error: &Error) -> bool {
     )
 }
 
-/// A site under a sub-path often links `/skills/…` and means `<sub-path>/skills/…`.
-fn hint_at_missing_prefix(error: Error, entry: &Entry) -> Error {
-    let listed_at = entry.listed_at();
-    let prefix = listed_at.path().split("/.well-known/").next().unwrap_or_default();
-    let prefix = if prefix == listed_at.path() {
-        prefix.rsplit_once('/').map_or("", |(folder, _)| folder)
-    } else {
-        prefix
-    };
-    let url = entry.url();
-    if error.kind() != ErrorKind::NotFound
-        || url.origin() != listed_at.origin()
-        || url.path().starts_with(&format!("{prefix}/"))
-    {
-        return error;
+/// Whether the answer for a skill says that there is none at its URL. A host may also say so with
+/// a 403, or with the page that it has for every path.
+fn is_absent(response: &Response) -> bool {
+    let status = response.answer.status;
+    freshness::is_gone(status) || status == 403 || response.answer.is_html()
+}
+
+/// Checks the hashes that an index gives for the files beside SKILL.md.
+fn check_file_hashes(bundle: &Bundle) -> Result<()> {
+    for (path, declared) in bundle.entry().file_hashes() {
+        let Some(file) = bundle.files().get(path).filter(|file| file.digest() != *declared) else {
+            continue;
+        };
+        let url = file.uncovered_url().unwrap_or(bundle.entry().url());
+        return Err(Error::new(
+            ErrorKind::DigestMismatch,
+            format!("{url} does not have the declared sha256"),
+        )
+        .with_detail(format!("declared {declared}"))
+        .with_detail(format!("received {}", file.digest()))
+        .of_the_site());
     }
-    let mut source = url.clone();
-    source.set_path(&format!("{prefix}{}", url.path()));
-    source.set_query(None);
-    error.suggest([NextStep::Add { source }], |[add]| {
-        format!("the link may lack the prefix {prefix}; try `{add}`")
-    })
+    Ok(())
 }

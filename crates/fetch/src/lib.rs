@@ -8,6 +8,7 @@ mod address;
 mod answer;
 mod archives;
 mod backoff;
+mod base_path;
 mod body;
 mod cache;
 mod clients;

@@ -1,12 +1,12 @@
-//! What each place gave, and the error when none gave a skill.
+//! What each place gave.
 
 use std::fmt;
 
 use serde::ser::SerializeStruct as _;
-use skillfetch_format::{Code, Error, ErrorKind, Listing, NextStep};
+use skillfetch_format::{Code, Error, ErrorKind, Listing, NextStep, Origin};
 use url::Url;
 
-use crate::{Source, Validators};
+use crate::Validators;
 
 pub(super) fn suggest_any_schema(error: Error) -> Error {
     error.suggest([NextStep::AnySchema], |[flag]| {
@@ -16,9 +16,20 @@ pub(super) fn suggest_any_schema(error: Error) -> Error {
 
 /// One URL that discovery tried.
 #[derive(Clone, Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent facts")]
 pub struct Attempt {
     pub(super) url: Url,
     pub(super) outcome: Outcome,
+    /// What is wrong with an index that gave no skill, or with a file in the place of a SKILL.md.
+    pub(super) fault: Option<String>,
+    /// The status of the last answer, and the origin that gave it.
+    pub(super) status: Option<u16>,
+    pub(super) answered_by: Option<Origin>,
+    pub(super) has_token: bool,
+    /// Whether it is a usual place, which neither the user nor the site has named.
+    pub(super) is_guessed: bool,
+    /// Whether it is a 403 that stands for a 404.
+    pub(super) is_taken_as_absent: bool,
     pub(super) is_from_cache: bool,
     /// Whether the place may declare hashes, so that failing to read it leaves the answer open.
     pub(super) is_decisive: bool,
@@ -66,6 +77,22 @@ impl Outcome {
 }
 
 impl Attempt {
+    pub(super) fn new(url: Url, outcome: Outcome, is_decisive: bool) -> Self {
+        Self {
+            url,
+            outcome,
+            fault: None,
+            status: None,
+            answered_by: None,
+            has_token: false,
+            is_guessed: false,
+            is_taken_as_absent: false,
+            is_from_cache: false,
+            is_decisive,
+            validators: None,
+        }
+    }
+
     /// The URL that was requested.
     pub fn url(&self) -> &Url {
         &self.url
@@ -74,6 +101,11 @@ impl Attempt {
     /// What it gave, in a few words.
     pub fn summary(&self) -> String {
         let outcome = match &self.outcome {
+            _ if self.is_taken_as_absent => "not found (403)".to_owned(),
+            Outcome::NoEntries if self.fault.is_some() => "no entry can be read".to_owned(),
+            Outcome::NotThatFormat | Outcome::Page { .. } if let Some(fault) = &self.fault => {
+                fault.clone()
+            }
             Outcome::Skills(1) => "1 skill".to_owned(),
             Outcome::Skills(count) => format!("{count} skills"),
             Outcome::NoSection => "no `## Skills` section".to_owned(),
@@ -100,9 +132,24 @@ impl Attempt {
 
     /// The failure that leaves open what the source offers.
     pub(super) fn obstacle(&self) -> Option<&Error> {
+        self.failure().filter(|_| !self.is_taken_as_absent)
+    }
+
+    fn failure(&self) -> Option<&Error> {
         match &self.outcome {
             Outcome::Failed(error) if self.is_decisive => Some(error),
             _ => None,
+        }
+    }
+
+    /// Why hashes that the place may declare are not known. A 403 counts even where it is taken
+    /// as absent, so that no installed skill loses its proof to one.
+    pub(super) fn hidden_proof(&self) -> Option<Error> {
+        let unread = || Error::new(ErrorKind::InvalidContent, self.to_string());
+        match self.outcome {
+            Outcome::UnknownSchema => Some(suggest_any_schema(unread())),
+            Outcome::NoEntries if self.fault.is_some() => Some(unread().of_the_site()),
+            _ => self.failure().cloned(),
         }
     }
 }
@@ -119,59 +166,5 @@ impl serde::Serialize for Attempt {
         fields.serialize_field("url", &self.url)?;
         fields.serialize_field("outcome", &self.summary())?;
         fields.end()
-    }
-}
-
-pub(super) fn nothing_found(source: &Source, attempts: &[Attempt], listing: &Listing) -> Error {
-    // `rev` makes the first of equals win, and that is llms.txt.
-    let obstacle = attempts
-        .iter()
-        .rev()
-        .filter_map(Attempt::obstacle)
-        .max_by_key(|error| error.kind().exit_code());
-    let mut error = obstacle.cloned().unwrap_or_else(|| no_skills(source, attempts, listing));
-    // Three times the same DNS failure says no more than one.
-    let is_all_alike = attempts
-        .iter()
-        .all(|attempt| attempt.obstacle().is_some_and(|other| other.kind() == error.kind()));
-    if !is_all_alike {
-        let origin = source.origin();
-        let shown = |attempt: &Attempt| {
-            let url = attempt.url.as_str();
-            url.strip_prefix(origin.as_str())
-                .filter(|path| path.starts_with('/'))
-                .unwrap_or(url)
-                .to_owned()
-        };
-        let width = attempts.iter().map(|attempt| shown(attempt).len()).max().unwrap_or(0).min(46);
-        for attempt in attempts {
-            error = error.with_detail(format!("{:width$}  {}", shown(attempt), attempt.summary()));
-        }
-    }
-    error.with_diagnostics(listing.diagnostics().to_vec())
-}
-
-fn no_skills(source: &Source, attempts: &[Attempt], listing: &Listing) -> Error {
-    let llms_txt = attempts.iter().find(|attempt| attempt.url.path().ends_with("llms.txt"));
-    let cause = match llms_txt.map(|attempt| &attempt.outcome) {
-        Some(Outcome::Missing(_)) => ": it has no llms.txt",
-        Some(Outcome::Html) => ": it serves an HTML page in place of llms.txt",
-        Some(Outcome::NoSection) => ": its llms.txt has no `## Skills` section",
-        Some(Outcome::NoEntries) => ": its Skills section links no SKILL.md or archive",
-        _ => "",
-    };
-    let error = Error::new(ErrorKind::NoSkills, format!("{source} offers no skills{cause}"));
-    if attempts.iter().any(Attempt::is_unread_index) {
-        suggest_any_schema(error)
-    } else if let Some(link) = listing.other_links().first() {
-        error.suggest([NextStep::Pick { name: link.name().to_owned() }], |[pick]| {
-            format!("some links may be skills all the same; try one with {pick}")
-        })
-    } else if attempts.iter().any(|attempt| attempt.is_from_cache) {
-        error.suggest([NextStep::Refresh], |[refresh]| {
-            format!("some answers are from the cache; {refresh} asks the site again")
-        })
-    } else {
-        error.with_hint("try the site's documentation host or path, or the URL of a SKILL.md")
     }
 }

@@ -1,12 +1,15 @@
 //! Finding what a source offers.
 
 mod attempt;
+mod forbidden;
+mod nothing_found;
 mod probe;
 mod search;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use skillfetch_format::{Entry, Error, ErrorKind, Listing, Origin, Publisher, Result};
+use skillfetch_format::{Entry, Error, Listing, Origin, Publisher, Result, UnknownSchema};
 use tokio::sync::OnceCell;
 
 pub use self::attempt::{Attempt, Outcome};
@@ -26,6 +29,7 @@ pub struct Discovery {
     reach: Reach,
     attempts: Vec<Attempt>,
     is_wider: bool,
+    unknown_schema: UnknownSchema,
     /// The archive that the source named, if it did.
     pub(crate) archive: OpenArchive,
     /// The same discovery past the cache, made at most once however many hashes fail.
@@ -37,6 +41,13 @@ impl Fetcher {
     /// It fails if there is neither a skill nor a link that may be one, except on a visit.
     pub async fn discover(&self, source: &Source, grants: &Grants) -> Result<Discovery> {
         Box::pin(search::run(self, source, grants)).await
+    }
+
+    /// The same fetcher, treating an index of an unknown `$schema` as `unknown_schema` says.
+    pub fn with_unknown_schema(&self, unknown_schema: UnknownSchema) -> Self {
+        let mut fetcher = self.clone();
+        Arc::make_mut(&mut fetcher.settings).unknown_schema = unknown_schema;
+        fetcher
     }
 
     /// If the source is the URL of an archive, looks inside: it may hold several skills. Whatever
@@ -108,20 +119,16 @@ impl Discovery {
 
     /// Says that there are no skills, with what was tried, for a listing of only doubtful links.
     pub fn no_skills_error(&self) -> Error {
-        attempt::nothing_found(&self.source, &self.attempts, &self.listing)
+        nothing_found::error(&self.source, &self.attempts, &self.listing)
     }
 
     /// Why a place that may declare hashes could not be read, if one could not.
     pub fn obstacle(&self) -> Option<Error> {
-        let unread = || {
-            self.attempts.iter().find(|attempt| attempt.is_unread_index()).map(|attempt| {
-                attempt::suggest_any_schema(Error::new(
-                    ErrorKind::InvalidContent,
-                    attempt.to_string(),
-                ))
-            })
-        };
-        self.attempts.iter().find_map(Attempt::obstacle).cloned().or_else(unread)
+        let failure = self.attempts.iter().find_map(Attempt::obstacle).cloned();
+        // A 403 that is taken as absent is the least likely cause.
+        let (absent, others): (Vec<_>, Vec<_>) =
+            self.attempts.iter().partition(|attempt| attempt.is_taken_as_absent);
+        failure.or_else(|| others.into_iter().chain(absent).find_map(Attempt::hidden_proof))
     }
 
     pub(crate) fn route(&self, entry: &Entry, grants: &Grants) -> Route {
@@ -142,6 +149,7 @@ impl Discovery {
         let discover = async || {
             fetcher
                 .with_cache_mode(CacheMode::Refresh)
+                .with_unknown_schema(self.unknown_schema)
                 .discover(&self.source, grants)
                 .await
                 .ok()
@@ -149,8 +157,10 @@ impl Discovery {
         };
         let reloaded = self.reloaded.get_or_init(discover).await.as_deref()?;
         let entries = || reloaded.listing.skills().iter().chain(reloaded.listing.other_links());
+        let is_namesake =
+            |other: &&Entry| other.name() == entry.name() && other.may_share_scope(entry);
         let found = (entries().find(|other| other.url() == entry.url()))
-            .or_else(|| entries().find(|other| other.name() == entry.name()))?;
+            .or_else(|| entries().find(is_namesake))?;
         // The user has been asked about the first answer's scope, and its names decide the keys.
         let is_same_scope = reloaded.publisher.names().eq(self.publisher.names())
             && reloaded.is_wider == self.is_wider;

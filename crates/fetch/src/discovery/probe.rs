@@ -1,8 +1,8 @@
 //! Requesting one place, and reading what it gives.
 
 use skillfetch_format::{
-    Code, Diagnostic, Entry, Limits, Listing, Result, SkillMd, decode_text, is_archive,
-    listing_in_link_header, listing_in_page,
+    Code, Diagnostic, Entry, Error, Limits, Listing, Origin, Result, SkillMd, decode_text, excerpt,
+    is_archive, listing_in_link_header, listing_in_page, looks_binary,
 };
 use url::Url;
 
@@ -19,6 +19,8 @@ use crate::{Fetcher, MemoryBudget, Validators};
 pub(super) enum Expected {
     LlmsTxt,
     Index,
+    /// An llms.txt or an index, at a URL that does not say which.
+    Listing,
     AgentsTxt,
     /// A SKILL.md, or an index that it redirects to.
     Skill,
@@ -38,22 +40,17 @@ pub(super) struct Found {
     pub(super) via: Vec<Url>,
     pub(super) reach: Reach,
     pub(super) listing: Listing,
-    pub(super) llms_txt: Option<Url>,
+    /// The listings that a page names.
+    pub(super) pointers: Vec<Url>,
 }
 
 pub(super) async fn probe(fetcher: &Fetcher, url: Url, expected: Expected, route: &Route) -> Probe {
-    let is_decisive = matches!(expected, Expected::LlmsTxt | Expected::Index);
+    let is_decisive = matches!(expected, Expected::LlmsTxt | Expected::Index | Expected::Listing);
     let mut response =
         match fetcher.get(&url, route, Purpose::Listing, &MemoryBudget::default()).await {
             Ok(response) => response,
             Err(error) => {
-                let attempt = Attempt {
-                    url,
-                    outcome: Outcome::Failed(error),
-                    is_from_cache: false,
-                    is_decisive,
-                    validators: None,
-                };
+                let attempt = Attempt::new(url, Outcome::Failed(error), is_decisive);
                 return Probe { attempt, found: None };
             }
         };
@@ -63,10 +60,11 @@ pub(super) async fn probe(fetcher: &Fetcher, url: Url, expected: Expected, route
         via: std::mem::take(&mut response.via),
         reach: response.reach,
         listing: Listing::default(),
-        llms_txt: None,
+        pointers: Vec::new(),
     };
-    let outcome =
-        read(fetcher, &url, &response, expected, &mut found).unwrap_or_else(Outcome::Failed);
+    let mut fault = None;
+    let outcome = read(fetcher, &url, &response, expected, &mut found, &mut fault)
+        .unwrap_or_else(Outcome::Failed);
 
     // A server may answer any path with a skill, whose bytes wait for the user's yes.
     if fetcher.settings.cache_dir.is_some()
@@ -83,16 +81,17 @@ pub(super) async fn probe(fetcher: &Fetcher, url: Url, expected: Expected, route
         .visit()
         .filter(|_| is_read)
         .and_then(|_| Validators::of(&response.url, &response.answer));
-    Probe {
-        attempt: Attempt {
-            url,
-            outcome,
-            is_from_cache: response.is_from_cache,
-            is_decisive,
-            validators,
-        },
-        found: is_read.then_some(found),
-    }
+    let origin = Origin::of(&response.url);
+    let attempt = Attempt {
+        fault,
+        status: Some(response.answer.status.as_u16()),
+        has_token: fetcher.settings.tokens.contains_key(&origin),
+        answered_by: Some(origin),
+        is_from_cache: response.is_from_cache,
+        validators,
+        ..Attempt::new(url, outcome, is_decisive)
+    };
+    Probe { attempt, found: is_read.then_some(found) }
 }
 
 fn may_be_skill(answer: &Answer, expected: Expected, limits: &Limits) -> bool {
@@ -115,6 +114,7 @@ fn read(
     response: &Response,
     expected: Expected,
     found: &mut Found,
+    fault: &mut Option<String>,
 ) -> Result<Outcome> {
     let Response { url, answer, .. } = response;
     let (body, limits) = (&answer.body, fetcher.limits());
@@ -128,6 +128,12 @@ fn read(
     let text = decode_text(body);
     let is_html = answer.is_html();
     let is_index = text.contains("\"skills\"") && text.trim_start().starts_with('{');
+    let expected = match expected {
+        Expected::Listing if text.trim_start().starts_with('{') => Expected::Index,
+        Expected::Listing => Expected::LlmsTxt,
+        other => other,
+    };
+    let is_skill_url = requested.path().to_ascii_lowercase().ends_with("/skill.md");
     let listing = match expected {
         Expected::Page if is_archive(body) => Ok(Listing::of(Entry::at(requested))),
         Expected::LlmsTxt | Expected::AgentsTxt | Expected::Index | Expected::Skill if is_html => {
@@ -141,16 +147,21 @@ fn read(
         Expected::Index if is_meant_as_index(&text) => {
             Listing::from_index(body, url, fetcher.settings.unknown_schema, limits)
         }
-        Expected::Index => return Ok(Outcome::NotThatFormat),
+        Expected::Index | Expected::Listing => return Ok(Outcome::NotThatFormat),
         Expected::Skill | Expected::Page => match SkillMd::parse(body, limits) {
             // A documentation page may have frontmatter too, but with a title instead of a name.
-            Ok(skill) if skill.name().is_some() || requested.path().ends_with("/skill.md") => {
+            Ok(skill) if skill.name().is_some() || is_skill_url => {
                 Ok(Listing::of(Entry::from_skill_md(requested, &skill)))
             }
-            _ if expected == Expected::Skill => return Ok(Outcome::NotThatFormat),
-            _ => {
-                found.llms_txt = llms_txt_of_page(response, is_html);
-                return Ok(Outcome::Page { names_llms_txt: found.llms_txt.is_some() });
+            parsed => {
+                if is_skill_url && !is_html && resembles_prose(&text) {
+                    *fault = parsed.err().as_ref().map(fault_of_skill);
+                }
+                if expected == Expected::Skill {
+                    return Ok(Outcome::NotThatFormat);
+                }
+                found.pointers = pointers_of_page(response, is_html);
+                return Ok(Outcome::Page { names_llms_txt: !found.pointers.is_empty() });
             }
         },
     };
@@ -164,8 +175,39 @@ fn read(
     if let Some(visit) = fetcher.visit() {
         visit.holding.keep(listing.footprint()).map_err(|error| error.context(url))?;
     }
+    if listing.skills().is_empty() && !matches!(expected, Expected::LlmsTxt | Expected::AgentsTxt) {
+        *fault = fault_of_index(&listing);
+    }
     found.listing = listing;
     Ok(Outcome::of(&found.listing))
+}
+
+fn fault_of_index(listing: &Listing) -> Option<String> {
+    let mut messages = listing.diagnostics().iter().filter_map(|remark| match remark.code() {
+        Code::UnknownSchema => remark.message().rsplit_once("; ").map(|(fault, _)| fault),
+        _ => Some(remark.message()).filter(|message| message.starts_with("skipped")),
+    });
+    messages.next().map(str::to_owned)
+}
+
+fn fault_of_skill(error: &Error) -> String {
+    let lacks_frontmatter = |remark: &Diagnostic| {
+        remark.code() == Code::MissingFrontmatter && remark.message().contains("no frontmatter")
+    };
+    if error.diagnostics().iter().any(lacks_frontmatter) {
+        return "Markdown with no frontmatter, which a skill needs".to_owned();
+    }
+    format!("not a valid skill: {}", excerpt(&error.to_string(), 200))
+}
+
+/// Whether `text` is something that a person wrote, and not a server's answer for any path.
+fn resembles_prose(text: &str) -> bool {
+    let start = text.trim_start();
+    let is_data = start.starts_with('{') || start.starts_with("<?xml") || looks_binary(text);
+    !is_data
+        && (start.starts_with("---")
+            || resembles_llms_txt(text)
+            || text.split_whitespace().nth(4).is_some())
 }
 
 /// A server's success for any path, such as `OK` or an error as JSON, has no heading and no link.
@@ -181,11 +223,13 @@ fn is_meant_as_index(text: &str) -> bool {
     is_broken_json || lower.contains("\"skills\"") || lower.contains("\"sha256")
 }
 
-fn llms_txt_of_page(Response { url, answer, .. }: &Response, is_html: bool) -> Option<Url> {
-    let mut links =
-        answer.headers.get_all("link").into_iter().filter_map(|value| value.to_str().ok());
+fn pointers_of_page(Response { url, answer, .. }: &Response, is_html: bool) -> Vec<Url> {
+    let links = answer.headers.get_all("link").into_iter().filter_map(|value| value.to_str().ok());
     let named = answer.header("x-llms-txt").map(|target| format!("<{target}>; rel=llms-txt"));
-    (links.find_map(|header| listing_in_link_header(header, url)))
-        .or_else(|| listing_in_link_header(&named?, url))
-        .or_else(|| is_html.then(|| listing_in_page(&answer.body, url))?)
+    let headers: Vec<&str> = links.chain(named.as_deref()).collect();
+    let mut pointers = listing_in_link_header(&headers.join(", "), url);
+    if is_html {
+        pointers.extend(listing_in_page(&answer.body, url));
+    }
+    pointers
 }

@@ -8,9 +8,9 @@ use skillfetch_format::{
 };
 use url::Url;
 
-use super::Discovery;
-use super::attempt::{self, Attempt, Outcome};
+use super::attempt::{Attempt, Outcome};
 use super::probe::{Expected, Found, Probe, probe};
+use super::{Discovery, forbidden, nothing_found};
 use crate::address::Reach;
 use crate::archives::OpenArchive;
 use crate::policy::{Route, is_same_site};
@@ -21,9 +21,10 @@ const INDEXES: [(&str, Expected); 2] = [
     (".well-known/skills/index.json", Expected::Index),
 ];
 
-const FALLBACKS: [(&str, Expected); 4] = [
+const FALLBACKS: [(&str, Expected); 5] = [
     (".well-known/llms.txt", Expected::LlmsTxt),
     ("skill.md", Expected::Skill),
+    ("SKILL.md", Expected::Skill),
     (".well-known/skills/default/skill.md", Expected::Skill),
     ("agents.txt", Expected::AgentsTxt),
 ];
@@ -40,8 +41,8 @@ struct Search<'a> {
     aliases: Vec<(Publisher, Option<SigningKey>)>,
     reach: Reach,
     attempts: Vec<Attempt>,
-    /// The llms.txt that the source's page names.
-    pointer: Option<Url>,
+    /// The listings that the source's page names.
+    pointers: Vec<Url>,
     /// The source from which the listing can be found again.
     scope: Url,
     is_wider: bool,
@@ -58,7 +59,7 @@ pub(super) async fn run(fetcher: &Fetcher, source: &Source, grants: &Grants) -> 
         SitePart::Skill(entry) => search.listing = Listing::of(*entry),
         SitePart::Index => search.try_one(url, Expected::Index, true).await,
         SitePart::AgentsTxt => search.try_one(url, Expected::AgentsTxt, true).await,
-        SitePart::LlmsTxt => search.named_llms_txt(url, &source.folder()).await,
+        SitePart::LlmsTxt => search.named_listing(url, Expected::LlmsTxt, &source.folder()).await,
         SitePart::File => search.file().await,
         SitePart::Folder => search.folder().await,
     }
@@ -83,7 +84,7 @@ impl<'a> Search<'a> {
             aliases: Vec::new(),
             reach: fetcher.first_reach(),
             attempts: Vec::new(),
-            pointer: None,
+            pointers: Vec::new(),
             scope: source.url().clone(),
             is_wider: false,
         }
@@ -105,13 +106,15 @@ impl<'a> Search<'a> {
     }
 
     /// A place that cannot be read may hold hashes, so no later place may stand in for it.
-    /// Offline, though, a place that is not stored says nothing either way.
+    /// Offline, though, a place that is not stored says nothing either way, and
+    /// only a later place can show what a 403 means.
     fn is_over(&self) -> bool {
         self.has_skills()
             || self.attempts.iter().any(Attempt::is_unread_index)
             || self
                 .attempts
                 .iter()
+                .filter(|attempt| !forbidden::may_mean_absent(attempt, &self.attempts))
                 .filter_map(Attempt::obstacle)
                 .any(|error| error.kind() != ErrorKind::Offline)
     }
@@ -144,10 +147,17 @@ impl<'a> Search<'a> {
             }
             self.note_aliases(&found);
             self.reach = self.reach.max(found.reach);
-            self.pointer = self.pointer.take().or(found.llms_txt);
+            self.pointers.extend(found.pointers);
             merge(&mut self.listing, found.listing, &found.url);
         }
         self.attempts.push(attempt);
+        forbidden::settle(&mut self.attempts);
+    }
+
+    /// Records a usual place, which neither the user nor the site has named.
+    fn record_guess(&mut self, mut probe: Probe, merge: fn(&mut Listing, Listing, &Url)) {
+        probe.attempt.is_guessed = true;
+        self.record(probe, merge);
     }
 
     /// Every hop counts, or a name that is taken over could slip its key by redirecting onwards.
@@ -171,7 +181,7 @@ impl<'a> Search<'a> {
     async fn main_places(&mut self, folder: &Url) {
         let places = [("llms.txt", Expected::LlmsTxt)].into_iter().chain(INDEXES);
         for probe in self.probe_all(below(folder, places)).await {
-            self.record(probe, Listing::merge);
+            self.record_guess(probe, Listing::merge);
         }
         self.linked_indexes().await;
     }
@@ -184,43 +194,50 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// An llms.txt that the user or a page named. The indexes of `folder` lend its skills their
+    /// A listing that the user or a page named. The indexes of `folder` lend its skills their
     /// proof, and add skills only if it lists none.
-    async fn named_llms_txt(&mut self, url: Url, folder: &Url) {
+    async fn named_listing(&mut self, url: Url, expected: Expected, folder: &Url) {
         let is_allowed = self.route().check(&url, None, &self.fetcher.settings).is_ok();
         let indexes = below(folder, INDEXES).into_iter().filter(|_| is_allowed);
-        let mut probes = self
-            .probe_all([(url, Expected::LlmsTxt)].into_iter().chain(indexes).collect::<Vec<_>>())
-            .await
-            .into_iter();
-        if let Some(llms_txt) = probes.next() {
-            self.record(llms_txt, Listing::merge);
+        let places: Vec<_> = [(url.clone(), expected)].into_iter().chain(indexes).collect();
+        let mut probes = self.probe_all(places).await.into_iter().peekable();
+        if let Some(named) = probes.next_if(|probe| probe.attempt.url == url) {
+            self.record(named, Listing::merge);
         }
         let merge = if self.has_skills() { Listing::strengthen } else { Listing::merge };
-        probes.for_each(|probe| self.record(probe, merge));
+        probes.for_each(|probe| self.record_guess(probe, merge));
         self.linked_indexes().await;
     }
 
-    async fn follow_pointer(&mut self) {
-        if let Some(url) = self.pointer.take().filter(|_| !self.is_over())
-            && let Ok(folder) = url.join("./")
-        {
-            self.scope = self.source.url().clone();
-            if url.path().rsplit('.').next() == Some("json") {
-                self.try_one(url, Expected::Index, true).await;
-            } else {
-                self.named_llms_txt(url, &folder).await;
+    /// Every pointer is followed, since a later one may have the hashes for an earlier one's skills.
+    async fn follow_pointers(&mut self) {
+        let pointers = std::mem::take(&mut self.pointers);
+        if pointers.is_empty() || self.is_over() {
+            return;
+        }
+        self.scope = self.source.url().clone();
+        let (indexes, others): (Vec<_>, Vec<_>) =
+            pointers.into_iter().partition(|url| url.path().rsplit('.').next() == Some("json"));
+        // The named indexes first, lest one of them be tried as a mere neighbour of an llms.txt.
+        for url in indexes {
+            self.try_one(url, Expected::Index, true).await;
+        }
+        for url in others {
+            if let Ok(folder) = url.join("./") {
+                self.named_listing(url, Expected::Listing, &folder).await;
             }
         }
     }
 
     async fn fallbacks(&mut self, folder: &Url) {
-        for (url, expected) in below(folder, FALLBACKS) {
-            if !self.is_over() {
-                // Of these, only an llms.txt can declare hashes.
-                self.try_one(url, expected, expected == Expected::LlmsTxt).await;
-                self.linked_indexes().await;
+        for place in below(folder, FALLBACKS) {
+            if self.is_over() {
+                return;
             }
+            for probe in self.probe_all([place]).await {
+                self.record_guess(probe, Listing::merge);
+            }
+            self.linked_indexes().await;
         }
     }
 
@@ -233,7 +250,7 @@ impl<'a> Search<'a> {
         }
         // `/ann/index.html` is `/ann`, and a page that does not exist belongs to no site's root.
         let is_root_covering = self.was_page() && !self.source.url().path().contains("/index.");
-        self.follow_pointer().await;
+        self.follow_pointers().await;
         let folder = self.source.folder();
         if !self.is_over() {
             self.scope = folder.clone();
@@ -255,7 +272,7 @@ impl<'a> Search<'a> {
             self.scope = self.source.url().clone();
         }
         let is_page = self.was_page();
-        self.follow_pointer().await;
+        self.follow_pointers().await;
         self.fallbacks(&folder).await;
         // `/docs/intro` that answers with a page is a page of `/docs`. But `/docs` or `/~ann`
         // answer with pages too, and the whole site is more than was asked for there.
@@ -304,7 +321,7 @@ impl<'a> Search<'a> {
         if !self.has_skills()
             && (is_obstructed || self.is_wider || self.listing.other_links().is_empty())
         {
-            return Err(attempt::nothing_found(self.source, &self.attempts, &self.listing));
+            return Err(nothing_found::error(self.source, &self.attempts, &self.listing));
         }
         for attempt in self
             .attempts
@@ -330,6 +347,7 @@ impl<'a> Search<'a> {
             reach: self.reach,
             attempts: self.attempts,
             is_wider: self.is_wider,
+            unknown_schema: self.fetcher.settings.unknown_schema,
             archive: OpenArchive::default(),
             reloaded: tokio::sync::OnceCell::new(),
         }

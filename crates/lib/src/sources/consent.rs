@@ -32,6 +32,13 @@ pub enum Question<'a> {
         /// That source.
         source: &'a Source,
     },
+    /// The source's skills are in an index whose `$schema` is not known. May it be read anyway?
+    /// Its hashes are then checked as usual.
+    #[non_exhaustive]
+    UnknownSchema {
+        /// What a no ends with. It names the index and the schema.
+        cause: &'a Error,
+    },
 }
 
 /// Whoever answers [`Question`]s; usually a person.

@@ -10,7 +10,7 @@ use super::offer::Offer;
 pub(crate) struct EntryIndex<'a> {
     offer: &'a Offer,
     by_url: HashMap<&'a Url, &'a Entry>,
-    by_name: HashMap<&'a str, &'a Entry>,
+    by_name: HashMap<&'a str, Vec<&'a Entry>>,
 }
 
 impl<'a> EntryIndex<'a> {
@@ -20,16 +20,18 @@ impl<'a> EntryIndex<'a> {
         let entries =
             (listing.skills().iter().chain(listing.other_links()).chain(listing.unlisted()).rev())
                 .filter(|_| !offer.is_wider());
-        Self {
-            offer,
-            by_url: entries.clone().map(|entry| (entry.url(), entry)).collect(),
-            by_name: entries.map(|entry| (entry.name(), entry)).collect(),
+        let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
+        for entry in entries.clone().rev() {
+            by_name.entry(entry.name()).or_default().push(entry);
         }
+        Self { offer, by_url: entries.map(|entry| (entry.url(), entry)).collect(), by_name }
     }
 
     /// The entry that the locked skill has in the listing now.
     pub(crate) fn find(&self, record: &Record) -> Result<&'a Entry> {
-        let found = self.by_url.get(record.url()).or(self.by_name.get(record.listed_as())).copied();
+        let namesakes = self.by_name.get(record.listed_as()).into_iter().flatten();
+        let mut successors = namesakes.filter(|entry| !is_for_other_scope(entry, record));
+        let found = self.by_url.get(record.url()).or_else(|| successors.next()).copied();
         let is_weaker = |entry: &Entry| record.claims_more_than(entry.declared_proof());
         match (found, self.offer.unread_listing()) {
             // The document that could not be read may hold the entry, or its hash.
@@ -41,6 +43,14 @@ impl<'a> EntryIndex<'a> {
             )),
         }
     }
+}
+
+/// The lock does not say which scope a skill was for, but its URL often does.
+fn is_for_other_scope(entry: &Entry, record: &Record) -> bool {
+    entry.scope().is_some_and(|scope| {
+        let has_scope = |url: &Url| url.path().split('/').any(|segment| segment == scope);
+        has_scope(entry.url()) && !has_scope(record.url())
+    })
 }
 
 /// A site by its URL, and any other source as it is typed.

@@ -72,5 +72,8 @@ impl Offer {
 fn ambiguous(several: &[&Entry]) -> Error {
     let error = Error::new(ErrorKind::Conflict, "several skills of the listing have that name")
         .with_hint("give the URL of one in place of the name");
-    several.iter().take(MAX_NAMED).fold(error, |error, entry| error.with_detail(entry.url()))
+    several.iter().take(MAX_NAMED).fold(error, |error, entry| match entry.scope() {
+        Some(scope) => error.with_detail(format!("{}, for {scope}", entry.url())),
+        None => error.with_detail(entry.url()),
+    })
 }

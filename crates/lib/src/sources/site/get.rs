@@ -7,6 +7,7 @@ use skillfetch_fetch::{Discovery, Download, Grants, LinkedFiles};
 use skillfetch_format::{Code, Diagnostic, Entry, Origin, Result};
 use skillfetch_install::Policy;
 
+use super::stronger::ProvenEntries;
 use super::{DOWNLOADS_AT_ONCE, Sites};
 use crate::Event;
 use crate::sources::consent::{Answers, Consent};
@@ -59,7 +60,39 @@ impl Sites<'_> {
             }
             folders.insert(index, outcome);
         }
-        folders.into_values().collect()
+        let mut outcomes: Vec<_> = folders.into_values().collect();
+        let proven =
+            ProvenEntries::of(discovery, wanted.iter().map(|skill| skill.entry).zip(&outcomes));
+        for (skill, outcome) in wanted.iter().zip(&mut outcomes) {
+            let Ok(weaker) = outcome.as_ref().map(Download::bundle) else { continue };
+            let Some(entry) = proven.stronger_than(weaker) else { continue };
+            let stronger = Wanted {
+                entry,
+                linked_files: skill.linked_files,
+                installed_files: skill.installed_files.clone(),
+                installed_revision: None,
+            };
+            let mut other = self.download(discovery, &stronger, policy, &answers.grants).await;
+            while let Err(error) = &other
+                && answers.resolve(error, &publisher, consent).await
+            {
+                other = self.download(discovery, &stronger, policy, &answers.grants).await;
+            }
+            match &mut other {
+                Ok(download) if download.bundle().name() != weaker.name() => continue,
+                Ok(download) => {
+                    let message = format!(
+                        "{} is the same skill with less proof, so {} is used",
+                        skill.entry.url(),
+                        entry.url()
+                    );
+                    download.remark(Diagnostic::warning(Code::DuplicateEntry, message));
+                }
+                Err(_) => {}
+            }
+            *outcome = other;
+        }
+        outcomes
     }
 
     /// The whole folders of those of `wanted` that are links to GitHub, by their index.

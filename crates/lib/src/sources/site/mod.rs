@@ -2,11 +2,12 @@
 
 mod get;
 mod locked;
+mod stronger;
 
 use skillfetch_fetch::{Discovery, DownloadOptions, Fetcher, Grants, MemoryBudget};
-use skillfetch_format::{Publisher, Result, Source};
+use skillfetch_format::{Decision, NextStep, Publisher, Result, Source, UnknownSchema};
 
-use super::consent::{Answers, Consent};
+use super::consent::{Answers, Consent, Question};
 use super::offer::{Listed, Offer};
 use crate::{Client, Event};
 
@@ -32,22 +33,31 @@ impl<'a> Sites<'a> {
         mut answers: Answers,
         consent: &mut impl Consent,
     ) -> Result<Offer> {
+        let mut fetcher = self.fetcher.clone();
         loop {
             self.client.emit(Event::Discovering { source });
-            match self.discover(source, &answers.grants).await {
+            match discover(&fetcher, source, &answers.grants).await {
                 Ok(discovery) => {
                     let asked = Publisher::of(source.clone());
                     return Ok(Offer { listed: Listed::Site(Box::new(discovery)), asked, answers });
                 }
                 Err(error) if answers.resolve(&error, &source.origin(), consent).await => {}
+                Err(error)
+                    if error.next_steps().contains(&NextStep::AnySchema)
+                        && fetcher.settings().unknown_schema == UnknownSchema::Skip
+                        && consent.ask(Question::UnknownSchema { cause: &error }).await
+                            == Decision::Approve =>
+                {
+                    fetcher = fetcher.with_unknown_schema(UnknownSchema::Read);
+                }
                 Err(error) => return Err(error),
             }
         }
     }
+}
 
-    async fn discover(&self, source: &Source, grants: &Grants) -> Result<Discovery> {
-        let mut discovery = self.fetcher.discover(source, grants).await?;
-        Box::pin(self.fetcher.look_into_archive(&mut discovery, grants)).await?;
-        Ok(discovery)
-    }
+async fn discover(fetcher: &Fetcher, source: &Source, grants: &Grants) -> Result<Discovery> {
+    let mut discovery = fetcher.discover(source, grants).await?;
+    Box::pin(fetcher.look_into_archive(&mut discovery, grants)).await?;
+    Ok(discovery)
 }
