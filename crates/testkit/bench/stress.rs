@@ -16,7 +16,7 @@ type Run = fn(&Home, usize) -> (Cost, Output);
 
 struct Case {
     title: &'static str,
-    /// The larger size. Where ten times the usual one would meet a limit or fill a disk, it is the usual one.
+    /// The larger of the two sizes, which stays within the default limits where it can.
     size: usize,
     unit: &'static str,
     /// The exit code of a run that did the job.
