@@ -16,7 +16,7 @@ use crate::policy::Route;
 use crate::{Download, DownloadOptions, Fetcher, Held, LinkedFiles};
 
 const FILES_AT_ONCE: usize = 8;
-/// Of paths that may be only examples, or the project's.
+/// Of paths that may be the project's as well as the skill's.
 const MAX_GUESSES: usize = 100;
 /// Further files are named together, with no cause for each.
 const MAX_WARNINGS: usize = 20;
@@ -120,11 +120,9 @@ impl Completion<'_> {
         let (main, paths) = (bundle.served_from(), &reference.paths);
         let (folder, main_name) = main.path().rsplit_once('/')?;
         let first = paths.first().filter(|_| reference.target == Target::File)?;
-        let is_guess = reference.need != Need::Certain;
+        let is_guess = reference.need == Need::Possible;
         // Beside `/skill.md` lies a whole site, in which a guess would find pages that are not the skill's.
-        let may_guess = self.guesses < MAX_GUESSES
-            && (main_name == "SKILL.md" && !folder.is_empty()
-                || reference.need == Need::Example && first.as_str().contains('/'));
+        let may_guess = self.guesses < MAX_GUESSES && main_name == "SKILL.md" && !folder.is_empty();
         if is_guess && !may_guess || bundle.files().contains_key(first) {
             return None;
         }
@@ -134,7 +132,9 @@ impl Completion<'_> {
                 || !main_name.eq_ignore_ascii_case("SKILL.md") && path.components().count() == 1
         };
         if is_other_skill(first) {
-            if !is_guess && !paths.iter().any(|path| bundle.files().contains_key(path)) {
+            if reference.need == Need::Certain
+                && !paths.iter().any(|path| bundle.files().contains_key(path))
+            {
                 self.explain(
                     &reference,
                     "is linked but may be another skill, so it is not installed",

@@ -121,3 +121,15 @@ fn a_required_skill_is_shown_in_the_review() {
         }
     }
 }
+
+#[test]
+fn every_file_that_a_template_links_comes_along() {
+    let (home, site) = (home(), Site::start());
+    let link = |number: usize| {
+        site.file(&format!("/a/examples/{number}.txt"), "X.");
+        format!("[]({number}.txt)")
+    };
+    site.file("/a/examples/index.md", (0..120).map(link).collect::<String>());
+    home.run(&add_lone(&site, "Pick from examples/index.md.")).exits(0);
+    assert_eq!(home.files(".agents/skills/a").len(), 122);
+}

@@ -176,3 +176,20 @@ fn links_to_folders_count_as_the_copies_that_they_become() {
         assert_over(add(&site, ""), limit);
     }
 }
+
+#[test]
+fn what_many_skills_link_is_counted_for_all_of_them_together() {
+    let (main, data) = ("---\ndescription: D.\n---\nA.", vec![0; 100]);
+    let names: Vec<_> = (0..30)
+        .map(|n| [format!("s{n}/SKILL.md"), format!("s{n}/shared"), format!("shared/{n}")])
+        .collect();
+    let members = names.iter().flat_map(|[skill, link, file]| {
+        [File(skill, main.as_bytes()), Symlink(link, "../shared"), File(file, &data)]
+    });
+    let home = crate::home();
+    home.write("all.zip", zip(&members.collect::<Vec<_>>()));
+    home.configure("[limits]\ntree-entries = 900");
+    home.run("./all.zip --all --dry-run").exits(0);
+    home.configure("[limits]\ntree-entries = 899");
+    assert_over(home.run("./all.zip --all --dry-run"), "tree-entries");
+}

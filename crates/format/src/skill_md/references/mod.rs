@@ -159,6 +159,10 @@ impl Referrer<'_> {
         };
         if is_example || is_in_sample || occurrence.form == Form::Sample || is_made_up(&found.shown)
         {
+            // Doubtful twice over, it is not even worth a request.
+            if found.need == Need::Possible || found.is_name_only {
+                return None;
+            }
             found.need = Need::Example;
         }
         Some(found)
