@@ -14,8 +14,10 @@ impl<'a> ProvenEntries<'a> {
         discovery: &'a Discovery,
         downloads: impl Iterator<Item = (&'a Entry, &'d Result<Download>)>,
     ) -> Self {
-        let listed = discovery.listing().skills().iter().filter(|entry| entry.name().is_ascii());
-        let listed = listed.filter_map(|entry| Some((SkillName::slug(entry.name())?, entry)));
+        let listed = discovery.listing().skills().iter().filter_map(|entry| {
+            let name = entry.name().to_lowercase();
+            Some((name.parse().ok().or_else(|| SkillName::slug(&name))?, entry))
+        });
         let read = downloads.filter_map(|(entry, outcome)| {
             Some((outcome.as_ref().ok()?.bundle().name().clone(), entry))
         });
