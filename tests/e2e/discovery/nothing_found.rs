@@ -14,7 +14,9 @@ fn error_of(site: &Site, arguments: &str) -> Value {
 fn the_headline_is_the_most_telling_cause() {
     let invented = json!({"$schema": "https://shop.test/own.json", "skills": []}).to_string();
     let unreadable = json!({"skills": [{"name": "a", "repo": "shop/a"}]}).to_string();
+    let too_many = (0..=10_000).map(|n| format!("Skills: /{n}.zip")).collect::<Vec<_>>().join("\n");
     for (path, body, cause) in [
+        ("/agents.txt", &*too_many, "(limit `listed-skills`)"),
         (Site::INDEX, &*invented, "agent-skills/index.json has the unknown $schema \"https://shop"),
         (
             Site::OLD_INDEX,

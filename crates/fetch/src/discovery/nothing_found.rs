@@ -37,7 +37,7 @@ enum Weight {
     Absent,
     SilentOnSkills,
     Empty,
-    FaultySkill,
+    FaultyFile,
     FaultyIndex,
     UnreadIndex,
 }
@@ -53,7 +53,10 @@ fn cause(attempt: &Attempt, source: &Source) -> Option<(Weight, String)> {
             Weight::FaultyIndex,
             format!("no entry of its index {path} can be read: {fault}"),
         )),
-        (_, Some(fault)) => Some((Weight::FaultySkill, format!("{path} is {fault}"))),
+        (_, Some(fault)) => Some((Weight::FaultyFile, format!("{path} is {fault}"))),
+        (Outcome::Failed(error), _) if error.kind() == ErrorKind::Limit => {
+            Some((Weight::FaultyFile, error.to_string()))
+        }
         (Outcome::NoEntries, _) if !is_llms_txt => {
             Some((Weight::Empty, format!("{path} lists none")))
         }
@@ -89,7 +92,7 @@ fn no_skills(source: &Source, attempts: &[Attempt], listing: &Listing) -> Error 
     let (weight, cause) = best.map_or((Weight::Absent, String::new()), |((weight, cause), _)| {
         (weight, format!(": {cause}"))
     });
-    let usable = if weight >= Weight::FaultySkill { " that can be read" } else { "" };
+    let usable = if weight >= Weight::FaultyFile { " that can be read" } else { "" };
     let error =
         Error::new(ErrorKind::NoSkills, format!("{subject} offers no skills{usable}{cause}"));
     if weight == Weight::UnreadIndex {
@@ -121,7 +124,7 @@ fn no_skills(source: &Source, attempts: &[Attempt], listing: &Listing) -> Error 
     }
     let error =
         ways.into_iter().fold(error, |error, (advice, step)| error.or_suggest(Some(step), &advice));
-    if weight >= Weight::FaultySkill {
+    if weight >= Weight::FaultyFile {
         return error.of_the_site();
     }
     error.or_hint("try the site's documentation host or path, or the URL of a SKILL.md")
