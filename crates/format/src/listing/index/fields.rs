@@ -109,7 +109,7 @@ pub(super) fn link(fields: &Fields, base: &Url) -> Result<Option<FoundLink>, Str
         };
         match &best {
             Some((known, first)) if *known == sign && first.url != url => {
-                rival = Some(field.name())
+                rival = Some(field.name());
             }
             Some((known, _)) if *known >= sign => {}
             _ => (best, rival) = (Some((sign, FoundLink { name: field.name(), url, words })), None),

@@ -133,12 +133,10 @@ impl Target<'_> {
     /// Whether it says SKILL.md, and means a real one.
     pub(super) fn is_written_skill_md(&self, base: &Url) -> bool {
         let written = &self.link.target;
-        self.says_skill_md()
-            && !written.contains('{')
-            && !(self.link.is_bare
-                && self.link.text.is_empty()
-                && is_example(written, &self.url, base))
-            && !is_manual_page(&self.url)
+        let is_untitled = self.link.is_bare && self.link.text.is_empty();
+        let is_made_up =
+            written.contains('{') || is_untitled && is_example(written, &self.url, base);
+        self.says_skill_md() && !is_made_up && !is_manual_page(&self.url)
     }
 
     fn is_skill(&self, item: &Item, setting: Setting<'_>) -> bool {
