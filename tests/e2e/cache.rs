@@ -193,3 +193,9 @@ fn a_stored_answer_counts_towards_the_memory_limit() {
     home.configure("[limits]\nmemory-bytes = 50_000");
     home.run(&list).exits(1).says("(limit `memory-bytes`)");
 }
+
+#[test]
+fn an_answer_with_huge_headers_is_used_and_not_stored() {
+    let (home, site) = after_one_install(&format!("max-age=600, by={}", "x".repeat(20_000)));
+    add(&home, &site, "-g --offline").exits(1).says("not in the cache");
+}

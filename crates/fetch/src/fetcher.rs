@@ -233,13 +233,13 @@ impl Fetcher {
         };
         if let Some(slot) = slot {
             // Withdrawn content goes at once, whether or not its successor is ever stored.
-            let is_storable = freshness::is_storable(&answer);
+            let stored = Stored::new(&answer, received).filter(|_| freshness::is_storable(&answer));
             let is_successor = answer.status.is_success() || answer.is_redirect();
-            if freshness::is_gone(answer.status) || is_successor && !is_storable {
+            if freshness::is_gone(answer.status) || is_successor && stored.is_none() {
                 slot.evict();
             }
-            if is_storable {
-                held.push(slot, Stored::new(&answer, received));
+            if let Some(stored) = stored {
+                held.push(slot, stored);
             }
         }
         Ok((answer, false))

@@ -27,6 +27,9 @@ const KEPT_HEADERS: [&str; 12] = [
     "x-llms-txt",
 ];
 
+/// An answer with more in those is not stored: it would wait in memory that no limit counts.
+const MAX_HEADER_BYTES: usize = 16 << 10;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Stored {
     pub(crate) answer: Answer,
@@ -46,12 +49,15 @@ struct Head {
 impl Stored {
     /// Copies the headers that are kept. Each value of an answer from the network holds on to the
     /// connection's whole read buffer, and thousands of answers may wait to be stored.
-    pub(crate) fn new(answer: &Answer, received: SystemTime) -> Self {
+    pub(crate) fn new(answer: &Answer, received: SystemTime) -> Option<Self> {
         let kept = answer.headers.iter().filter(|(name, _)| KEPT_HEADERS.contains(&name.as_str()));
         let headers = kept.filter_map(|(name, value)| {
             Some((name.clone(), HeaderValue::from_bytes(value.as_bytes()).ok()?))
         });
-        Self { answer: Answer { headers: headers.collect(), ..answer.clone() }, received }
+        let headers: HeaderMap = headers.collect();
+        let bytes: usize = headers.values().map(HeaderValue::len).sum();
+        (bytes <= MAX_HEADER_BYTES)
+            .then(|| Self { answer: Answer { headers, ..answer.clone() }, received })
     }
 
     pub(super) fn parse(bytes: &Bytes) -> Option<Self> {
