@@ -1,17 +1,25 @@
 //! Reading within a limit, and finding and naming paths.
 
-use std::io::Read as _;
+use std::io::{BufReader, Read as _};
 use std::path::{Component, Path, PathBuf};
 
 use bytes::Bytes;
-use skillfetch_format::{Limit, Limits, Result};
+use skillfetch_format::{Digest, Limit, Limits, Result};
 use walkdir::WalkDir;
 
 pub(crate) fn read(path: &Path, limit: Limit, limits: &Limits) -> Result<Bytes> {
-    let mut bytes = Vec::new();
-    fs_err::File::open(path)?.take(limits.get(limit).saturating_add(1)).read_to_end(&mut bytes)?;
+    let file = fs_err::File::open(path)?;
+    let size = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX);
+    limits.check(limit, size)?;
+    // A pipe has no size, and a file may grow.
+    let mut bytes = Vec::with_capacity(size);
+    file.take(limits.get(limit).saturating_add(1)).read_to_end(&mut bytes)?;
     limits.check(limit, bytes.len())?;
     Ok(bytes.into())
+}
+
+pub(crate) fn digest(path: &Path) -> Result<Digest> {
+    Ok(Digest::of_reader(BufReader::new(fs_err::File::open(path)?))?)
 }
 
 /// Everything in a site's folder that a host may serve. Links are not followed.

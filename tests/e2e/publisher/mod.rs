@@ -9,6 +9,7 @@ mod packing;
 mod profiles;
 mod publish;
 mod round_trip;
+mod scale;
 mod signing;
 mod slips;
 

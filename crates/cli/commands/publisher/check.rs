@@ -30,7 +30,8 @@ pub(super) async fn run(args: &CheckArgs, context: &Context) -> Result<Report> {
     findings.problems.retain(|problem| !args.allow.contains(&problem.code));
 
     if !context.global.json {
-        context.printer.out_raw(&problems::render(&findings.problems, args.site.format, context));
+        let print = |text: &str| context.printer.out_raw(text);
+        problems::render(&findings.problems, args.site.format, context, print);
     }
     let tally =
         |severity| findings.problems.iter().filter(|problem| problem.severity == severity).count();
@@ -44,7 +45,9 @@ pub(super) async fn run(args: &CheckArgs, context: &Context) -> Result<Report> {
             _ => format!("{} and {}", count(errors, "error"), count(warnings, "warning")),
         },
     );
-    let report = Report::new(json!({"checked": findings.skills, "diagnostics": findings.problems}));
+    // As JSON they take several times their memory, so that is made only to be printed.
+    let diagnostics = if context.global.json { &findings.problems[..] } else { &[] };
+    let report = Report::new(json!({"checked": findings.skills, "diagnostics": diagnostics}));
     if errors > 0 || warnings > 0 && args.deny.is_some() {
         let denial = if errors == 0 { ", and warnings are denied" } else { "" };
         return Ok(report.failed(Error::new(

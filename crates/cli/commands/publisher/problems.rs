@@ -12,18 +12,25 @@ use crate::printer::Printer;
 
 /// The width of an excerpt where no terminal gives one, as in a log.
 const LOG_COLUMNS: usize = 140;
+const PROBLEMS_PER_WRITE: usize = 256;
 
-pub(super) fn render(problems: &[Problem], format: ProblemFormat, context: &Context) -> String {
+/// Hands `print` the text in pieces, since there may be a great many problems.
+pub(super) fn render(
+    problems: &[Problem],
+    format: ProblemFormat,
+    context: &Context,
+    print: impl Fn(&str),
+) {
     let renderer =
         Renderer::styled().term_width(Printer::result_width().unwrap_or(LOG_COLUMNS).max(40));
-    let shown = problems
-        .iter()
-        .filter(|problem| !context.global.quiet || problem.severity > Severity::Note);
+    let is_shown = |problem: &&Problem| !context.global.quiet || problem.severity > Severity::Note;
     let render = |problem| match format {
         ProblemFormat::Text => renderer.render(&[snippet(problem)]) + "\n\n",
         ProblemFormat::Github => annotation(problem),
     };
-    shown.map(render).collect()
+    for piece in problems.chunks(PROBLEMS_PER_WRITE) {
+        print(&piece.iter().filter(is_shown).map(render).collect::<String>());
+    }
 }
 
 fn snippet(problem: &Problem) -> Group<'_> {

@@ -23,20 +23,22 @@ pub(super) fn run(args: &PublishArgs, context: &Context) -> Result<Report> {
     if args.check {
         found.extend(publication.changes().iter().map(Change::as_problem));
     }
-    let text = problems::render(&found, args.site.format, context);
-    match args.site.format {
-        _ if context.global.json => {}
-        ProblemFormat::Text => context.printer.write_stderr(&text),
-        ProblemFormat::Github => context.printer.out_raw(&text),
-    }
-    let change = |change: &Change| json!({"path": change.path(), "action": change.action()});
-    let report = Report::new(json!({
-        "applied": false,
-        "skills": publication.skills(),
-        "changes": publication.changes().iter().map(change).collect::<Vec<_>>(),
-        "signing_key": publication.signing_key(),
-        "diagnostics": found,
-    }));
+    let report = if context.global.json {
+        let change = |change: &Change| json!({"path": change.path(), "action": change.action()});
+        Report::new(json!({
+            "applied": false,
+            "skills": publication.skills(),
+            "changes": publication.changes().iter().map(change).collect::<Vec<_>>(),
+            "signing_key": publication.signing_key(),
+            "diagnostics": found,
+        }))
+    } else {
+        problems::render(&found, args.site.format, context, |text| match args.site.format {
+            ProblemFormat::Text => context.printer.write_stderr(text),
+            ProblemFormat::Github => context.printer.out_raw(text),
+        });
+        Report::new(json!({}))
+    };
     let errors = found.iter().filter(|problem| problem.severity == Severity::Error).count();
     let outcome = match args.check {
         true if errors > 0 => Err(Error::new(

@@ -7,7 +7,6 @@ use skillfetch_format::{Code, FilePath, Limit, Limits, Url, beside, references};
 use super::host::{Host, Role, Served};
 use super::listed::Mention;
 use crate::document::Document;
-use crate::skill_rules::at_reference;
 use crate::{Base, Problem};
 
 pub(super) async fn check(
@@ -48,7 +47,7 @@ pub(super) async fn check(
             rate(Code::LinkedFile, format!("`{path}` {fate}"))
                 .with_fix("list the skill as an archive; `skillfetch publish` does")
         };
-        problems.push(at_reference(document, problem, path));
+        problems.push(document.at_reference(problem, path.as_str()));
     }
 }
 

@@ -1,6 +1,7 @@
 //! One listing, held to the letter.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use serde_json::Value;
 use skillfetch_format::{
@@ -123,8 +124,12 @@ impl Listed {
 
     /// Points `problem` at `needle` in `entry`, or else at its first line.
     pub(super) fn at(&self, problem: Problem, entry: &Entry, needle: &str) -> Problem {
+        self.document.at_text(problem, self.lines(entry), needle)
+    }
+
+    fn lines(&self, entry: &Entry) -> Range<usize> {
         let next = self.starts.get(self.starts.partition_point(|line| *line <= entry.line()));
-        self.document.at_text(problem, entry.line()..next.copied().unwrap_or(usize::MAX), needle)
+        entry.line()..next.copied().unwrap_or(usize::MAX)
     }
 
     /// Points `problem` at the link of `entry`, as far as the listing spells it out.
@@ -133,11 +138,9 @@ impl Listed {
         let tails =
             path.match_indices('/').flat_map(|(offset, _)| [&path[offset..], &path[offset + 1..]]);
         let mut needles = [entry.url().as_str()].into_iter().chain(tails).take(8);
-        let unplaced = self.at(problem.clone(), entry, "");
-        let placed = needles.find_map(|needle| {
-            Some(self.at(problem.clone(), entry, needle)).filter(|placed| *placed != unplaced)
-        });
-        placed.unwrap_or(unplaced)
+        let lines = self.lines(entry);
+        let needle = needles.find(|needle| self.document.find(&lines, needle).is_some());
+        self.at(problem.clone(), entry, needle.unwrap_or_default())
     }
 
     pub(super) fn at_digest(&self, problem: Problem, entry: &Entry) -> Problem {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use futures_util::stream::{self, StreamExt as _};
+use futures_util::stream::{FuturesOrdered, StreamExt as _};
 use skillfetch_format::{Code, Entry, Result, SigningKey, Url, decode_text};
 
 use super::agreement;
@@ -73,24 +73,30 @@ impl<'a> SiteCheck<'a> {
         }
         let names: BTreeSet<String> = self.entries().map(|entry| entry.name().to_owned()).collect();
         let (host, rules) = (&self.host, self.rules);
-        let checks = mentions.into_iter().map(|(url, mentions)| {
-            let names = &names;
-            async move {
-                let mut check = ArtifactCheck::new(host, rules, mentions.clone());
-                let examined: Option<Examined> = check.run(url).await;
-                let name = examined.and_then(|examined| {
-                    examined.missing_relatives(names, &mut check.problems);
-                    examined.skill.name().map(str::to_owned)
+        self.skills += mentions.len();
+        let (mut waiting, mut running) = (mentions.into_iter(), FuturesOrdered::new());
+        let (mut problems, mut skills) = (Vec::new(), Vec::new());
+        loop {
+            while running.len() < SKILLS_AT_ONCE
+                && let Some((url, mentions)) = waiting.next()
+            {
+                let names = &names;
+                running.push_back(async move {
+                    let mut check = ArtifactCheck::new(host, rules, mentions.clone());
+                    let examined: Option<Examined> = check.run(url).await;
+                    let name = examined.and_then(|examined| {
+                        examined.missing_relatives(names, &mut check.problems);
+                        examined.skill.name().map(str::to_owned)
+                    });
+                    (check.problems, name.map(|name| (name, mentions)))
                 });
-                (check.problems, name.map(|name| (name, mentions)))
             }
-        });
-        let checks: Vec<_> = checks.collect();
-        self.skills += checks.len();
-        let (problems, skills): (Vec<_>, Vec<_>) =
-            stream::iter(checks).buffered(SKILLS_AT_ONCE).unzip().await;
-        let mut problems = problems.concat();
-        agreement::check_names(skills.into_iter().flatten(), &mut problems);
+            let Some((found, skill)) = running.next().await else { break };
+            problems.extend(found);
+            skills.extend(skill);
+        }
+        drop(running);
+        agreement::check_names(skills.into_iter(), &mut problems);
         agreement::check(&self.listings, &mut problems);
         for listed in &self.listings {
             if listed.key.is_some() || listed.url.path().ends_with(layout::INDEX) {

@@ -49,6 +49,16 @@ fn pack(name: &str, files: &SkillFiles) -> Result<Bytes> {
     Ok(builder.into_inner()?.finish()?.into())
 }
 
+/// Packs on a thread of its own, to which glibc gives a heap of its own. Among small values that
+/// live on, it cannot reuse the place of a compressor's aligned state, and each archive would cost
+/// a quarter of a MiB for good.
+fn pack_apart(name: &str, files: &SkillFiles) -> Result<Bytes> {
+    std::thread::scope(|scope| {
+        let packing = std::thread::Builder::new().spawn_scoped(scope, || pack(name, files))?;
+        packing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
 /// The archive of a skill with several files. It is unpacked once, as a client would, to find
 /// whatever a client would refuse.
 pub(crate) fn pack_checked(
@@ -65,7 +75,7 @@ pub(crate) fn pack_checked(
         |bytes: Bytes| rules.limits.check(Limit::DownloadBytes, bytes.len()).map(|()| bytes);
     let report =
         |error| problems.push(Problem::of_error(Code::UnsafeArchive, &error).in_file(label));
-    let bytes = pack(name, files).and_then(within_limit).map_err(report).ok()?;
+    let bytes = pack_apart(name, files).and_then(within_limit).map_err(report).ok()?;
     rules.unpack(label, &bytes, problems);
     Some(bytes)
 }

@@ -1,5 +1,6 @@
 //! The 0.2.0 index. Entries and fields that are not ours stay.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use serde::Deserialize as _;
@@ -7,7 +8,7 @@ use serde_json::{Map, Value, json};
 use skillfetch_format::{Code, Limit, Limits, Listing, SCHEMA_0_2_0, SigningKey, UnknownSchema};
 
 use super::Published;
-use super::ownership::{Leftover, Ownership, RECORD_FORMAT, Record};
+use super::ownership::{Current, Leftover, Ownership, RECORD_FORMAT, Record, by_name};
 use super::signing::Signer;
 use super::sources::Skill;
 use crate::document::Document;
@@ -80,7 +81,12 @@ impl Index {
             None => Ok(Record::default()),
         };
         let record = record.map_err(|problem| problems.push(problem.in_file(label))).ok()?;
-        Some(Self { document, after: before.clone(), before, record })
+        // `update` makes the long fields anew, and here only their places are kept.
+        let after = before.iter().map(|(key, value)| {
+            let is_rewritten = key == "skills" || key == RECORD_KEY;
+            (key.clone(), if is_rewritten { Value::Null } else { value.clone() })
+        });
+        Some(Self { document, after: after.collect(), before, record })
     }
 
     pub(super) fn record(&self) -> &Record {
@@ -106,24 +112,21 @@ impl Index {
         signer: &Signer<'_>,
         problems: &mut Vec<Problem>,
     ) {
-        let skills: Vec<&Skill> = published.iter().map(|(skill, _)| *skill).collect();
+        let skills = by_name(published);
         let mut writer = EntryWriter { document: &self.document, ownership, signer, problems };
-        let mut unlisted: Vec<_> = published.iter().collect();
-        let mut entries = Vec::new();
+        let (mut entries, mut listed) = (Vec::new(), HashSet::new());
         for entry in self.before.get("skills").and_then(Value::as_array).into_iter().flatten() {
             let name = ownership.name_in(INDEX, entry["url"].as_str().unwrap_or_default());
-            let is_meant = |skill: &Skill| Some(skill.name.as_str()) == name.as_deref();
-            match (published.iter().find(|(skill, _)| is_meant(skill)), entry.as_object()) {
+            match (name.and_then(|name| skills.get(&*name)), entry.as_object()) {
                 (Some((skill, published)), Some(fields)) => {
-                    unlisted.retain(|(other, _)| !is_meant(other));
+                    listed.insert(skill.name.as_str());
                     entries.push(writer.own(fields.clone(), skill, published));
                 }
                 _ => entries.extend(writer.leftover(entry, &skills)),
             }
         }
         entries.extend(
-            unlisted
-                .into_iter()
+            (published.iter().filter(|(skill, _)| !listed.contains(skill.name.as_str())))
                 .map(|(skill, published)| writer.own(Fields::new(), skill, published)),
         );
 
@@ -134,15 +137,18 @@ impl Index {
             set(fields, "signing_key", signer.key.map(|key| json!(key)));
         }
         fields.insert("skills".into(), entries.into());
-        fields.insert(RECORD_KEY.into(), json!(ownership.record(skills.into_iter())));
+        fields.insert(
+            RECORD_KEY.into(),
+            json!(ownership.record(published.iter().map(|(skill, _)| *skill))),
+        );
     }
 
     /// The new text, unless nothing has changed: a formatter's work is no reason to write.
     pub(super) fn text(&self) -> Option<String> {
-        let text = format!("{:#}\n", json!(self.after));
-        let has_crlf = self.document.text.contains("\r\n");
-        (self.after != self.before)
-            .then(|| if has_crlf { text.replace('\n', "\r\n") } else { text })
+        (self.after != self.before).then(|| {
+            let text = serde_json::to_string_pretty(&self.after).unwrap_or_default() + "\n";
+            if self.document.text.contains("\r\n") { text.replace('\n', "\r\n") } else { text }
+        })
     }
 }
 
@@ -178,7 +184,7 @@ impl EntryWriter<'_> {
         let existing = text("signature").and_then(|signature| signature.parse().ok());
         let changes = [
             ("name", Some(json!(skill.name))),
-            ("type", Some(if skill.archive.is_some() { "archive" } else { "skill-md" }.into())),
+            ("type", Some(if skill.is_archive { "archive" } else { "skill-md" }.into())),
             ("description", Some(description.into())),
             ("url", Some(self.ownership.link(INDEX, &published.path, text("url")).into())),
             ("digest", Some(format!("sha256:{}", published.sha256).into())),
@@ -196,7 +202,7 @@ impl EntryWriter<'_> {
         fields.into()
     }
 
-    fn leftover(&mut self, entry: &Value, skills: &[&Skill]) -> Option<Value> {
+    fn leftover(&mut self, entry: &Value, skills: &Current<'_>) -> Option<Value> {
         let [link, name, description] =
             ["url", "name", "description"].map(|key| entry[key].as_str().unwrap_or_default());
         let Leftover::Keep(problem) =

@@ -1,13 +1,13 @@
 //! Bringing the entries of llms.txt up to date, and leaving every other byte.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use serde_json::json;
 use skillfetch_format::{Code, Entry, Limits, Listing};
 
 use super::entry_text::{COMMENT, EntryText};
-use super::ownership::{Leftover, Ownership};
+use super::ownership::{Leftover, Ownership, by_name};
 use super::sources::Skill;
 use super::{Published, index, section};
 use crate::Problem;
@@ -107,7 +107,7 @@ impl Editor<'_> {
 
     /// Updates or removes the entries that are there, and returns the skills that have one.
     fn revise(&mut self, document: &Document, listing: &Listing) -> (String, HashSet<String>) {
-        let skills: Vec<&Skill> = self.published.iter().map(|(skill, _)| *skill).collect();
+        let skills = by_name(self.published);
         let (mut text, mut copied, mut listed) = (String::new(), 0, HashSet::new());
         for entry in entries(listing) {
             let span = span(document, entry.line());
@@ -129,10 +129,7 @@ impl Editor<'_> {
             let parsed = parsed.filter(|_| link.is_some());
             let link = link.unwrap_or_else(|| url.to_string());
             let name = self.ownership.name_in(LLMS_TXT, &link);
-            let own = self
-                .published
-                .iter()
-                .find(|(skill, _)| Some(skill.name.as_str()) == name.as_deref());
+            let own = name.and_then(|name| skills.get(&*name).copied());
             listed.extend(own.map(|(skill, _)| skill.name.to_string()));
             let has_additions = parsed.as_ref().is_some_and(EntryText::has_additions)
                 || has_sub_items(&document.text, &span);
@@ -217,9 +214,12 @@ impl Editor<'_> {
         if self.problems.iter().any(Problem::is_error) {
             return;
         }
+        // In reverse, so that the first entry for a URL is the one that stays.
+        let by_url: HashMap<_, _> =
+            entries(&listing).iter().rev().map(|entry| (entry.url(), entry)).collect();
         for (skill, published) in self.published {
             let url = self.ownership.base.url(&published.path);
-            let entry = entries(&listing).iter().find(|entry| *entry.url() == url);
+            let entry = by_url.get(&url).copied();
             if entry.is_none_or(|entry| {
                 entry.defect().is_some() || entry.sha256() != Some(published.sha256)
             }) {

@@ -10,6 +10,7 @@ mod publication;
 mod section;
 mod signing;
 mod sources;
+mod spool;
 
 use std::path::PathBuf;
 

@@ -1,11 +1,12 @@
 //! Telling what `publish` wrote in a listing from what the user wrote.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use skillfetch_format::{Code, Digest, Url, path_below};
 
+use super::Published;
 use super::sources::Skill;
 use crate::document::{same_words, words};
 use crate::{Base, Problem, layout};
@@ -30,6 +31,13 @@ struct Written {
 
 fn fingerprint(description: &str) -> String {
     Digest::of(words(description)).short()
+}
+
+/// The skills that are being published, by name.
+pub(super) type Current<'a> = HashMap<&'a str, (&'a Skill, &'a Published)>;
+
+pub(super) fn by_name<'a>(published: &'a [(&'a Skill, Published)]) -> Current<'a> {
+    published.iter().map(|(skill, published)| (skill.name.as_str(), (*skill, published))).collect()
 }
 
 /// What becomes of an entry that links no current skill.
@@ -61,8 +69,8 @@ impl<'a> Ownership<'a> {
         Record { format: RECORD_FORMAT, base: self.base.clone(), skills: written.collect() }
     }
 
-    pub(super) fn withdrawn(&self, skills: &[Skill]) -> Vec<String> {
-        let is_gone = |name: &&String| skills.iter().all(|skill| skill.name.as_str() != *name);
+    pub(super) fn withdrawn(&self, skills: &Current<'_>) -> Vec<String> {
+        let is_gone = |name: &&String| !skills.contains_key(name.as_str());
         self.last.skills.keys().filter(is_gone).cloned().collect()
     }
 
@@ -128,13 +136,13 @@ impl<'a> Ownership<'a> {
         link: &str,
         title: &str,
         description: Option<&str>,
-        skills: &[&Skill],
+        skills: &Current<'_>,
     ) -> Leftover {
         let name = self.name_in(from, link);
         if name.as_ref().zip(description).is_some_and(|(name, text)| self.wrote(name, text)) {
             return Leftover::Remove;
         }
-        let problem = if skills.iter().any(|skill| skill.name.as_str() == title) {
+        let problem = if skills.contains_key(title) {
             let message = format!(
                 "`{title}` is also the name of {}/{title}, but this links elsewhere",
                 layout::SKILLS

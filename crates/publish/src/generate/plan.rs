@@ -1,23 +1,24 @@
 //! Working out the changes that bring a site's folder up to date.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
-use skillfetch_format::{Code, Error, ErrorKind, Limit, Result, SigningKey, decode_text};
+use skillfetch_format::{Code, Digest, Error, ErrorKind, Limit, Result, SigningKey, decode_text};
 
 use super::index::Index;
-use super::ownership::Ownership;
+use super::ownership::{Ownership, by_name};
 use super::signing::Signer;
-use super::sources::{self, Skill};
+use super::sources::{Skill, Sources};
 use super::{Change, Generator, Publication, Published, Signing, archive, llms_txt};
-use crate::{Base, Problem, disk, exposure, layout, problem, skill_folder, staging};
+use crate::{Problem, disk, exposure, layout, problem, skill_folder, staging};
 
 pub(super) fn make(generator: &Generator) -> Result<Publication> {
     let Generator { site, signing, may_replace_key, rules, .. } = generator;
     let mut plan = Plan { generator, publication: Publication::default() };
     let private_key = signing.private_key(site)?;
     plan.problems().extend(exposure::exposed_in(site));
-    let skills = sources::read(site, rules, plan.problems())?;
+    let skills = plan.skills()?;
     let old_index = plan.existing(layout::INDEX, Limit::ListingBytes)?;
     let label = plan.label(layout::INDEX);
     if let Some(mut index) =
@@ -28,8 +29,9 @@ pub(super) fn make(generator: &Generator) -> Result<Publication> {
             Some(_) => index.key(plan.problems()),
             None => plan.key_in_file()?.1,
         };
-        let signer = Signer::new(signing, private_key.as_ref(), old_key, *may_replace_key)?;
-        plan.site(&skills, &mut index, &signer, old_index)?;
+        let signer =
+            Signer::new(signing, private_key.as_ref(), old_key, *may_replace_key, &rules.limits)?;
+        plan.site(&skills, &mut index, &signer, old_index.as_deref())?;
     }
     if let (Signing::NewKey(path), Some(key)) = (signing, private_key) {
         plan.publication.new_key = Some((path.clone(), key));
@@ -81,22 +83,42 @@ impl Plan<'_> {
         destination.exists().then(read).transpose().map_err(|error| error.context(self.label(path)))
     }
 
-    fn change(&mut self, path: &str, before: Option<Bytes>, after: Option<Bytes>) -> Result<()> {
+    fn change(&mut self, path: &str, before: Option<&[u8]>, after: Option<&[u8]>) -> Result<()> {
         if before != after {
             let (label, destination) = (self.label(path), self.destination(path)?);
+            let before = before.map(Digest::of);
+            let after = after.map(|after| self.publication.spool.push(after)).transpose()?;
             self.publication.changes.push(Change { label, destination, before, after });
         }
         Ok(())
+    }
+
+    /// Reads the skills and plans their archives. Each comes with the hash that it is listed with.
+    fn skills(&mut self) -> Result<Vec<(Skill, Digest)>> {
+        let Generator { site, rules, .. } = self.generator;
+        let sources = Sources::find(site, rules, self.problems())?;
+        let mut skills = Vec::new();
+        for folder in &sources.folders {
+            let Some((skill, packed)) = sources.read(folder, rules, self.problems()) else {
+                continue;
+            };
+            let digest = match packed {
+                Some(packed) => self.archive(skill.name.as_str(), &packed)?,
+                None => skill.main_digest,
+            };
+            skills.push((skill, digest));
+        }
+        Ok(skills)
     }
 
     /// Plans the changes in an order in which no listing ever links a file that is not there. The
     /// index comes after llms.txt, because its record tells which of those entries are ours.
     fn site(
         &mut self,
-        skills: &[Skill],
+        skills: &[(Skill, Digest)],
         index: &mut Index,
         signer: &Signer<'_>,
-        old_index: Option<Bytes>,
+        old_index: Option<&[u8]>,
     ) -> Result<()> {
         let Generator { site, base, rules, .. } = self.generator;
         let ownership = Ownership::new(site, base.clone(), index.record().clone());
@@ -114,10 +136,16 @@ impl Plan<'_> {
             }
             self.report(layout::SKILLS, problem);
         }
-        let mut published = Vec::new();
-        for skill in skills {
-            published.push((skill, self.artifact(skill, &ownership.base)?));
-        }
+        let published = skills.iter().map(|(skill, digest)| {
+            let name = skill.name.as_str();
+            let path = if skill.is_archive {
+                layout::archive_path(name)
+            } else {
+                layout::skill_md_path(name)
+            };
+            (skill, Published::new(skill, path, *digest, &ownership.base))
+        });
+        let published: Vec<_> = published.collect();
         index.update(&published, &ownership, signer, self.problems());
         self.key_file(signer)?;
 
@@ -132,26 +160,26 @@ impl Plan<'_> {
             self.problems(),
         );
         if let Some(after) = after {
-            self.change(layout::LLMS_TXT, before, Some(after.into()))?;
+            self.change(layout::LLMS_TXT, before.as_deref(), Some(after.as_bytes()))?;
         }
-        let after = index.text().map(Bytes::from).or(old_index.clone());
-        self.change(layout::INDEX, old_index, after)?;
-        self.stale_archives(skills, site)?;
+        self.change(
+            layout::INDEX,
+            old_index,
+            index.text().as_deref().map(str::as_bytes).or(old_index),
+        )?;
+        self.stale_archives(&published, site)?;
         self.temporary_files()?;
         self.publication.signing_key = signer.key;
-        self.publication.withdrawn = ownership.withdrawn(skills);
+        self.publication.withdrawn = ownership.withdrawn(&by_name(&published));
         self.publication.skills = published.into_iter().map(|(_, published)| published).collect();
         Ok(())
     }
 
-    fn artifact(&mut self, skill: &Skill, base: &Base) -> Result<Published> {
-        let name = skill.name.as_str();
-        let Some(packed) = &skill.archive else {
-            return Ok(Published::new(skill, layout::skill_md_path(name), &skill.main_file, base));
-        };
+    /// Plans the archive of the skill `name`, and gives the hash that it will have.
+    fn archive(&mut self, name: &str, packed: &[u8]) -> Result<Digest> {
         let path = layout::archive_path(name);
         let before = self.existing(&path, Limit::DownloadBytes)?;
-        let after = match &before {
+        let after = match before.as_deref() {
             Some(theirs) if !archive::is_ours(theirs, name) => {
                 self.report(&path, Problem::in_the_way());
                 theirs
@@ -159,10 +187,8 @@ impl Plan<'_> {
             Some(ours) if archive::has_same_content(ours, packed) => ours,
             _ => packed,
         };
-        let after = after.clone();
-        let published = Published::new(skill, path.clone(), &after, base);
-        self.change(&path, before, Some(after))?;
-        Ok(published)
+        self.change(&path, before.as_deref(), Some(after))?;
+        Ok(Digest::of(after))
     }
 
     /// The public key's file, and the key that it holds.
@@ -174,12 +200,13 @@ impl Plan<'_> {
 
     fn key_file(&mut self, signer: &Signer<'_>) -> Result<()> {
         let (before, held) = self.key_in_file()?;
+        let before = before.as_deref();
         let is_ours = held.is_some() && held == signer.old_key;
         match signer.key {
             None => self.change(layout::KEY_FILE, before.filter(|_| is_ours), None)?,
             Some(key) if held == Some(key) => {}
             Some(key) if is_ours || before.is_none() => {
-                self.change(layout::KEY_FILE, before, Some(format!("{key}\n").into()))?;
+                self.change(layout::KEY_FILE, before, Some(format!("{key}\n").as_bytes()))?;
             }
             Some(_) => {
                 let problem = Problem::error(
@@ -195,25 +222,26 @@ impl Plan<'_> {
 
     fn temporary_files(&mut self) -> Result<()> {
         for destination in staging::leftovers(&self.generator.site) {
-            let (label, before) =
-                (disk::label(&destination), Some(fs_err::read(&destination)?.into()));
+            let (label, before) = (disk::label(&destination), Some(disk::digest(&destination)?));
             self.publication.changes.push(Change { label, destination, before, after: None });
         }
         Ok(())
     }
 
-    fn stale_archives(&mut self, skills: &[Skill], site: &Path) -> Result<()> {
+    fn stale_archives(&mut self, published: &[(&Skill, Published)], site: &Path) -> Result<()> {
+        let in_use: HashSet<&str> = published.iter().map(|(_, listed)| &*listed.path).collect();
         for file in skill_folder::children(&site.join(layout::SKILLS))? {
             let name = file.file_name().and_then(|name| name.to_str()?.strip_suffix(".tar.gz"));
             let Some(name) = name.filter(|_| file.is_file() && !file.is_symlink()) else {
                 continue;
             };
-            if !skills.iter().any(|skill| skill.name.as_str() == name && skill.archive.is_some()) {
+            let path = layout::archive_path(name);
+            if !in_use.contains(&*path) {
                 let bytes =
                     disk::read(&file, Limit::DownloadBytes, &self.generator.rules.limits).ok();
                 self.change(
-                    &layout::archive_path(name),
-                    bytes.filter(|bytes| archive::is_ours(bytes, name)),
+                    &path,
+                    bytes.as_deref().filter(|bytes| archive::is_ours(bytes, name)),
                     None,
                 )?;
             }

@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
-use bytes::Bytes;
 use serde::Serialize;
 use skillfetch_format::{
     Code, Digest, Error, ErrorKind, Result, SigningKey, SkillName, named_enum,
 };
 
 use super::sources::Skill;
+use super::spool::{Spool, Spooled};
 use crate::key::PrivateKey;
-use crate::{Base, Problem, layout, staging};
+use crate::{Base, Problem, disk, layout, staging};
 
 named_enum! {
     /// What a [`Change`] does to its file.
@@ -44,12 +44,12 @@ pub struct Published {
 }
 
 impl Published {
-    pub(super) fn new(skill: &Skill, path: String, bytes: &[u8], base: &Base) -> Self {
+    pub(super) fn new(skill: &Skill, path: String, sha256: Digest, base: &Base) -> Self {
         Self {
             name: skill.name.clone(),
             url: base.link(layout::LLMS_TXT, &path),
             path,
-            sha256: Digest::of(bytes),
+            sha256,
             version: skill.version.clone(),
             files: skill.file_count,
         }
@@ -61,8 +61,8 @@ impl Published {
 pub struct Change {
     pub(super) label: String,
     pub(super) destination: PathBuf,
-    pub(super) before: Option<Bytes>,
-    pub(super) after: Option<Bytes>,
+    pub(super) before: Option<Digest>,
+    pub(super) after: Option<Spooled>,
 }
 
 impl Change {
@@ -93,8 +93,8 @@ impl Change {
     }
 
     fn check_unchanged(&self) -> Result<()> {
-        let now = self.destination.exists().then(|| fs_err::read(&self.destination)).transpose()?;
-        if now.as_deref() == self.before.as_deref() {
+        let now = self.destination.exists().then(|| disk::digest(&self.destination)).transpose()?;
+        if now == self.before {
             return Ok(());
         }
         let message = format!("{} was changed in the meantime; nothing was written", self.label);
@@ -108,6 +108,7 @@ pub struct Publication {
     pub(super) skills: Vec<Published>,
     pub(super) withdrawn: Vec<String>,
     pub(super) changes: Vec<Change>,
+    pub(super) spool: Spool,
     pub(super) problems: Vec<Problem>,
     pub(super) signing_key: Option<SigningKey>,
     pub(super) new_key: Option<(PathBuf, PrivateKey)>,
@@ -151,8 +152,7 @@ impl Publication {
         let mut staged = Vec::new();
         for Change { destination, after, .. } in &self.changes {
             let file = after
-                .as_ref()
-                .map(|bytes| staging::stage(destination, bytes, staging::PUBLIC))
+                .map(|after| staging::stage(destination, &self.spool.read(after)?, staging::PUBLIC))
                 .transpose()?;
             if let (Some(file), Ok(old)) = (&file, destination.metadata()) {
                 // Some filesystems have no modes, and refuse to be given one.

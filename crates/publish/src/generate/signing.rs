@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use skillfetch_format::{Code, Error, ErrorKind, Result, Signature, SigningKey};
+use skillfetch_format::{Code, Error, ErrorKind, Limits, Result, Signature, SigningKey};
 
 use super::sources::Skill;
 use crate::key::PrivateKey;
@@ -53,6 +53,7 @@ pub(super) struct Signer<'a> {
     pub(super) key: Option<SigningKey>,
     /// The key that its index has now.
     pub(super) old_key: Option<SigningKey>,
+    limits: &'a Limits,
 }
 
 impl<'a> Signer<'a> {
@@ -61,6 +62,7 @@ impl<'a> Signer<'a> {
         private: Option<&'a PrivateKey>,
         old_key: Option<SigningKey>,
         may_replace_key: bool,
+        limits: &'a Limits,
     ) -> Result<Self> {
         let key =
             private.map(PrivateKey::public).or(old_key).filter(|_| *signing != Signing::Unsigned);
@@ -72,7 +74,7 @@ impl<'a> Signer<'a> {
                     "use that key, or pass --replace-key; each user must then accept the new one",
                 ));
         }
-        Ok(Self { private, key, old_key })
+        Ok(Self { private, key, old_key, limits })
     }
 
     /// The signature of `skill`. Without the private key, an `existing` one serves while it holds.
@@ -83,14 +85,16 @@ impl<'a> Signer<'a> {
         problems: &mut Vec<Problem>,
     ) -> Option<Signature> {
         let key = self.key?;
-        if skill.archive.is_some() {
+        if skill.is_archive {
             let message =
                 "a signature covers only SKILL.md, so clients count this skill as unsigned";
             problems.push(Problem::warning(Code::PartialSignature, message).in_file(&skill.label));
         }
-        let signature = self.private.map(|private| private.sign(&skill.main_file));
+        let report = |error| problems.push(Problem::unreadable(&error).in_file(&skill.label));
+        let main_file = skill.main_file(self.limits).map_err(report).ok()?;
+        let signature = self.private.map(|private| private.sign(&main_file));
         let signature =
-            signature.or(existing.filter(|signature| key.has_signed(&skill.main_file, signature)));
+            signature.or(existing.filter(|signature| key.has_signed(&main_file, signature)));
         if signature.is_none() {
             let problem = Problem::error(
                 Code::MissingSignature,

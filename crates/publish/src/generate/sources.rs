@@ -1,48 +1,82 @@
 //! Reading the skills that a site is made from.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
-use skillfetch_format::{Code, FilePath, Limit, Result, Severity, SkillMd, SkillName, one_line};
+use skillfetch_format::{
+    Code, Digest, Error, ErrorKind, FilePath, Limit, Limits, Result, Severity, SkillMd, SkillName,
+    one_line,
+};
 
 use super::archive::pack_checked;
-use crate::skill_rules::{Examined, Rules};
+use crate::skill_rules::Rules;
 use crate::{Problem, disk, layout, skill_folder};
 
+/// What the listings need of a skill. It holds no file, so a site may be larger than memory.
 pub(super) struct Skill {
     pub(super) name: SkillName,
     pub(super) description: String,
     pub(super) version: Option<String>,
-    /// The bytes of SKILL.md.
-    pub(super) main_file: Bytes,
+    /// The hash of SKILL.md.
+    pub(super) main_digest: Digest,
     pub(super) file_count: usize,
-    /// A lone SKILL.md has none.
-    pub(super) archive: Option<Bytes>,
+    /// A lone SKILL.md is not.
+    pub(super) is_archive: bool,
     pub(super) label: String,
+    folder: PathBuf,
 }
 
-pub(super) fn read(site: &Path, rules: &Rules, problems: &mut Vec<Problem>) -> Result<Vec<Skill>> {
-    let root = disk::resolve(site)?;
-    let mut found = Vec::new();
-    for path in skill_folder::children(&site.join(layout::SKILLS))? {
-        match reason_to_skip(&path, &root, rules)? {
-            Some(problem) => problems.push(problem.in_file(&disk::label(&path))),
-            None if path.is_dir() => found.extend(skill(&path, rules, problems)),
-            None => {}
+impl Skill {
+    /// The bytes of SKILL.md, read once more.
+    pub(super) fn main_file(&self, limits: &Limits) -> Result<Bytes> {
+        let path = self.folder.join(FilePath::skill_md().as_str());
+        let bytes = disk::read(&path, Limit::SkillMdBytes, limits)?;
+        if Digest::of(&bytes) != self.main_digest {
+            return Err(Error::new(ErrorKind::Conflict, "SKILL.md was changed in the meantime"));
         }
+        Ok(bytes)
     }
-    let names: BTreeSet<String> = found.iter().map(|(skill, _)| skill.name.to_string()).collect();
-    for (_, examined) in &found {
-        examined.missing_relatives(&names, problems);
-    }
-    // Agents read keys of their own, and only the reference validator minds; `check` says so too.
-    for problem in problems {
-        if matches!(problem.code, Code::UnknownKey | Code::YamlFeature) {
-            problem.severity = problem.severity.min(Severity::Warning);
+}
+
+/// The folders of a site's skills, to be read one at a time.
+pub(super) struct Sources {
+    pub(super) folders: Vec<PathBuf>,
+    names: BTreeSet<String>,
+}
+
+impl Sources {
+    pub(super) fn find(site: &Path, rules: &Rules, problems: &mut Vec<Problem>) -> Result<Self> {
+        let root = disk::resolve(site)?;
+        let mut folders = Vec::new();
+        for path in skill_folder::children(&site.join(layout::SKILLS))? {
+            match reason_to_skip(&path, &root, rules)? {
+                Some(problem) => problems.push(problem.in_file(&disk::label(&path))),
+                None if path.is_dir() => folders.push(path),
+                None => {}
+            }
         }
+        let names = folders.iter().filter_map(|folder| disk::folder_name(folder)).collect();
+        Ok(Self { folders, names })
     }
-    Ok(found.into_iter().map(|(skill, _)| skill).collect())
+
+    /// The skill in `folder`, and its archive if it has one.
+    pub(super) fn read(
+        &self,
+        folder: &Path,
+        rules: &Rules,
+        problems: &mut Vec<Problem>,
+    ) -> Option<(Skill, Option<Bytes>)> {
+        let earlier = problems.len();
+        let skill = skill(folder, &self.names, rules, problems);
+        // Agents read keys of their own, and only the reference validator minds; `check` says so too.
+        for problem in &mut problems[earlier..] {
+            if matches!(problem.code, Code::UnknownKey | Code::YamlFeature) {
+                problem.severity = problem.severity.min(Severity::Warning);
+            }
+        }
+        skill
+    }
 }
 
 fn reason_to_skip(path: &Path, root: &Path, rules: &Rules) -> Result<Option<Problem>> {
@@ -69,7 +103,12 @@ fn reason_to_skip(path: &Path, root: &Path, rules: &Rules) -> Result<Option<Prob
     Ok(Some(Problem::warning(Code::UnlistedSkill, message).with_fix(fix)))
 }
 
-fn skill(folder: &Path, rules: &Rules, problems: &mut Vec<Problem>) -> Option<(Skill, Examined)> {
+fn skill(
+    folder: &Path,
+    names: &BTreeSet<String>,
+    rules: &Rules,
+    problems: &mut Vec<Problem>,
+) -> Option<(Skill, Option<Bytes>)> {
     let (label, folder_name) = (disk::label(folder), disk::folder_name(folder)?);
     let files = skill_folder::read(folder, &rules.limits, problems)?;
     let examined = rules.skill(&label, &files, Some(&folder_name), problems);
@@ -83,14 +122,16 @@ fn skill(folder: &Path, rules: &Rules, problems: &mut Vec<Problem>) -> Option<(S
     let name: SkillName = folder_name.parse().map_err(report).ok()?;
     let archive = pack_checked(&label, name.as_str(), &files, rules, problems);
     let examined = examined?;
+    examined.missing_relatives(names, problems);
     let skill = Skill {
         name,
         description: one_line(examined.skill.description()),
         version: examined.skill.version().map(|version| one_line(&version)),
-        main_file: files.get(&FilePath::skill_md())?.bytes.clone(),
+        main_digest: Digest::of(&files.get(&FilePath::skill_md())?.bytes),
         file_count: files.len(),
-        archive,
+        is_archive: archive.is_some(),
         label,
+        folder: folder.to_owned(),
     };
-    Some((skill, examined))
+    Some((skill, archive))
 }
