@@ -4,11 +4,7 @@ use std::io::{Read as _, Write as _};
 use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::sync::Arc;
 
-use rcgen::{
-    BasicConstraints, Certificate, CertificateParams, CertifiedIssuer, CustomExtension, DnType,
-    ExtendedKeyUsagePurpose, GeneralSubtree, IsCa, KeyPair, NameConstraints, SanType,
-    date_time_ymd,
-};
+use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use rustls::pki_types::PrivatePkcs8KeyDer;
 use rustls::server::WebPkiClientVerifier;
 use rustls::{RootCertStore, ServerConfig, ServerConnection, StreamOwned};
@@ -23,7 +19,7 @@ fn listen(serve: impl Fn(TcpStream) -> std::io::Result<()> + Send + 'static) -> 
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap();
     std::thread::spawn(move || {
-        listener.incoming().flatten().for_each(|stream| drop(serve(stream)))
+        listener.incoming().flatten().for_each(|stream| drop(serve(stream)));
     });
     address
 }
@@ -90,18 +86,23 @@ fn builder() -> rustls::ConfigBuilder<ServerConfig, rustls::WantsVerifier> {
     ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().unwrap()
 }
 
-fn presenting(chain: &[&Certificate], key: &KeyPair) -> SocketAddr {
-    let chain = chain.iter().map(|certificate| certificate.der().clone()).collect();
-    let key = PrivatePkcs8KeyDer::from(key.serialize_der()).into();
-    serving(builder().with_no_client_auth().with_single_cert(chain, key).unwrap())
-}
-
 /// Other systems verify certificates themselves, and in their own words.
 #[cfg(target_os = "linux")]
 mod certificates {
+    use rcgen::{
+        Certificate, CustomExtension, ExtendedKeyUsagePurpose, GeneralSubtree, NameConstraints,
+        SanType, date_time_ymd,
+    };
+
     use super::*;
 
     type Change = fn(&mut CertificateParams);
+
+    fn presenting(chain: &[&Certificate], key: &KeyPair) -> SocketAddr {
+        let chain = chain.iter().map(|certificate| certificate.der().clone()).collect();
+        let key = PrivatePkcs8KeyDer::from(key.serialize_der()).into();
+        serving(builder().with_no_client_auth().with_single_cert(chain, key).unwrap())
+    }
 
     fn names(parameters: &mut CertificateParams, names: &[&str]) {
         let name = |name: &&str| SanType::DnsName((*name).try_into().unwrap());
