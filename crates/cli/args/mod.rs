@@ -109,6 +109,9 @@ pub(crate) enum Command {
     Enable(EnableArgs),
     /// Take a skill out of the agents' sight, losing nothing
     Disable(NameArgs),
+    /// Pin, list or forget the keys and root certificates that publishers are known by
+    #[command(subcommand)]
+    Trust(TrustCommand),
     /// Serve skills to an agent over MCP, on standard input and output
     Mcp(McpArgs),
     /// Print the installed skills for an agent's system prompt
@@ -188,6 +191,10 @@ impl Command {
             Self::History(args) if !args.clean => {
                 json!({"name": null, "scope": null, "pinned": null, "versions": []})
             }
+            Self::Trust(TrustCommand::List) => json!({"keys": []}),
+            Self::Trust(_) => {
+                json!({"publisher": null, "key": null, "name": null, "otherwise": null})
+            }
             Self::Show(_)
             | Self::Mcp(_)
             | Self::Cache(_)
@@ -231,6 +238,27 @@ pub(crate) enum CacheCommand {
     Dir,
     /// Delete the cache; installed skills and their history stay
     Clean,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum TrustCommand {
+    /// Pin a publisher's key or root certificate, in place of any other
+    Add {
+        /// The site, repository or folder
+        source: String,
+        /// An Ed25519 key in base64, or a PEM file with a public key or a root certificate
+        #[arg(value_name = "KEY_OR_PEM_FILE", allow_hyphen_values = true)]
+        key: String,
+    },
+    /// List the pinned keys
+    #[command(visible_alias = "ls")]
+    List,
+    /// Forget a publisher's key, so that its next one is taken on trust
+    #[command(visible_alias = "rm")]
+    Remove {
+        /// The site, repository or folder
+        source: String,
+    },
 }
 
 #[derive(Debug, Args)]

@@ -21,6 +21,7 @@ mod show;
 mod source;
 mod switch;
 mod sync;
+mod trust;
 mod update;
 mod use_once;
 mod verify;
@@ -49,6 +50,7 @@ pub(crate) async fn run(command: Command, context: &Context) -> Result<Report> {
         Command::Edit(args) => edit::run(args, context).await,
         Command::Enable(args) => switch::enable(args, context).await,
         Command::Disable(args) => switch::disable(args, context).await,
+        Command::Trust(command) => Box::pin(trust::run(command, context)).await,
         Command::Mcp(args) => Box::pin(mcp::run(args, context)).await,
         Command::Catalog(args) => catalog::run(args, context).await,
         Command::Load(args) => catalog::load(args, context).await,

@@ -15,6 +15,6 @@ pub(crate) use self::listing::listing;
 pub(crate) use self::place::{
     in_tree, path, publisher, short_publisher, short_version, without_https,
 };
-pub(crate) use self::review::{file_rows, main_first, proof, review};
+pub(crate) use self::review::{file_rows, main_first, proof, review, signer};
 pub(crate) use self::summary::summary;
 pub(crate) use self::table::table;

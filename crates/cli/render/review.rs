@@ -102,15 +102,37 @@ fn provenance(skill: &SkillReview, from: &Provenance, fields: &mut Fields) {
         );
     }
     fields.add("proof", lines);
+    fields.add("signer", signer(from));
+    let signed_as = from.signer.iter().map(|signer| &signer.signed_as);
+    let other_name = signed_as.filter(|name| *name != skill.name.as_str());
+    fields.add("signed as", other_name.map(|name| Line::new().plain(name)));
     if let Some(pin) = &skill.pinned_key {
         let note = match pin.before {
+            None if skill.known_key => {
+                Line::of(DIM, "known; it is pinned for this publisher from now on")
+            }
             None => Line::of(DIM, "first seen; it is pinned for this publisher from now on"),
             Some(old) => Line::of(YELLOW, format_args!("replaces {old}")),
         };
         let aliases =
             pin.aliases.iter().map(|alias| Line::of(DIM, format_args!("also for {alias}")));
         fields.add("key", [Line::new().plain(pin.after), note].into_iter().chain(aliases));
+    } else if let Some(key) = from.signing_key {
+        let note = if skill.known_key {
+            "known for this publisher"
+        } else {
+            "not pinned, so it is taken on trust"
+        };
+        fields.add("key", [Line::new().plain(key), Line::of(DIM, note)]);
     }
+}
+
+/// The names in the certificates of a skill that is signed whole.
+pub(crate) fn signer(from: &Provenance) -> Vec<Line> {
+    let Some(signer) = &from.signer else { return Vec::new() };
+    let name = signer.name.iter().map(|name| Line::new().plain(name));
+    let root = signer.root.iter().filter(|root| Some(*root) != signer.name.as_ref());
+    name.chain(root.map(|root| Line::of(DIM, "under ").plain(root))).collect()
 }
 
 pub(crate) fn proof(from: &Provenance) -> Line {

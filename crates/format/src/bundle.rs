@@ -105,6 +105,13 @@ impl Bundle {
         self.entry.signature.map(|(_, signature)| signature).filter(|_| self.proof == Proof::Signed)
     }
 
+    /// Its `skill.oms.sig`, unless that is only a file that a lone SKILL.md happens to link. The planner checks it.
+    #[doc(hidden)]
+    pub fn whole_signature(&self) -> Option<&File> {
+        let path = FilePath::whole_signature();
+        self.files.get(&path).filter(|_| self.is_whole || self.entry.files().contains_key(&path))
+    }
+
     /// The version in the listing, or else in the frontmatter.
     pub fn version(&self) -> Option<String> {
         self.entry.version.clone().or_else(|| self.skill_md.version())

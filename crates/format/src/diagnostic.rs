@@ -163,6 +163,10 @@ named_enum! {
         NewSkill = "new-skill",
         /// An agent that the skill is installed for is known to drop it, or to load more than one skill from it.
         AgentCompatibility = "agent-compatibility",
+        /// A signature over the whole skill cannot be checked, and so proves nothing.
+        UncheckedSignature = "unchecked-signature",
+        /// The certificate that signed a skill has expired, or is not valid yet.
+        CertificateDate = "certificate-date",
     }
 }
 

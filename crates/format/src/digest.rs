@@ -43,6 +43,12 @@ impl Digest {
         Ok(Self(hasher.finalize().into()))
     }
 
+    /// Its 32 bytes.
+    #[doc(hidden)]
+    pub fn to_bytes(self) -> [u8; 32] {
+        self.0
+    }
+
     /// The first twelve hex digits.
     pub fn short(&self) -> String {
         hex::encode(&self.0[..6])

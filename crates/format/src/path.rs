@@ -24,6 +24,12 @@ impl FilePath {
         Self("SKILL.md".to_owned())
     }
 
+    /// The path of the signature over all of a skill's files.
+    #[doc(hidden)]
+    pub fn whole_signature() -> Self {
+        Self("skill.oms.sig".to_owned())
+    }
+
     /// The path as text.
     pub fn as_str(&self) -> &str {
         &self.0

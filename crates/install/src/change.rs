@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use bytes::Bytes;
 use skillfetch_format::{
-    Bundle, Diagnostic, Digest, FilePath, Finding, Origin, SkillMd, SkillName, named_enum,
+    Bundle, Code, Diagnostic, Digest, FilePath, Finding, Origin, SkillMd, SkillName, named_enum,
 };
 
 use crate::approval::fingerprint;
@@ -160,6 +160,7 @@ pub struct Change {
     pub(crate) evidence: Option<Evidence>,
     pub(crate) weakenings: Vec<Weakening>,
     pub(crate) new_key: Option<KeyPin>,
+    pub(crate) is_key_known: bool,
     /// Whose keys the skill was held to, and what was pinned for each. The commit looks again.
     pub(crate) keys_when_judged: Pins,
     pub(crate) remarks: Vec<Diagnostic>,
@@ -194,6 +195,7 @@ impl Change {
             evidence: None,
             weakenings: Vec::new(),
             new_key: None,
+            is_key_known: false,
             keys_when_judged: Vec::new(),
             remarks: Vec::new(),
             contents,
@@ -281,6 +283,11 @@ impl Change {
         self.new_key.as_ref()
     }
 
+    /// Whether the key that signed it is one that the user has pinned, or that the configuration demands.
+    pub fn is_key_known(&self) -> bool {
+        self.is_key_known
+    }
+
     /// The number of the version that will be active.
     pub fn version_number(&self) -> Option<u32> {
         self.history_after.version_of(self.after.as_ref()?).map(Version::number)
@@ -296,7 +303,11 @@ impl Change {
 
     /// The liberties taken with the download, and what is left as it is on disk.
     pub fn remarks(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.bundle.iter().flat_map(Bundle::diagnostics).chain(&self.remarks)
+        // That the index's signature covers too little is no matter if the skill's own covers it all.
+        let is_signed_whole = self.evidence.as_ref().is_some_and(|it| it.whole_signer().is_some());
+        let matters =
+            move |remark: &&Diagnostic| !is_signed_whole || remark.code() != Code::PartialSignature;
+        self.bundle.iter().flat_map(Bundle::diagnostics).filter(matters).chain(&self.remarks)
     }
 
     /// The exact bytes that will be written for `path`.

@@ -3,23 +3,49 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use skillfetch_format::{Origin, Publisher, SigningKey};
+use skillfetch_oms::Signer;
 
 /// A key covers its publisher and the paths below it, and the most specific one wins.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Keys(BTreeMap<Publisher, SigningKey>);
+pub(crate) struct Keys {
+    ids: BTreeMap<Publisher, SigningKey>,
+    /// The keys and roots behind the ids that are only hashes.
+    signers: Vec<Signer>,
+}
 
 impl Keys {
     pub(crate) fn covering(&self, publisher: &Publisher) -> Option<SigningKey> {
-        let mut nearest_first = self.0.range(..=publisher).rev();
+        let mut nearest_first = self.ids.range(..=publisher).rev();
         nearest_first.find(|(owner, _)| owner.covers(publisher)).map(|(_, key)| *key)
     }
 
+    /// What checks a signature of `id`, if that is at hand.
+    pub(crate) fn signer(&self, id: SigningKey) -> Option<Signer> {
+        Signer::from_id(id).or_else(|| self.signers.iter().find(|one| one.id() == id).cloned())
+    }
+
+    pub(crate) fn add_signer(&mut self, signer: &Signer) {
+        if self.signer(signer.id()).is_none() {
+            self.signers.push(signer.clone());
+        }
+    }
+
+    /// Those that must be stored beside the ids.
+    pub(crate) fn signers_in_use(&self) -> impl Iterator<Item = &Signer> {
+        self.signers.iter().filter(|signer| self.ids.values().any(|id| *id == signer.id()))
+    }
+
+    pub(crate) fn remove(&mut self, publisher: &Publisher) -> Option<SigningKey> {
+        self.ids.remove(publisher)
+    }
+
     pub(crate) fn insert(&mut self, publisher: Publisher, key: SigningKey) {
-        self.0.insert(publisher, key);
+        self.ids.insert(publisher, key);
     }
 
     /// What gives `key` to those names of `publisher` that have none yet, or another.
-    pub(crate) fn pin_for(&self, publisher: &Publisher, key: SigningKey) -> Option<KeyPin> {
+    pub(crate) fn pin_for(&self, publisher: &Publisher, signer: &Signer) -> Option<KeyPin> {
+        let key = signer.id();
         let mut seen = BTreeSet::new();
         let is_lacking = |name: &&Publisher| self.covering(name) != Some(key);
         let lacking =
@@ -32,16 +58,18 @@ impl Keys {
             before: names.iter().find_map(|name| self.covering(name)),
             after: key,
             aliases: aliases.to_vec(),
+            signer: signer.clone(),
         })
     }
 
     pub(crate) fn pin(&mut self, pin: &KeyPin) {
         let names = pin.aliases.iter().chain([&pin.publisher]);
-        self.0.extend(names.map(|name| (name.clone(), pin.after)));
+        self.ids.extend(names.map(|name| (name.clone(), pin.after)));
+        self.add_signer(&pin.signer);
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&Publisher, &SigningKey)> {
-        self.0.iter()
+        self.ids.iter()
     }
 }
 
@@ -49,7 +77,7 @@ impl Keys {
 impl FromIterator<(Publisher, SigningKey)> for Keys {
     fn from_iter<T: IntoIterator<Item = (Publisher, SigningKey)>>(keys: T) -> Self {
         let mut all = Self::default();
-        all.0.extend(keys);
+        all.ids.extend(keys);
         all
     }
 }
@@ -69,4 +97,6 @@ pub struct KeyPin {
     /// Who else gets the key, because the publisher's listing redirects there.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<Publisher>,
+    #[serde(skip)]
+    signer: Signer,
 }

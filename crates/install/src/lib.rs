@@ -18,6 +18,7 @@ mod installed;
 mod journal;
 mod keys;
 mod locations;
+mod pins;
 mod plan;
 mod planner;
 mod platform;
@@ -40,13 +41,14 @@ pub use environment::Environment;
 pub use history::{Version, VersionKind};
 pub use installed::{Folder, Installed, SkillState};
 pub use keys::KeyPin;
+pub use pins::PinnedKey;
 pub use plan::Plan;
 pub use planner::{Overwrite, Planner};
 pub use record::Record;
 pub use scope::{Scope, ScopeKind};
 pub use state::State;
 pub use target::Target;
-pub use trust::{Evidence, Uncovered, Weakening};
+pub use trust::{Evidence, Uncovered, Weakening, WholeSigner};
 pub use unmanaged::Unmanaged;
 
 // For the sibling crates alone, as is every hidden method. Users are promised only the above.
@@ -60,5 +62,5 @@ pub use self::{
     journal::OnWait,
     planner::AddOptions,
     stored::read::parse_toml,
-    trust::{DisableUnsigned, Policy, ProofChange, Standing},
+    trust::{Demands, DisableUnsigned, Policy, ProofChange, Standing},
 };

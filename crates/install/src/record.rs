@@ -6,6 +6,7 @@ use skillfetch_format::{
     Bundle, Container, Digest, Entry, FilePath, Origin, Proof, Publisher, Revision, Signature,
     SigningKey, Source, SourceKind, Subtree, Url,
 };
+use skillfetch_oms::Signer;
 
 use crate::Target;
 use crate::platform::HAS_MODES;
@@ -34,20 +35,33 @@ pub struct Record {
     pub(crate) pinned: bool,
     pub(crate) executable: BTreeSet<FilePath>,
     pub(crate) files: BTreeMap<FilePath, Digest>,
-    /// The files that were downloaded on their own, which no proof covers.
+    /// The files that were downloaded on their own, which only a signature over the whole skill covers.
     pub(crate) file_urls: BTreeMap<FilePath, Url>,
 }
 
 /// The proof that a record says its skill had when it was downloaded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Claim {
     pub(crate) proof: Proof,
     pub(crate) key: Option<SigningKey>,
+    /// The index's signature over SKILL.md.
     pub(crate) signature: Option<Signature>,
+    /// Present if it is the skill's own `skill.oms.sig` that proves it.
+    pub(crate) whole: Option<Box<WholeClaim>>,
+}
+
+/// What it takes to check a signature over the whole skill again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct WholeClaim {
+    /// The name that the signature is bound to.
+    pub(crate) signed_as: String,
+    /// The key or the root, unless its id or the signature has it.
+    pub(crate) signer: Option<Signer>,
 }
 
 impl Claim {
-    pub(crate) const NONE: Self = Self { proof: Proof::Undeclared, key: None, signature: None };
+    pub(crate) const NONE: Self =
+        Self { proof: Proof::Undeclared, key: None, signature: None, whole: None };
 }
 
 impl Record {
@@ -69,6 +83,7 @@ impl Record {
                 proof: bundle.proof(),
                 key: bundle.signing_key(),
                 signature: bundle.signature(),
+                whole: None,
             },
             version: bundle.version(),
             edited_from: None,
@@ -188,7 +203,7 @@ impl Record {
             record.revision().map(|at| (at.repository.clone(), at.reference.clone()))
         };
         self.is_same_download(other)
-            && (self.claim, &self.version) == (other.claim, &other.version)
+            && (&self.claim, &self.version) == (&other.claim, &other.version)
             && followed(self) == followed(other)
     }
 
@@ -315,7 +330,7 @@ impl Record {
         self.executable.contains(path)
     }
 
-    /// The URLs of the files that were downloaded on their own, which no proof covers.
+    /// The URLs of the files that were downloaded on their own. See [`is_uncovered`](Self::is_uncovered).
     pub fn file_urls(&self) -> &BTreeMap<FilePath, Url> {
         &self.file_urls
     }

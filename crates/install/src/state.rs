@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use skillfetch_format::{
-    Diagnostic, Digest, Error, ErrorKind, FilePath, Limits, Origin, Proof, Result, SkillName,
-    is_plain_web_url,
+    Bytes, Diagnostic, Digest, Error, ErrorKind, FilePath, Limit, Limits, Origin, Result,
+    SigningKey, SkillName, is_plain_web_url,
 };
+use skillfetch_oms::Signers;
 
 use crate::contents::Contents;
 use crate::difference::{is_with_other_endings, telling_files};
@@ -16,7 +17,7 @@ use crate::keys::Keys;
 use crate::locations::Locations;
 use crate::stored::lock::Lock;
 use crate::tree::{Found, Tree};
-use crate::trust::Standing;
+use crate::trust::{Standing, WholeSignature, is_same_name};
 use crate::{Evidence, Record, Scope, ScopeKind, Target, Version, stored};
 
 /// What a scope has installed. It keeps other skillfetch processes waiting, so drop it soon.
@@ -125,7 +126,11 @@ impl State {
         let record = self.record(name)?;
         let is_false = self.evidence(name, record, &Contents::new(&self.scope)).is_err();
         let pinned_key = self.keys.covering(&record.publisher());
-        Ok(Standing::of(record, pinned_key, self.history.of(name), is_false))
+        let whole_key = match record.claim.whole {
+            Some(_) => record.signing_key(),
+            None => self.unclaimed_key(name, record),
+        };
+        Ok(Standing::of(record, pinned_key, self.history.of(name), is_false, whole_key))
     }
 
     /// The origins that this user has approved `name` from, for its present publisher.
@@ -189,21 +194,51 @@ impl State {
         record: &Record,
         contents: &Contents,
     ) -> Result<Evidence> {
-        let main = FilePath::skill_md();
-        let in_folders = |digest: Digest| {
+        // Only a signature takes bytes to check.
+        let proving = record.proving_file().and_then(|file| self.read_locked(name, file, contents));
+        Evidence::of_stored(record, proving.as_deref(), &self.keys, self.history.of(name))
+    }
+
+    fn read_locked(
+        &self,
+        name: &SkillName,
+        (path, digest): (&FilePath, Digest),
+        contents: &Contents,
+    ) -> Option<Bytes> {
+        // A lock may name a file of any size.
+        let read = |contents: &Contents, digest| {
+            contents.size(digest).filter(|size| *size <= self.max_proving_bytes())?;
+            contents.read(digest).ok()
+        };
+        read(contents, digest).or_else(|| {
             let (contents, mut trees) = self.read_folders(name).ok()?;
             let parked = self.history.of(name).parked.values();
             trees.extend(parked.flat_map(|parked| contents.read_tree(parked.tree)));
-            // A signature is over LF, so it holds for a checkout that has other line endings.
-            let mut mains = trees.iter().filter_map(|tree| tree.file(main.as_str()));
-            let mut other = || mains.find(|found| is_with_other_endings(&contents, *found, digest));
-            contents.read(digest).ok().or_else(|| contents.read(other()?).ok())
+            // A signature holds for a checkout that has other line endings.
+            let mut others = trees.iter().filter_map(|tree| tree.file(path.as_str()));
+            let mut other =
+                || others.find(|found| is_with_other_endings(&contents, *found, digest));
+            read(&contents, digest).or_else(|| read(&contents, other()?))
+        })
+    }
+
+    fn max_proving_bytes(&self) -> usize {
+        let skill_md = self.limits.get(Limit::SkillMdBytes).try_into().unwrap_or(usize::MAX);
+        skillfetch_oms::MAX_BYTES.max(skill_md)
+    }
+
+    /// The key of a signature over the files of `record` that holds, though the record does not claim it:
+    /// the key was pinned later, or a release that knew no such signatures wrote the record.
+    fn unclaimed_key(&self, name: &SkillName, record: &Record) -> Option<SigningKey> {
+        let (path, digest) = record.files().get_key_value(&FilePath::whole_signature())?;
+        let bytes = self.read_locked(name, (path, *digest), &Contents::new(&self.scope))?;
+        let pinned = self.keys.covering(&record.publisher()).and_then(|key| self.keys.signer(key));
+        let signers = Signers { known: pinned.as_slice(), declared: &[] };
+        let is_own = |signed: &str| {
+            [name.as_str(), record.listed_as()].iter().any(|own| is_same_name(signed, own))
         };
-        // Only a signature takes bytes to check.
-        let digest = record.files().get(&main).filter(|_| record.proof() == Proof::Signed);
-        let skill_md =
-            digest.and_then(|digest| contents.read(*digest).ok().or_else(|| in_folders(*digest)));
-        Evidence::of_stored(record, skill_md.as_deref(), self.history.of(name))
+        let signature = WholeSignature::examine(&bytes, record.files(), signers, is_own).ok()?;
+        Some(signature.signer()?.signer.id())
     }
 
     /// The records that the folders of `name` hold files of: the locked one or, where the lock has

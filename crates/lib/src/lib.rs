@@ -58,7 +58,8 @@ mod sources;
 pub use client::{Client, ClientBuilder, Event, Options, RequiredProof};
 pub use failure::Failure;
 pub use operations::{
-    Confirmation, Downloads, Editing, History, InMemory, Listed, UpdateCheck, UpdateStatus,
+    Confirmation, Downloads, Editing, History, InMemory, Listed, PinChange, UpdateCheck,
+    UpdateStatus,
 };
 pub use review::{
     Diff, DiffLine, FileDiff, FileDiffKind, FileReview, FindingReview, FolderReview, Outcome,
@@ -76,8 +77,8 @@ pub use skillfetch_format::{
 };
 pub use skillfetch_install::{
     Action, Agent, ApproveWithoutAsking, Approver, Change, Destination, Difference, DifferenceKind,
-    Effect, Environment, Evidence, FileChange, Folder, Installed, KeyPin, Overwrite, Plan, Planner,
-    Record, Scope, ScopeKind, SkillState, State, Target, Uncovered, Unmanaged, Version,
-    VersionKind, Weakening,
+    Effect, Environment, Evidence, FileChange, Folder, Installed, KeyPin, Overwrite, PinnedKey,
+    Plan, Planner, Record, Scope, ScopeKind, SkillState, State, Target, Uncovered, Unmanaged,
+    Version, VersionKind, Weakening, WholeSigner,
 };
 pub use sources::{Consent, Offer, Question, RefuseFurtherConsent};

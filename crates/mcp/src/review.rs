@@ -18,6 +18,7 @@ const DIFF_LINES: usize = 100;
 const DESCRIPTION_CHARACTERS: usize = 1024;
 /// Too short to wrap into something that looks like the next field.
 const VERSION_CHARACTERS: usize = 32;
+const NAME_CHARACTERS: usize = 80;
 
 pub(crate) fn render(review: &Review) -> String {
     let skills = review.skills_by_attention();
@@ -110,6 +111,13 @@ impl Page {
         self.list("Other origins", &skill.other_origins);
         let (word, meaning) = from.describe_proof();
         self.field("Proof", format_args!("{word} ({meaning})"));
+        if let Some(name) = from.signer.as_ref().and_then(|signer| signer.name.as_ref()) {
+            self.field("Signer, in its own words", prose(name, NAME_CHARACTERS));
+        }
+        if let Some(key) = from.signing_key.filter(|_| skill.pinned_key.is_none()) {
+            let standing = if skill.known_key { "known" } else { "not pinned" };
+            self.field("Key", format_args!("{key}, {standing}"));
+        }
         if let Some(pin) = &skill.pinned_key {
             let key = pin.after;
             match pin.before {

@@ -16,6 +16,7 @@ mod content;
 mod forge;
 mod home;
 mod nats;
+mod oms;
 mod repository;
 mod server;
 mod site;
@@ -43,3 +44,4 @@ pub use web::Web;
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/library.md")]
 struct Manual;
+pub use oms::{Root, SkillSigner};

@@ -276,6 +276,8 @@ fn the_manual_has_a_row_for_each_code_and_no_other() {
         "ambiguous-ref",
         "new-skill",
         "agent-compatibility",
+        "unchecked-signature",
+        "certificate-date",
     ];
     let error =
         home().run("check . --allow '?' --json").exits(2).json()["error"]["message"].clone();

@@ -6,6 +6,8 @@ mod publishers;
 mod redirects;
 mod routes;
 mod shown;
+mod signers;
+mod whole;
 #[cfg(unix)]
 mod whose_files;
 

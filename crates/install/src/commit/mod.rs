@@ -11,6 +11,7 @@ use skillfetch_format::{Diagnostic, Error, ErrorKind, LocalCase, Result};
 
 use self::staging::Transaction;
 use crate::journal::{Guard, OnWait};
+use crate::keys::Keys;
 use crate::stored;
 use crate::tree::Found;
 use crate::{Action, Change, Plan, State};
@@ -95,6 +96,13 @@ pub(crate) fn run(mut plan: Plan, on_wait: OnWait<'_>) -> Result<Committed> {
     }
     drop(state);
     Ok(Committed { plan, remarks, freed_bytes })
+}
+
+/// Replaces the pinned keys, and nothing else.
+pub(crate) fn keys(state: &State, keys: &Keys) -> Result<()> {
+    let mut transaction = Transaction::new(&state.scope)?;
+    transaction.file(&stored::keys::path(&state.scope), Some(stored::keys::to_bytes(keys)?))?;
+    transaction.run(None).map(drop)
 }
 
 /// The review may have taken minutes, with no lock held.

@@ -39,14 +39,15 @@ impl Planner {
     #[doc(hidden)]
     pub fn add(&mut self, bundle: Bundle, options: &AddOptions) -> Result<()> {
         let name = &options.name.clone().unwrap_or_else(|| bundle.name().clone());
-        let mut offered = Record::of(&bundle);
+        let asked = options.asked.as_ref().unwrap_or(bundle.publisher());
+        let signature = self.whole_signature(name, &bundle, asked)?;
+        let mut offered = signature.claimed_by(Record::of(&bundle));
         let secrets = offered
             .remove_secrets(options.origins_with_token.contains(&offered.origin()))
             .join("`, `");
         let mut contents = Contents::new(&self.state.scope);
         contents.add_bundle(&bundle);
 
-        let asked = options.asked.as_ref().unwrap_or(bundle.publisher());
         let after = match self.state.lock.get(name) {
             Some(before) => {
                 self.successor(name, before, &offered, asked, &contents, options.overwrite)?
@@ -55,7 +56,8 @@ impl Planner {
         };
         let after = self.with_choices(name, after, options)?;
         let stays_disabled = !options.disabled && !after.is_enabled();
-        let admitted = self.admit(Route::Download, name, after, Basis::Download(&bundle, asked))?;
+        let admitted =
+            self.admit(Route::Download, name, after, Basis::Download(&bundle, asked, &signature))?;
         let (before, after) = (self.state.lock.get(name), admitted.record());
         let is_update = before.is_some_and(|before| !before.is_same_version(after));
         let mut change = self.transition(Request {
@@ -70,6 +72,7 @@ impl Planner {
         change.activate(self.now);
         change.show_findings(bundle.findings(), self.origins_to_approve(&bundle));
 
+        change.remarks.extend(signature.warning(self.now));
         if name != bundle.name() {
             let message = format!(
                 "SKILL.md is not rewritten, so agents may still call the skill `{}`",
@@ -99,14 +102,18 @@ impl Planner {
     /// Puts `bundle` up for approval without installing it. The user `asked` for that publisher.
     #[doc(hidden)]
     pub fn use_in_memory(&mut self, bundle: Bundle, asked: &Publisher) -> Result<()> {
-        let (name, record) = (bundle.name().clone(), Record::of(&bundle));
-        let admitted = self.admit(Route::Memory, &name, record, Basis::Download(&bundle, asked))?;
+        let name = bundle.name().clone();
+        let signature = self.whole_signature(&name, &bundle, asked)?;
+        let record = signature.claimed_by(Record::of(&bundle));
+        let admitted =
+            self.admit(Route::Memory, &name, record, Basis::Download(&bundle, asked, &signature))?;
         let mut contents = Contents::new(&self.state.scope);
         contents.add_bundle(&bundle);
         let after = Some(admitted.record().clone());
         let mut change =
             Change::new(name, Action::Use, None, after, SkillHistory::default(), contents);
         self.conclude(&mut change, admitted)?;
+        change.remarks.extend(signature.warning(self.now));
         change.findings = bundle.findings();
         change.bundle = Some(bundle);
         self.plan.changes.push(change);

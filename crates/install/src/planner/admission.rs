@@ -4,19 +4,20 @@
 use std::collections::BTreeSet;
 
 use skillfetch_format::{
-    Bundle, Diagnostic, Error, ErrorKind, LocalCase, Publisher, Result, SkillName,
+    Bundle, Diagnostic, Error, ErrorKind, LocalCase, Place, Publisher, Result, SkillName,
 };
+use skillfetch_oms::{Signer, Signers};
 
 use super::Planner;
 use crate::contents::Contents;
-use crate::trust::{self, Knowledge, Pins, Refusal, Route, Verdict};
+use crate::trust::{self, Knowledge, Pins, Refusal, Route, Verdict, WholeSignature, is_same_name};
 use crate::{Change, Evidence, Record, VersionKind};
 
 /// The bytes that a record's evidence is made from.
 #[derive(Clone, Copy)]
 pub(super) enum Basis<'a> {
     /// A download, for which the user asked the given publisher.
-    Download(&'a Bundle, &'a Publisher),
+    Download(&'a Bundle, &'a Publisher, &'a WholeSignature),
     /// Bytes that are in `Contents` or in the skill's folders.
     Stored(&'a Contents),
     /// A state of this kind, which the user has made of one of these records.
@@ -53,13 +54,13 @@ impl Planner {
         let state = &self.state;
         let (history, locked) = (state.history.of(name), state.lock.get(name));
         let (mut publisher, mut publishers) = (record.publisher(), vec![record.publisher()]);
-        if let Basis::Download(bundle, asked) | Basis::ImportedEdit(bundle, asked) = basis {
+        if let Basis::Download(bundle, asked, _) | Basis::ImportedEdit(bundle, asked) = basis {
             publisher = bundle.publisher().clone();
             publishers.extend([publisher.clone(), asked.clone()]);
             publishers.extend(locked.filter(|_| route == Route::Download).map(Record::publisher));
         }
         let evidence = match basis {
-            Basis::Download(bundle, _) => Evidence::of_download(bundle),
+            Basis::Download(bundle, _, signature) => Evidence::of_download(bundle, signature),
             Basis::ImportedEdit(..) => Evidence::of_imported_edit(&record),
             Basis::Stored(contents) => state.evidence(name, &record, contents)?,
             Basis::EditOf(kind, starts, contents) => {
@@ -67,14 +68,10 @@ impl Planner {
             }
         };
         let knowledge = Knowledge {
-            pinned_keys: &state.keys,
-            locked_keys: &self.locked_keys,
-            planned_keys: &self.planned_keys,
-            history,
-            locked,
             is_on_disk: route == Route::Enable
                 && history.parked.is_empty()
                 && state.folders(name).all(|folder| folder.join("SKILL.md").exists()),
+            ..self.knowledge(name)
         };
         let (known, pins) = knowledge.about(name, &record, &evidence, &publishers);
         let verdict = trust::decide(route, &evidence, &known, &self.policy).map_err(|refusal| {
@@ -89,6 +86,46 @@ impl Planner {
         let is_disabled_by_rule = record.enabled && !verdict.may_be_enabled();
         record.enabled &= verdict.may_be_enabled();
         Ok(Admitted { record, verdict, publisher, pins, is_disabled_by_rule })
+    }
+
+    fn knowledge(&self, name: &SkillName) -> Knowledge<'_> {
+        Knowledge {
+            pinned_keys: &self.state.keys,
+            locked_keys: &self.locked_keys,
+            planned_keys: &self.planned_keys,
+            demands: &self.policy.demands,
+            history: self.state.history.of(name),
+            locked: self.state.lock.get(name),
+            is_on_disk: false,
+        }
+    }
+
+    /// Examines the `skill.oms.sig` of `bundle`, which is to become the skill `name`.
+    pub(super) fn whole_signature(
+        &self,
+        name: &SkillName,
+        bundle: &Bundle,
+        asked: &Publisher,
+    ) -> Result<WholeSignature> {
+        let Some(file) = bundle.whole_signature() else { return Ok(WholeSignature::Absent) };
+        let (record, knowledge, entry) = (Record::of(bundle), self.knowledge(name), bundle.entry());
+        let known = knowledge
+            .signers(&record, &[record.publisher(), bundle.publisher().clone(), asked.clone()]);
+        let declared: Vec<Signer> =
+            entry.signing_key().and_then(Signer::from_id).into_iter().collect();
+
+        let folder = entry.subtree().and_then(|at| at.path.as_str().rsplit('/').next());
+        // A URL that the user typed gives the skill no name but its own.
+        let unlisted = (entry.place() == Place::Direct).then(|| bundle.name().as_str());
+        // A source must not pass another of its signed skills off as the one that is listed or installed.
+        let locked = knowledge.locked.and_then(|locked| locked.claim.whole.as_ref());
+        let is_own_name = |signed: &str| {
+            let is = |name: &str| is_same_name(signed, name);
+            (entry.answers_to(signed) || folder.is_some_and(is) || unlisted.is_some_and(is))
+                && locked.is_none_or(|locked| is(&locked.signed_as) || is(name.as_str()))
+        };
+        let signers = Signers { known: &known, declared: &declared };
+        WholeSignature::examine(file.bytes(), record.files(), signers, is_own_name)
     }
 
     /// An edit is the user's own if they could enable one of the `starts` that it builds on.
@@ -145,8 +182,8 @@ impl Planner {
             .filter(|name| self.check(name, &self.state.lock[*name]).is_ok())
             .cloned()
             .collect();
-        for (publisher, key) in self.planned_keys.iter() {
-            self.state.keys.insert(publisher.clone(), *key);
+        for pin in self.plan.changes.iter().filter_map(Change::pinned_key) {
+            self.state.keys.pin(pin);
         }
         names.retain(|name| self.check(name, &self.state.lock[name]).is_err());
         self.plan.remarks.extend(names.iter().map(|name| {
@@ -159,7 +196,8 @@ impl Planner {
     pub(super) fn conclude(&self, change: &mut Change, admitted: Admitted) -> Result<()> {
         let Admitted { record, verdict, publisher, pins, is_disabled_by_rule } = admitted;
         change.new_key =
-            verdict.key_to_pin().and_then(|key| self.state.keys.pin_for(&publisher, key));
+            verdict.key_to_pin().and_then(|key| self.state.keys.pin_for(&publisher, &key));
+        change.is_key_known = verdict.is_key_known();
         change.keys_when_judged = pins;
         change.evidence = Some(verdict.evidence().clone());
 

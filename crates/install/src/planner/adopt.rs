@@ -29,7 +29,9 @@ impl Planner {
             return Err(Error::new(ErrorKind::Conflict, message)
                 .with_hint("delete this copy, or add the skill for its agent with --force"));
         }
-        let mut offered = Record::of(&bundle);
+        let asked = options.asked.as_ref().unwrap_or(bundle.publisher());
+        let signature = self.whole_signature(name, &bundle, asked)?;
+        let mut offered = signature.claimed_by(Record::of(&bundle));
         offered.remove_secrets(options.origins_with_token.contains(&offered.origin()));
         let mut contents = Contents::new(&self.state.scope);
         contents.add_bundle(&bundle);
@@ -77,11 +79,11 @@ impl Planner {
         after.pinned = !changes.iter().all(is_by_installer);
         remarks.extend(describe(&changes, after.pinned));
 
-        let asked = options.asked.as_ref().unwrap_or(bundle.publisher());
+        remarks.extend(signature.warning(self.now));
         let basis = if after.is_edited() {
             Basis::ImportedEdit(&bundle, asked)
         } else {
-            Basis::Download(&bundle, asked)
+            Basis::Download(&bundle, asked, &signature)
         };
         let admitted = self.admit(Route::Download, name, after.clone(), basis)?;
         let goal = Goal::Place(&admitted, after.tree(), Overwrite::Never);

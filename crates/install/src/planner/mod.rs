@@ -60,9 +60,12 @@ impl Planner {
             remarks: Vec::new(),
             abandoned: Vec::new(),
         };
-        let locked_keys = (state.lock.values().rev())
+        let mut locked_keys: Keys = (state.lock.values().rev())
             .filter_map(|record| record.signing_key().map(|key| (record.publisher(), key)))
             .collect();
+        let signers =
+            state.lock.values().filter_map(|record| record.claim.whole.as_ref()?.signer.as_ref());
+        signers.for_each(|signer| locked_keys.add_signer(signer));
         let (planned_keys, now) = (Keys::default(), SystemTime::now());
         Self { state, plan, policy, overlaps: None, locked_keys, planned_keys, now }
     }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use skillfetch_format::{Error, ErrorKind, Origin, Publisher, Result, SigningKey};
+use skillfetch_oms::Signer;
 
 use super::read;
 use crate::Scope;
@@ -19,6 +20,9 @@ const HEADER: &str =
 #[serde(deny_unknown_fields, bound(deserialize = "Owner: Ord + Deserialize<'de>"))]
 struct KeysFile<Owner> {
     version: u32,
+    /// Since version 2: the ECDSA keys and the root certificates that `keys` has the hashes of.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    signers: Vec<Signer>,
     #[serde(default)]
     keys: BTreeMap<Owner, SigningKey>,
 }
@@ -40,7 +44,10 @@ pub(crate) fn load(scope: &Scope) -> Result<Keys> {
             let keys = parse::<KeysV1>(&bytes, &path)?.keys.into_iter();
             keys.map(|(origin, key)| Ok((Publisher::of(origin.as_str().parse()?), key))).collect()
         } else {
-            Ok(parse::<KeysV2>(&bytes, &path)?.keys.into_iter().collect())
+            let file = parse::<KeysV2>(&bytes, &path)?;
+            let mut keys: Keys = file.keys.into_iter().collect();
+            file.signers.iter().for_each(|signer| keys.add_signer(signer));
+            Ok(keys)
         }
     };
     read().map_err(|error: Error| {
@@ -52,12 +59,15 @@ fn parse<T: DeserializeOwned>(bytes: &[u8], path: &Path) -> Result<T> {
     read::parse_toml(bytes, NEWEST_VERSION, path, ErrorKind::InvalidState)
 }
 
-/// The file stays at version 1 until a key is pinned for a path, which that version would misread.
+/// The file stays at version 1 until a key is pinned for a path or is no Ed25519 key, which that
+/// version would misread.
 pub(crate) fn to_bytes(keys: &Keys) -> Result<Vec<u8>> {
-    let has_path =
-        |(publisher, _): (&Publisher, _)| publisher.as_str() != publisher.origin().as_str();
+    let is_new = |(publisher, key): (&Publisher, &SigningKey)| {
+        publisher.as_str() != publisher.origin().as_str() || key.ed25519_bytes().is_none()
+    };
     let file = KeysV2 {
-        version: if keys.iter().any(has_path) { 2 } else { 1 },
+        version: if keys.iter().any(is_new) { 2 } else { 1 },
+        signers: keys.signers_in_use().cloned().collect(),
         keys: keys.iter().map(|(publisher, key)| (publisher.clone(), *key)).collect(),
     };
     Ok(format!("{HEADER}{}", toml::to_string(&file).map_err(read::unwritable)?).into_bytes())

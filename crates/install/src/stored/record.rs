@@ -8,19 +8,24 @@ use skillfetch_format::{
     CommitId, Container, Digest, FilePath, GitRef, Proof, Repository, Revision, Signature,
     SigningKey, Source, Subtree, TreePath, Url,
 };
+use skillfetch_oms::Signer;
 
-use crate::record::Claim;
+use crate::record::{Claim, WholeClaim};
 use crate::{Record, Target};
 
 /// The oldest format version that can hold `records`, so that a file that needs nothing new stays
 /// readable to every release.
 pub(super) fn version_for<'a>(mut records: impl Iterator<Item = &'a Record>) -> u32 {
-    if records.any(|record| record.subtree.is_some()) { 2 } else { 1 }
+    if records.any(|record| record.subtree.is_some() || record.claim.whole.is_some()) {
+        2
+    } else {
+        1
+    }
 }
 
 /// A site's skill has `source`, `discovery` and `url`. Version 2 adds a repository's, with `git`,
 /// `ref`, `commit` and `path`, and a folder's, with `folder` and `path`. A site's link into a
-/// repository has the keys of both.
+/// repository has the keys of both. It also adds `signed-as` and `signer`, for a skill that is signed whole.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields, expecting = "a skill's table")]
 struct RecordWire {
@@ -47,6 +52,10 @@ struct RecordWire {
     signing_key: Option<SigningKey>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     signature: Option<Signature>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    signed_as: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    signer: Option<Signer>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     version: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -79,9 +88,22 @@ impl TryFrom<RecordWire> for Record {
             )),
         };
         let is_tree = revision.is_some() || wire.folder.is_some();
-        if is_tree && (wire.proof != Proof::Undeclared || !wire.file_urls.is_empty()) {
+        let whole = match (wire.signed_as, wire.signer) {
+            (None, None) => None,
+            (_, _) if wire.proof != Proof::Signed || wire.signing_key.is_none() => {
+                return Err(
+                    "`signed-as` and `signer` need a `signing-key` and its proof".to_owned()
+                );
+            }
+            (name, signer) => {
+                Some(Box::new(WholeClaim { signed_as: required(name, "signed-as")?, signer }))
+            }
+        };
+        let has_sites_proof = wire.proof != Proof::Undeclared && whole.is_none();
+        if is_tree && (has_sites_proof || !wire.file_urls.is_empty()) {
             return Err(
-                "a skill of a repository or a folder has no proof and no `file-urls`".to_owned()
+                "a skill of a repository or a folder has no proof but its own signature, and no `file-urls`"
+                    .to_owned(),
             );
         }
         if !is_tree && wire.path.is_some() {
@@ -113,7 +135,12 @@ impl TryFrom<RecordWire> for Record {
             discovery,
             url,
             subtree: is_tree.then(|| Box::new(Subtree::new(path, revision))),
-            claim: Claim { proof: wire.proof, key: wire.signing_key, signature: wire.signature },
+            claim: Claim {
+                proof: wire.proof,
+                key: wire.signing_key,
+                signature: wire.signature,
+                whole,
+            },
             listed_as: wire.listed_as,
             sha256: wire.sha256,
             version: wire.version,
@@ -145,6 +172,8 @@ impl From<&Record> for RecordWire {
             proof: record.claim.proof,
             signing_key: record.claim.key,
             signature: record.claim.signature,
+            signed_as: record.claim.whole.as_ref().map(|whole| whole.signed_as.clone()),
+            signer: record.claim.whole.and_then(|whole| whole.signer),
             listed_as: record.listed_as,
             sha256: record.sha256,
             version: record.version,

@@ -1,7 +1,8 @@
 //! The trust decision. The first of these rules that a skill breaks refuses it:
 //!
 //! 1. **Origin lists.** None of its origins is ruled out by `deny-origins` or `only-origins`.
-//! 2. **`require`.** It has that much proof, over all its files.
+//! 2. **`require`.** It has that much proof, over all its files. If the configuration demands a signer
+//!    for its publisher, that one has signed them.
 //! 3. **A changed key.** If it is signed, then with the key that its publisher is known by, or with
 //!    one that the user accepts.
 //! 4. **A missing signature.** If its publisher is known by a key, a signature covers all its
@@ -13,6 +14,7 @@
 //! Every other exception is an arm on the [`Route`].
 
 use skillfetch_format::SigningKey;
+use skillfetch_oms::Signer;
 
 use super::evidence::Evidence;
 use super::known::{Known, Locked};
@@ -48,6 +50,8 @@ pub(crate) struct Verdict {
     /// Whether `--accept-key` or `--accept-unsigned` applied, which must then be remembered.
     is_accepted: bool,
     was_approved: bool,
+    /// Whether the user has pinned the key that signed it, or the configuration demands that key.
+    is_key_known: bool,
 }
 
 pub(crate) fn decide(
@@ -60,6 +64,10 @@ pub(crate) fn decide(
     policy.check_required(evidence.proof(), evidence.uncovered()).map_err(Refusal::Require)?;
 
     let key = evidence.signing_key();
+    let whole_key = key.filter(|_| evidence.is_wholly_signed());
+    if let Some(demanded) = known.demanded_keys.iter().find(|one| Some(**one) != whole_key) {
+        return Err(Refusal::OtherSigner { demanded: *demanded, key: whole_key });
+    }
     let is_approved_with = |key| known.approved_with.contains(&key);
     let was_approved = evidence.is_users_edit || !known.approved_with.is_empty();
     let (locked_key, excuses_key, excuses_no_signature) = match route {
@@ -86,7 +94,7 @@ pub(crate) fn decide(
     if let Some(pinned) = expected.next().filter(|_| is_unsigned)
         && !(accepts_unsigned || excuses_no_signature)
     {
-        return Err(Refusal::NoSignature { pinned, is_partial: evidence.has_partial_signature });
+        return Err(Refusal::NoSignature { pinned, shortfall: evidence.shortfall.clone() });
     }
 
     let has_users_word = accepts_unsigned || known.is_allowed_unsigned;
@@ -114,7 +122,17 @@ pub(crate) fn decide(
     }
     let is_accepted = accepts_unsigned || replaced_key.is_some();
     let evidence = evidence.clone();
-    Ok(Verdict { route, evidence, may_be_enabled, replaced_key, is_accepted, was_approved })
+    let is_key_known = key
+        .is_some_and(|key| known.pinned_keys.contains(&key) || known.demanded_keys.contains(&key));
+    Ok(Verdict {
+        route,
+        evidence,
+        may_be_enabled,
+        replaced_key,
+        is_accepted,
+        was_approved,
+        is_key_known,
+    })
 }
 
 impl Verdict {
@@ -130,13 +148,18 @@ impl Verdict {
         self.is_accepted
     }
 
+    pub(crate) fn is_key_known(&self) -> bool {
+        self.is_key_known
+    }
+
     pub(super) fn replaced_key(&self) -> Option<SigningKey> {
         self.replaced_key
     }
 
     /// The key that the publisher is known by from now on. Only a download moves a pin.
-    pub(crate) fn key_to_pin(&self) -> Option<SigningKey> {
-        self.evidence.signing_key().filter(|_| self.route == Route::Download)
+    pub(crate) fn key_to_pin(&self) -> Option<Signer> {
+        let key = self.evidence.signing_key().filter(|_| self.route == Route::Download)?;
+        self.evidence.whole.as_ref().map(|whole| whole.signer.clone()).or(Signer::from_id(key))
     }
 
     /// Notes in `history` what the user approves by going on with `record`. Passing the rules is

@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 
 use skillfetch_format::{
-    Bundle, Error, ErrorKind, FilePath, Origin, Proof, Result, SigningKey, named_enum,
+    Bundle, Digest, Error, ErrorKind, FilePath, Origin, Proof, Result, SigningKey, named_enum,
 };
 
+use super::whole::{self, Shortfall, WholeSignature, WholeSigner};
 use crate::approval::ApprovalKind;
 use crate::history::SkillHistory;
+use crate::keys::Keys;
 use crate::{Record, VersionKind};
 
 /// How far a skill's files are proven.
@@ -19,8 +21,10 @@ pub struct Evidence {
     edit: Option<Uncovered>,
     /// Whether the user made or chose this edit of a skill that had passed the rules.
     pub(super) is_users_edit: bool,
-    /// Whether a signature verified that covers too little to count.
-    pub(super) has_partial_signature: bool,
+    /// Why a signature that it has does not count.
+    pub(super) shortfall: Option<Shortfall>,
+    /// Who signed it, if that was with the skill's own `skill.oms.sig`.
+    pub(super) whole: Option<Box<WholeSigner>>,
     pub(super) origins: BTreeSet<Origin>,
 }
 
@@ -41,18 +45,23 @@ named_enum! {
 
 impl Evidence {
     /// A bundle exists only once its declared hash and signature have been checked.
-    pub(crate) fn of_download(bundle: &Bundle) -> Self {
-        let mut evidence = Self::of(&Record::of(bundle), bundle.signing_key());
-        evidence.has_partial_signature = bundle.entry().signing_key().is_some();
+    pub(crate) fn of_download(bundle: &Bundle, signature: &WholeSignature) -> Self {
+        let record = signature.claimed_by(Record::of(bundle));
+        let mut evidence = Self::of(&record, record.claim.key);
+        let of_index = bundle.entry().signing_key().map(|_| Shortfall::OnlySkillMd);
+        evidence.shortfall = signature.shortfall().or(of_index);
+        evidence.whole = signature.signer();
         evidence.origins.insert(Origin::of(bundle.served_from()));
         evidence
     }
 
-    /// Checks the claim of a stored `record` against `skill_md`, the bytes that have its locked
-    /// hash, if this machine has them. A signature that is shown to be false is an error.
+    /// Checks the claim of a stored `record` against `proving`, the bytes that have the locked hash
+    /// of its [proving file](Record::proving_file), if this machine has them. A signature that is
+    /// shown to be false is an error.
     pub(crate) fn of_stored(
         record: &Record,
-        skill_md: Option<&[u8]>,
+        proving: Option<&[u8]>,
+        pinned: &Keys,
         history: &SkillHistory,
     ) -> Result<Self> {
         if record.is_edited() {
@@ -62,17 +71,28 @@ impl Evidence {
             });
             return Ok(Self::of_edit(record, is_own));
         }
+        let is_false = || {
+            let message = "the lock calls it signed, but holds no signature that verifies";
+            let error = Error::new(ErrorKind::BadSignature, message);
+            error.with_hint("the lock was changed by hand; add the skill again")
+        };
+        if record.claim.whole.is_some() {
+            let Some(bytes) = proving else {
+                return record.proving_file().map(|_| Self::of(record, None)).ok_or_else(is_false);
+            };
+            let signer = whole::confirm_claim(record, bytes, pinned).ok_or_else(is_false)?;
+            let evidence = Self::of(record, Some(signer.signer.id()));
+            return Ok(Self { whole: Some(signer), ..evidence });
+        }
         let mut others = record.files.keys().filter(|path| !record.file_urls.contains_key(*path));
         let is_lone = others.all(|path| *path == FilePath::skill_md());
         let signed = record.claim.key.zip(record.claim.signature);
         let holds =
-            signed.is_some_and(|(key, by)| skill_md.is_none_or(|md| key.has_signed(md, &by)));
+            signed.is_some_and(|(key, by)| proving.is_none_or(|md| key.has_signed(md, &by)));
         if record.proof() == Proof::Signed && !(is_lone && holds) {
-            let message = "the lock calls it signed, but holds no signature that verifies";
-            let error = Error::new(ErrorKind::BadSignature, message);
-            return Err(error.with_hint("the lock was changed by hand; add the skill again"));
+            return Err(is_false());
         }
-        Ok(Self::of(record, skill_md.and(claimed_key(record))))
+        Ok(Self::of(record, proving.and(claimed_key(record))))
     }
 
     /// That of the user's `edit`, if it builds on `start`, whose evidence this is. Editing turns no
@@ -119,10 +139,14 @@ impl Evidence {
         Self {
             proof: if is_unverified { Proof::Undeclared } else { record.proof() },
             key,
-            has_linked_files: !record.file_urls.is_empty(),
+            has_linked_files: record.has_uncovered_links(),
             edit: None,
             is_users_edit: false,
-            has_partial_signature: record.proof() == Proof::Signed,
+            shortfall: (record.proof() == Proof::Signed).then_some(match record.claim.whole {
+                Some(_) => Shortfall::Edited,
+                None => Shortfall::OnlySkillMd,
+            }),
+            whole: None,
             origins: record.urls().map(Origin::of).collect(),
         }
     }
@@ -135,6 +159,20 @@ impl Evidence {
     /// The key whose signature verified.
     pub fn signing_key(&self) -> Option<SigningKey> {
         self.key
+    }
+
+    /// Who signed the skill, if it was with a signature over all its files.
+    pub fn whole_signer(&self) -> Option<&WholeSigner> {
+        self.whole.as_deref()
+    }
+
+    /// The files that a signature leaves out, which is why it does not count.
+    #[doc(hidden)]
+    pub fn unsigned_files(&self) -> &[FilePath] {
+        match &self.shortfall {
+            Some(Shortfall::Files(files)) => files,
+            _ => &[],
+        }
     }
 
     /// What that proof does not cover; of several things, the one that matters most.
@@ -160,7 +198,27 @@ impl Evidence {
 impl Record {
     /// Whether the skill claims a proof that does not extend to `path`.
     pub fn is_uncovered(&self, path: &FilePath) -> bool {
-        self.proof() > Proof::Undeclared && self.file_urls.contains_key(path)
+        self.proof() > Proof::Undeclared
+            && self.has_uncovered_links()
+            && self.file_urls.contains_key(path)
+    }
+
+    /// Whether it says that the skill's own `skill.oms.sig` proves it.
+    #[doc(hidden)]
+    pub fn claims_whole_signature(&self) -> bool {
+        self.claim.whole.is_some()
+    }
+
+    pub(crate) fn has_uncovered_links(&self) -> bool {
+        !self.file_urls.is_empty() && self.claim.whole.is_none()
+    }
+
+    /// The file whose bytes it takes to check the signature that it claims.
+    pub(crate) fn proving_file(&self) -> Option<(&FilePath, Digest)> {
+        let is_whole = self.claim.whole.is_some();
+        let path = if is_whole { FilePath::whole_signature() } else { FilePath::skill_md() };
+        let (path, digest) = self.files.get_key_value(&path)?;
+        (self.proof() == Proof::Signed).then_some((path, *digest))
     }
 }
 
@@ -189,7 +247,8 @@ impl Evidence {
             has_linked_files: is_linked,
             edit,
             is_users_edit: edit == Some(Uncovered::OwnEdit),
-            has_partial_signature: false,
+            shortfall: None,
+            whole: None,
             origins: BTreeSet::from([origin.parse().unwrap()]),
         }
     }

@@ -1,8 +1,10 @@
 //! What the user has pinned and approved, as far as it concerns one skill.
 
 use skillfetch_format::{Origin, Publisher, SigningKey, SkillName};
+use skillfetch_oms::Signer;
 
 use super::evidence::{Evidence, claimed_key};
+use super::policy::Demands;
 use crate::approval::ApprovalKind;
 use crate::history::SkillHistory;
 use crate::keys::Keys;
@@ -13,6 +15,8 @@ pub(crate) struct Known {
     pub(super) name: SkillName,
     /// The pinned keys that the skill is held to.
     pub(super) pinned_keys: Vec<SigningKey>,
+    /// The keys that the configuration demands of it.
+    pub(super) demanded_keys: Vec<SigningKey>,
     /// Where none is its own, the key that the lock or the same plan has for its publisher.
     pub(super) locked_key: Option<SigningKey>,
     /// For each time that the user approved these very files, the key that had signed them.
@@ -41,6 +45,7 @@ pub(crate) struct Knowledge<'a> {
     pub(crate) locked_keys: &'a Keys,
     /// The keys that earlier skills of the same plan will pin.
     pub(crate) planned_keys: &'a Keys,
+    pub(crate) demands: &'a Demands,
     pub(crate) history: &'a SkillHistory,
     pub(crate) locked: Option<&'a Record>,
     pub(crate) is_on_disk: bool,
@@ -76,9 +81,10 @@ impl Knowledge<'_> {
             covering(self.planned_keys).find(|other| key.is_some_and(|key| key != *other));
         let locked_key = in_lock.filter(|_| !is_as_locked).or(planned);
         let is_signed =
-            |locked: &Record| claimed_key(locked).is_some() && locked.file_urls.is_empty();
+            |locked: &Record| claimed_key(locked).is_some() && !locked.has_uncovered_links();
         let known = Known {
             name: name.clone(),
+            demanded_keys: self.demands.files().flat_map(covering).collect(),
             locked_key: locked_key.filter(|_| pinned_keys.is_empty()),
             pinned_keys: pinned_keys.into_iter().chain(of_aliases).collect(),
             approved_with: approved_with(self.history, record),
@@ -94,6 +100,17 @@ impl Knowledge<'_> {
         };
         let names = publishers.iter().flat_map(Publisher::names).chain(&of_url);
         (known, names.map(|name| (name.clone(), self.pinned_keys.covering(name))).collect())
+    }
+
+    /// The signers that a signature on `record` is checked against, the user's own pins first.
+    pub(crate) fn signers(&self, record: &Record, publishers: &[Publisher]) -> Vec<Signer> {
+        let of_url = owner_of_url(record, publishers);
+        let owners = || publishers.iter().flat_map(Publisher::names).chain(&of_url);
+        let all =
+            || [self.pinned_keys].into_iter().chain(self.demands.files()).chain([self.locked_keys]);
+        let ids = all().flat_map(|keys| owners().filter_map(|owner| keys.covering(owner)));
+        let own = self.locked.and_then(Record::signing_key);
+        ids.chain(own).filter_map(|id| all().find_map(|keys| keys.signer(id))).collect()
     }
 }
 

@@ -12,13 +12,16 @@ mod refusal;
 #[cfg(test)]
 mod table_test;
 mod update;
+mod whole;
 
 pub(crate) use self::decide::{Route, Verdict, decide};
 pub use self::evidence::{Evidence, Uncovered};
 pub(crate) use self::known::{
     Knowledge, Pins, is_allowed_unsigned, is_needed_as_proof, is_unapproved_edit, may_be_users_edit,
 };
-pub use self::policy::{DisableUnsigned, Policy};
+pub use self::policy::{Demands, DisableUnsigned, Policy};
 pub(crate) use self::refusal::Refusal;
 pub use self::update::{ProofChange, Standing, Weakening};
 pub(crate) use self::update::{may_keep_claim, weakenings};
+pub use self::whole::WholeSigner;
+pub(crate) use self::whole::{WholeSignature, is_same_name};

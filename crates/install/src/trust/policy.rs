@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 
 use skillfetch_format::{
-    Error, ErrorKind, Origin, OriginLists, Proof, Result, SigningKey, SkillName,
+    Error, ErrorKind, Origin, OriginLists, Proof, Publisher, Result, SigningKey, SkillName,
 };
+use skillfetch_oms::Signer;
 
 use super::evidence::Uncovered;
 use crate::Record;
+use crate::keys::Keys;
 
 /// The rules that the user has set, and the exceptions that they make in one command.
 #[derive(Clone, Debug, Default)]
@@ -16,12 +18,35 @@ pub struct Policy {
     pub origin_lists: OriginLists,
     /// The least proof that `require` asks for.
     pub required: Option<Proof>,
+    /// The signers that `[signers]` demands.
+    pub demands: Demands,
     /// Who sets `disable-unsigned`.
     pub disable_unsigned: DisableUnsigned,
     /// The keys that may replace a known one.
     pub accepted_keys: Vec<SigningKey>,
     /// The skills that may come unsigned, by the names of their folders.
     pub accepted_unsigned: BTreeSet<SkillName>,
+}
+
+/// The signers that configuration files demand of publishers. In one file the most specific entry
+/// counts, and every file's must hold.
+#[derive(Clone, Debug, Default)]
+pub struct Demands(Vec<Keys>);
+
+impl Demands {
+    /// Adds one file's entries. A key that is given only by its hash has no signer.
+    pub fn add_file(&mut self, entries: Vec<(Publisher, SigningKey, Option<Signer>)>) {
+        let mut keys = Keys::default();
+        for (publisher, key, signer) in entries {
+            keys.insert(publisher, key);
+            signer.iter().for_each(|signer| keys.add_signer(signer));
+        }
+        self.0.push(keys);
+    }
+
+    pub(super) fn files(&self) -> impl Iterator<Item = &Keys> {
+        self.0.iter()
+    }
 }
 
 /// Whose configuration sets `disable-unsigned`, from the mildest effect to the strictest.
@@ -47,7 +72,7 @@ impl Policy {
     /// The same for what a lock claims, whose origins may be ruled out too.
     pub fn screen_locked(&self, record: &Record) -> Result<()> {
         self.check_origins(&record.urls().map(Origin::of).collect())?;
-        self.screen(record.proof(), !record.file_urls.is_empty())
+        self.screen(record.proof(), record.has_uncovered_links())
     }
 
     pub(super) fn check_origins(&self, origins: &BTreeSet<Origin>) -> Result<()> {

@@ -2,13 +2,16 @@
 
 use skillfetch_format::{Error, ErrorKind, NextStep, Publisher, SigningKey, SkillName};
 
+use super::whole::Shortfall;
+
 /// One variant for each rule. `is_locked` says that the fault is in the lock, not at the source.
 #[derive(Debug)]
 pub(crate) enum Refusal {
     OriginLists(Error),
     Require(Error),
+    OtherSigner { demanded: SigningKey, key: Option<SigningKey> },
     ChangedKey { pinned: SigningKey, key: SigningKey, is_locked: bool },
-    NoSignature { pinned: SigningKey, is_partial: bool },
+    NoSignature { pinned: SigningKey, shortfall: Option<Shortfall> },
     DisableUnsigned { is_locked: bool },
 }
 
@@ -33,6 +36,17 @@ impl Refusal {
         let trusted = |[step]: &[NextStep; 1]| format!("to take its files unsigned, pass {step}");
         match self {
             Self::OriginLists(error) | Self::Require(error) => error,
+            Self::OtherSigner { demanded, key } => {
+                let fault =
+                    if key.is_some() { "has another signer" } else { "is not signed whole" };
+                let error =
+                    against_rule(&format!("a signer is demanded for {publisher}, but it {fault}"));
+                let found = key.map(|key| format!("signed   {key}"));
+                (found
+                    .iter()
+                    .fold(error.with_detail(format!("demanded {demanded}")), Error::with_detail))
+                .with_hint("the demand comes from [signers] in the configuration")
+            }
             // Either key may be the newer one.
             Self::ChangedKey { pinned, key, is_locked: true } => {
                 let steps = [NextStep::Update { name, global }, NextStep::AcceptKey { key }];
@@ -49,9 +63,8 @@ impl Refusal {
                     .with_detail(format!("now    {key}"))
                     .suggest([NextStep::AcceptKey { key }], confirmed)
             }
-            Self::NoSignature { pinned, is_partial: true } => {
-                against_key("its signature covers only SKILL.md as it was published", pinned)
-                    .suggest([unsigned], trusted)
+            Self::NoSignature { pinned, shortfall: Some(shortfall) } => {
+                against_key(&shortfall.to_string(), pinned).suggest([unsigned], trusted)
             }
             Self::NoSignature { pinned, .. } => {
                 let message =

@@ -2,8 +2,9 @@
 //! rules" in docs/security.md. The tables here are those, row by row, as conditions on a [`Case`].
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
-use skillfetch_format::{OriginLists, Proof, SigningKey};
+use skillfetch_format::{Digest, OriginLists, Proof, SigningKey};
 
 use super::decide::{Route, decide};
 use super::evidence::{Evidence, Uncovered};
@@ -84,7 +85,8 @@ struct Case {
     locked: Locked,
     is_in_place: bool,
     lists: Lists,
-    require: Option<Proof>,
+    /// `require`, and the signer that is demanded.
+    require: (Option<Proof>, Option<Key>),
     rule: DisableUnsigned,
     accepts_key: Option<Key>,
     /// Whether `--accept-unsigned` names this skill. It always names another.
@@ -120,7 +122,16 @@ impl Case {
                 rest,
                 &[Lists::Empty, Lists::DenyOther, Lists::OnlyOwn, Lists::DenyOwn, Lists::OnlyOther],
             ),
-            require: digit(rest, &[None, Some(Proof::Digest), Some(Proof::Signed)]),
+            require: digit(
+                rest,
+                &[
+                    (None, None),
+                    (Some(Proof::Digest), None),
+                    (Some(Proof::Signed), None),
+                    (None, Some(Own)),
+                    (None, Some(Other)),
+                ],
+            ),
             rule: digit(
                 rest,
                 &[DisableUnsigned::Off, DisableUnsigned::ByProject, DisableUnsigned::ByUser],
@@ -156,7 +167,11 @@ impl Case {
         };
         let passes = [
             !matches!(self.lists, Lists::DenyOwn | Lists::OnlyOther),
-            self.require.is_none_or(|least| proof >= least && !is_linked && edit != FOREIGN),
+            self.require.0.is_none_or(|least| proof >= least && !is_linked && edit != FOREIGN)
+                && self
+                    .require
+                    .1
+                    .is_none_or(|demanded| counts_as_signed && signer == Some(demanded)),
             signer.is_none()
                 || !known.contains(&Key::Other)
                 || self.accepts_key == signer
@@ -191,7 +206,11 @@ impl Case {
 }
 
 fn key(key: Key) -> SigningKey {
-    SigningKey::ed25519([key as u8; 32])
+    static ROOT: LazyLock<Digest> = LazyLock::new(|| Digest::of("a root certificate"));
+    match key {
+        Key::Own => SigningKey::root(*ROOT),
+        Key::Other => SigningKey::ed25519([1; 32]),
+    }
 }
 
 /// The values that are too slow to parse for each case.
@@ -232,6 +251,7 @@ impl Parts {
         let known = Known {
             name: "a".parse().unwrap(),
             pinned_keys: Vec::new(),
+            demanded_keys: Vec::new(),
             locked_key: None,
             approved_with: Vec::new(),
             is_allowed_unsigned: false,
@@ -244,19 +264,20 @@ impl Parts {
     fn actual(&mut self, case: &Case) -> Outcome {
         let known = &mut self.known;
         known.pinned_keys = case.pinned.iter().copied().map(key).collect();
+        known.demanded_keys = case.require.1.into_iter().map(key).collect();
         known.locked_key = case.locked_key.map(key);
         known.approved_with = case.approved.iter().map(|with| with.map(key)).collect();
         (known.is_allowed_unsigned, known.locked, known.is_on_disk) =
             (case.was_allowed_unsigned, case.locked, case.is_in_place);
         let policy = self.policies.get_mut(&(case.lists as u8, case.accepts_unsigned)).unwrap();
-        (policy.required, policy.disable_unsigned) = (case.require, case.rule);
+        (policy.required, policy.disable_unsigned) = (case.require.0, case.rule);
         policy.accepted_keys = case.accepts_key.into_iter().map(key).collect();
         let index = SKILLS.iter().position(|one| *one == case.skill).unwrap();
         match decide(case.route, &self.evidence[index], known, policy) {
             Ok(verdict) if verdict.may_be_enabled() => Outcome::Enabled,
             Ok(_) => Outcome::Disabled,
             Err(Refusal::OriginLists(_)) => Outcome::BreaksRule(1),
-            Err(Refusal::Require(_)) => Outcome::BreaksRule(2),
+            Err(Refusal::Require(_) | Refusal::OtherSigner { .. }) => Outcome::BreaksRule(2),
             Err(Refusal::ChangedKey { .. }) => Outcome::BreaksRule(3),
             Err(Refusal::NoSignature { .. }) => Outcome::BreaksRule(4),
             Err(Refusal::DisableUnsigned { .. }) => Outcome::BreaksRule(5),

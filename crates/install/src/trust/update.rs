@@ -63,8 +63,10 @@ pub(crate) fn weakenings(
     if let Some(before) = before {
         let (from, to) = (before.proof(), after.proof());
         all.extend((to < from).then_some(Weakening::ProofFalls { from, to }));
-        let is_gained =
-            |path: &&FilePath| after.is_uncovered(path) && !before.file_urls.contains_key(*path);
+        let is_gained = |path: &&FilePath| {
+            after.is_uncovered(path)
+                && !(before.has_uncovered_links() && before.file_urls.contains_key(*path))
+        };
         let files: Vec<FilePath> = after.file_urls.keys().filter(is_gained).cloned().collect();
         all.extend((!files.is_empty()).then_some(Weakening::GainsUncoveredFiles { files }));
     }
@@ -113,6 +115,8 @@ pub struct Standing {
     pinned_key: Option<SigningKey>,
     is_approved: bool,
     is_false: bool,
+    /// The key that the skill's own signature has. Whoever gives the same files gives that too.
+    whole_key: Option<SigningKey>,
 }
 
 impl Standing {
@@ -121,15 +125,17 @@ impl Standing {
         pinned_key: Option<SigningKey>,
         history: &SkillHistory,
         is_false: bool,
+        whole_key: Option<SigningKey>,
     ) -> Self {
         let key = claimed_key(record);
         let is_approved =
             approved_with(history, record).contains(&key.filter(|_| !record.is_edited()));
-        Self { proof: record.proof(), key, pinned_key, is_approved, is_false }
+        Self { proof: record.proof(), key, pinned_key, is_approved, is_false, whole_key }
     }
 
     /// Compares it with the `proof` and the `key` that the source gives for the same files.
     pub fn compare(self, proof: Proof, key: Option<SigningKey>, policy: &Policy) -> ProofChange {
+        let (proof, key) = self.whole_key.map_or((proof, key), |key| (Proof::Signed, Some(key)));
         let differs =
             |known: Option<SigningKey>| key.zip(known).is_some_and(|(key, known)| key != known);
         // One publisher may sign with two keys, and its approved skills must not fail by turns.
@@ -146,6 +152,11 @@ impl Standing {
             () if proof < self.proof => ProofChange::Less,
             () => ProofChange::Same,
         }
+    }
+
+    /// Whether the locked files have a signature that holds now, and that the lock does not claim.
+    pub fn has_unclaimed_signature(self) -> bool {
+        self.whole_key.is_some() && self.whole_key != self.key
     }
 
     /// The lock's key, if the user has pinned another.

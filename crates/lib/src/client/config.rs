@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use skillfetch_format::{Error, ErrorKind, Limit, Limits, Origin, OriginLists, Result};
-use skillfetch_install::{Agent, DisableUnsigned, Environment, parse_toml};
+use skillfetch_install::{Agent, Demands, DisableUnsigned, Environment, parse_toml};
 
+use super::signers;
 use crate::RequiredProof;
 
 const VERSION: u32 = 1;
@@ -21,6 +22,7 @@ struct Document {
     agents: Option<Vec<Agent>>,
     require: Option<RequiredProof>,
     disable_unsigned: bool,
+    signers: BTreeMap<String, String>,
     allow_origins: BTreeSet<Origin>,
     only_origins: Option<BTreeSet<Origin>>,
     deny_origins: BTreeSet<Origin>,
@@ -45,6 +47,7 @@ pub(crate) struct Config {
     pub(crate) project_agents: Option<Vec<Agent>>,
     pub(crate) require: Option<RequiredProof>,
     pub(crate) disable_unsigned: DisableUnsigned,
+    pub(crate) demands: Demands,
     pub(crate) allow_origins: BTreeSet<Origin>,
     pub(crate) origin_lists: OriginLists,
     pub(crate) ca_file: Option<PathBuf>,
@@ -87,6 +90,7 @@ impl Config {
             } else {
                 DisableUnsigned::Off
             },
+            demands: Demands::default(),
             allow_origins: user.allow_origins,
             origin_lists: OriginLists { denied: user.deny_origins, only: user.only_origins },
             ca_file,
@@ -97,6 +101,7 @@ impl Config {
                 .into_iter()
                 .fold(Limits::default(), |limits, (limit, value)| limits.with(limit, value)),
         };
+        config.demands.add_file(signers::read_table(&user.signers, &path, environment)?);
         // A nested project is still bound by the repository that it is in.
         let root = environment.project_root();
         let levels = environment.up_to_home(root).position(|folder| folder.join(".git").exists());
@@ -106,8 +111,9 @@ impl Config {
                 return Err(Error::new(ErrorKind::InvalidConfig, "it is not a regular file")
                     .context(path.display()));
             }
-            config =
-                config.tightened_by(read(&path)?).map_err(|error| error.context(path.display()))?;
+            let project = read(&path)?;
+            config.demands.add_file(signers::read_table(&project.signers, &path, environment)?);
+            config = config.tightened_by(project).map_err(|error| error.context(path.display()))?;
         }
         Ok(config)
     }

@@ -79,6 +79,7 @@ impl Client {
         Policy {
             origin_lists: config.origin_lists.clone(),
             required: options.required_proof.max(config.require).map(RequiredProof::least),
+            demands: config.demands.clone(),
             disable_unsigned: config.disable_unsigned,
             accepted_keys: options.accepted_keys.clone(),
             accepted_unsigned: names.flat_map(|name| name.to_ascii_lowercase().parse()).collect(),

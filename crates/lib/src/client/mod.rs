@@ -6,6 +6,7 @@ mod event;
 mod handle;
 mod options;
 mod required_proof;
+pub(crate) mod signers;
 
 pub use self::builder::ClientBuilder;
 pub use self::event::Event;

@@ -32,6 +32,7 @@ impl Add {
         let is_new = record.is_none();
         // The listing that could not be read may hold the proof that the installed copy has.
         if let Some(cause) = &self.unread_listing
+            && bundle.whole_signature().is_none()
             && record.is_some_and(|record| {
                 record.claims_more_than(bundle.proof())
                     && record.origin() == bundle.publisher().origin()

@@ -11,6 +11,7 @@ mod memory;
 mod outdated;
 mod sync;
 mod targets;
+mod trust;
 mod update;
 
 pub use self::download::Downloads;
@@ -19,3 +20,4 @@ pub use self::manage::Editing;
 pub use self::memory::InMemory;
 pub use self::outdated::{UpdateCheck, UpdateStatus};
 pub use self::sync::Confirmation;
+pub use self::trust::PinChange;

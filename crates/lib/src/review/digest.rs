@@ -45,6 +45,7 @@ fn skill(skill: &SkillReview) -> Value {
         changes: _,
         // These may differ between two runs that do the same.
         history_version: _,
+        known_key: _,
         served_from: _,
         diagnostics: _,
     } = skill;

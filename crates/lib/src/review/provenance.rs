@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use skillfetch_format::{Digest, Origin, Proof, Publisher, Revision, SigningKey, Subtree, Url};
-use skillfetch_install::{Evidence, Installed, Record, Uncovered};
+use skillfetch_install::{Evidence, Installed, Record, Uncovered, WholeSigner};
 
 /// Where a skill is from, and how far it is proven. The proof is what was checked, and a lock's
 /// claim only where there is no file to check.
@@ -33,6 +33,9 @@ pub struct Provenance {
     pub proof: Proof,
     /// The key whose signature verified.
     pub signing_key: Option<SigningKey>,
+    /// Who signed it, if that was with a signature over all its files.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signer: Option<WholeSigner>,
     /// What the proof does not cover. It is `None` if none of the files is on this machine.
     pub uncovered: Option<Uncovered>,
     /// The proof that the lock records, or will record.
@@ -47,6 +50,8 @@ pub struct Provenance {
     is_download: bool,
     #[serde(skip)]
     is_edited: bool,
+    #[serde(skip)]
+    is_signed_whole: bool,
 }
 
 impl Provenance {
@@ -70,12 +75,14 @@ impl Provenance {
             version: record.version().map(str::to_owned),
             proof: evidence.map_or(record.proof(), Evidence::proof),
             signing_key: evidence.map_or(record.signing_key(), Evidence::signing_key),
+            signer: evidence.and_then(Evidence::whole_signer).cloned(),
             uncovered: evidence.map(Evidence::uncovered),
             locked_proof: record.proof(),
             enabled: record.is_enabled(),
             pinned: record.is_pinned(),
             is_download,
             is_edited: record.is_edited(),
+            is_signed_whole: record.claims_whole_signature(),
         }
     }
 
@@ -93,6 +100,9 @@ impl Provenance {
             }
             (Proof::Signed, None) => {
                 ("unchecked", "the lock calls it signed, but its files are not here".to_owned())
+            }
+            (Proof::Signed, _) if self.is_signed_whole => {
+                ("signed", "the signature covers every file".to_owned())
             }
             (Proof::Signed, _) => ("signed", "the Ed25519 signature verifies".to_owned()),
             (Proof::Digest, _) if self.is_download => {
@@ -115,7 +125,7 @@ impl Provenance {
                 "a commit fixes the files, but not who wrote them, and a forge may serve a fork's \
                  commit under this URL"
             }
-            Some(_) => "a commit fixes the files, but not who wrote them; no signature is checked",
+            Some(_) => "a commit fixes the files, but not who wrote them; no signature holds",
             None if self.subtree.is_some() => "a folder gives no hash to check",
             None => "the site gives no hash to check",
         };

@@ -9,8 +9,8 @@ use skillfetch_format::{
     decode_text, estimate_tokens,
 };
 use skillfetch_install::{
-    Action, Change, Destination, DifferenceKind, Effect, Installed, KeyPin, Record, Target,
-    Version, Weakening,
+    Action, Change, Destination, DifferenceKind, Effect, Evidence, Installed, KeyPin, Record,
+    Target, Version, Weakening,
 };
 
 use super::diff::FileDiff;
@@ -44,6 +44,9 @@ pub struct SkillReview {
     pub weakenings: Vec<Weakening>,
     /// The key that will be pinned for its publisher, with the one that it replaces.
     pub pinned_key: Option<KeyPin>,
+    /// Whether the user has pinned its signing key, or the configuration demands it. Any other key is
+    /// taken on trust.
+    pub known_key: bool,
     /// The description in the SKILL.md that it brings in.
     pub description: Option<String>,
     /// What that SKILL.md costs a model.
@@ -94,7 +97,7 @@ pub struct FileReview {
     pub executable: bool,
     /// Where it is downloaded from, if that is on its own.
     pub url: Option<Url>,
-    /// Whether the skill has a proof that does not extend to it.
+    /// Whether the skill has a proof or a signature that does not extend to it.
     pub uncovered: bool,
 }
 
@@ -147,6 +150,11 @@ impl SkillReview {
             finding: finding.clone(),
         };
         let size_of = |path: &FilePath| change.size_of(path);
+        let mut files = after.map(|record| FileReview::all(record, size_of)).unwrap_or_default();
+        let unsigned = change.evidence().map(Evidence::unsigned_files).unwrap_or_default();
+        for file in &mut files {
+            file.uncovered |= unsigned.binary_search(&file.path).is_ok();
+        }
         let changes = if is_update { change.changed_files() } else { Vec::new() };
         Self {
             name: change.name().clone(),
@@ -166,6 +174,7 @@ impl SkillReview {
             new_origins: change.new_origins(),
             weakenings: change.weakenings(),
             pinned_key: change.pinned_key().cloned(),
+            known_key: change.is_key_known(),
             description: skill_md.map(|skill| skill.description().to_owned()),
             tokens: skill_md.map(|skill| Tokens {
                 always: estimate_tokens(&format!("{} {}", change.name(), skill.description())),
@@ -175,7 +184,7 @@ impl SkillReview {
             }),
             required_programs: needs.programs,
             required_variables: needs.environment,
-            files: after.map(|record| FileReview::all(record, size_of)).unwrap_or_default(),
+            files,
             changes: changes.into_iter().map(FileDiff::of).collect(),
             destinations: change.destinations().iter().map(FolderReview::of).collect(),
             findings: change.findings().iter().map(finding).collect(),

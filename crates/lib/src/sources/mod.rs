@@ -112,7 +112,7 @@ impl<'a> Sources<'a> {
                 let repositories = &self.trees.repositories;
                 self.sites.get(discovery, repositories, wanted, policy, answers, consent).await
             }
-            Listed::Tree(tree) => Box::pin(self.trees.get(tree, wanted, policy)).await,
+            Listed::Tree(tree) => Box::pin(self.trees.get(tree, wanted)).await,
         }
     }
 

@@ -41,6 +41,7 @@ impl Client {
         self.with_state(scope, move |state| {
             let is_known = |site: &Publisher| {
                 state.records().any(|(_, record)| site.covers(&record.publisher()))
+                    || state.pinned_keys().iter().any(|pin| pin.publisher == *site)
             };
             if !is_whole || site.as_ref().is_ok_and(is_known) { site } else { Ok(typed) }
         })

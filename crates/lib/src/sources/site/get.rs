@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use futures_util::stream::{self, StreamExt as _};
 use skillfetch_fetch::{Discovery, Download, Grants, LinkedFiles};
-use skillfetch_format::{Code, Diagnostic, Entry, Origin, Result};
+use skillfetch_format::{Code, Diagnostic, Entry, FilePath, Origin, Result};
 use skillfetch_install::Policy;
 
 use super::stronger::ProvenEntries;
@@ -124,7 +124,10 @@ impl Sites<'_> {
         policy: &Policy,
         grants: &Grants,
     ) -> Result<()> {
-        if entry.defect().is_none() {
+        // Anything but a lone SKILL.md may bring a signature of its own.
+        let is_lone = entry.url().path().to_ascii_lowercase().ends_with("skill.md")
+            && !entry.files().contains_key(&FilePath::whole_signature());
+        if entry.defect().is_none() && is_lone {
             policy.screen(entry.declared_proof(), !entry.files().is_empty())?;
         }
         self.fetcher.check(discovery, entry, &grants_for(entry, grants))
@@ -153,7 +156,9 @@ impl Sites<'_> {
         let download = outcome?;
         let files = download.bundle().files();
         let has_linked_files = files.values().any(|file| file.uncovered_url().is_some());
-        policy.screen(download.bundle().proof(), has_linked_files)?;
+        if download.bundle().whole_signature().is_none() {
+            policy.screen(download.bundle().proof(), has_linked_files)?;
+        }
         Ok(download)
     }
 }

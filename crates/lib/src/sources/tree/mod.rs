@@ -9,8 +9,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use skillfetch_fetch::{Download, MemoryBudget};
-use skillfetch_format::{Proof, Publisher, Result, Source, SourceKind, TreePath};
-use skillfetch_install::{Policy, ScopeKind};
+use skillfetch_format::{Publisher, Result, Source, SourceKind, TreePath};
+use skillfetch_install::ScopeKind;
 
 pub(super) use self::offer::{Holder, TreeOffer};
 pub(super) use self::open::{Contents, OpenTree, Pick, refuse_garbled_name};
@@ -81,11 +81,7 @@ impl<'a> Trees<'a> {
         &self,
         offer: &TreeOffer,
         wanted: &[Wanted<'_>],
-        policy: &Policy,
     ) -> Vec<Result<Download>> {
-        if let Err(error) = policy.screen(Proof::Undeclared, false) {
-            return wanted.iter().map(|_| Err(error.clone())).collect();
-        }
         let picks: Vec<Pick> =
             wanted.iter().map(|skill| (skill.entry.clone(), offer.publisher.clone())).collect();
         let picks: Vec<&Pick> = picks.iter().collect();
