@@ -101,11 +101,14 @@ pub(crate) fn telling_files<'a>(
 
 /// Whether the content `found` is `locked` once all its lines end in LF, or all in CRLF.
 pub(crate) fn is_with_other_endings(contents: &Contents, found: Digest, locked: Digest) -> bool {
-    [&b"\n"[..], b"\r\n"].into_iter().any(|ending| {
-        (contents.open(found)).is_some_and(|reader| {
-            hash_with_endings(reader, ending).is_ok_and(|hash| hash == locked)
+    // Other endings at most double a file, so a huge one need not be read.
+    let sizes = contents.size(found).zip(contents.size(locked));
+    sizes.is_none_or(|(found, locked)| found / 2 <= locked)
+        && [&b"\n"[..], b"\r\n"].into_iter().any(|ending| {
+            (contents.open(found)).is_some_and(|reader| {
+                hash_with_endings(reader, ending).is_ok_and(|hash| hash == locked)
+            })
         })
-    })
 }
 
 fn hash_with_endings(mut reader: impl BufRead, ending: &[u8]) -> io::Result<Digest> {

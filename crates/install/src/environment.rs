@@ -123,8 +123,7 @@ impl Environment {
     }
 
     /// Whether `folder` is the home, by any path.
-    #[doc(hidden)]
-    pub fn is_home(&self, folder: &Path) -> bool {
+    pub(crate) fn is_home(&self, folder: &Path) -> bool {
         let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
         real(folder) == real(&self.home)
     }

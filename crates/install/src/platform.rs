@@ -179,7 +179,12 @@ pub(crate) fn folder_identity(folder: &Path) -> Option<String> {
 #[cfg(unix)]
 pub(crate) fn check_access(folder: &Path) -> io::Result<()> {
     use rustix::fs::Access;
-    Ok(rustix::fs::access(folder, Access::READ_OK | Access::WRITE_OK | Access::EXEC_OK)?)
+    rustix::fs::access(folder, Access::READ_OK | Access::WRITE_OK | Access::EXEC_OK)?;
+    // Some filesystems count no blocks at all.
+    if rustix::fs::statvfs(folder).is_ok_and(|room| room.f_blocks > 0 && room.f_bfree == 0) {
+        return Err(rustix::io::Errno::NOSPC.into());
+    }
+    Ok(())
 }
 
 #[cfg(not(unix))]

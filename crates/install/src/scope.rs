@@ -3,7 +3,9 @@
 use std::fmt::Display;
 use std::path::{Component, Path, PathBuf};
 
-use skillfetch_format::{Digest, Error, ErrorKind, NextStep, Result, is_git_folder, named_enum};
+use skillfetch_format::{
+    Diagnostic, Digest, Error, ErrorKind, LocalCase, NextStep, Result, is_git_folder, named_enum,
+};
 
 use crate::environment::LOCK_FILE;
 use crate::platform::{self, with_forward_slashes};
@@ -98,6 +100,35 @@ impl Scope {
             ScopeKind::Project => self.root.join(LOCK_FILE),
             ScopeKind::User => self.data_dir().join(LOCK_FILE),
         }
+    }
+
+    /// Whether the home has a project's lock beside the user's, so that either may know a folder.
+    pub(crate) fn shares_folders(&self) -> bool {
+        let other = if self.kind == ScopeKind::User { self.root.clone() } else { self.data_dir() };
+        self.environment.is_home(&self.root) && other.join(LOCK_FILE).exists()
+    }
+
+    /// A warning if the project is the home or one of its agents' folders, where `-g` is what is meant.
+    #[doc(hidden)]
+    pub fn warning_on_root(&self) -> Option<Diagnostic> {
+        let is_agents = |agent: Agent| {
+            let folder = real_path(&agent.user_folder(&self.environment));
+            folder.is_ok_and(|folder| {
+                self.root.starts_with(&folder) || folder.parent() == Some(&self.root)
+            })
+        };
+        let fault = match () {
+            () if self.kind == ScopeKind::User => return None,
+            () if self.environment.is_home(&self.root) => {
+                "this is your home, so these are your own folders, which agents read in every project"
+            }
+            () if Agent::all().any(is_agents) => {
+                "this is an agent's own folder, and a project inside it has its skills where that agent does not look"
+            }
+            () => return None,
+        };
+        let message = format!("{fault}; to install for yourself, from anywhere, use -g instead");
+        Some(Diagnostic::local(LocalCase::HomeAsProject, message))
     }
 
     pub(crate) fn data_dir(&self) -> PathBuf {

@@ -68,13 +68,13 @@ impl State {
         self.locations.of(target)
     }
 
-    /// Fails if `target` has a file or a link where the skill `name` would go, which not even `--force`
+    /// Fails if `target` has a file, a link or an unreadable folder where the skill `name` would go, which not even `--force`
     /// replaces. A link to its copy in another of `targets` is as good as a copy.
     #[doc(hidden)]
     pub fn check_room(&self, name: &SkillName, target: &Target, targets: &[Target]) -> Result<()> {
         let folder = self.locations.of(target)?;
         let path = folder.join(name.as_str());
-        if !path.symlink_metadata().is_ok_and(|metadata| !metadata.is_dir())
+        if Found::at(&path)? != Found::Other
             || self.locations.copies(targets, name)?.iter().all(|(_, other)| *other != folder)
         {
             return Ok(());

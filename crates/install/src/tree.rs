@@ -5,7 +5,7 @@ use std::io::{self, BufReader};
 use std::path::{Component, Path};
 
 use serde::{Deserialize, Serialize};
-use skillfetch_format::{Digest, Error, ErrorKind, Result};
+use skillfetch_format::{Digest, Error, ErrorKind, Result, is_cache};
 
 use crate::platform;
 
@@ -98,7 +98,8 @@ impl Tree {
             } else if metadata.is_file() {
                 let sha256 = hash_file(&location)?;
                 self.nodes.insert(path, Node::File { sha256, mode: platform::mode(&metadata) });
-            } else {
+            } else if !parents(&path).any(|folder| folder.rsplit('/').next().is_some_and(is_cache))
+            {
                 return Err(unsaveable("is a socket, a pipe or a device"));
             }
         }

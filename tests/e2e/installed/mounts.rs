@@ -139,6 +139,17 @@ fn a_detected_folder_on_a_read_only_mount_is_skipped() {
     });
 }
 
+#[test]
+#[ignore = "needs to mount, in a user namespace"]
+fn a_detected_folder_on_a_full_drive_is_skipped() {
+    in_namespace(|| {
+        let (home, site) = super::published();
+        let _mount = Mount::new(&home.path(".claude"), &["-t", "tmpfs", "-o", "size=4k", "none"]);
+        home.write(".claude/settings.json", "{}");
+        home.run(&format!("{} --yes", site.origin())).exits(0).says("No space left");
+    });
+}
+
 #[cfg(debug_assertions)]
 #[test]
 #[ignore = "needs to mount, in a user namespace"]

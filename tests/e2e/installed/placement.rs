@@ -34,6 +34,8 @@ fn an_add_in_the_home_names_the_flag_and_leaves_later_projects_alone() {
     let add = format!("{} --yes", site.origin());
     home.enter("/home").run(&add).exits(0).says("every project").says("-g");
     home.run("verify").exits(0).says("1 skill");
+    home.run(&format!("{add} -g")).exits(1).says("in your home may know it");
+    home.enter("~/.claude/skills").run(&format!("{add} --dry-run")).exits(0).says("use -g");
     home.enter("~/work/new").run(&add).exits(0).never_says("-g");
     assert!(home.exists(&format!("~/work/new/{SHARED}")));
 }
@@ -53,7 +55,7 @@ fn a_project_above_the_current_folder_is_named() {
 #[test]
 fn an_unusable_folder_is_skipped_if_detected_and_an_error_if_named() {
     type Spoil = fn(&skillfetch_testkit::Home);
-    let cases: [(&str, Spoil); 7] = [
+    let cases: [(&str, Spoil); 8] = [
         ("leads out of the project", |home| {
             symlink(home, ".claude/skills", home.path("~/.agents/skills"));
         }),
@@ -61,6 +63,10 @@ fn an_unusable_folder_is_skipped_if_detected_and_an_error_if_named() {
         ("symbolic links", |home| symlink(home, ".claude/skills", "skills")),
         ("is not a folder", |home| home.write(".claude/skills", "../.agents/skills")),
         ("Permission denied", |home| set_mode(home, ".claude", 0o555)),
+        ("Permission denied", |home| {
+            home.write(&format!("{CLAUDE}/SKILL.md"), "");
+            set_mode(home, CLAUDE, 0);
+        }),
         ("leads nowhere", |home| symlink(home, CLAUDE, "gone")),
         ("a link or a file", |home| home.write(CLAUDE, "../../.agents/skills/tides")),
     ];
@@ -95,6 +101,8 @@ fn a_link_to_our_own_copy_is_a_satisfied_target() {
 
         let folder = link.strip_suffix("/tides").unwrap();
         let agent = if folder == ".claude/skills" { "claude-code" } else { "universal" };
+        let other = if agent == "universal" { "claude-code" } else { "universal" };
+        home.run(&format!("remove tides -a {other} --yes")).exits(1).says("only a link");
         home.run(&format!("remove tides -a {agent} --yes")).exits(0).says("delete the link");
         home.run("remove tides --yes").exits(0).says("will lead nowhere");
     }

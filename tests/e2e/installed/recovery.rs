@@ -146,9 +146,38 @@ fn a_project_that_cannot_be_put_right_blocks_only_its_own_changes() {
 
 #[test]
 fn a_damaged_journal_is_kept_and_blocks_nothing() {
-    let (home, _site) = installed();
-    home.write(&format!("{DATA}/journal.swapping"), r#"{"version":1,"sta"#);
-    home.run("disable tides").exits(0).says("is damaged").never_says("undone");
-    let [journal] = &journals(&home)[..] else { panic!("{:?}", journals(&home)) };
-    home.run("list").says(journal);
+    for text in [r#"{"version":1,"sta"#, "{}"] {
+        let (home, ..) = killed_update();
+        home.write(&format!("{DATA}/journal.swapping"), text);
+        let output = home.run("disable tides").exits(0).says("is damaged").never_says("undone");
+        output.says("may hold files of yours");
+        home.run("list").says(&journals(&home)[0]);
+    }
+}
+
+#[test]
+fn a_clone_at_the_projects_path_has_a_history_that_a_late_recovery_leaves_alone() {
+    let has_history = |home: &Home| !home.tree(&format!("{DATA}/history")).is_empty();
+    let is_swapped = |home: &Home| {
+        home.files_holding("\"edited\"").iter().any(|path| path.contains("/history/"))
+    };
+    for is_half_swapped in [true, false] {
+        let (mut home, _site, old) =
+            kill_update_when(
+                |home| if is_half_swapped { !has_history(home) } else { is_swapped(home) },
+            );
+        rename(&home, "/project", "/away");
+        for (path, content) in &old {
+            home.write(path, content);
+        }
+        assert!(!version_kinds(&home).is_empty());
+        home.write(&format!("{SHARED}/ports.md"), "Cadiz\n");
+        home.run("update --force --yes").exits(0);
+        let versions = version_kinds(&home);
+
+        let list = home.enter("/away").run("list").exits(0).says("now undone");
+        assert_eq!(list.stderr.matches("was interrupted").count(), 1, "{list}");
+        assert_eq!(home.tree("/away"), old);
+        assert_eq!(version_kinds(home.enter("")), versions);
+    }
 }

@@ -50,9 +50,25 @@ fn published_bytecode_may_be_rewritten_but_no_other_published_file() {
 }
 
 #[test]
-fn a_folder_of_nothing_but_caches_is_in_nobodys_way() {
+fn a_folder_of_nothing_but_bytecode_is_in_nobodys_way() {
     let (home, site) = super::published();
     home.write(&format!("{SHARED}/{BYTECODE}"), "left by a checkout");
+    home.write(&format!("{SHARED}/.cache/tokens.json"), "another tool's");
+    home.run(&format!("{} --yes", site.origin())).exits(1).says("did not write it");
+    home.delete(&format!("{SHARED}/.cache"));
     add_all(&home, &site);
     assert_eq!(states(&home), ["ok"]);
+}
+
+#[test]
+fn the_users_file_beside_a_virtual_environment_is_saved() {
+    let (home, _site) = installed();
+    for path in
+        ["package-lock.json", ".DS_Store", "a.egg-info/PKG-INFO", "mine/pyvenv.cfg", "mine/bin/pip"]
+    {
+        home.write(&format!("{SHARED}/{path}"), "made by a tool");
+    }
+    home.run("verify").exits(0);
+    home.write(&format!("{SHARED}/mine/main.py"), "precious");
+    home.run("remove tides --yes").exits(0).says("saved as version 2");
 }

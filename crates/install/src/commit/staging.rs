@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use skillfetch_format::{Diagnostic, Digest, LocalCase, Result};
 
 use crate::contents::{Contents, objects_dir};
-use crate::journal::{self, Journal, Swap, disk};
+use crate::journal::{self, Journal, STAGE_PREFIX, Swap, disk};
 use crate::target::real_path;
 use crate::tree::{FOLDER_MODE, Node, Tree, parents};
 use crate::{Change, Effect, Scope, ScopeKind, platform};
@@ -34,7 +34,7 @@ impl<'a> Transaction<'a> {
         Ok(Self {
             scope,
             data: real_path(&scope.data_dir())?,
-            stage_name: format!(".skillfetch-{:08x}", RandomState::new().hash_one(0) >> 32),
+            stage_name: format!("{STAGE_PREFIX}{:08x}", RandomState::new().hash_one(0) >> 32),
             stages: HashMap::new(),
             journal: Journal::new(),
             staged: Vec::new(),

@@ -11,6 +11,7 @@ mod swap;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use skillfetch_format::{Diagnostic, Digest, LocalCase, Result};
@@ -27,6 +28,8 @@ use crate::tree::hash_file;
 const VERSION: u32 = 1;
 /// The journal while it is being written.
 const DRAFT: &str = "journal.draft";
+/// A stage's name is this and eight hex digits.
+pub(crate) const STAGE_PREFIX: &str = ".skillfetch-";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Journal {
@@ -62,7 +65,10 @@ impl Journal {
     pub(crate) fn add_stage(&mut self, stage: &Path) {
         if !self.stages.iter().any(|known| known == stage) {
             self.stages.push(stage.to_owned());
-            let identity = stage.parent().and_then(platform::folder_identity);
+            let parent = stage.parent().unwrap_or(stage);
+            // An overlay makes a folder anew at its first change, so that must come before.
+            drop(platform::open_folder(parent).map(|it| it.set_modified(SystemTime::now())));
+            let identity = platform::folder_identity(parent);
             self.stage_parents.extend(identity.map(|identity| (stage.to_owned(), identity)));
         }
     }
@@ -120,7 +126,7 @@ impl Journal {
         let is_broken = self.swaps.iter().any(Swap::is_past_undoing);
         for swap in self.swaps.iter().rev().filter(|swap| swap.has_stage()) {
             // The new history may have the only copy of the edits that were deleted.
-            if !(is_broken && swap.destination.starts_with(&file.data)) {
+            if !(is_broken && swap.is_in(&file.data)) {
                 swap.undo()?;
             } else if !swap.is_applied() {
                 fs_err::create_dir_all(swap.destination.parent().unwrap_or(&file.data))?;

@@ -3,12 +3,11 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::de::IgnoredAny;
 use skillfetch_format::{Diagnostic, Error, ErrorKind, LocalCase, Result};
 
 use super::file::{JournalFile, Phase};
-use super::{DRAFT, Journal, Swap, VERSION, disk};
-use crate::stored::{self, read};
+use super::{DRAFT, Journal, STAGE_PREFIX, Swap, VERSION, disk};
+use crate::stored::read;
 use crate::target::real_path;
 use crate::{Scope, ScopeKind, platform};
 
@@ -21,6 +20,7 @@ pub(crate) struct Recovery {
     pub(crate) warnings: Vec<Diagnostic>,
     /// Why the scope itself must not be changed yet: its folders are half moved.
     pub(crate) blocker: Option<Error>,
+    known_stages: Vec<PathBuf>,
 }
 
 /// Why a journal has to stay.
@@ -46,6 +46,14 @@ pub(crate) fn recover(scope: &Scope) -> Result<Recovery> {
     };
     recover_all()
         .map_err(|error| error.context("an interrupted command could not be put right"))?;
+    if scope.kind() == ScopeKind::Project {
+        for stage in stray_stages(scope.root(), &recovery.known_stages) {
+            recovery.warn(&format!(
+                "{} is left from a command that did not end; it may hold files of yours, so look through it before you delete it",
+                stage.display()
+            ));
+        }
+    }
     Ok(recovery)
 }
 
@@ -63,10 +71,24 @@ pub(crate) fn pending_swaps(scope: &Scope) -> Result<Vec<Swap>> {
 
 /// The journal, unless it is damaged. One of a newer format is an error.
 fn load(file: &JournalFile) -> Result<Option<Journal>> {
-    if serde_json::from_slice::<IgnoredAny>(&fs_err::read(file.path())?).is_err() {
-        return Ok(None);
+    let bytes = fs_err::read(file.path())?;
+    match read::json(&file.path(), VERSION) {
+        Err(error) if read::is_newer(&bytes, VERSION) => Err(error),
+        outcome => Ok(outcome.ok().flatten()),
     }
-    read::json(&file.path(), VERSION)
+}
+
+/// The stages in `project` that no journal of this user's knows.
+fn stray_stages(project: &Path, known: &[PathBuf]) -> Vec<PathBuf> {
+    let entries = fs_err::read_dir(project).into_iter().flatten().flatten();
+    let is_stage = |path: &PathBuf| {
+        let id = path.file_name().and_then(|name| name.to_str()?.strip_prefix(STAGE_PREFIX));
+        id.is_some_and(|id| id.len() == 8 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    };
+    entries
+        .map(|entry| entry.path())
+        .filter(|path| is_stage(path) && !known.contains(path))
+        .collect()
 }
 
 impl Recovery {
@@ -80,22 +102,19 @@ impl Recovery {
             ));
             return Ok(());
         };
-        // Every scope pins keys, so once a journal is set aside, that file is no longer its own.
-        let keys = real_path(&stored::keys::path(scope))?;
+        // Other commands have gone on meanwhile, and an undo must not take back what they wrote.
         if file.is_set_aside() {
-            journal.swaps.retain(|swap| swap.destination != keys);
+            journal.swaps.retain(|swap| !(swap.is_in(&file.data) && swap.is_superseded()));
         }
         if scope.kind() == ScopeKind::Project {
             journal.follow_move_to(scope.root(), &file.data);
         }
         let root = journal.root().to_owned();
         let is_here = real_path(&scope.lock_path())?.parent() == Some(&root);
-        let place = match () {
-            () if is_here => String::new(),
-            () if root == file.data => " in the user's skills".to_owned(),
-            () => format!(" in {}", root.display()),
-        };
-        let interrupted = format!("an earlier command was interrupted{place}");
+        self.known_stages.extend(journal.stages.iter().cloned());
+        let place =
+            if root == file.data { "the user's skills".into() } else { root.to_string_lossy() };
+        let interrupted = format!("an earlier command was interrupted in {place}");
 
         let Err(obstacle) = journal.recover(&mut file, &mut self.remarks) else {
             let outcome = match file.phase {
@@ -110,33 +129,50 @@ impl Recovery {
             return Ok(());
         };
         let is_half_moved = file.phase == Phase::Swapping;
-        let of_keys = journal.swaps.iter().find(|swap| swap.destination == keys);
-        if let Some(swap) = of_keys.filter(|_| is_half_moved && !disk::exists(&keys)) {
-            swap.undo()?;
+        // The history and the keys must be whole for those commands.
+        for swap in journal.swaps.iter().filter(|swap| is_half_moved && swap.is_in(&file.data)) {
+            if !swap.is_applied() {
+                swap.undo()?;
+            }
         }
         file.set_aside()?;
         match obstacle {
-            Obstacle::Away(folder) if is_half_moved => self.warn(&format!(
-                "{interrupted}, and {} is not the folder that it was; it will be put right once \
-                 that is back. If it is gone for good, delete {}",
-                folder.display(),
-                file.path().display()
-            )),
+            Obstacle::Away(folder) if is_half_moved => {
+                let message = format!(
+                    "{interrupted}, and {} is not the folder that it was",
+                    folder.display()
+                );
+                let advice = format!(
+                    "it will be put right once that is back; if it is gone for good, delete {}",
+                    file.path().display()
+                );
+                self.warn(&format!("{message}; {advice}"));
+                // Another project at its path has nothing to wait for.
+                if is_here && folder != root {
+                    self.block(&message, &advice);
+                }
+            }
             // Only a stage is left to delete.
             Obstacle::Away(_) => {}
             Obstacle::Failure(cause) if is_half_moved => {
                 let message = format!("{interrupted}, and cannot be put right yet: {cause}");
                 self.warn(&message);
-                let hint = "make that path writable, and run the command again";
-                let error = Error::new(ErrorKind::InvalidState, message);
-                self.blocker = self.blocker.take().or(is_here.then(|| error.with_hint(hint)));
+                if is_here {
+                    self.block(&message, "make that path writable, and run the command again");
+                }
             }
             Obstacle::Failure(cause) => self.warnings.push(Diagnostic::local(
                 LocalCase::NotTidied,
-                format!("an earlier command{place} left files that cannot be deleted yet: {cause}"),
+                format!(
+                    "an earlier command in {place} left files that cannot be deleted yet: {cause}"
+                ),
             )),
         }
         Ok(())
+    }
+
+    fn block(&mut self, message: &str, hint: &str) {
+        self.blocker = Some(Error::new(ErrorKind::InvalidState, message).with_hint(hint));
     }
 
     fn warn(&mut self, message: &str) {

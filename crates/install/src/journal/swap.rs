@@ -39,6 +39,16 @@ impl Swap {
         self.staged.parent().is_some_and(disk::exists)
     }
 
+    pub(super) fn is_in(&self, folder: &Path) -> bool {
+        self.destination.starts_with(folder)
+    }
+
+    /// Whether it was made, and something else has since been written in its place.
+    pub(super) fn is_superseded(&self) -> bool {
+        !disk::exists(&self.staged)
+            && fingerprint(&self.destination).is_ok_and(|found| found != self.new)
+    }
+
     /// Makes the swap, or what is left of it.
     pub(super) fn apply(&self) -> Result<()> {
         if self.old.is_some() && !disk::exists(&self.backup) {

@@ -1,7 +1,7 @@
 //! Planning what needs no download: remove, pin, edit, enable, disable.
 
 use bytes::Bytes;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use skillfetch_format::{
     Diagnostic, Error, ErrorKind, FilePath, LocalCase, Result, SkillMd, SkillName,
@@ -80,6 +80,18 @@ impl Planner {
                 ),
             )
             .with_hint(format!("it is in {}", list(locked.iter().map(Target::as_str).collect()))));
+        }
+        let copies = locations.copies(locked, name)?;
+        let is_link = |(target, _): &(Target, _)| copies.iter().all(|(copy, _)| copy != target);
+        let is_link_to_leaving =
+            |place: &(Target, PathBuf)| is_link(place) && place.1.join(name.as_str()).is_symlink();
+        if let Some((link, _)) =
+            locations.copies(&staying, name)?.into_iter().find(is_link_to_leaving)
+        {
+            let message = format!("{link}/{name} is only a link to the copy that would go");
+            return Err(Error::new(ErrorKind::Conflict, message).with_hint(
+                "delete that link and run `skillfetch sync` first, or remove the skill there too",
+            ));
         }
         self.amend(name, Action::Remove, |record| record.targets = staying)
     }

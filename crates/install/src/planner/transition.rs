@@ -12,11 +12,11 @@ use super::{Overwrite, Planner};
 use crate::contents::Contents;
 use crate::difference::{differences, has_skill_md_of, telling_files};
 use crate::history::Parked;
-use crate::tool_cache::has_only_caches;
+use crate::tool_cache::{has_only_caches, is_disposable};
 use crate::tree::{Found, Tree};
 use crate::{
-    Action, Change, Destination, Difference, DifferenceKind, Effect, Record, Scope, Target,
-    Version, VersionKind,
+    Action, Change, Destination, Difference, DifferenceKind, Effect, Record, Scope, ScopeKind,
+    Target, Version, VersionKind,
 };
 
 /// What the lock is to say, and what the folders are to hold.
@@ -404,16 +404,23 @@ impl Transition<'_> {
                 })
         };
         match (destination.found.tree(), &self.goal) {
-            (Some(tree), _) if has_only_caches(tree) || is_leftover(tree) => {}
+            (Some(tree), _)
+                if tree.nodes.keys().all(|path| is_disposable(path)) || is_leftover(tree) => {}
             (Some(tree), Goal::Place(.., Overwrite::SaveFirst)) => {
                 destination.saved_as =
                     Some(self.change.save(VersionKind::Replaced, &after, tree.clone(), self.now));
             }
             (Some(_), goal) => {
-                return conflict(
-                    "exists, and skillfetch did not write it",
-                    matches!(goal, Goal::Place(..)),
-                );
+                let fault = match self.scope.kind() {
+                    _ if !self.scope.shares_folders() => "exists, and skillfetch did not write it",
+                    ScopeKind::Project => {
+                        "exists, and is not in this lock; `skillfetch list -g` may know it"
+                    }
+                    ScopeKind::User => {
+                        "exists, and is not in this lock; `skillfetch list` in your home may know it"
+                    }
+                };
+                return conflict(fault, matches!(goal, Goal::Place(..)));
             }
             (None, _) if !destination.path.exists() => {
                 let message = format!("{shown} is a link that leads nowhere");

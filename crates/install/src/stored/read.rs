@@ -81,6 +81,11 @@ pub(crate) fn json<T: DeserializeOwned>(path: &Path, supported: u32) -> Result<O
     serde_json::from_slice(&bytes).map_err(invalid)
 }
 
+/// Whether the JSON in `bytes` says that it has a later format than `supported`.
+pub(crate) fn is_newer(bytes: &[u8], supported: u32) -> bool {
+    serde_json::from_slice(bytes).is_ok_and(|found: Versioned| found.version > Some(supported))
+}
+
 /// Serialising fails only for a path that is not UTF-8.
 pub(crate) fn unwritable(cause: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Io, format!("the state cannot be recorded: {cause}"))

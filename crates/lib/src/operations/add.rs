@@ -1,8 +1,6 @@
 //! Planning an add.
 
-use skillfetch_format::{
-    Bundle, Diagnostic, Error, ErrorKind, LocalCase, NextStep, Result, SkillName,
-};
+use skillfetch_format::{Bundle, Error, ErrorKind, NextStep, Result, SkillName};
 use skillfetch_install::{
     AddOptions, Agent, Compatibility, Overwrite, Planner, Policy, Record, Scope, ScopeKind, Target,
 };
@@ -152,10 +150,8 @@ impl Client {
         downloads.accept_listed_names(options, options.name.as_ref(), &mut policy);
         let environment = self.environment().clone();
         self.with_planner(scope.clone(), policy, move |mut planner| {
-            if scope.kind() == ScopeKind::Project && environment.is_home(scope.root()) {
-                let message = "this is your home, so these are your own folders, which agents read \
-                               in every project; -g installs there and manages them from anywhere";
-                planner.remark(Diagnostic::local(LocalCase::HomeAsProject, message));
+            if let Some(warning) = scope.warning_on_root() {
+                planner.remark(warning);
             }
             let detected = if detects { scope.default_agents() } else { Vec::new() };
             let detected = detected.into_iter().filter(|agent| !chosen.contains(agent)).collect();

@@ -101,7 +101,7 @@ impl Client {
         self.with_state(scope, move |state| {
             let skill = state.inspect(&name)?;
             skill.check_editable()?;
-            let original = skill.read(&path).filter(|_| skill.record().files().contains_key(&path));
+            let original = skill.record().files().get(&path).and_then(|_| skill.read(&path));
             let original = original.ok_or_else(|| {
                 Error::new(ErrorKind::UnknownSkill, format!("`{name}` has no file {path}")).with_hint(
                     "`skillfetch show` lists its files, and `skillfetch sync` restores missing ones",

@@ -110,6 +110,7 @@ impl FileDiff {
     /// Shares a review's lines out among its `files`. No other file takes any from a SKILL.md.
     pub(super) fn share_lines<'a>(files: impl Iterator<Item = &'a mut Self>) {
         let main = FilePath::skill_md();
+        let files = files.filter(|file| file.kind != FileDiffKind::Mode);
         let groups: (Vec<_>, Vec<_>) = files.partition(|file| file.path == main);
         for group in <[_; 2]>::from(groups) {
             let share = (REVIEW_LINES / group.len().max(1)).clamp(LEAST_LINES, FILE_LINES);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use similar::{ChangeTag, TextDiff};
+use similar::{ChangeTag, DiffTag, TextDiff, group_diff_ops};
 
 use super::diff::DiffLine;
 
@@ -16,6 +16,10 @@ const BYTES_PER_LINE: usize = 160;
 
 /// At most `max_lines` lines, and then [`DiffLine::Cut`] if there would be more.
 pub(super) fn diff(old: &str, new: &str, max_lines: usize) -> Vec<DiffLine> {
+    diff_within(old, new, max_lines, TIME_PER_LINE * u32::try_from(max_lines).unwrap_or(u32::MAX))
+}
+
+fn diff_within(old: &str, new: &str, max_lines: usize, patience: Duration) -> Vec<DiffLine> {
     let is_same = |(old, new): &(&str, &str)| old == new;
     let counts = [old, new].map(|text| text.lines().count());
     let same_start = old.lines().zip(new.lines()).take_while(is_same).count();
@@ -27,32 +31,41 @@ pub(super) fn diff(old: &str, new: &str, max_lines: usize) -> Vec<DiffLine> {
         text.lines().skip(skipped).take(length.min(WINDOW_LINES)).collect::<Vec<_>>()
     });
 
-    let patience = TIME_PER_LINE * u32::try_from(max_lines).unwrap_or(u32::MAX);
     let diff = TextDiff::configure().timeout(patience).diff_slices(&old, &new);
     let (mut lines, mut bytes_left) = (Vec::new(), max_lines * BYTES_PER_LINE);
-    for hunk in diff.grouped_ops(CONTEXT_LINES) {
+    let [is_old_cut, is_new_cut] = lengths.map(|length| length > WINDOW_LINES);
+    let mut is_cut = is_old_cut || is_new_cut;
+    let mut ops = diff.ops().to_vec();
+    // What one window has beyond the other's end may well be in the other text too.
+    ops.pop_if(|op| match op.tag() {
+        DiffTag::Delete => is_new_cut,
+        DiffTag::Insert => is_old_cut,
+        DiffTag::Equal | DiffTag::Replace => false,
+    });
+    for hunk in group_diff_ops(ops, CONTEXT_LINES) {
         let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else { continue };
         let old = span(skipped, first.old_range().start..last.old_range().end);
         let new = span(skipped, first.new_range().start..last.new_range().end);
         lines.push(DiffLine::Hunk(format!("@@ -{old} +{new} @@")));
         for change in hunk.iter().flat_map(|op| diff.iter_changes(op)) {
-            let (text, is_full) = (change.value(), lines.len() >= max_lines);
-            let shown = text[..text.floor_char_boundary(bytes_left)].to_owned();
-            let is_cut = is_full || shown.len() < text.len();
-            bytes_left -= shown.len();
-            lines.extend((!is_full).then(|| match change.tag() {
-                ChangeTag::Equal => DiffLine::Context(shown),
-                ChangeTag::Delete => DiffLine::Removed(shown),
-                ChangeTag::Insert => DiffLine::Added(shown),
-            }));
-            if is_cut {
+            if lines.len() >= max_lines || bytes_left == 0 {
                 lines.truncate(max_lines);
                 lines.push(DiffLine::Cut);
                 return lines;
             }
+            // One long line must leave room for the one that replaces it.
+            let (text, room) = (change.value(), bytes_left.min(max_lines * BYTES_PER_LINE / 4));
+            let shown = text[..text.floor_char_boundary(room)].to_owned();
+            is_cut |= shown.len() < text.len();
+            bytes_left -= text.len().min(room);
+            lines.push(match change.tag() {
+                ChangeTag::Equal => DiffLine::Context(shown),
+                ChangeTag::Delete => DiffLine::Removed(shown),
+                ChangeTag::Insert => DiffLine::Added(shown),
+            });
         }
     }
-    lines.extend(lengths.iter().any(|length| *length > WINDOW_LINES).then_some(DiffLine::Cut));
+    lines.extend(is_cut.then_some(DiffLine::Cut));
     lines
 }
 
@@ -69,6 +82,11 @@ fn span(skipped: usize, lines: Range<usize>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// With no hurry, so that a slow machine gives the same lines.
+    fn diff(old: &str, new: &str, max_lines: usize) -> Vec<DiffLine> {
+        diff_within(old, new, max_lines, Duration::from_hours(1))
+    }
 
     fn shown(old: &str, new: &str, max_lines: usize) -> Vec<String> {
         diff(old, new, max_lines).iter().map(ToString::to_string).collect()
@@ -101,10 +119,13 @@ mod tests {
 
     #[test]
     fn whatever_is_left_out_is_announced() {
+        let numbers =
+            (0..=WINDOW_LINES).map(|number| format!("{number}\n")).collect::<Vec<_>>().concat();
         let far = "same\n".repeat(WINDOW_LINES);
         for (old, new, length) in [
             (String::new(), "x\n".repeat(10), 11),
-            (String::new(), "é".repeat(10 * BYTES_PER_LINE), 3),
+            ("é".repeat(10 * BYTES_PER_LINE), "ü".repeat(10 * BYTES_PER_LINE), 4),
+            (format!("{numbers}a\n"), format!("top\n{numbers}b\n"), 6),
             (format!("a\n{far}b\n"), format!("c\n{far}d\n"), 7),
         ] {
             let lines = diff(&old, &new, 10);
