@@ -125,7 +125,7 @@ impl Sites<'_> {
         grants: &Grants,
     ) -> Result<()> {
         // Anything but a lone SKILL.md may bring a signature of its own.
-        let is_lone = entry.url().path().to_ascii_lowercase().ends_with("skill.md")
+        let is_lone = entry.url().path().to_ascii_lowercase().ends_with(".md")
             && !entry.files().contains_key(&FilePath::whole_signature());
         if entry.defect().is_none() && is_lone {
             policy.screen(entry.declared_proof(), !entry.files().is_empty())?;
