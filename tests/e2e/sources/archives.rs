@@ -87,3 +87,22 @@ fn what_windows_packs_or_leaves_installs_from_any_source() {
         assert_eq!(home.files(".agents/skills"), ["a/SKILL.md", "a/docs/deep/x.md"], "{source}");
     }
 }
+
+/// The first release installed `Thumbs.db` like any file.
+#[test]
+fn a_lock_that_lists_litter_still_syncs() {
+    let (first, site, text) = (home(), Site::start(), skill_md("a", "A."));
+    let members = [("SKILL.md", text.as_str()), ("Thumbs.db", "x"), ("notes.md", "x")];
+    site.publish(&[("a", zip(&members.map(|(path, text)| File(path, text.as_bytes()))))]);
+    first.run(&format!("{} --yes", site.origin())).exits(0);
+    let lock = first.read(LOCK);
+    let notes = lock.lines().find(|line| line.starts_with("\"notes.md\"")).unwrap();
+    let former =
+        lock.replace(notes, &format!("{}\n{notes}", notes.replace("notes.md", "Thumbs.db")));
+    for (lock, files) in [(&lock, 2), (&former, 3)] {
+        let home = home();
+        home.write(LOCK, lock);
+        home.run("sync --yes").exits(0).never_says("warning");
+        assert_eq!(home.files(".agents/skills/a").len(), files);
+    }
+}

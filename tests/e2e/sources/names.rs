@@ -27,6 +27,7 @@ fn each_gets_a_folder_of_its_own_name_for_its_whole_life() {
     for folder in [".agents/skills", "~/.agents/skills"] {
         assert_eq!(home.tree(folder), home.tree("/tree"));
     }
+    assert!(home.read(LOCK).contains("\nversion = 2\n"));
     let other = teammate_of(&home);
     other.run("sync --yes").exits(0);
     assert_eq!(other.tree(""), home.tree(""));

@@ -102,7 +102,7 @@ pub(crate) fn to_bytes(history: &History) -> Result<Vec<u8>> {
         skill.versions.iter().map(Version::record).chain(parked)
     });
     serde_json::to_vec(&HistoryWire {
-        version: version_for(records),
+        version: version_for(history.skills.keys(), records),
         root: history.root.clone(),
         skills,
     })

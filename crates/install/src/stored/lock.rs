@@ -79,7 +79,7 @@ pub(crate) fn to_bytes(lock: &Lock, scope: &Scope) -> Result<Vec<u8>> {
             None => Source::local(folder),
         }
     });
-    let wire = LockWire { version: version_for(lock.values()), skills };
+    let wire = LockWire { version: version_for(lock.keys(), lock.values()), skills };
     Ok(format!("{HEADER}{}", toml::to_string(&wire).map_err(read::unwritable)?).into_bytes())
 }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use skillfetch_format::{
     CommitId, Container, Digest, FilePath, GitRef, Proof, Repository, Revision, Signature,
-    SigningKey, Source, Subtree, TreePath, Url,
+    SigningKey, SkillName, Source, Subtree, TreePath, Url,
 };
 use skillfetch_oms::Signer;
 
@@ -15,12 +15,12 @@ use crate::{Record, Target};
 
 /// The oldest format version that can hold `records`, so that a file that needs nothing new stays
 /// readable to every release.
-pub(super) fn version_for<'a>(mut records: impl Iterator<Item = &'a Record>) -> u32 {
-    if records.any(|record| record.subtree.is_some() || record.claim.whole.is_some()) {
-        2
-    } else {
-        1
-    }
+pub(super) fn version_for<'a>(
+    mut names: impl Iterator<Item = &'a SkillName>,
+    mut records: impl Iterator<Item = &'a Record>,
+) -> u32 {
+    let is_new = |record: &Record| record.subtree.is_some() || record.claim.whole.is_some();
+    if names.any(|name| !name.as_str().is_ascii()) || records.any(is_new) { 2 } else { 1 }
 }
 
 /// A site's skill has `source`, `discovery` and `url`. Version 2 adds a repository's, with `git`,

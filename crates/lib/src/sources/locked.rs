@@ -66,7 +66,8 @@ impl Locked {
     }
 
     /// Fails unless `download` has every locked file.
-    pub(super) fn hold_to_hashes(&self, download: Download) -> Result<Download> {
+    pub(super) fn hold_to_hashes(&self, mut download: Download) -> Result<Download> {
+        download.keep_litter(|path| self.record.files().contains_key(path));
         let files = download.bundle().files();
         let differing = (self.record.files().iter())
             .find(|(path, digest)| files.get(*path).is_none_or(|file| file.digest() != **digest));

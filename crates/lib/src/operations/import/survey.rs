@@ -38,9 +38,9 @@ impl Survey {
         records: &Records<'_>,
     ) -> Result<Self> {
         let mut survey = Self::default();
-        // npm names a folder after the skill, in lower case and with dashes.
+        // npm names a folder after the skill, in lower-case ASCII and with dashes.
         let folder_key = |name: &str| {
-            SkillName::slug(&name.to_lowercase().replace('_', "-"))
+            SkillName::slug(&name.to_lowercase().replace(|c: char| c == '_' || !c.is_ascii(), "-"))
                 .map_or(name.to_owned(), |slug| slug.to_string())
         };
         let mut of_npm = records.of_npm()?;
