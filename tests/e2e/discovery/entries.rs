@@ -29,6 +29,16 @@ fn an_entry_that_turns_out_to_have_a_proven_copy_gives_that() {
 }
 
 #[test]
+fn two_picked_entries_that_are_one_skill_install_it_once() {
+    for title in ["MyTool", "The tool that we make"] {
+        let (home, site) = (home(), site_with_two_copies(title));
+        let output = home.run(&format!("{} --all --yes --json", site.origin())).exits(0);
+        assert_eq!(output.column("skills", "proof"), ["digest"]);
+        assert!(home.read(".agents/skills/mytool/SKILL.md").contains("Proven."));
+    }
+}
+
+#[test]
 fn a_fork_in_the_same_listing_is_not_replaced_by_its_original() {
     let (home, site) = (home(), Site::start());
     let original = skill_md("a", "Original.");

@@ -10,7 +10,7 @@ use skillfetch_format::{
 use skillfetch_install::Record;
 
 use super::includes::{IncludeGraph, Node};
-use crate::sources::{Answers, Sources, Wanted};
+use crate::sources::{Answers, Sources, Wanted, drop_duplicates};
 use crate::{Client, Consent, Failure, Offer, Options, Question};
 
 /// Verified skills in memory, and those that failed. Nothing of them is on disk.
@@ -110,6 +110,7 @@ impl Client {
                         .remove(0);
                 }
             }
+            drop_duplicates(&mut round, &mut outcomes);
             round = graph.record(round, outcomes);
         }
         let (skills, failures) = graph.finish();

@@ -1,8 +1,9 @@
-//! Finding locked skills in what their source offers now.
+//! Telling which entries are which skills: locked ones, and those that are listed twice.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use skillfetch_format::{Entry, Error, ErrorKind, Publisher, Result, Url};
+use skillfetch_fetch::Download;
+use skillfetch_format::{Bundle, Entry, Error, ErrorKind, Publisher, Result, SkillName, Url};
 use skillfetch_install::Record;
 
 use super::offer::Offer;
@@ -57,4 +58,22 @@ fn is_for_other_scope(entry: &Entry, record: &Record) -> bool {
 fn shown(publisher: &Publisher) -> String {
     let source = publisher.to_source();
     if source.is_site() { source.url().to_string() } else { source.to_string() }
+}
+
+/// Keeps one of the `entries` whose `outcomes` are the same files with the same proof.
+pub(crate) fn drop_duplicates(entries: &mut Vec<&Entry>, outcomes: &mut Vec<Result<Download>>) {
+    let mut counts: HashMap<SkillName, usize> = HashMap::new();
+    for download in outcomes.iter().flatten() {
+        *counts.entry(download.bundle().name().clone()).or_default() += 1;
+    }
+    let mut seen = HashSet::new();
+    // Only the files of namesakes are hashed.
+    let mut is_new = |bundle: &Bundle| {
+        let files = bundle.files().iter().map(|(path, file)| (path.clone(), file.digest()));
+        counts.get(bundle.name()) == Some(&1)
+            || seen.insert((bundle.name().clone(), bundle.proof(), files.collect::<Vec<_>>()))
+    };
+    (*entries, *outcomes) = (entries.drain(..).zip(outcomes.drain(..)))
+        .filter(|(_, outcome)| outcome.as_ref().map_or(true, |new| is_new(new.bundle())))
+        .unzip();
 }

@@ -24,7 +24,7 @@ use skillfetch_install::Policy;
 pub(crate) use self::access::Access;
 pub(crate) use self::consent::Answers;
 pub use self::consent::{Consent, Question, RefuseFurtherConsent};
-pub(crate) use self::entries::EntryIndex;
+pub(crate) use self::entries::{EntryIndex, drop_duplicates};
 pub(crate) use self::git::Copy;
 pub(crate) use self::locked::{Locked, distinct};
 use self::offer::Listed;
