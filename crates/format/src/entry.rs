@@ -1,6 +1,7 @@
 //! One skill as a listing offers it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::ser::SerializeStruct as _;
 use serde_json::{Map, Value};
@@ -51,6 +52,8 @@ pub struct Entry {
     pub(crate) url: Url,
     pub(crate) sha256: Option<Digest>,
     pub(crate) signature: Option<(SigningKey, Signature)>,
+    /// The `signing_key` of its index, which a signature in the skill's own files may name.
+    pub(crate) index_key: Option<Arc<str>>,
     pub(crate) version: Option<String>,
     pub(crate) files: BTreeMap<FilePath, Url>,
     /// The hashes that the listing gives for some of `files`.
@@ -76,6 +79,7 @@ impl Entry {
             url,
             sha256: None,
             signature: None,
+            index_key: None,
             version: None,
             files: BTreeMap::new(),
             file_hashes: BTreeMap::new(),
@@ -223,6 +227,12 @@ impl Entry {
     /// The key that the skill is said to be signed with.
     pub fn signing_key(&self) -> Option<SigningKey> {
         self.signature.map(|(key, _)| key)
+    }
+
+    /// The `signing_key` of its index, as it is written there.
+    #[doc(hidden)]
+    pub fn index_key(&self) -> Option<&str> {
+        self.index_key.as_deref()
     }
 
     /// The declared signature.

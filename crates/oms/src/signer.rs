@@ -13,6 +13,9 @@ use crate::certificate::Certificate;
 use crate::pem;
 use crate::public_key::PublicKey;
 
+/// The largest certificate, in base64.
+const MAX_CHARACTERS: usize = 24 << 10;
+
 /// A public key, or a root certificate that vouches for any key below it. Its [id](Self::id) is what
 /// is pinned and shown. It is stored as that id if it is an Ed25519 key, and else as DER in base64.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,7 +88,9 @@ impl FromStr for Signer {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let stored = || Self::from_der(&STANDARD.decode(text.trim()).ok()?);
+        let text = excerpt(text.trim(), MAX_CHARACTERS);
+        let text = &*text;
+        let stored = || Self::from_der(&STANDARD.decode(text).ok()?);
         text.parse().ok().and_then(Self::from_id).or_else(stored).ok_or_else(|| {
             let message = format!("`{}` is no public key or certificate", excerpt(text, 50));
             Error::new(ErrorKind::BadSignature, message)

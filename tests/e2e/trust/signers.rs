@@ -31,6 +31,22 @@ fn a_bare_key_of_each_kind_counts_once_it_is_pinned_and_travels_in_the_lock() {
 }
 
 #[test]
+fn a_bare_key_that_the_index_declares_is_first_seen() {
+    let signer = SkillSigner::bare(&rcgen::PKCS_ECDSA_P256_SHA256);
+    let (site, pem) = (skillfetch_testkit::Site::start(), signer.public_pem());
+    let entry =
+        site.index_entry("orders", "/orders.tar.gz", archive(&signed(&signer, "orders", "")));
+    let key: String = pem.lines().filter(|line| !line.starts_with('-')).collect();
+    let index = serde_json::json!({"signing_alg": "ecdsa", "signing_key": key, "skills": [entry]});
+    site.file("/.well-known/agent-skills/index.json", index.to_string());
+    let id = format!("ecdsa:{}", skillfetch_testkit::sha256(pem));
+    strict_home()
+        .run(&format!("{} --yes", site.origin()))
+        .exits(0)
+        .says(&format!("{id} first seen"));
+}
+
+#[test]
 fn a_pinned_root_need_not_be_in_the_chain_and_keeps_out_every_other() {
     let (home, root) = (strict_home(), Root::new("Root"));
     let mut signer = root.intermediate("Issuing", |_| ()).signer("Leaf");

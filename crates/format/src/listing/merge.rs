@@ -93,6 +93,7 @@ pub(crate) fn same_url(known: &mut Entry, other: Entry) {
     }
     known.sha256 = known.sha256.or(other.sha256);
     known.signature = known.signature.or(other.signature);
+    known.index_key = known.index_key.take().or(other.index_key);
     known.version = known.version.take().or(other.version);
     known.defect = known.defect.take().or(other.defect);
     known.files.extend(other.files);

@@ -112,7 +112,7 @@ impl Planner {
         let known = knowledge
             .signers(&record, &[record.publisher(), bundle.publisher().clone(), asked.clone()]);
         let declared: Vec<Signer> =
-            entry.signing_key().and_then(Signer::from_id).into_iter().collect();
+            entry.index_key().and_then(|key| key.parse().ok()).into_iter().collect();
 
         let folder = entry.subtree().and_then(|at| at.path.as_str().rsplit('/').next());
         // A URL that the user typed gives the skill no name but its own.

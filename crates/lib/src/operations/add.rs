@@ -2,7 +2,8 @@
 
 use skillfetch_format::{Bundle, Error, ErrorKind, NextStep, Result, SkillName};
 use skillfetch_install::{
-    AddOptions, Agent, Compatibility, Overwrite, Planner, Policy, Record, Scope, ScopeKind, Target,
+    AddOptions, Agent, Compatibility, Overwrite, Planner, Policy, Record, Scope, ScopeKind, State,
+    Target,
 };
 
 use super::collisions::NameCollisions;
@@ -24,6 +25,8 @@ impl Add {
     fn plan(&mut self, planner: &mut Planner, mut bundle: Bundle, is_picked: bool) -> Result<()> {
         let mut options = self.options.clone();
         options.name.take_if(|_| !is_picked);
+        let is_renamed = options.name.is_some();
+        options.name = options.name.or_else(|| older_folder(planner.state(), &bundle));
         let name = options.name.as_ref().unwrap_or(bundle.name()).clone();
         options.targets = self.targets.choose(&name, planner)?;
         let record = planner.state().record(&name).ok();
@@ -43,8 +46,7 @@ impl Add {
         }
         let locked = record.into_iter().flat_map(Record::targets);
         let targets: Vec<_> = locked.chain(&options.targets).collect();
-        for warning in self.compatibility.warnings(&bundle, &name, &targets, options.name.is_some())
-        {
+        for warning in self.compatibility.warnings(&bundle, &name, &targets, is_renamed) {
             bundle.remark(warning);
         }
         if is_picked {
@@ -62,6 +64,17 @@ impl Add {
             _ => error,
         })
     }
+}
+
+/// The folder that a release gave `bundle` when a folder's name could only be ASCII.
+fn older_folder(state: &State, bundle: &Bundle) -> Option<SkillName> {
+    if bundle.name().as_str().is_ascii() || state.record(bundle.name()).is_ok() {
+        return None;
+    }
+    let is_same = |record: &Record| {
+        record.url() == bundle.entry().url() && record.publisher() == *bundle.publisher()
+    };
+    state.records().find(|(_, record)| is_same(record)).map(|(name, _)| name.clone())
 }
 
 impl Downloads {

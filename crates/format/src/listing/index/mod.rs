@@ -3,6 +3,8 @@
 mod fields;
 mod files;
 
+use std::sync::Arc;
+
 use serde_json::Value;
 use serde_json::value::RawValue;
 use url::Url;
@@ -64,7 +66,9 @@ pub(crate) fn read(
         serde_json::from_str(raw.get()).map_err(|error| not_an_index(&error, position_of(raw)))
     };
     let schema = value(document.schema)?;
-    let key = signing_key(value(document.signing_alg)?, value(document.signing_key)?);
+    let key = value(document.signing_key)?;
+    let index_key: Option<Arc<str>> = key.as_ref().and_then(Value::as_str).map(Arc::from);
+    let key = signing_key(value(document.signing_alg)?, key);
     let is_0_2_0 = schema.as_ref().is_some_and(|schema| schema == SCHEMA_0_2_0);
     if let Some(schema) = schema.filter(|_| !is_0_2_0) {
         let outcome = match unknown_schema {
@@ -95,7 +99,8 @@ pub(crate) fn read(
         match fields {
             Ok(fields) => {
                 let mut reader = EntryReader { fields, base, is_0_2_0, position, listing };
-                if let Some(entry) = reader.read(&key)? {
+                if let Some(mut entry) = reader.read(&key)? {
+                    entry.index_key.clone_from(&index_key);
                     // Once more than `skill` counts it, for the copy that JSON output makes.
                     listing.budget.spend(fields_footprint(&entry.metadata))?;
                     listing.skill(entry, position)?;
