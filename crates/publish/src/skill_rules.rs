@@ -12,9 +12,6 @@ use crate::document::Document;
 use crate::skill_folder::{SkillFile, SkillFiles};
 use crate::{Problem, exposure};
 
-/// Of one document. Each is looked for in its text again, to point at it.
-const MAX_MISSING_REFERENCES: usize = 200;
-
 #[derive(Clone, Debug)]
 pub(crate) struct Rules {
     pub(crate) profile: Profile,
@@ -139,7 +136,7 @@ pub(crate) fn missing_references(
     let referrer = Referrer { path, skill_names: &[], main: None };
     let references = referrer.references(&document.text).into_iter();
     let missing = references.filter(|one| !one.is_name_only && one.is_missing(&is_there));
-    for Reference { shown, target, .. } in missing.take(MAX_MISSING_REFERENCES) {
+    for Reference { shown, target, .. } in missing {
         let problem = match target {
             // Such a path is into a skill that is installed, which may be this very one.
             Target::Outside(_) if !shown.contains("../") => continue,
@@ -157,19 +154,7 @@ pub(crate) fn missing_references(
                 Problem::warning(Code::LinkedFile, message)
             }
         };
-        problems.push(at_path(document, problem, &shown));
-    }
-}
-
-pub(crate) fn at_reference(document: &Document, problem: Problem, path: &FilePath) -> Problem {
-    at_path(document, problem, path.as_str())
-}
-
-fn at_path(document: &Document, problem: Problem, path: &str) -> Problem {
-    let name = path.rsplit('/').next().unwrap_or_default();
-    match [path, name].into_iter().find(|needle| document.text.contains(needle)) {
-        Some(needle) => document.at_text(problem, 1..usize::MAX, needle),
-        None => problem.in_file(&document.label),
+        problems.push(document.at_reference(problem, &shown));
     }
 }
 
