@@ -28,7 +28,7 @@ pub(crate) fn parse(arguments: Vec<OsString>) -> Result<Cli, ExitCode> {
         let text = error.to_string();
         let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
         let error = Error::new(ErrorKind::Usage, one_line(cause));
-        Printer::new(&GlobalArgs::default(), true).json(&Report::of_error(error).to_json());
+        Printer::new(&GlobalArgs::default(), true).json(&Report::of_error(error).into_json());
     }
     Err(ExitCode::from(ErrorKind::Usage.exit_code()))
 }

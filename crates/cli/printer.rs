@@ -110,7 +110,14 @@ impl Printer {
 
     pub(crate) fn json(&self, value: &Value) {
         if self.is_json {
-            self.out_raw(&visible_json(&format!("{value:#}\n")));
+            // In parts, so that a large value is not held three times over.
+            let text = format!("{value:#}\n");
+            let mut rest = text.as_str();
+            while !rest.is_empty() {
+                let (part, later) = rest.split_at(rest.floor_char_boundary(BATCH_BYTES));
+                self.out_raw(&visible_json(part));
+                rest = later;
+            }
         }
     }
 

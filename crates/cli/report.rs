@@ -70,8 +70,8 @@ impl Report {
         errors.map(|error| error.kind().exit_code()).fold(self.exit_code, u8::max)
     }
 
-    pub(crate) fn to_json(&self) -> Value {
-        let mut json = self.json.clone();
+    pub(crate) fn into_json(self) -> Value {
+        let mut json = self.json;
         json["error"] = json!(self.error);
         json["schema_version"] = JSON_VERSION.into();
         json
@@ -82,14 +82,15 @@ impl Report {
         if let Some(error) = &self.error {
             printer.error(error);
         }
+        let code = self.exit_code();
         if !self.json.is_null() {
-            printer.json(&self.to_json());
+            printer.json(&self.into_json());
         }
         match printer.take_lost_output() {
-            None => self.exit_code().into(),
+            None => code.into(),
             Some(cause) => {
                 printer.error(&Error::from(cause).context("standard output"));
-                self.exit_code().max(1).into()
+                code.max(1).into()
             }
         }
     }

@@ -8,12 +8,22 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use flate2::bufread::MultiGzDecoder;
-use skillfetch_format::{Error, ErrorKind, Limit, Limits, Result, is_archive, is_bare_tar};
+use skillfetch_format::{
+    Bundle, Error, ErrorKind, FilePath, Limit, Limits, Result, is_archive, is_bare_tar,
+};
 
 use crate::visit::{Holding, Loan};
 
 /// RFC 9309 wants 500 KiB of a robots.txt read. The rest shows that its last line is cut off.
 const ROBOTS_BYTES: usize = 501 << 10;
+
+// What the plan, the review and its JSON hold for a skill and for a file, as measured.
+const SKILL_OVERHEAD: usize = 32 << 10;
+const FILE_OVERHEAD: usize = 4 << 10;
+const PATH_COPIES: usize = 12;
+const FRONTMATTER_FACTOR: usize = 32;
+/// Up to this much is not counted, so that a small limit is one on the skills' own bytes.
+const FREE_OVERHEAD: usize = 16 << 20;
 
 /// What a request is for, which decides its limit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +54,11 @@ impl Purpose {
 
 /// The memory that the downloads of one run share.
 #[derive(Clone, Debug, Default)]
-pub struct MemoryBudget(Arc<AtomicUsize>);
+pub struct MemoryBudget {
+    used: Arc<AtomicUsize>,
+    /// The overhead so far, whether or not it was counted.
+    overhead: Arc<AtomicUsize>,
+}
 
 /// A part of the budget, given back when dropped.
 #[derive(Debug)]
@@ -59,20 +73,36 @@ impl MemoryBudget {
     }
 
     pub(crate) fn left(&self, limits: &Limits) -> u64 {
-        limits.get(Limit::MemoryBytes).saturating_sub(self.0.load(Ordering::Relaxed) as u64)
+        limits.get(Limit::MemoryBytes).saturating_sub(self.used.load(Ordering::Relaxed) as u64)
     }
 }
 
 impl Reservation {
     pub(crate) fn grow(&mut self, bytes: usize, limits: &Limits) -> Result<()> {
         self.bytes += bytes;
-        limits.check(Limit::MemoryBytes, self.budget.0.fetch_add(bytes, Ordering::Relaxed) + bytes)
+        limits
+            .check(Limit::MemoryBytes, self.budget.used.fetch_add(bytes, Ordering::Relaxed) + bytes)
+    }
+
+    /// Counts what a skill costs beside its bytes until it is installed. Without that, a site could
+    /// fill the memory with empty files.
+    pub(crate) fn grow_by_overhead(&mut self, bundle: &Bundle, limits: &Limits) -> Result<()> {
+        let main = bundle.files().get(&FilePath::skill_md()).map_or(0, |file| file.bytes().len());
+        let body = bundle.skill_md().body().len();
+        let files =
+            bundle.files().keys().map(|path| FILE_OVERHEAD + PATH_COPIES * path.as_str().len());
+        let bytes = SKILL_OVERHEAD
+            + 2 * body
+            + FRONTMATTER_FACTOR * main.saturating_sub(body)
+            + files.sum::<usize>();
+        let total = self.budget.overhead.fetch_add(bytes, Ordering::Relaxed) + bytes;
+        self.grow(bytes.min(total.saturating_sub(FREE_OVERHEAD)), limits)
     }
 }
 
 impl Drop for Reservation {
     fn drop(&mut self) {
-        self.budget.0.fetch_sub(self.bytes, Ordering::Relaxed);
+        self.budget.used.fetch_sub(self.bytes, Ordering::Relaxed);
     }
 }
 

@@ -112,6 +112,8 @@ impl Fetcher {
             download.remark(Diagnostic::warning(Code::RewrittenUrl, message));
         }
         linked::complete(self, &mut download, route, options).await?;
+        (download.reservation.grow_by_overhead(&download.bundle, self.limits()))
+            .map_err(|error| error.context(entry.url()))?;
         check_file_hashes(download.bundle())?;
         Ok(download)
     }

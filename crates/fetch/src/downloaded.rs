@@ -50,6 +50,7 @@ impl Download {
     pub fn of(bundle: Bundle, budget: &MemoryBudget, limits: &Limits) -> Result<Self> {
         let mut reservation = budget.reserve();
         reservation.grow(bundle.size(), limits)?;
+        reservation.grow_by_overhead(&bundle, limits)?;
         Ok(Self { bundle, held: Held::default(), reservation })
     }
 

@@ -193,3 +193,18 @@ fn what_many_skills_link_is_counted_for_all_of_them_together() {
     home.configure("[limits]\ntree-entries = 899");
     assert_over(home.run("./all.zip --all --dry-run"), "tree-entries");
 }
+
+#[test]
+fn empty_files_count_against_the_memory_limit() {
+    let (home, site) = (crate::home(), Site::start());
+    let paths: Vec<String> = (0..2_000).map(|number| format!("{number}.txt")).collect();
+    let skill = |number: usize| {
+        let (name, main) = (format!("s{number}"), skill_md(&format!("s{number}"), "Body."));
+        let files = paths.iter().map(|path| File(path, b""));
+        (name, zip(&files.chain([File("SKILL.md", main.as_bytes())]).collect::<Vec<_>>()))
+    };
+    site.publish(&(0..6).map(skill).collect::<Vec<_>>());
+    home.configure("[limits]\nmemory-bytes = 10_000_000");
+    let output = home.run(&format!("{} --all --dry-run --json", site.origin()));
+    assert_eq!(output.exits(1).says("memory-bytes").column("skills", "name").len(), 3);
+}

@@ -65,6 +65,7 @@ fn a_skill_that_is_locked_under_a_former_folder_name_syncs_and_updates() {
     home.run("sync --yes").exits(0);
     publish(&site, &["残高-api"], "Second.");
     home.run("update --yes").exits(0);
+    home.run(&format!("{} --yes", site.origin())).exits(0).says("Unchanged");
     assert_eq!(home.files(".agents/skills"), ["api/SKILL.md"]);
     assert_eq!(home.read(".agents/skills/api/SKILL.md"), skill_md("残高-api", "Second."));
 }

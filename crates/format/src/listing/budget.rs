@@ -7,6 +7,7 @@ use crate::{Limit, Limits, Result};
 
 /// What each byte of a listing adds to [`Limit::ListingMemoryBytes`].
 const ALLOWED_PER_BYTE: usize = 6;
+const ALLOWED_PER_SKILL: u64 = 3 << 10;
 const MARKDOWN_NODE: usize = 48;
 const JSON_VALUE: usize = 72;
 /// A new list or object reserves room for several values.
@@ -22,7 +23,14 @@ pub(crate) struct Budget<'a> {
 
 impl<'a> Budget<'a> {
     pub(super) fn for_size(size: usize, limits: &'a Limits) -> Self {
-        let fixed = usize::try_from(limits.get(Limit::ListingMemoryBytes)).unwrap_or(usize::MAX);
+        // Whoever allows more skills wants room for them.
+        let more = limits
+            .get(Limit::ListedSkills)
+            .saturating_sub(Limits::default().get(Limit::ListedSkills));
+        let fixed = limits
+            .get(Limit::ListingMemoryBytes)
+            .saturating_add(more.saturating_mul(ALLOWED_PER_SKILL));
+        let fixed = usize::try_from(fixed).unwrap_or(usize::MAX);
         Self { limits, left: fixed.saturating_add(size.saturating_mul(ALLOWED_PER_BYTE)) }
     }
 
