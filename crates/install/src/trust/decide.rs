@@ -41,6 +41,7 @@ pub(crate) enum Route {
 
 /// Leave to place a skill. Only [`decide`] makes one.
 #[derive(Clone, Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
 pub(crate) struct Verdict {
     route: Route,
     evidence: Evidence,

@@ -39,7 +39,9 @@ impl Demands {
         let mut keys = Keys::default();
         for (publisher, key, signer) in entries {
             keys.insert(publisher, key);
-            signer.iter().for_each(|signer| keys.add_signer(signer));
+            if let Some(signer) = signer {
+                keys.add_signer(&signer);
+            }
         }
         self.0.push(keys);
     }
