@@ -51,15 +51,19 @@ pub fn is_litter(name: &str) -> bool {
 fn is_ntfs_stream(name: &str) -> bool {
     // Windows cannot store the colon, so WSL, Samba and archivers each put another character there.
     const COLONS: [char; 4] = [':', '\u{F03A}', '\u{F022}', '\u{FF1A}'];
-    const STREAMS: [&str; 8] = [
-        "AFP_AfpInfo",
-        "com.apple.quarantine",
-        "com.dropbox.attributes",
-        "com.dropbox.attrs",
+    /// How their names start.
+    const STREAMS: [&str; 11] = [
+        "afp_",
+        "com.apple.",
+        "com.dropbox.",
         "encryptable",
+        "kavichs",
+        "ms-properties",
+        "mshield",
+        "oecustomproperty",
         "sec.endpointdlp",
-        "SmartScreen",
-        "Zone.Identifier",
+        "smartscreen",
+        "zone.identifier",
     ];
     let name = name
         .strip_suffix("$DATA")
@@ -67,7 +71,7 @@ fn is_ntfs_stream(name: &str) -> bool {
     // Some tools drop the colon, or write `_` or `%3A` for it.
     name.strip_suffix("Zone.Identifier").is_some_and(|file| !file.is_empty())
         || (name.rsplit_once(COLONS)).is_some_and(|(_, stream)| {
-            STREAMS.iter().any(|known| stream.eq_ignore_ascii_case(known))
+            STREAMS.iter().any(|known| stream.to_ascii_lowercase().starts_with(known))
         })
 }
 

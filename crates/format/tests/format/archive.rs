@@ -220,6 +220,7 @@ fn litter_is_left_out_and_hides_no_wrapper() {
         "a/Icon\r",
         "a/._empty",
         "a/SKILL.md:Zone.Identifier",
+        "a/SKILL.md:com.apple.lastuseddate#PS",
         "a/SKILL.md:zone.identifier:$DATA",
         "a/SKILL.md\u{f03a}Zone.Identifier",
         "a/SKILL.md\u{f03a}Zone.Identifier\u{f03a}$DATA",

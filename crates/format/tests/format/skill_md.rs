@@ -337,6 +337,19 @@ fn example_paths_stay_quiet() {
 }
 
 #[test]
+fn a_program_needs_no_extension() {
+    for (body, expected) in [
+        ("Run `scripts/deploy` first.", "scripts/deploy"),
+        ("```sh\n./scripts/deploy --prod\n```", "scripts/deploy"),
+        ("[Deploy](scripts/deploy) with `$SKILL_DIR/bin/tool`.", "scripts/deploy bin/tool"),
+        ("Put helpers in scripts/tools, and use scripts/references as needed.", ""),
+    ] {
+        assert_eq!(missing(body, &[]).replace(',', ""), expected, "{body}");
+    }
+    assert_eq!(missing("```sh\ncd scripts/tools\n```", &[("scripts/tools/a.sh", "")]), "");
+}
+
+#[test]
 fn a_reference_is_found_anywhere_in_a_long_file() {
     let body = format!("{}[last](last.md)", "A sentence. And é.\n\n".repeat(20_000));
     assert_eq!(missing(&body, &[]), "last.md");

@@ -186,7 +186,8 @@ impl Referrer<'_> {
             return inside(&link::path_below(main, &link::resolve(main, destination).ok()?)?);
         }
         let path = percent_decode_str(destination).decode_utf8().ok()?.replace('\\', "/");
-        let from_document = self.relative(&path)?;
+        let from_document =
+            self.relative(&path).or_else(|| program(path.trim_start_matches("./")))?;
         Some(match inside(&path) {
             // In `references/a.md`, `references/b.md` is meant from the root.
             Some(from_root)
@@ -216,7 +217,8 @@ impl Referrer<'_> {
             return after_variable(first, rest);
         }
         if is_usual_folder(first) {
-            let found = inside(path)?;
+            let is_run = || is_used() || occurrence.form == Form::Command || text.starts_with("./");
+            let found = inside(path).or_else(|| program(path).filter(|_| is_run()))?;
             // Any text about skills names `scripts/`, and any shell session may enter it.
             let is_vague = found.target == Target::Folder
                 && (rest.is_empty() || occurrence.form == Form::Command);
@@ -229,7 +231,8 @@ impl Referrer<'_> {
         let (stem, extension) = path.rsplit('/').next()?.rsplit_once('.')?;
         if path.starts_with(['/', '~', '.'])
             || first.contains('.')
-            || !["md", "py", "sh", "js", "mjs", "ps1"].contains(&extension)
+            || !(["md", "py", "sh", "js", "mjs", "ps1"].contains(&extension)
+                || !first.is_empty() && ["txt", "json", "yaml", "yml", "csv"].contains(&extension))
             || PROJECT_DOCUMENTS.contains(&stem.to_ascii_lowercase().as_str())
             || !is_used()
         {
@@ -299,14 +302,20 @@ fn inside(path: &str) -> Option<Reference> {
         () if place != path && is_usual_folder(fixed.first()?) => Target::Folder,
         () => return None,
     };
-    let paths = vec![place.parse().ok()?];
-    Some(Reference {
-        shown: path.to_owned(),
-        target,
-        paths,
-        need: Need::Certain,
-        is_name_only: false,
-    })
+    certain(path, &place, target)
+}
+
+/// The file that a path such as `scripts/deploy` leads to. Elsewhere a name with no extension is only a word.
+fn program(path: &str) -> Option<Reference> {
+    let (folder, name) = path.split_once('/')?;
+    let is_name =
+        !name.is_empty() && !name.contains('/') && !is_placeholder(name) && !is_usual_folder(name);
+    certain(path, path, Target::File).filter(|_| matches!(folder, "scripts" | "bin") && is_name)
+}
+
+fn certain(shown: &str, place: &str, target: Target) -> Option<Reference> {
+    let (shown, paths) = (shown.to_owned(), vec![place.parse().ok()?]);
+    Some(Reference { shown, target, paths, need: Need::Certain, is_name_only: false })
 }
 
 fn outside(path: &str, skill: Option<&str>) -> Option<Reference> {
@@ -323,10 +332,11 @@ fn outside(path: &str, skill: Option<&str>) -> Option<Reference> {
 fn after_variable(variable: &str, rest: &str) -> Option<Reference> {
     let mut word = variable.to_ascii_lowercase();
     word.retain(|c| c.is_ascii_alphabetic());
-    let found = inside(rest)?;
+    let found = inside(rest).or_else(|| program(rest))?;
     let is_in_usual_folder = rest.split('/').next().is_some_and(is_usual_folder);
-    let is_material =
-        is_in_usual_folder || [".md", ".py", ".sh", ".js"].iter().any(|end| rest.ends_with(end));
+    let is_material = is_in_usual_folder
+        || rest.starts_with("bin/")
+        || [".md", ".py", ".sh", ".js"].iter().any(|end| rest.ends_with(end));
     let is_skill_folder =
         ["skill", "skilldir", "skillpath", "skillroot", "skillfolder", "skilldirectory", "basedir"]
             .iter()
