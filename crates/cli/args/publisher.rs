@@ -16,9 +16,11 @@ pub(crate) enum PublisherCommand {
     /// Start a new skill
     Init(InitArgs),
     /// Write the archives, llms.txt section and index of a site
-    Publish(PublishArgs),
+    Publish(Box<PublishArgs>),
     /// Find every problem of a site, a folder or a file
     Check(Box<CheckArgs>),
+    /// Sign skills in their own folders
+    Sign(SignArgs),
 }
 
 impl PublisherCommand {
@@ -29,6 +31,7 @@ impl PublisherCommand {
             Self::Publish(_) => json!({
                 "applied": false, "skills": [], "changes": [], "signing_key": null, "diagnostics": [],
             }),
+            Self::Sign(_) => json!({"changes": [], "signing_key": null, "diagnostics": []}),
             Self::Check(_) => json!({"checked": 0, "diagnostics": []}),
         }
     }
@@ -88,6 +91,14 @@ pub(crate) struct PublishArgs {
     /// Write nothing, and fail if the output is stale
     #[arg(long)]
     pub(crate) check: bool,
+    /// Take the skills from this folder [default: DIR/skills]
+    #[arg(long, value_name = "SKILLS_DIR")]
+    pub(crate) from: Option<PathBuf>,
+    /// Leave out these skills
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub(crate) exclude: Vec<String>,
+    #[command(flatten)]
+    pub(crate) versions: VersionArgs,
     #[command(flatten)]
     pub(crate) site: SiteArgs,
     #[command(flatten)]
@@ -95,15 +106,53 @@ pub(crate) struct PublishArgs {
 }
 
 #[derive(Debug, Args)]
+pub(crate) struct VersionArgs {
+    /// Link files named by their hash and keep old ones, so that no lock breaks; remembered
+    #[arg(long)]
+    keep_versions: bool,
+    /// Go back to one file for each skill
+    #[arg(long, conflicts_with = "keep_versions")]
+    no_keep_versions: bool,
+    /// Remove the kept versions that are no longer listed
+    #[arg(long)]
+    pub(crate) prune: bool,
+}
+
+impl VersionArgs {
+    pub(crate) fn keep(&self) -> Option<bool> {
+        (self.keep_versions || self.no_keep_versions).then_some(self.keep_versions)
+    }
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct SignArgs {
+    /// A skill's folder, or a folder of such
+    #[arg(required = true, value_name = "DIR")]
+    pub(crate) folders: Vec<PathBuf>,
+    /// Sign with the Ed25519 or EC private key in this file
+    #[arg(long, value_name = "FILE")]
+    pub(crate) key: PathBuf,
+    /// Add the certificates in this PEM file: the key's own, then its issuers
+    #[arg(long, value_name = "CHAIN")]
+    pub(crate) cert: Option<PathBuf>,
+    /// Make that key first
+    #[arg(long, conflicts_with = "cert")]
+    pub(crate) new_key: bool,
+}
+
+#[derive(Debug, Args)]
 #[command(next_help_heading = "Signing")]
 pub(crate) struct SigningArgs {
-    /// Sign with the Ed25519 private key in this file, outside DIR
+    /// Sign with the Ed25519 or EC private key in this file, outside DIR
     #[arg(long, value_name = "FILE")]
     pub(crate) key: Option<PathBuf>,
+    /// Add the certificates in this PEM file: the key's own, then its issuers
+    #[arg(long, value_name = "CHAIN", requires = "key", conflicts_with = "new_key")]
+    pub(crate) cert: Option<PathBuf>,
     /// Make that key first
     #[arg(long, requires = "key", conflicts_with = "check")]
     pub(crate) new_key: bool,
-    /// Let the key differ from the one that the site has
+    /// Let the key or the root differ from the one that the site has
     #[arg(long, requires = "key")]
     pub(crate) replace_key: bool,
     /// Remove the site's key and signatures

@@ -1,5 +1,6 @@
 //! Certificates, and the chain from a signing one to a root.
 
+use std::ops::RangeInclusive;
 use std::time::{Duration, SystemTime};
 
 use rustls_pki_types::{CertificateDer, UnixTime};
@@ -7,8 +8,9 @@ use skillfetch_format::{Error, ErrorKind, Result, decode_text, excerpt};
 use webpki::{EndEntityCert, ExtendedKeyUsageValidator, KeyPurposeIdIter};
 use x509_parser::prelude::{ASN1Time, FromDer as _, X509Certificate};
 
-use crate::pem;
+use crate::check::vouching_signer;
 use crate::public_key::PublicKey;
+use crate::{Signer, pem};
 
 const MAX_CERTIFICATES: usize = 10;
 const MAX_CERTIFICATE_BYTES: usize = 16 << 10;
@@ -69,6 +71,20 @@ impl Chain {
         let blocks = pem::blocks(&text).filter(|(label, _)| *label == "CERTIFICATE");
         Self::from_der(&blocks.map(|(_, der)| der).collect::<Vec<_>>())
             .map_err(|fault| Error::new(ErrorKind::InvalidContent, fault))
+    }
+
+    /// The certificate that clients pin for it. It is an error if they would refuse the chain, or
+    /// could not check it.
+    pub fn root(&self) -> Result<Signer> {
+        vouching_signer(self, &[])?.map_err(|reason| {
+            Error::new(ErrorKind::InvalidContent, reason.to_string())
+                .with_hint("put its issuers after it in the same file, up to the root")
+        })
+    }
+
+    /// When the signing certificate is valid.
+    pub fn validity(&self) -> RangeInclusive<SystemTime> {
+        self.leaf.not_before..=self.leaf.not_after
     }
 
     pub(crate) fn from_der(all: &[Vec<u8>]) -> Result<Self, String> {

@@ -87,6 +87,18 @@ impl SecretKey {
         })
     }
 
+    /// Fails unless the signing certificate of `chain` is that of this key.
+    pub fn check_chain(&self, chain: &Chain) -> Result<()> {
+        self.material(Some(chain)).map(drop)
+    }
+
+    /// Whether `signature` names this key, or carries exactly `chain`. That does not verify it.
+    pub fn is_named_in(&self, signature: &[u8], chain: Option<&Chain>) -> bool {
+        let theirs = serde_json::from_slice::<wire::Bundle>(signature).ok();
+        let theirs = theirs.and_then(|bundle| to_json(&bundle.verification_material).ok());
+        theirs.is_some() && theirs == self.material(chain).and_then(|ours| to_json(&ours)).ok()
+    }
+
     fn material(&self, chain: Option<&Chain>) -> Result<wire::Material> {
         let mut material = wire::Material::default();
         let Some(chain) = chain else {

@@ -6,8 +6,11 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 use skillfetch_format::{Code, decode_text};
 
-use crate::key::{MAX_FILE_BYTES, PrivateKey};
-use crate::{Problem, disk};
+use crate::{Problem, disk, key};
+
+/// A key in PEM takes under 500 bytes; the rest is room for UTF-16 and a comment. A larger file is
+/// read only if it is named like a key, which may have its certificates with it.
+const MAX_LONE_KEY_BYTES: u64 = 2048;
 
 /// Whether `bytes` hold a private key in PEM, of any algorithm: alone, after a certificate, or in
 /// a JSON string. Prose that only names the armour has no key material after it.
@@ -33,9 +36,11 @@ pub(crate) fn exposed(label: &str) -> Problem {
 pub(crate) fn exposed_in(site: &Path) -> Vec<Problem> {
     disk::deployed(site)
         .filter(|path| {
-            path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_FILE_BYTES)
+            let is_named_so = path.extension().is_some_and(|end| end == "pem" || end == "key");
+            let most = if is_named_so { key::MAX_PEM_BYTES } else { MAX_LONE_KEY_BYTES };
+            path.metadata().is_ok_and(|file| file.is_file() && file.len() <= most)
         })
-        .filter(|path| PrivateKey::read(path).is_ok())
+        .filter(|path| key::read(path).is_ok())
         .map(|path| exposed(&disk::label(&path)))
         .collect()
 }

@@ -48,8 +48,9 @@ pub(crate) fn usual(code: Code) -> String {
         Code::EmptyBody => "write the instructions below the second `---`",
         Code::LineEndings => "save the file with LF line endings, or hash it as it is served",
         Code::PartialSignature => {
-            "keep a signed site's skills to one file each, or users will need --accept-unsigned"
+            "sign the whole skill with `skillfetch publish --key FILE`, or its folder with `skillfetch sign`"
         }
+        Code::CertificateDate => "sign with a current certificate under the same root",
         Code::ArchiveLayout | Code::InvalidArchive => {
             "make a .tar.gz or a .zip with SKILL.md at its root; `skillfetch publish` does"
         }
@@ -65,7 +66,7 @@ pub(crate) fn usual(code: Code) -> String {
         Code::ContentType => "set the Content-Type in the server's configuration",
         Code::CacheHeaders => "send an ETag, and `Cache-Control: max-age=300` or `no-cache`",
         Code::BadSignature | Code::MissingSignature => {
-            "sign it with `skillfetch publish --key FILE`"
+            "sign it with `skillfetch publish --key FILE`, or its folder with `skillfetch sign`"
         }
         Code::KeyFile => "put the index's `signing_key` in signing-key.pub, beside the index",
         Code::PrivateKey => "move it out of the site; if it was ever deployed, replace the key",

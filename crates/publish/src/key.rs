@@ -1,83 +1,126 @@
-//! A publisher's private key.
+//! A publisher's private key, and the certificates for it.
 
-use std::fmt;
+use std::collections::BTreeMap;
 use std::io::Read as _;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use ed25519_dalek::Signer as _;
 use ed25519_dalek::pkcs8::spki::der::pem::LineEnding;
-use ed25519_dalek::pkcs8::{DecodePrivateKey as _, EncodePrivateKey as _, KeypairBytes};
-use skillfetch_format::{
-    Error, ErrorKind, Result, Signature, SigningKey, decode_text, with_lf_endings,
-};
+use ed25519_dalek::pkcs8::{EncodePrivateKey as _, KeypairBytes};
+use skillfetch_format::{Code, Digest, Error, ErrorKind, FilePath, Result, SigningKey};
+use skillfetch_oms::{Chain, FILE_NAME, SecretKey};
 
-use crate::staging;
+use crate::{Problem, staging, whole_signature};
 
-/// An Ed25519 key in PEM takes under 200 bytes; the rest is room for UTF-16 and a comment.
-pub(crate) const MAX_FILE_BYTES: u64 = 2048;
-const BEGIN: &str = "-----BEGIN PRIVATE KEY-----";
-const END: &str = "-----END PRIVATE KEY-----";
+/// Room for the longest chain that clients take, and a key in the same file.
+pub(crate) const MAX_PEM_BYTES: u64 = 256 << 10;
 
-/// An Ed25519 private key. It is stored as PKCS#8 in PEM, and shows in no message.
-pub(crate) struct PrivateKey(ed25519_dalek::SigningKey);
+fn read_pem(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    fs_err::File::open(path)?.take(MAX_PEM_BYTES).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
 
-impl PrivateKey {
-    /// A new key, from the operating system's randomness.
-    pub(crate) fn generate() -> Result<Self> {
-        let mut seed = [0; 32];
-        getrandom::fill(&mut seed).map_err(|cause| {
-            Error::new(ErrorKind::Io, format!("no randomness for a key: {cause}"))
-        })?;
-        Ok(Self(ed25519_dalek::SigningKey::from_bytes(&seed)))
-    }
+/// Reads the key in the file at `path`.
+pub(crate) fn read(path: &Path) -> Result<SecretKey> {
+    let pem = read_pem(path)
+        .map_err(|error| error.or_hint("check the path, or add --new-key to make a key there"))?;
+    parse(&pem).map_err(|error| error.context(path.display()))
+}
 
-    /// Reads the key in the file at `path`.
-    pub(crate) fn read(path: &Path) -> Result<Self> {
-        let mut bytes = Vec::new();
-        let file = fs_err::File::open(path).map_err(|cause| {
-            Error::from(cause).or_hint("check the path, or add --new-key to make a key there")
-        })?;
-        file.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
-        Self::from_pem(&decode_text(&bytes)).ok_or_else(|| {
-            let message = "it is not an unencrypted Ed25519 private key in PKCS#8 PEM";
-            Error::new(ErrorKind::InvalidContent, message)
-                .context(path.display())
-                .with_hint("make one with --new-key, or with `openssl genpkey -algorithm ed25519`")
-        })
-    }
+fn parse(pem: &[u8]) -> Result<SecretKey> {
+    SecretKey::from_pem(pem).ok_or_else(|| {
+        let message = "it is not an unencrypted private key in PKCS#8 or SEC1 PEM, \
+                       of Ed25519, P-256, P-384 or P-521";
+        Error::new(ErrorKind::InvalidContent, message)
+            .with_hint("make one with --new-key, or with `openssl genpkey -algorithm ed25519`")
+    })
+}
 
-    /// Secret stores and editors indent, rewrap and join the lines, so only the armour counts.
-    fn from_pem(text: &str) -> Option<Self> {
-        let body = text.split_once(BEGIN)?.1.split_once(END)?.0;
-        let body: Vec<char> = body.chars().filter(|c| !c.is_whitespace()).collect();
-        let lines: Vec<String> = body.chunks(64).map(String::from_iter).collect();
-        let pem = format!("{BEGIN}\n{}\n{END}\n", lines.join("\n"));
-        ed25519_dalek::SigningKey::from_pkcs8_pem(&pem).ok().map(Self)
-    }
+/// An Ed25519 key that has yet to be written to its file.
+pub(crate) struct NewKey {
+    path: PathBuf,
+    pem: String,
+}
 
-    /// Writes the key to a new file that only its owner can read.
-    pub(crate) fn write_new(&self, path: &Path) -> Result<()> {
+impl NewKey {
+    fn generate(path: &Path) -> Result<Self> {
+        if path.symlink_metadata().is_ok() {
+            let message = format!("{} already exists", path.display());
+            return Err(Error::new(ErrorKind::Conflict, message)
+                .with_hint("leave out --new-key to sign with it"));
+        }
+        let failure =
+            |cause: String| Error::new(ErrorKind::Io, format!("no key was made: {cause}"));
+        let mut secret_key = [0; 32];
+        getrandom::fill(&mut secret_key).map_err(|cause| failure(cause.to_string()))?;
         // With the public key inside it would be version 2 of PKCS#8, which OpenSSL 3.0 cannot read.
-        let pem = KeypairBytes { secret_key: self.0.to_bytes(), public_key: None }
+        let pem = KeypairBytes { secret_key, public_key: None }
             .to_pkcs8_pem(LineEnding::LF)
-            .map_err(|cause| {
-                Error::new(ErrorKind::Io, format!("the key cannot be encoded: {cause}"))
-            })?;
-        staging::create(path, pem.as_bytes(), staging::PRIVATE)
+            .map_err(|cause| failure(cause.to_string()))?;
+        Ok(Self { path: path.to_owned(), pem: pem.to_string() })
     }
 
-    /// The key that verifies its signatures.
-    pub(crate) fn public(&self) -> SigningKey {
-        SigningKey::ed25519(self.0.verifying_key().to_bytes())
-    }
-
-    pub(crate) fn sign(&self, skill_md: &[u8]) -> Signature {
-        self.0.sign(&with_lf_endings(skill_md)).to_bytes().into()
+    /// Writes it to a new file that only its owner can read.
+    pub(crate) fn write(&self) -> Result<()> {
+        staging::create(&self.path, self.pem.as_bytes(), staging::PRIVATE)
     }
 }
 
-impl fmt::Debug for PrivateKey {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "PrivateKey(of {})", self.public())
+impl std::fmt::Debug for NewKey {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "NewKey({})", self.path.display())
+    }
+}
+
+/// What it takes to sign.
+pub(crate) struct Credentials {
+    pub(crate) secret: SecretKey,
+    chain: Option<Chain>,
+    /// The top certificate of the chain.
+    pub(crate) root: Option<SigningKey>,
+    pub(crate) new_key: Option<NewKey>,
+}
+
+impl Credentials {
+    /// The key in the file `key`, or a new one for it. A chain that clients would refuse is an error.
+    pub(crate) fn load(key: &Path, is_new: bool, certificates: Option<&Path>) -> Result<Self> {
+        let new_key = is_new.then(|| NewKey::generate(key)).transpose()?;
+        let secret = new_key.as_ref().map_or_else(|| read(key), |new| parse(new.pem.as_bytes()))?;
+        let Some(path) = certificates else {
+            return Ok(Self { secret, chain: None, root: None, new_key });
+        };
+        let in_file = |error: Error| error.context(path.display());
+        let chain = Chain::from_pem(&read_pem(path)?).map_err(in_file)?;
+        secret.check_chain(&chain).map_err(in_file)?;
+        let root = chain.root().map_err(|error| match error.kind() {
+            ErrorKind::BadSignature => {
+                let message = format!("clients would refuse what it signs: {error}");
+                let refusal = Error::new(ErrorKind::InvalidContent, message)
+                    .with_hint("use a certificate for signing, followed by its issuers");
+                in_file(error.details().iter().fold(refusal, Error::with_detail))
+            }
+            _ => in_file(error),
+        })?;
+        Ok(Self { secret, chain: Some(chain), root: Some(root.id()), new_key })
+    }
+
+    /// Whether `signature` names this key and this chain.
+    pub(crate) fn are_named_in(&self, signature: &[u8]) -> bool {
+        self.secret.is_named_in(signature, self.chain.as_ref())
+    }
+
+    /// A new signature over the skill `name`.
+    pub(crate) fn sign(
+        &self,
+        name: &str,
+        files: &BTreeMap<FilePath, Digest>,
+    ) -> Result<Vec<u8>, Box<Problem>> {
+        let validity = self.chain.as_ref().map(Chain::validity);
+        if let Some(fault) = validity.as_ref().and_then(whole_signature::date_fault) {
+            let message = format!("it needs a new {FILE_NAME}, and the certificate {fault}");
+            return Err(Problem::error(Code::CertificateDate, message).into());
+        }
+        (self.secret.sign_skill(name, files, self.chain.as_ref()))
+            .map_err(|error| Problem::of_error(Code::BadSignature, &error).into())
     }
 }

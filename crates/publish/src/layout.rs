@@ -3,9 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use skillfetch_format::{Error, ErrorKind, Origin, Result, Url, serde_as_string};
+use skillfetch_format::{Digest, Error, ErrorKind, Origin, Result, Url, serde_as_string};
 
 pub(crate) const SKILLS: &str = "skills";
+pub(crate) const VERSIONS: &str = "skill-versions";
 pub(crate) const LLMS_TXT: &str = "llms.txt";
 pub(crate) const INDEX: &str = ".well-known/agent-skills/index.json";
 pub(crate) const KEY_FILE: &str = ".well-known/agent-skills/signing-key.pub";
@@ -19,6 +20,29 @@ pub(crate) fn skill_md_path(name: &str) -> String {
 
 pub(crate) fn archive_path(name: &str) -> String {
     format!("{SKILLS}/{name}.tar.gz")
+}
+
+/// How many hex digits of its hash are in the path of a kept version.
+const VERSION_DIGITS: usize = 16;
+
+/// Where a version of the skill `name` stays for good. The path ends as it does in `skills`, since
+/// clients may name a skill after its URL.
+pub(crate) fn version_path(name: &str, is_archive: bool, digest: Digest) -> String {
+    let end = if is_archive { ".tar.gz" } else { "/SKILL.md" };
+    format!("{VERSIONS}/{}/{name}{end}", &digest.to_string()[..VERSION_DIGITS])
+}
+
+/// The skill that a path of any of these forms is for.
+pub(crate) fn name_in(path: &str) -> Option<&str> {
+    let rest = match path.split_once('/')? {
+        (SKILLS, rest) => rest,
+        (VERSIONS, rest) => {
+            rest.split_once('/').filter(|(hash, _)| hash.len() == VERSION_DIGITS)?.1
+        }
+        _ => return None,
+    };
+    let name = rest.strip_suffix("/SKILL.md").or(rest.strip_suffix(".tar.gz"))?;
+    (!name.contains('/')).then_some(name)
 }
 
 /// Where a site's folder is served: `/a/path/`, a whole URL, or `./` for wherever it is put.

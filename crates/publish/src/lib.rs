@@ -8,7 +8,8 @@
 //! use skillfetch_publish::{Generator, NewSkill};
 //!
 //! let site = tempfile::tempdir()?;
-//! NewSkill::new("orders".parse()?).write_into(&site.path().join("skills"))?;
+//! let skill = NewSkill::new("orders".parse()?).description(Some("Place an order.".into()));
+//! skill.write_into(&site.path().join("skills"))?;
 //! Generator::new(site.path()).plan()?.write()?;
 //! assert!(site.path().join(".well-known/agent-skills/index.json").is_file());
 //! assert!(Generator::new(site.path()).plan()?.changes().is_empty());
@@ -29,9 +30,12 @@ mod problem;
 mod skill_folder;
 mod skill_rules;
 mod staging;
+mod whole_signature;
 
 pub use check::{Checker, Findings, Target};
-pub use generate::{Action, Change, Generator, Publication, Published, Signing};
+pub use generate::{
+    Action, Change, FolderSigner, Generator, Publication, Published, Signing, SiteLock,
+};
 pub use init::NewSkill;
 pub use layout::Base;
 pub use problem::{Excerpt, Problem};

@@ -1,6 +1,8 @@
 //! Everything that differs between operating systems.
 
-use std::fs::Metadata;
+use std::fs::{File, Metadata};
+use std::io;
+use std::path::Path;
 
 use tempfile::Builder;
 
@@ -23,3 +25,18 @@ pub(crate) fn create_with_mode(builder: &mut Builder<'_, '_>, mode: u32) {
 
 #[cfg(not(unix))]
 pub(crate) fn create_with_mode(_builder: &mut Builder<'_, '_>, _mode: u32) {}
+
+/// What is locked for `folder`: the folder itself, so that no file for it gets deployed.
+#[cfg(unix)]
+pub(crate) fn lock_handle(folder: &Path) -> io::Result<File> {
+    fs_err::File::open(folder).map(fs_err::File::into_file)
+}
+
+/// A folder cannot be locked here, so a temporary file that is named after it stands in.
+#[cfg(not(unix))]
+pub(crate) fn lock_handle(folder: &Path) -> io::Result<File> {
+    let id =
+        skillfetch_format::Digest::of(fs_err::canonicalize(folder)?.as_os_str().as_encoded_bytes());
+    let path = tempfile::env::temp_dir().join(format!("skillfetch-publish-{id}.lock"));
+    File::options().create(true).write(true).truncate(false).open(path)
+}

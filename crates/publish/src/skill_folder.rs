@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
-use skillfetch_format::{Code, Error, FilePath, Limit, Limits, Result, is_litter};
+use skillfetch_format::{Code, Error, FilePath, Limit, Limits, Result, is_cache, is_litter};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::{Problem, disk, platform};
@@ -55,7 +55,32 @@ pub(crate) fn read(
     limits: &Limits,
     problems: &mut Vec<Problem>,
 ) -> Option<SkillFiles> {
-    let files = match walk(folder, limits, problems) {
+    read_for(Route::Archive, folder, limits, problems)
+}
+
+/// The same for a skill that is installed from its folder or its repository, hidden files included.
+pub(crate) fn read_as_committed(
+    folder: &Path,
+    limits: &Limits,
+    problems: &mut Vec<Problem>,
+) -> Option<SkillFiles> {
+    read_for(Route::Repository, folder, limits, problems)
+}
+
+/// How a skill's files reach its users.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Route {
+    Archive,
+    Repository,
+}
+
+fn read_for(
+    route: Route,
+    folder: &Path,
+    limits: &Limits,
+    problems: &mut Vec<Problem>,
+) -> Option<SkillFiles> {
+    let files = match walk(route, folder, limits, problems) {
         Ok(files) => files,
         Err(error) => {
             problems.push(
@@ -81,7 +106,12 @@ pub(crate) fn read(
     None
 }
 
-fn walk(folder: &Path, limits: &Limits, problems: &mut Vec<Problem>) -> Result<SkillFiles> {
+fn walk(
+    route: Route,
+    folder: &Path,
+    limits: &Limits,
+    problems: &mut Vec<Problem>,
+) -> Result<SkillFiles> {
     let root = fs_err::canonicalize(folder)?;
     let (mut files, mut size, mut folders) = (SkillFiles::new(), 0, 0);
     let mut entries =
@@ -98,8 +128,15 @@ fn walk(folder: &Path, limits: &Limits, problems: &mut Vec<Problem>) -> Result<S
             }
         };
         let label = disk::label(entry.path());
-        if let Some(problem) = reason_to_drop(&entry, &root)? {
-            problems.push(problem.in_file(&label));
+        let name = entry.file_name().to_string_lossy();
+        let is_never_installed =
+            route == Route::Repository && (name == ".git" || is_cache(&name) || is_litter(&name));
+        let problem = match route {
+            Route::Archive => reason_to_drop(&entry, &root)?,
+            Route::Repository => reason_not_to_sign(&entry).filter(|_| !is_never_installed),
+        };
+        if is_never_installed || problem.is_some() {
+            problems.extend(problem.map(|problem| problem.in_file(&label)));
             if entry.file_type().is_dir() {
                 entries.skip_current_dir();
             }
@@ -130,6 +167,14 @@ fn portable_path(relative: &Path) -> Result<FilePath, Box<Problem>> {
     let parts =
         parts.ok_or_else(|| Problem::error(Code::UnsafeArchive, "the file's name is not UTF-8"))?;
     parts.join("/").parse().map_err(|error| Problem::of_error(Code::UnsafeArchive, &error).into())
+}
+
+/// What a link becomes depends on the source that it is installed from.
+fn reason_not_to_sign(entry: &DirEntry) -> Option<Problem> {
+    let kind = entry.file_type();
+    (entry.path_is_symlink() || !kind.is_file() && !kind.is_dir()).then(|| {
+        Problem::error(Code::DroppedFile, "only plain files and folders can be signed in place")
+    })
 }
 
 fn reason_to_drop(entry: &DirEntry, root: &Path) -> Result<Option<Problem>> {

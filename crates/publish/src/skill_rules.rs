@@ -79,6 +79,12 @@ impl Rules {
         self.skill_md(&label_of(&main), &files.get(&main)?.bytes, folder, problems)
     }
 
+    /// The name in the skill's frontmatter.
+    pub(crate) fn own_name(&self, files: &SkillFiles) -> Option<String> {
+        let skill = SkillMd::parse(&files.get(&FilePath::skill_md())?.bytes, &self.limits).ok()?;
+        skill.name().map(str::to_owned)
+    }
+
     /// The files of a SKILL.md or an archive, as a client would unpack it.
     pub(crate) fn unpack(
         &self,

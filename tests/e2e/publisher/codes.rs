@@ -1,12 +1,13 @@
 //! One small fault for each code, and the table of codes in the manual.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 use skillfetch_testkit::{
-    Home, Member, Output, Reply, Signer, Site, sha256, skill_md, tar_gz, utf16,
+    Home, Member, Output, Reply, Root, Signer, Site, SkillSigner, sha256, skill_md, tar_gz, utf16,
 };
 
+use super::whole_skills::{ec_key, expired, partly_signed};
 use super::{INDEX, LLMS_TXT, ORDERS, deploy, edit, one_skill, problems, served, two_skills};
 use crate::home;
 
@@ -46,6 +47,20 @@ fn folder(spoil: impl FnOnce(&Home)) -> Output {
 
 fn signed(spoil: impl FnOnce(&Home)) -> Output {
     spoiled(&one_skill(), "--key key.pem --new-key", spoil)
+}
+
+/// A site that lists `a`, which was signed as `name` before the file `later` was written.
+fn whole(signer: &SkillSigner, name: &str, later: &str) -> Output {
+    let (site, main) = (Site::start(), skill_md("a", "Body."));
+    let mut files = BTreeMap::from([("SKILL.md", &*main), ("notes.txt", "Notes.")]);
+    let signature = signer.sign(name, &Vec::from_iter(files.clone())).to_string();
+    files.insert("skill.oms.sig", &signature);
+    files.extend((!later.is_empty()).then_some((later, "Later.")));
+    let members: Vec<_> =
+        files.iter().map(|(path, text)| Member::File(path, text.as_bytes())).collect();
+    let entry = site.index_entry("a", "/a.tar.gz", tar_gz(&members));
+    site.index("", &[entry]);
+    home().run(&format!("check {} --json", site.origin()))
 }
 
 /// A sound site, live, that answers `path` with `reply`.
@@ -184,7 +199,18 @@ const SIGNATURES: &[Case] = &[
         signed(|home| home.delete("site/.well-known/agent-skills/signing-key.pub"))
     }),
     ("error private-key", || signed(|home| home.write("site/.secrets/key", home.read("key.pem")))),
-    ("warning partial-signature", || spoiled(&two_skills(), "--key key.pem --new-key", |_| {})),
+    ("warning partial-signature", || partly_signed().run("check site --json")),
+    ("warning partial-signature", || whole(&Root::new("R").signer("S"), "b", "")),
+    ("warning partial-signature", || whole(&Root::new("R").signer("S"), "a", "more.txt")),
+    ("error bad-signature", || whole(&Root::new("R").signer("S"), "a", "notes.txt")),
+    ("warning unchecked-signature", || whole(&ec_key(), "a", "")),
+    ("warning certificate-date", || whole(&expired(&Root::new("R")), "a", "")),
+    ("warning missing-signature", || {
+        let key = ec_key().public_pem();
+        let key: String = key.lines().filter(|line| !line.starts_with('-')).collect();
+        let fields = format!(r#""signing_alg": "ecdsa", "signing_key": "{key}", "$schema""#);
+        folder(|home| edit(home, INDEX, "\"$schema\"", &fields))
+    }),
 ];
 
 const SERVERS: &[Case] = &[
@@ -276,8 +302,6 @@ fn the_manual_has_a_row_for_each_code_and_no_other() {
         "ambiguous-ref",
         "new-skill",
         "agent-compatibility",
-        "unchecked-signature",
-        "certificate-date",
     ];
     let error =
         home().run("check . --allow '?' --json").exits(2).json()["error"]["message"].clone();

@@ -8,10 +8,12 @@ mod ownership;
 mod packing;
 mod profiles;
 mod publish;
+mod releases;
 mod round_trip;
 mod scale;
 mod signing;
 mod slips;
+mod whole_skills;
 
 use serde_json::Value;
 use skillfetch_testkit::{Home, Output, Reply, Site, skill_md};

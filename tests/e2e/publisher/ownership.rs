@@ -108,7 +108,7 @@ fn an_index_keeps_the_entries_and_fields_of_others() {
 #[test]
 fn what_cannot_be_changed_safely_is_left_alone() {
     let newer =
-        json!({"$schema": Site::SCHEMA, "skills": [], "skillfetch": {"format": 2}}).to_string();
+        json!({"$schema": Site::SCHEMA, "skills": [], "skillfetch": {"format": 3}}).to_string();
     let twice_marked = "\u{feff}\u{feff}# Shop\n\n## Skills\n\n- [far](/far.zip): 語語語\n";
     let cases: [(&str, &[u8], &str); 11] = [
         (ARCHIVE, b"mine", "`publish` did not write it"),

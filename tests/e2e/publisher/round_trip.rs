@@ -14,7 +14,7 @@ fn authored() -> Home {
     author
         .run("init orders --dir site/skills -d 'Use when: ordering' --requires-program jq")
         .exits(0);
-    author.run("init reports --dir site/skills").exits(0);
+    author.run("init reports --dir site/skills -d Reports.").exits(0);
     author.write("site/skills/reports/references/columns.md", "Columns.\n");
     author.write("site/skills/reports/assets/logo.bin", [0, 159, 146, 150]);
     author
@@ -54,21 +54,6 @@ fn init_publish_check_add_and_update() {
         user.run("update --yes").exits(0);
         assert_installed(&author, &user, ".agents/skills");
     }
-}
-
-#[test]
-fn a_signed_skill_installs_as_signed() {
-    let (author, user, site) = (authored(), home(), Site::start());
-    author.run("publish site --key key.pem --new-key").exits(0).says("partial-signature");
-    deploy(&author, &site, "/");
-    let output = user
-        .run(&format!("add {} -s orders --yes --require signature --json", site.origin()))
-        .exits(0);
-    assert_eq!(output.column("skills", "proof"), ["signed"]);
-    // The warning tells the truth: with the key pinned, the archive needs the user's word.
-    user.run(&format!("add {} -s reports --yes", site.origin())).exits(5).says("only SKILL.md");
-    user.run(&format!("add {} -s reports --yes --accept-unsigned reports", site.origin())).exits(0);
-    assert_installed(&author, &user, ".agents/skills");
 }
 
 #[test]

@@ -6,11 +6,11 @@ use skillfetch_testkit::{Home, Signer, Site, utf16};
 
 use super::{INDEX, ORDERS, deploy, edit, index, one_skill, problems, refused};
 
-const KEY_FILE: &str = "site/.well-known/agent-skills/signing-key.pub";
+pub(super) const KEY_FILE: &str = "site/.well-known/agent-skills/signing-key.pub";
 /// PKCS#8 for the seed of `Signer::new(7)`: a fixed prefix, then 32 bytes of 7.
 const SEVENS: &str = "MC4CAQAwBQYDK2VwBCIEIAcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcHBwcH";
 
-fn pem() -> String {
+pub(super) fn pem() -> String {
     format!("-----BEGIN PRIVATE KEY-----\n{SEVENS}\n-----END PRIVATE KEY-----\n")
 }
 

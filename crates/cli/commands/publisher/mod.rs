@@ -4,6 +4,7 @@ mod check;
 mod init;
 mod problems;
 mod publish;
+mod sign;
 
 use skillfetch_lib::Result;
 
@@ -15,6 +16,7 @@ pub(super) async fn run(command: PublisherCommand, context: &Context) -> Result<
     match command {
         PublisherCommand::Init(args) => init::run(args, context),
         PublisherCommand::Publish(args) => publish::run(&args, context),
+        PublisherCommand::Sign(args) => sign::run(&args, context),
         PublisherCommand::Check(args) => check::run(&args, context).await,
     }
 }

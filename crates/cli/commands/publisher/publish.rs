@@ -1,6 +1,8 @@
 //! `skillfetch publish`.
 
-use serde_json::json;
+use std::path::Path;
+
+use serde_json::{Value, json};
 use skillfetch_lib::{Error, ErrorKind, Result, Severity};
 use skillfetch_publish::{Action, Change, Generator, Publication};
 
@@ -12,23 +14,31 @@ use crate::printer::{labelled, status};
 use crate::report::Report;
 
 pub(super) fn run(args: &PublishArgs, context: &Context) -> Result<Report> {
-    let publication = Generator::new(&args.dir)
+    let generator = Generator::new(&args.dir)
         .base(args.site.base()?)
         .profile(args.site.profile)
         .signing(args.signing.signing())
         .replace_key(args.signing.replace_key)
-        .limits(context.local_client()?.limits().clone())
-        .plan()?;
+        .certificates(args.signing.cert.clone())
+        .from(args.from.clone())
+        .exclude(args.exclude.clone())
+        .keep_versions(args.versions.keep())
+        .prune(args.versions.prune)
+        .check_only(args.check)
+        .limits(context.local_client()?.limits().clone());
+    let _lock = generator.lock(|| {
+        context.printer.status("Waiting", format!("for another run on {}", args.dir.display()));
+    })?;
+    let publication = generator.plan()?;
     let mut found = publication.problems().to_vec();
     if args.check {
         found.extend(publication.changes().iter().map(Change::as_problem));
     }
     let report = if context.global.json {
-        let change = |change: &Change| json!({"path": change.path(), "action": change.action()});
         Report::new(json!({
             "applied": false,
             "skills": publication.skills(),
-            "changes": publication.changes().iter().map(change).collect::<Vec<_>>(),
+            "changes": changes_json(&publication),
             "signing_key": publication.signing_key(),
             "diagnostics": found,
         }))
@@ -55,9 +65,14 @@ pub(super) fn run(args: &PublishArgs, context: &Context) -> Result<Report> {
     Ok(report.with_field("applied", (!args.check).into()))
 }
 
-fn summarise(publication: &Publication, args: &PublishArgs, context: &Context) {
+pub(super) fn changes_json(publication: &Publication) -> Value {
+    let change = |change: &Change| json!({"path": change.path(), "action": change.action()});
+    publication.changes().iter().map(change).collect()
+}
+
+pub(super) fn print_changes(publication: &Publication, new_key: Option<&Path>, context: &Context) {
     let printer = &context.printer;
-    if let Some(path) = args.signing.key.as_ref().filter(|_| args.signing.new_key) {
+    if let Some(path) = new_key {
         printer.out([status(
             "Created",
             format!("the private key {}; keep it secret, and back it up", path.display()),
@@ -71,6 +86,15 @@ fn summarise(publication: &Publication, args: &PublishArgs, context: &Context) {
         };
         status(verb, change.path())
     }));
+}
+
+fn summarise(publication: &Publication, args: &PublishArgs, context: &Context) {
+    let printer = &context.printer;
+    print_changes(
+        publication,
+        args.signing.key.as_deref().filter(|_| args.signing.new_key),
+        context,
+    );
     printer.out(publication.withdrawn().iter().map(|name| status("Withdrew", name)));
     let signed =
         publication.signing_key().map(|key| format!(", signed with {key}")).unwrap_or_default();

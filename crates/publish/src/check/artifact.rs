@@ -8,9 +8,10 @@ use skillfetch_format::{
 use super::host::{Host, Role, Served};
 use super::listed::{Format, Mention};
 use super::{companions, headers};
-use crate::Problem;
 use crate::document::same_words;
+use crate::skill_folder::SkillFiles;
 use crate::skill_rules::{Examined, Rules};
+use crate::{Problem, whole_signature};
 
 pub(super) struct ArtifactCheck<'a> {
     host: &'a Host,
@@ -95,8 +96,10 @@ impl<'a> ArtifactCheck<'a> {
             .as_ref()
             .and_then(|files| files.get(&FilePath::skill_md()))
             .map(|file| &file.bytes);
+        let is_signed_whole =
+            files.as_ref().is_some_and(|files| self.whole_signature(label, files));
         for mention in self.mentions.clone() {
-            self.proof(mention, served, main.map(|bytes| &bytes[..]));
+            self.proof(mention, served, main.map(|bytes| &bytes[..]), is_signed_whole);
         }
         let examined = if is_archive {
             self.rules.skill(label, files.as_ref()?, None, &mut self.problems)?
@@ -122,12 +125,39 @@ impl<'a> ArtifactCheck<'a> {
         Some(examined)
     }
 
+    /// Checks the skill's own signature, and tells whether that makes it signed.
+    fn whole_signature(&mut self, label: &str, files: &SkillFiles) -> bool {
+        if !files.contains_key(&FilePath::whole_signature()) {
+            for Mention { listed, entry } in &self.mentions {
+                if listed.key.is_some() && !listed.has_ed25519_key() {
+                    let name = entry.name();
+                    let message =
+                        format!("the index has a signing key, and `{name}` has no skill.oms.sig");
+                    let problem = Problem::warning(Code::MissingSignature, message);
+                    self.problems.push(listed.at(problem, entry, name));
+                }
+            }
+            return false;
+        }
+        let declared: Vec<_> =
+            self.mentions.iter().filter_map(|it| it.listed.key.clone()).collect();
+        // An index's name counts before a title in llms.txt, and the skill's own only without both.
+        let has_index = self.mentions.iter().any(|it| it.listed.format == Format::Index);
+        let listed =
+            self.mentions.iter().filter(|it| !has_index || it.listed.format == Format::Index);
+        let mut names: Vec<&str> = listed.map(|mention| mention.entry.name()).collect();
+        let own = self.rules.own_name(files).filter(|_| !has_index);
+        names.extend(own.as_deref());
+        whole_signature::check(label, files, &names, &declared, &mut self.problems)
+    }
+
     /// Verifies the download as an install would.
     fn proof(
         &mut self,
         Mention { listed, entry }: Mention<'_>,
         served: &Served,
         main: Option<&[u8]>,
+        is_signed_whole: bool,
     ) {
         let name = entry.name();
         if Origin::of(&served.url) != Origin::of(&listed.url) {
@@ -166,7 +196,9 @@ impl<'a> ArtifactCheck<'a> {
                 let problem = Problem::warning(remark.code(), remark.message());
                 match remark.code() {
                     Code::LineEndings => Some(listed.at_digest(problem, entry)),
-                    Code::PartialSignature => Some(listed.at(problem, entry, &signature)),
+                    Code::PartialSignature if !is_signed_whole => {
+                        Some(listed.at(problem, entry, &signature))
+                    }
                     _ => None,
                 }
             })),

@@ -4,9 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use serde_json::Value;
-use skillfetch_format::{
-    Code, Diagnostic, Entry, Listing, Place, Profile, SigningKey, UnknownSchema, Url,
-};
+use skillfetch_format::{Code, Diagnostic, Entry, Listing, Place, Profile, UnknownSchema, Url};
+use skillfetch_oms::Signer;
 
 use crate::document::Document;
 use crate::skill_rules::Rules;
@@ -25,7 +24,7 @@ pub(super) struct Listed {
     pub(super) document: Document,
     pub(super) listing: Listing,
     /// The key that an index names.
-    pub(super) key: Option<SigningKey>,
+    pub(super) key: Option<Signer>,
     /// The `type` that an index gives for each URL.
     pub(super) types: HashMap<Url, String>,
     /// The lines on which entries start, in order.
@@ -115,11 +114,16 @@ impl Listed {
                 let message = format!("`{name}` declares no sha256, so clients cannot verify it");
                 report(Problem::warning(Code::MissingDigest, message), "");
             }
-            if self.key.is_some() && entry.signature().is_none() {
+            if self.has_ed25519_key() && entry.signature().is_none() {
                 let message = format!("the index has a signing key, and `{name}` has no signature");
                 report(Problem::warning(Code::MissingSignature, message), name);
             }
         }
+    }
+
+    /// Only such a key signs the entries. Any other signs each archive from within.
+    pub(super) fn has_ed25519_key(&self) -> bool {
+        self.key.as_ref().is_some_and(|key| key.id().ed25519_bytes().is_some())
     }
 
     /// Points `problem` at `needle` in `entry`, or else at its first line.

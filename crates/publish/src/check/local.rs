@@ -1,19 +1,20 @@
 //! Checking what is on disk: a file, a skill's folder, a folder of skills or a site.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use skillfetch_format::{
     Code, Entry, FilePath, Limit, Profile, Result, Url, decode_text, is_archive, is_bare_tar,
+    path_below,
 };
 
 use super::host::Host;
 use super::listed::{Format, Listed};
 use super::site::SiteCheck;
 use super::{Checker, Findings, places};
-use crate::generate::recorded_base;
+use crate::generate::recorded;
 use crate::skill_rules::{Examined, Rules, missing_references};
-use crate::{Problem, disk, exposure, layout, skill_folder, staging};
+use crate::{Problem, disk, exposure, layout, skill_folder, staging, whole_signature};
 
 pub(super) async fn check(checker: &Checker, path: &Path) -> Result<Findings> {
     let rules = &checker.rules;
@@ -76,7 +77,13 @@ fn skill(path: &Path, rules: &Rules, problems: &mut Vec<Problem>) -> Option<Exam
     }
     let files = skill_folder::read(path, &rules.limits, problems)?;
     crate::generate::pack_checked(&label, "", &files, rules, problems);
-    rules.skill(&label, &files, disk::folder_name(path).as_deref(), problems)
+    let name = disk::folder_name(path);
+    if files.contains_key(&FilePath::whole_signature())
+        && let Some(all) = skill_folder::read_as_committed(path, &rules.limits, &mut Vec::new())
+    {
+        whole_signature::check(&label, &all, name.as_deref().as_slice(), &[], problems);
+    }
+    rules.skill(&label, &files, name.as_deref(), problems)
 }
 
 fn file(Checker { rules, base, .. }: &Checker, path: &Path) -> Result<Findings> {
@@ -89,6 +96,8 @@ fn file(Checker { rules, base, .. }: &Checker, path: &Path) -> Result<Findings> 
     if is_archive(&bytes) || is_bare_tar(&bytes) {
         if let Some(files) = rules.unpack(&label, &bytes, problems) {
             rules.skill(&label, &files, None, problems);
+            let name = rules.own_name(&files);
+            whole_signature::check(&label, &files, name.as_deref().as_slice(), &[], problems);
         }
     } else if let Some(format) = listing_format(&name, &decode_text(&bytes)) {
         let place = if format == Format::Index { layout::INDEX } else { layout::LLMS_TXT };
@@ -124,9 +133,10 @@ fn listing_format(name: &str, text: &str) -> Option<Format> {
 
 async fn site(checker: &Checker, path: &Path) -> Result<Findings> {
     let rules = &checker.rules;
-    let recorded = recorded_base(path, &rules.limits);
+    let recorded = recorded(path, &rules.limits);
+    let has_sources = recorded.as_ref().is_none_or(|record| !record.setup.sources_elsewhere);
     let is_generated = recorded.is_some();
-    let base = checker.base.clone().or(recorded).unwrap_or_default();
+    let base = checker.base.clone().or(recorded.map(|record| record.base)).unwrap_or_default();
     let host =
         Host::folder(checker.fetcher.inspector(None, &checker.grants), path, &base, &rules.limits);
     let mut site = SiteCheck::new(host, rules);
@@ -141,10 +151,17 @@ async fn site(checker: &Checker, path: &Path) -> Result<Findings> {
 
     let urls: HashSet<Url> = site.entries().map(Entry::url).cloned().collect();
     let names: HashSet<String> = site.entries().map(|entry| entry.name().to_owned()).collect();
-    for folder in skills_in(&path.join(layout::SKILLS), rules)? {
+    let kept_version = |url: &Url| {
+        let path =
+            path_below(&base.url("./"), url).filter(|it| it.starts_with(layout::VERSIONS))?;
+        Some((layout::name_in(&path)?.to_owned(), path))
+    };
+    let versions: HashMap<String, String> = urls.iter().filter_map(kept_version).collect();
+    for folder in skills_in(&path.join(layout::SKILLS), rules)?.into_iter().filter(|_| has_sources)
+    {
         let name = disk::folder_name(&folder).unwrap_or_default();
         let is_listed = |path: &str| urls.contains(&base.url(path));
-        let archive = layout::archive_path(&name);
+        let archive = versions.get(&name).cloned().unwrap_or_else(|| layout::archive_path(&name));
         if is_listed(&archive) {
             compare_with_archive(&folder, &path.join(archive), rules, &mut site.problems);
         } else if is_listed(&layout::skill_md_path(&name)) {
@@ -183,13 +200,14 @@ fn compare_with_archive(folder: &Path, archive: &Path, rules: &Rules, problems: 
         return;
     };
 
-    if let Some(path) =
-        sources.keys().chain(packed.keys()).find(|path| sources.get(*path) != packed.get(*path))
-    {
+    // The site's signature is made for the archive, and is not among the sources.
+    let mut paths =
+        sources.keys().chain(packed.keys()).filter(|it| **it != FilePath::whole_signature());
+    if let Some(path) = paths.find(|path| sources.get(*path) != packed.get(*path)) {
         let label = disk::label(folder);
         let problem = Problem::warning(
             Code::StaleOutput,
-            format!("the archive differs from {label} in `{path}`"),
+            format!("what is published differs from {label} in `{path}`"),
         );
         problems.push(problem.in_file(&disk::label(archive)));
         rules.skill(&label, &sources, disk::folder_name(folder).as_deref(), problems);

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use futures_util::stream::{FuturesOrdered, StreamExt as _};
-use skillfetch_format::{Code, Entry, Result, SigningKey, Url, decode_text};
+use skillfetch_format::{Code, Entry, Result, Url, decode_text};
+use skillfetch_oms::Signer;
 
 use super::agreement;
 use super::artifact::ArtifactCheck;
@@ -110,9 +111,9 @@ impl<'a> SiteCheck<'a> {
     async fn key_file(&self, index: &Listed) -> Option<Problem> {
         let url = index.url.join(KEY_FILE).ok()?;
         let served = self.host.get(&url, Role::Listing).await;
-        let held: Option<SigningKey> =
+        let held: Option<Signer> =
             served.as_ref().ok().and_then(|served| decode_text(&served.body).parse().ok());
-        let problem = match (served, index.key) {
+        let problem = match (served, &index.key) {
             (Ok(served), _) if exposure::is_private_key(&served.body) => exposure::exposed(""),
             _ if held == index.key => return None,
             (_, None) => {

@@ -1,14 +1,15 @@
 //! The 0.2.0 index. Entries and fields that are not ours stay.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use serde::Deserialize as _;
 use serde_json::{Map, Value, json};
-use skillfetch_format::{Code, Limit, Limits, Listing, SCHEMA_0_2_0, SigningKey, UnknownSchema};
+use skillfetch_format::{Code, Digest, Limit, Limits, Listing, SCHEMA_0_2_0, UnknownSchema};
+use skillfetch_oms::Signer as PublicKey;
 
 use super::Published;
-use super::ownership::{Current, Leftover, Ownership, RECORD_FORMAT, Record, by_name};
+use super::ownership::{Current, Leftover, Ownership, RECORD_FORMAT, Record, Setup, by_name};
 use super::signing::Signer;
 use super::sources::Skill;
 use crate::document::Document;
@@ -27,11 +28,11 @@ pub(super) struct Index {
     record: Record,
 }
 
-/// The base that the site in `folder` was last published with.
-pub(crate) fn recorded_base(folder: &Path, limits: &Limits) -> Option<Base> {
+/// How the site in `folder` was last published, if it has an index that `publish` could update.
+pub(crate) fn recorded(folder: &Path, limits: &Limits) -> Option<Record> {
     let path = Some(folder.join(INDEX)).filter(|path| path.is_file())?;
     let bytes = disk::read(&path, Limit::ListingBytes, limits).ok()?;
-    Some(Index::read("", Some(&bytes), limits, &mut Vec::new())?.record.base)
+    Some(Index::read("", Some(&bytes), limits, &mut Vec::new())?.record)
 }
 
 impl Index {
@@ -64,8 +65,11 @@ impl Index {
             _ if before.get("$schema") != Some(&SCHEMA_0_2_0.into())
                 || !before.contains_key("skills") =>
             {
+                let fix = format!(
+                    "give it \"$schema\": \"{SCHEMA_0_2_0}\" and `skills` of that version, or delete it to have it written anew"
+                );
                 Err(Problem::error(Code::UnknownSchema, "this is not an index of version 0.2.0")
-                    .with_fix(REPAIR))
+                    .with_fix(fix))
             }
             Some(record) if record["format"].as_u64() > Some(RECORD_FORMAT) => {
                 Err(Problem::error(Code::InvalidIndex, "a newer skillfetch wrote this index")
@@ -93,8 +97,29 @@ impl Index {
         &self.record
     }
 
+    fn entries(&self) -> impl Iterator<Item = &Value> {
+        self.before.get("skills").and_then(Value::as_array).into_iter().flatten()
+    }
+
+    /// The hash that each name is listed with.
+    pub(super) fn digests(&self) -> HashMap<String, Digest> {
+        let read = |entry: &Value| {
+            let digest = entry["digest"].as_str()?.strip_prefix("sha256:")?.parse().ok()?;
+            Some((entry["name"].as_str()?.to_owned(), digest))
+        };
+        self.entries().filter_map(read).collect()
+    }
+
+    /// Whether its archives were published with a signature over SKILL.md, and no other.
+    pub(super) fn is_partly_signed(&self) -> bool {
+        !self.record.setup.signed_whole
+            && self
+                .entries()
+                .any(|entry| entry["type"] == "archive" && entry["signature"].is_string())
+    }
+
     /// The key that it names. Taking a damaged one for none would drop every signature.
-    pub(super) fn key(&self, problems: &mut Vec<Problem>) -> Option<SigningKey> {
+    pub(super) fn key(&self, problems: &mut Vec<Problem>) -> Option<PublicKey> {
         let written = self.before.get("signing_key").filter(|key| !key.is_null())?;
         let key = written.as_str().and_then(|key| key.parse().ok());
         if key.is_none() {
@@ -110,12 +135,13 @@ impl Index {
         published: &[(&Skill, Published)],
         ownership: &Ownership<'_>,
         signer: &Signer<'_>,
+        setup: Setup,
         problems: &mut Vec<Problem>,
     ) {
         let skills = by_name(published);
         let mut writer = EntryWriter { document: &self.document, ownership, signer, problems };
         let (mut entries, mut listed) = (Vec::new(), HashSet::new());
-        for entry in self.before.get("skills").and_then(Value::as_array).into_iter().flatten() {
+        for entry in self.entries() {
             let name = ownership.name_in(INDEX, entry["url"].as_str().unwrap_or_default());
             match (name.and_then(|name| skills.get(&*name)), entry.as_object()) {
                 (Some((skill, published)), Some(fields)) => {
@@ -132,14 +158,18 @@ impl Index {
 
         let fields = &mut self.after;
         fields.insert("$schema".into(), SCHEMA_0_2_0.into());
-        if signer.key != signer.old_key || !fields.contains_key("signing_key") {
-            set(fields, "signing_alg", signer.key.map(|_| "ed25519".into()));
-            set(fields, "signing_key", signer.key.map(|key| json!(key)));
+        if signer.key() != signer.old_key.as_ref() || !fields.contains_key("signing_key") {
+            let algorithm = signer
+                .identity
+                .as_ref()
+                .map(|it| if it.is_ed25519() { "ed25519" } else { "ecdsa" });
+            set(fields, "signing_alg", algorithm.map(Into::into));
+            set(fields, "signing_key", signer.key().map(|key| json!(key)));
         }
         fields.insert("skills".into(), entries.into());
         fields.insert(
             RECORD_KEY.into(),
-            json!(ownership.record(published.iter().map(|(skill, _)| *skill))),
+            json!(ownership.record(published.iter().map(|(skill, _)| *skill), setup)),
         );
     }
 
@@ -193,7 +223,9 @@ impl EntryWriter<'_> {
             ("version", self.ownership.version(skill, fields.get("version"))),
             (
                 "signature",
-                self.signer.sign(skill, existing, self.problems).map(|signature| json!(signature)),
+                self.signer
+                    .sign_skill_md(skill, existing, self.problems)
+                    .map(|signature| json!(signature)),
             ),
         ];
         for (key, value) in changes {
@@ -213,7 +245,7 @@ impl EntryWriter<'_> {
         if let Some(problem) = problem {
             self.report(*problem, link);
         }
-        if entry.get("signature").is_some() && self.signer.key != self.signer.old_key {
+        if entry.get("signature").is_some() && self.signer.key() != self.signer.old_key.as_ref() {
             let problem = Problem::error(
                 Code::BadSignature,
                 format!("`{name}` is signed with the key that is going"),

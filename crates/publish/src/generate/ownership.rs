@@ -4,21 +4,43 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use skillfetch_format::{Code, Digest, Url, path_below};
+use skillfetch_format::{Code, Digest, SigningKey, Url, path_below};
 
 use super::Published;
 use super::sources::Skill;
 use crate::document::{same_words, words};
 use crate::{Base, Problem, layout};
 
-pub(super) const RECORD_FORMAT: u64 = 1;
+/// A record has format 1 for as long as a program that knows no more would keep the site as it is.
+pub(super) const RECORD_FORMAT: u64 = 2;
 
 /// What the last run wrote. It is kept in the index, where clients ignore it.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
-pub(super) struct Record {
+pub(crate) struct Record {
     format: u64,
-    pub(super) base: Base,
+    pub(crate) base: Base,
+    #[serde(flatten)]
+    pub(crate) setup: Setup,
     skills: BTreeMap<String, Written>,
+}
+
+/// What format 2 adds.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(default)]
+pub(crate) struct Setup {
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) keep_versions: bool,
+    /// Where they are is nobody else's business, so that is not recorded.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) sources_elsewhere: bool,
+    /// Whether the archives hold the site's signatures.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) signed_whole: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) root: Option<SigningKey>,
+    /// The hash of each `skills/NAME/SKILL.md` that is a copy of a source, and so ours to replace.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) copies: BTreeMap<String, Digest>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -61,12 +83,17 @@ impl<'a> Ownership<'a> {
         self.last.format != 0
     }
 
-    pub(super) fn record<'s>(&self, skills: impl Iterator<Item = &'s Skill>) -> Record {
+    pub(super) fn record<'s>(
+        &self,
+        skills: impl Iterator<Item = &'s Skill>,
+        setup: Setup,
+    ) -> Record {
         let written = skills.map(|skill| {
             let description = fingerprint(&skill.description);
             (skill.name.to_string(), Written { description, version: skill.version.clone() })
         });
-        Record { format: RECORD_FORMAT, base: self.base.clone(), skills: written.collect() }
+        let format = if setup == Setup::default() { 1 } else { RECORD_FORMAT };
+        Record { format, base: self.base.clone(), setup, skills: written.collect() }
     }
 
     pub(super) fn withdrawn(&self, skills: &Current<'_>) -> Vec<String> {
@@ -78,16 +105,15 @@ impl<'a> Ownership<'a> {
     fn paths_of(&self, from: &str, link: &str) -> Vec<String> {
         let path = |base: &Base| path_below(&base.url("./"), &base.url(from).join(link).ok()?);
         let paths = [&self.base, &self.last.base, &Base::default()].map(path);
-        paths.into_iter().flatten().filter(|path| path.starts_with("skills/")).collect()
+        let is_ours = |path: &String| {
+            matches!(path.split_once('/'), Some((layout::SKILLS | layout::VERSIONS, _)))
+        };
+        paths.into_iter().flatten().filter(is_ours).collect()
     }
 
-    /// The name in a link to `skills/NAME/SKILL.md` or `skills/NAME.tar.gz`.
+    /// The name in a link to a skill's SKILL.md or archive, in any place where `publish` puts one.
     pub(super) fn name_in(&self, from: &str, link: &str) -> Option<String> {
-        self.paths_of(from, link).iter().find_map(|path| {
-            let rest = path.strip_prefix("skills/")?;
-            let name = rest.strip_suffix("/SKILL.md").or(rest.strip_suffix(".tar.gz"))?;
-            (!name.contains('/')).then(|| name.to_owned())
-        })
+        self.paths_of(from, link).iter().find_map(|path| layout::name_in(path).map(str::to_owned))
     }
 
     /// The link to `path`: as it is `written` while that is right, since the form may be the user's.

@@ -1,70 +1,102 @@
 //! Working out the changes that bring a site's folder up to date.
 
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 
 use bytes::Bytes;
-use skillfetch_format::{Code, Digest, Error, ErrorKind, Limit, Result, SigningKey, decode_text};
+use skillfetch_format::{Code, Digest, Error, ErrorKind, Limit, Result, decode_text};
+use skillfetch_oms::Signer as PublicKey;
 
 use super::index::Index;
-use super::ownership::{Ownership, by_name};
-use super::signing::Signer;
-use super::sources::{Skill, Sources};
-use super::{Change, Generator, Publication, Published, Signing, archive, llms_txt};
-use crate::{Problem, disk, exposure, layout, problem, skill_folder, staging};
+use super::ownership::{Ownership, Setup, by_name};
+use super::signing::{Identity, Signer};
+use super::skill_files::Placed;
+use super::{Change, Generator, Publication, Published, llms_txt};
+use crate::{Problem, disk, exposure, layout, skill_folder, staging};
 
 pub(super) fn make(generator: &Generator) -> Result<Publication> {
-    let Generator { site, signing, may_replace_key, rules, .. } = generator;
-    let mut plan = Plan { generator, publication: Publication::default() };
-    let private_key = signing.private_key(site)?;
+    let Generator { site, signing, certificates, rules, .. } = generator;
+    let (publication, setup, listed) = Default::default();
+    let mut plan = Plan { generator, publication, setup, listed };
+    let credentials = signing.credentials(site, certificates.as_deref())?;
     plan.problems().extend(exposure::exposed_in(site));
-    let skills = plan.skills()?;
     let old_index = plan.existing(layout::INDEX, Limit::ListingBytes)?;
     let label = plan.label(layout::INDEX);
-    if let Some(mut index) =
-        Index::read(&label, old_index.as_deref(), &rules.limits, plan.problems())
-    {
-        // Deleting the index must not end the signing, which clients have pinned.
-        let old_key = match old_index {
-            Some(_) => index.key(plan.problems()),
-            None => plan.key_in_file()?.1,
-        };
-        let signer =
-            Signer::new(signing, private_key.as_ref(), old_key, *may_replace_key, &rules.limits)?;
+    let index = Index::read(&label, old_index.as_deref(), &rules.limits, plan.problems());
+    plan.take_over(index.as_ref())?;
+
+    // Deleting the index must not end the signing, which clients have pinned.
+    let old_key = match (&index, &old_index) {
+        (Some(index), Some(_)) => index.key(plan.problems()),
+        (Some(_), None) => plan.key_in_file()?.1,
+        (None, _) => None,
+    };
+    let old = old_key.map(|key| Identity { key, root: plan.setup.root });
+    let was_partial = old.as_ref().is_some_and(Identity::is_ed25519)
+        && index.as_ref().is_some_and(Index::is_partly_signed);
+    let signer = Signer::new(generator, credentials.as_ref(), old, was_partial)?;
+    let skills = plan.skills(&signer)?;
+    if let Some(mut index) = index {
         plan.site(&skills, &mut index, &signer, old_index.as_deref())?;
     }
-    if let (Signing::NewKey(path), Some(key)) = (signing, private_key) {
-        plan.publication.new_key = Some((path.clone(), key));
-    }
-    if plan.problems().iter().any(Problem::is_error) {
-        plan.publication.changes.clear();
-        plan.publication.skills.clear();
-    }
-    problem::arrange(plan.problems());
-    Ok(plan.publication)
+    plan.publication.new_key = credentials.and_then(|credentials| credentials.new_key);
+    Ok(plan.publication.concluded())
 }
 
-struct Plan<'a> {
-    generator: &'a Generator,
+pub(super) struct Plan<'a> {
+    pub(super) generator: &'a Generator,
     publication: Publication,
+    /// What the index will record.
+    pub(super) setup: Setup,
+    /// The hash that the index has for each name until now.
+    pub(super) listed: HashMap<String, Digest>,
 }
 
 impl Plan<'_> {
-    fn problems(&mut self) -> &mut Vec<Problem> {
+    /// Starts from what the last run recorded, and applies this run's choices.
+    fn take_over(&mut self, index: Option<&Index>) -> Result<()> {
+        let Generator { site, from, keeps_versions, .. } = self.generator;
+        if let Some(index) = index {
+            (self.setup, self.listed) = (index.record().setup.clone(), index.digests());
+        }
+        // The site's own `skills` has only copies then, and the other skills would be withdrawn.
+        if self.setup.sources_elsewhere && from.is_none() {
+            let message = "the site was last published with --from";
+            return Err(Error::new(ErrorKind::Usage, message).with_hint(format!(
+                "pass it again; if the sources have moved into the site, pass --from {}",
+                self.label(layout::SKILLS)
+            )));
+        }
+        self.setup.sources_elsewhere =
+            disk::resolve(&self.sources())? != disk::resolve(&site.join(layout::SKILLS))?;
+        if !self.setup.sources_elsewhere {
+            self.setup.copies.clear();
+        }
+        self.setup.keep_versions = keeps_versions.unwrap_or(self.setup.keep_versions);
+        Ok(())
+    }
+
+    /// The folder that holds the skills' folders.
+    pub(super) fn sources(&self) -> PathBuf {
+        let Generator { site, from, .. } = self.generator;
+        from.clone().unwrap_or_else(|| site.join(layout::SKILLS))
+    }
+
+    pub(super) fn problems(&mut self) -> &mut Vec<Problem> {
         &mut self.publication.problems
     }
 
-    fn label(&self, path: &str) -> String {
+    pub(super) fn label(&self, path: &str) -> String {
         disk::label(&self.generator.site.join(path))
     }
 
-    fn report(&mut self, path: &str, problem: Problem) {
+    pub(super) fn report(&mut self, path: &str, problem: Problem) {
         let label = self.label(path);
         self.problems().push(problem.in_file(&label));
     }
 
     /// The file that the site's `path` stands for. A link is written through, but never out of the site.
-    fn destination(&self, path: &str) -> Result<PathBuf> {
+    pub(super) fn destination(&self, path: &str) -> Result<PathBuf> {
         let site = &self.generator.site;
         let destination = disk::resolve(&site.join(path))?;
         let is_odd = destination.symlink_metadata().is_ok_and(|file| !file.is_file());
@@ -77,45 +109,30 @@ impl Plan<'_> {
         Ok(destination)
     }
 
-    fn existing(&self, path: &str, limit: Limit) -> Result<Option<Bytes>> {
+    pub(super) fn existing(&self, path: &str, limit: Limit) -> Result<Option<Bytes>> {
         let destination = self.destination(path)?;
         let read = || disk::read(&destination, limit, &self.generator.rules.limits);
         destination.exists().then(read).transpose().map_err(|error| error.context(self.label(path)))
     }
 
-    fn change(&mut self, path: &str, before: Option<&[u8]>, after: Option<&[u8]>) -> Result<()> {
+    pub(super) fn change(
+        &mut self,
+        path: &str,
+        before: Option<&[u8]>,
+        after: Option<&[u8]>,
+    ) -> Result<()> {
         if before != after {
             let (label, destination) = (self.label(path), self.destination(path)?);
-            let before = before.map(Digest::of);
-            let after = after.map(|after| self.publication.spool.push(after)).transpose()?;
-            self.publication.changes.push(Change { label, destination, before, after });
+            self.publication.push(label, destination, before, after)?;
         }
         Ok(())
-    }
-
-    /// Reads the skills and plans their archives. Each comes with the hash that it is listed with.
-    fn skills(&mut self) -> Result<Vec<(Skill, Digest)>> {
-        let Generator { site, rules, .. } = self.generator;
-        let sources = Sources::find(site, rules, self.problems())?;
-        let mut skills = Vec::new();
-        for folder in &sources.folders {
-            let Some((skill, packed)) = sources.read(folder, rules, self.problems()) else {
-                continue;
-            };
-            let digest = match packed {
-                Some(packed) => self.archive(skill.name.as_str(), &packed)?,
-                None => skill.main_digest,
-            };
-            skills.push((skill, digest));
-        }
-        Ok(skills)
     }
 
     /// Plans the changes in an order in which no listing ever links a file that is not there. The
     /// index comes after llms.txt, because its record tells which of those entries are ours.
     fn site(
         &mut self,
-        skills: &[(Skill, Digest)],
+        skills: &[Placed],
         index: &mut Index,
         signer: &Signer<'_>,
         old_index: Option<&[u8]>,
@@ -123,30 +140,33 @@ impl Plan<'_> {
         let Generator { site, base, rules, .. } = self.generator;
         let ownership = Ownership::new(site, base.clone(), index.record().clone());
         if skills.is_empty()
-            && !(ownership.has_published() && site.join(layout::SKILLS).is_dir())
+            && !(ownership.has_published() && self.sources().is_dir())
             && !self.problems().iter().any(Problem::is_error)
         {
             let mut problem = Problem::error(Code::NoSkills, "no folder in it has a SKILL.md");
             if ownership.has_published() {
                 problem = problem
                     .with_fix("bring the folder back, or make an empty one to unlist every skill");
+            } else if self.setup.sources_elsewhere {
+                problem = problem.with_fix("give --from the folder that holds NAME/SKILL.md");
             } else if skill_folder::has_skill_md(site) || site.ends_with(layout::SKILLS) {
                 problem = problem
                     .with_fix("give the site's folder, the one that holds skills/NAME/SKILL.md");
             }
-            self.report(layout::SKILLS, problem);
+            let label = disk::label(&self.sources());
+            self.problems().push(problem.in_file(&label));
         }
-        let published = skills.iter().map(|(skill, digest)| {
-            let name = skill.name.as_str();
-            let path = if skill.is_archive {
-                layout::archive_path(name)
-            } else {
-                layout::skill_md_path(name)
-            };
-            (skill, Published::new(skill, path, *digest, &ownership.base))
+        let published = skills.iter().map(|Placed { skill, path, digest }| {
+            (skill, Published::new(skill, path.clone(), *digest, &ownership.base))
         });
         let published: Vec<_> = published.collect();
-        index.update(&published, &ownership, signer, self.problems());
+        let in_use: HashSet<&str> = skills.iter().map(|placed| &*placed.path).collect();
+        let removals = self.unused(&in_use)?;
+        self.setup.root = signer.identity.as_ref().and_then(|identity| identity.root);
+        self.setup.signed_whole = signer.identity.is_some()
+            && !signer.is_partial
+            && skills.iter().any(|placed| placed.skill.is_archive);
+        index.update(&published, &ownership, signer, self.setup.clone(), self.problems());
         self.key_file(signer)?;
 
         let (label, before) =
@@ -167,32 +187,16 @@ impl Plan<'_> {
             old_index,
             index.text().as_deref().map(str::as_bytes).or(old_index),
         )?;
-        self.stale_archives(&published, site)?;
+        self.publication.changes.extend(removals);
         self.temporary_files()?;
-        self.publication.signing_key = signer.key;
+        self.publication.signing_key = signer.identity.as_ref().map(Identity::pin);
         self.publication.withdrawn = ownership.withdrawn(&by_name(&published));
         self.publication.skills = published.into_iter().map(|(_, published)| published).collect();
         Ok(())
     }
 
-    /// Plans the archive of the skill `name`, and gives the hash that it will have.
-    fn archive(&mut self, name: &str, packed: &[u8]) -> Result<Digest> {
-        let path = layout::archive_path(name);
-        let before = self.existing(&path, Limit::DownloadBytes)?;
-        let after = match before.as_deref() {
-            Some(theirs) if !archive::is_ours(theirs, name) => {
-                self.report(&path, Problem::in_the_way());
-                theirs
-            }
-            Some(ours) if archive::has_same_content(ours, packed) => ours,
-            _ => packed,
-        };
-        self.change(&path, before.as_deref(), Some(after))?;
-        Ok(Digest::of(after))
-    }
-
     /// The public key's file, and the key that it holds.
-    fn key_in_file(&self) -> Result<(Option<Bytes>, Option<SigningKey>)> {
+    fn key_in_file(&self) -> Result<(Option<Bytes>, Option<PublicKey>)> {
         let bytes = self.existing(layout::KEY_FILE, Limit::ListingBytes)?;
         let key = bytes.as_ref().and_then(|bytes| decode_text(bytes).parse().ok());
         Ok((bytes, key))
@@ -202,9 +206,9 @@ impl Plan<'_> {
         let (before, held) = self.key_in_file()?;
         let before = before.as_deref();
         let is_ours = held.is_some() && held == signer.old_key;
-        match signer.key {
+        match signer.key() {
             None => self.change(layout::KEY_FILE, before.filter(|_| is_ours), None)?,
-            Some(key) if held == Some(key) => {}
+            Some(key) if held.as_ref() == Some(key) => {}
             Some(key) if is_ours || before.is_none() => {
                 self.change(layout::KEY_FILE, before, Some(format!("{key}\n").as_bytes()))?;
             }
@@ -223,28 +227,8 @@ impl Plan<'_> {
     fn temporary_files(&mut self) -> Result<()> {
         for destination in staging::leftovers(&self.generator.site) {
             let (label, before) = (disk::label(&destination), Some(disk::digest(&destination)?));
-            self.publication.changes.push(Change { label, destination, before, after: None });
-        }
-        Ok(())
-    }
-
-    fn stale_archives(&mut self, published: &[(&Skill, Published)], site: &Path) -> Result<()> {
-        let in_use: HashSet<&str> = published.iter().map(|(_, listed)| &*listed.path).collect();
-        for file in skill_folder::children(&site.join(layout::SKILLS))? {
-            let name = file.file_name().and_then(|name| name.to_str()?.strip_suffix(".tar.gz"));
-            let Some(name) = name.filter(|_| file.is_file() && !file.is_symlink()) else {
-                continue;
-            };
-            let path = layout::archive_path(name);
-            if !in_use.contains(&*path) {
-                let bytes =
-                    disk::read(&file, Limit::DownloadBytes, &self.generator.rules.limits).ok();
-                self.change(
-                    &path,
-                    bytes.as_deref().filter(|bytes| archive::is_ours(bytes, name)),
-                    None,
-                )?;
-            }
+            let change = Change { label, destination, before, after: None, own_folders: 0 };
+            self.publication.changes.push(change);
         }
         Ok(())
     }

@@ -9,8 +9,8 @@ use skillfetch_format::{
 
 use super::sources::Skill;
 use super::spool::{Spool, Spooled};
-use crate::key::PrivateKey;
-use crate::{Base, Problem, disk, layout, staging};
+use crate::key::NewKey;
+use crate::{Base, Problem, disk, layout, problem, staging};
 
 named_enum! {
     /// What a [`Change`] does to its file.
@@ -63,6 +63,8 @@ pub struct Change {
     pub(super) destination: PathBuf,
     pub(super) before: Option<Digest>,
     pub(super) after: Option<Spooled>,
+    /// How many of the folders above a removed file go with it, if they are then empty.
+    pub(super) own_folders: usize,
 }
 
 impl Change {
@@ -111,10 +113,33 @@ pub struct Publication {
     pub(super) spool: Spool,
     pub(super) problems: Vec<Problem>,
     pub(super) signing_key: Option<SigningKey>,
-    pub(super) new_key: Option<(PathBuf, PrivateKey)>,
+    pub(super) new_key: Option<NewKey>,
 }
 
 impl Publication {
+    pub(super) fn push(
+        &mut self,
+        label: String,
+        destination: PathBuf,
+        before: Option<&[u8]>,
+        after: Option<&[u8]>,
+    ) -> Result<()> {
+        let after = after.map(|after| self.spool.push(after)).transpose()?;
+        let before = before.map(Digest::of);
+        self.changes.push(Change { label, destination, before, after, own_folders: 0 });
+        Ok(())
+    }
+
+    /// Ends the planning.
+    pub(super) fn concluded(mut self) -> Self {
+        if self.problems.iter().any(Problem::is_error) {
+            self.changes.clear();
+            self.skills.clear();
+        }
+        problem::arrange(&mut self.problems);
+        self
+    }
+
     /// The skills, by name. There are none if a problem is an error.
     pub fn skills(&self) -> &[Published] {
         &self.skills
@@ -135,7 +160,7 @@ impl Publication {
         &self.problems
     }
 
-    /// The public key, if the site is signed.
+    /// What clients pin, if the site is signed: its root certificate, or else its public key.
     pub fn signing_key(&self) -> Option<SigningKey> {
         self.signing_key
     }
@@ -162,15 +187,18 @@ impl Publication {
         }
         self.changes.iter().try_for_each(Change::check_unchanged)?;
         // The key goes first: a site must never be signed with one that was lost.
-        if let Some((path, key)) = &self.new_key {
-            key.write_new(path)?;
+        if let Some(key) = &self.new_key {
+            key.write()?;
         }
-        for (Change { destination, .. }, file) in self.changes.iter().zip(staged) {
+        for (Change { destination, own_folders, .. }, file) in self.changes.iter().zip(staged) {
             match file {
                 Some(file) => file
                     .persist(destination)
                     .map_err(|cause| staging::failure(destination, cause.error))?,
                 None => fs_err::remove_file(destination)?,
+            }
+            for folder in destination.ancestors().skip(1).take(*own_folders) {
+                drop(fs_err::remove_dir(folder));
             }
         }
         Ok(())

@@ -9,9 +9,9 @@ use skillfetch_format::{
     one_line,
 };
 
-use super::archive::pack_checked;
+use crate::skill_folder::SkillFiles;
 use crate::skill_rules::Rules;
-use crate::{Problem, disk, layout, skill_folder};
+use crate::{Problem, disk, skill_folder};
 
 /// What the listings need of a skill. It holds no file, so a site may be larger than memory.
 pub(super) struct Skill {
@@ -46,10 +46,27 @@ pub(super) struct Sources {
 }
 
 impl Sources {
-    pub(super) fn find(site: &Path, rules: &Rules, problems: &mut Vec<Problem>) -> Result<Self> {
-        let root = disk::resolve(site)?;
+    /// The skills in `folder`, but for the `excluded`. Links may not lead out of `root`.
+    pub(super) fn find(
+        folder: &Path,
+        root: &Path,
+        excluded: &[String],
+        rules: &Rules,
+        problems: &mut Vec<Problem>,
+    ) -> Result<Self> {
+        let root = disk::resolve(root)?;
+        let mut paths = skill_folder::children(folder)?;
+        let is_named = |path: &PathBuf, name: &String| path.file_name() == Some(name.as_ref());
+        // A mistyped name would publish what was meant to stay out.
+        if let Some(name) = excluded.iter().find(|name| !paths.iter().any(|it| is_named(it, name)))
+        {
+            let message = format!("there is no `{name}` in {} to exclude", disk::label(folder));
+            return Err(Error::new(ErrorKind::Usage, message)
+                .with_hint("give the name of a skill's folder"));
+        }
+        paths.retain(|path| !excluded.iter().any(|name| is_named(path, name)));
         let mut folders = Vec::new();
-        for path in skill_folder::children(&site.join(layout::SKILLS))? {
+        for path in paths {
             match reason_to_skip(&path, &root, rules)? {
                 Some(problem) => problems.push(problem.in_file(&disk::label(&path))),
                 None if path.is_dir() => folders.push(path),
@@ -60,13 +77,13 @@ impl Sources {
         Ok(Self { folders, names })
     }
 
-    /// The skill in `folder`, and its archive if it has one.
+    /// The skill in `folder`, and its files.
     pub(super) fn read(
         &self,
         folder: &Path,
         rules: &Rules,
         problems: &mut Vec<Problem>,
-    ) -> Option<(Skill, Option<Bytes>)> {
+    ) -> Option<(Skill, SkillFiles)> {
         let earlier = problems.len();
         let skill = skill(folder, &self.names, rules, problems);
         // Agents read keys of their own, and only the reference validator minds; `check` says so too.
@@ -108,7 +125,7 @@ fn skill(
     names: &BTreeSet<String>,
     rules: &Rules,
     problems: &mut Vec<Problem>,
-) -> Option<(Skill, Option<Bytes>)> {
+) -> Option<(Skill, SkillFiles)> {
     let (label, folder_name) = (disk::label(folder), disk::folder_name(folder)?);
     let files = skill_folder::read(folder, &rules.limits, problems)?;
     let examined = rules.skill(&label, &files, Some(&folder_name), problems);
@@ -120,8 +137,11 @@ fn skill(
         );
     };
     let name: SkillName = folder_name.parse().map_err(report).ok()?;
-    let archive = pack_checked(&label, name.as_str(), &files, rules, problems);
-    let examined = examined?;
+    let Some(examined) = examined else {
+        // One run shows every problem, those of packing too.
+        super::pack_checked(&label, name.as_str(), &files, rules, problems);
+        return None;
+    };
     examined.missing_relatives(names, problems);
     let skill = Skill {
         name,
@@ -129,9 +149,9 @@ fn skill(
         version: examined.skill.version().map(|version| one_line(&version)),
         main_digest: Digest::of(&files.get(&FilePath::skill_md())?.bytes),
         file_count: files.len(),
-        is_archive: archive.is_some(),
+        is_archive: files.len() > 1,
         label,
         folder: folder.to_owned(),
     };
-    Some((skill, archive))
+    Some((skill, files))
 }
