@@ -40,7 +40,7 @@ pub(super) async fn run(args: NameArgs, context: &Context) -> Result<Report> {
     render::in_tree(&from, None, &mut fields);
     fields.add("proof", [render::proof(&from)]);
     fields.text("sha256", record.sha256());
-    fields.add("signer", render::signer(&from));
+    render::signer(&from, skill.name(), &mut fields);
     fields.add("key", from.signing_key.map(|key| Line::new().plain(key)));
     fields.add("files", render::file_rows(&files));
     fields.add(

@@ -3,7 +3,7 @@
 use skillfetch_format::{ByteSize, one_line};
 use skillfetch_lib::{
     Action, Effect, FilePath, FileReview, FolderReview, Origin, Proof, Provenance, Review,
-    Severity, SkillReview, Uncovered, Url,
+    Severity, SkillName, SkillReview, Uncovered, Url,
 };
 
 use super::fields::Fields;
@@ -102,15 +102,9 @@ fn provenance(skill: &SkillReview, from: &Provenance, fields: &mut Fields) {
         );
     }
     fields.add("proof", lines);
-    fields.add("signer", signer(from));
-    let signed_as = from.signer.iter().map(|signer| &signer.signed_as);
-    let other_name = signed_as.filter(|name| *name != skill.name.as_str());
-    fields.add("signed as", other_name.map(|name| Line::new().plain(name)));
+    signer(from, &skill.name, fields);
     if let Some(pin) = &skill.pinned_key {
         let note = match pin.before {
-            None if skill.known_key => {
-                Line::of(DIM, "known; it is pinned for this publisher from now on")
-            }
             None => Line::of(DIM, "first seen; it is pinned for this publisher from now on"),
             Some(old) => Line::of(YELLOW, format_args!("replaces {old}")),
         };
@@ -127,12 +121,15 @@ fn provenance(skill: &SkillReview, from: &Provenance, fields: &mut Fields) {
     }
 }
 
-/// The names in the certificates of a skill that is signed whole.
-pub(crate) fn signer(from: &Provenance) -> Vec<Line> {
-    let Some(signer) = &from.signer else { return Vec::new() };
+/// Adds the names in the signature of a skill that is signed whole.
+pub(crate) fn signer(from: &Provenance, skill: &SkillName, fields: &mut Fields) {
+    let Some(signer) = &from.signer else { return };
     let name = signer.name.iter().map(|name| Line::new().plain(name));
     let root = signer.root.iter().filter(|root| Some(*root) != signer.name.as_ref());
-    name.chain(root.map(|root| Line::of(DIM, "under ").plain(root))).collect()
+    fields.add("signer", name.chain(root.map(|root| Line::of(DIM, "under ").plain(root))));
+    if signer.signed_as != skill.as_str() {
+        fields.text("signed as", &signer.signed_as);
+    }
 }
 
 pub(crate) fn proof(from: &Provenance) -> Line {

@@ -107,7 +107,7 @@ impl FromStr for SigningKey {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let hash = |prefix: &str| text.trim().strip_prefix(prefix)?.parse().ok();
+        let hash = |prefix: &str| text.trim().strip_prefix(prefix)?.replace(':', "").parse().ok();
         let hashed = hash("ecdsa:").map(Self::ecdsa).or_else(|| hash("root:").map(Self::root));
         hashed.map_or_else(|| decode(text, "an Ed25519 key").map(Self::ed25519), Ok)
     }

@@ -283,7 +283,7 @@ impl Change {
         self.new_key.as_ref()
     }
 
-    /// Whether the key that signed it is one that the user has pinned, or that the configuration demands.
+    /// Whether the key that signed it is one that the user has pinned.
     pub fn is_key_known(&self) -> bool {
         self.is_key_known
     }

@@ -146,8 +146,20 @@ impl Installed {
         };
         let shown =
             trees.into_iter().min_by_key(|tree| !is_edited(tree)).unwrap_or_else(|| record.tree());
+        let mut evidence = state.locked_evidence(name);
+        // A signature over all the files must not be shown as if it held for others.
+        let is_changed =
+            |one: &Difference| matches!(one.kind, DifferenceKind::Added | DifferenceKind::Modified);
+        if record.claims_whole_signature()
+            && record.is_enabled()
+            && !is_behind_lock
+            && folders.iter().flat_map(|folder| &folder.differences).any(is_changed)
+        {
+            let changes = state.committed_changes(name, record);
+            evidence = evidence.map(|it| it.with_own_changes().despite(changes));
+        }
         Ok(Self {
-            evidence: state.locked_evidence(name),
+            evidence,
             name: name.clone(),
             scope: state.scope.kind(),
             record: record.clone(),

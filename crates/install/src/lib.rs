@@ -27,6 +27,7 @@ mod scope;
 mod secrets;
 mod state;
 mod stored;
+mod stored_proof;
 mod target;
 mod tool_cache;
 mod tree;

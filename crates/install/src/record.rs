@@ -240,6 +240,18 @@ impl Record {
             .chain(self.file_urls.values())
     }
 
+    /// The name of the folder that it lies in at its source, if that is a repository or a folder.
+    pub(crate) fn source_folder(&self) -> Option<String> {
+        let path = self.subtree()?.path.as_str();
+        let whole = self.revision().map_or(self.source.url(), |at| at.repository.url()).path();
+        let path = if path.is_empty() {
+            whole.trim_end_matches('/').trim_end_matches(".git")
+        } else {
+            path
+        };
+        path.rsplit('/').next().map(str::to_owned)
+    }
+
     /// Who offered the skill. With the name, it is the skill's identity.
     pub fn publisher(&self) -> Publisher {
         Publisher::of(self.source.clone())

@@ -4,21 +4,18 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use skillfetch_format::{
-    Bytes, Diagnostic, Digest, Error, ErrorKind, FilePath, Limit, Limits, Origin, Result,
-    SigningKey, SkillName, is_plain_web_url,
+    Diagnostic, Error, ErrorKind, Limits, Origin, Result, SkillName, is_plain_web_url,
 };
-use skillfetch_oms::Signers;
 
 use crate::contents::Contents;
-use crate::difference::{is_with_other_endings, telling_files};
+use crate::difference::telling_files;
 use crate::history::History;
 use crate::journal::{self, Guard, OnWait, Recovery};
 use crate::keys::Keys;
 use crate::locations::Locations;
 use crate::stored::lock::Lock;
 use crate::tree::{Found, Tree};
-use crate::trust::{Standing, WholeSignature, is_same_name};
-use crate::{Evidence, Record, Scope, ScopeKind, Target, Version, stored};
+use crate::{Demands, Record, Scope, ScopeKind, Target, Version, stored};
 
 /// What a scope has installed. It keeps other skillfetch processes waiting, so drop it soon.
 #[derive(Debug)]
@@ -30,6 +27,7 @@ pub struct State {
     pub(crate) keys: Keys,
     pub(crate) recovery: Recovery,
     pub(crate) limits: Limits,
+    pub(crate) demands: Demands,
     _guard: Guard,
 }
 
@@ -52,14 +50,15 @@ impl State {
             keys: stored::keys::load(scope)?,
             recovery,
             limits: Limits::default(),
+            demands: Demands::default(),
             _guard: guard,
         })
     }
 
-    /// Sets the bounds within which a SKILL.md is read.
+    /// Sets the bounds within which a SKILL.md is read, and the signers that the configuration names.
     #[doc(hidden)]
-    pub fn within(self, limits: Limits) -> Self {
-        Self { limits, ..self }
+    pub fn within(self, limits: Limits, demands: Demands) -> Self {
+        Self { limits, demands, ..self }
     }
 
     /// Like [`Scope::resolve`], but each target is looked up once.
@@ -120,19 +119,6 @@ impl State {
         self.history.skills.get(name)?.version_of(self.lock.get(name)?).map(Version::number)
     }
 
-    /// What an update needs to know of the proof of the locked skill `name`.
-    #[doc(hidden)]
-    pub fn standing(&self, name: &SkillName) -> Result<Standing> {
-        let record = self.record(name)?;
-        let is_false = self.evidence(name, record, &Contents::new(&self.scope)).is_err();
-        let pinned_key = self.keys.covering(&record.publisher());
-        let whole_key = match record.claim.whole {
-            Some(_) => record.signing_key(),
-            None => self.unclaimed_key(name, record),
-        };
-        Ok(Standing::of(record, pinned_key, self.history.of(name), is_false, whole_key))
-    }
-
     /// The origins that this user has approved `name` from, for its present publisher.
     #[doc(hidden)]
     pub fn approved_origins(&self, name: &SkillName) -> BTreeSet<Origin> {
@@ -171,74 +157,6 @@ impl State {
         targets
             .flat_map(|target| self.locations.of(target))
             .map(|folder| folder.join(name.as_str()))
-    }
-
-    /// What the locked files of `name` prove, unless none of them is on this machine.
-    pub(crate) fn locked_evidence(&self, name: &SkillName) -> Option<Evidence> {
-        let (record, contents) = (self.lock.get(name)?, Contents::new(&self.scope));
-        let is_here = || {
-            self.folders(name).any(|folder| folder.exists())
-                || record.files().get(&FilePath::skill_md()).is_some_and(|main| contents.has(*main))
-        };
-        match self.evidence(name, record, &contents) {
-            Ok(evidence) => is_here().then_some(evidence),
-            Err(_) => Some(Evidence::none(record)),
-        }
-    }
-
-    /// What the bytes of `record` prove. They are looked for wherever a commit would take them from:
-    /// in `contents`, and under any name in the folders of `name`.
-    pub(crate) fn evidence(
-        &self,
-        name: &SkillName,
-        record: &Record,
-        contents: &Contents,
-    ) -> Result<Evidence> {
-        // Only a signature takes bytes to check.
-        let proving = record.proving_file().and_then(|file| self.read_locked(name, file, contents));
-        Evidence::of_stored(record, proving.as_deref(), &self.keys, self.history.of(name))
-    }
-
-    fn read_locked(
-        &self,
-        name: &SkillName,
-        (path, digest): (&FilePath, Digest),
-        contents: &Contents,
-    ) -> Option<Bytes> {
-        // A lock may name a file of any size.
-        let read = |contents: &Contents, digest| {
-            contents.size(digest).filter(|size| *size <= self.max_proving_bytes())?;
-            contents.read(digest).ok()
-        };
-        read(contents, digest).or_else(|| {
-            let (contents, mut trees) = self.read_folders(name).ok()?;
-            let parked = self.history.of(name).parked.values();
-            trees.extend(parked.flat_map(|parked| contents.read_tree(parked.tree)));
-            // A signature holds for a checkout that has other line endings.
-            let mut others = trees.iter().filter_map(|tree| tree.file(path.as_str()));
-            let mut other =
-                || others.find(|found| is_with_other_endings(&contents, *found, digest));
-            read(&contents, digest).or_else(|| read(&contents, other()?))
-        })
-    }
-
-    fn max_proving_bytes(&self) -> usize {
-        let skill_md = self.limits.get(Limit::SkillMdBytes).try_into().unwrap_or(usize::MAX);
-        skillfetch_oms::MAX_BYTES.max(skill_md)
-    }
-
-    /// The key of a signature over the files of `record` that holds, though the record does not claim it:
-    /// the key was pinned later, or a release that knew no such signatures wrote the record.
-    fn unclaimed_key(&self, name: &SkillName, record: &Record) -> Option<SigningKey> {
-        let (path, digest) = record.files().get_key_value(&FilePath::whole_signature())?;
-        let bytes = self.read_locked(name, (path, *digest), &Contents::new(&self.scope))?;
-        let pinned = self.keys.covering(&record.publisher()).and_then(|key| self.keys.signer(key));
-        let signers = Signers { known: pinned.as_slice(), declared: &[] };
-        let is_own = |signed: &str| {
-            [name.as_str(), record.listed_as()].iter().any(|own| is_same_name(signed, own))
-        };
-        let signature = WholeSignature::examine(&bytes, record.files(), signers, is_own).ok()?;
-        Some(signature.signer()?.signer.id())
     }
 
     /// The records that the folders of `name` hold files of: the locked one or, where the lock has

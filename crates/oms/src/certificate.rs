@@ -116,16 +116,16 @@ impl Chain {
 
     /// Checks that `root` vouches for the signing certificate. A signature has no trusted date, so
     /// this goes by the day on which that certificate became valid, as the reference does.
-    pub(crate) fn leads_to(&self, root: &Certificate) -> Result<(), &'static str> {
+    pub(crate) fn leads_to(&self, root: &Certificate) -> Result<(), ChainFault> {
         if *root == self.leaf {
             return Ok(());
         }
         let start = self.leaf.not_before;
         if !root.is_authority {
-            return Err("its issuer is no certificate authority");
+            return Err(ChainFault::Broken("its issuer is no certificate authority"));
         }
         if !(root.not_before..=root.not_after).contains(&start) {
-            return Err(OUT_OF_DATE);
+            return Err(ChainFault::Broken(OUT_OF_DATE));
         }
         let (leaf, root) =
             (CertificateDer::from(&*self.leaf.der), CertificateDer::from(&*root.der));
@@ -146,20 +146,34 @@ impl Chain {
 
 const OUT_OF_DATE: &str = "an issuer's certificate was not valid when the signing one began";
 
-fn describe(cause: &webpki::Error) -> &'static str {
+/// Why a root does not vouch for a signing certificate.
+pub(crate) enum ChainFault {
+    Broken(&'static str),
+    /// Other verifiers may take it, so it is no sign of a forgery.
+    Unsupported(&'static str),
+}
+
+fn describe(cause: &webpki::Error) -> ChainFault {
+    use ChainFault::{Broken, Unsupported};
     use webpki::Error;
     match cause {
-        Error::CertExpired { .. } | Error::CertNotValidYet { .. } => OUT_OF_DATE,
-        Error::CaUsedAsEndEntity => "it signs with an authority's certificate",
-        Error::EndEntityUsedAsCa | Error::PathLenConstraintViolated => {
-            "one of its issuers may not issue that certificate"
+        Error::CertExpired { .. } | Error::CertNotValidYet { .. } => Broken(OUT_OF_DATE),
+        Error::EndEntityUsedAsCa
+        | Error::PathLenConstraintViolated
+        | Error::NameConstraintViolation => {
+            Broken("one of its issuers may not issue that certificate")
         }
-        Error::UnsupportedCriticalExtension => "a certificate has an unknown critical extension",
-        Error::UnsupportedCertVersion => "a certificate is older than X.509 version 3",
         Error::UnknownIssuer | Error::InvalidSignatureForPublicKey => {
-            "a certificate is not signed by its issuer"
+            Broken("a certificate is not signed by its issuer")
         }
-        _ => "a certificate is malformed, or uses an algorithm that is not supported",
+        Error::CaUsedAsEndEntity => {
+            Unsupported("its signing certificate is an authority's (CA:TRUE)")
+        }
+        Error::UnsupportedCriticalExtension => {
+            Unsupported("a certificate has an unknown critical extension")
+        }
+        Error::UnsupportedCertVersion => Unsupported("a certificate is older than X.509 version 3"),
+        _ => Unsupported("a certificate has a form or an algorithm that is not supported"),
     }
 }
 

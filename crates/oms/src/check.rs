@@ -7,10 +7,11 @@ use std::time::SystemTime;
 
 use serde::de::DeserializeOwned;
 use skillfetch_format::{
-    Digest, Error, ErrorKind, FilePath, Result, decode_text, excerpt, is_cache, is_litter,
+    Digest, Error, ErrorKind, FilePath, Result, SigningKey, decode_text, excerpt, is_cache,
+    is_litter,
 };
 
-use crate::certificate::Chain;
+use crate::certificate::{Chain, ChainFault};
 use crate::public_key::PublicKey;
 use crate::signer::Kind;
 use crate::wire::{self, Bundle, Envelope, Material, Statement, StatementKind};
@@ -21,10 +22,10 @@ const MAX_NAMED_FILES: usize = 20;
 /// The signers that a signature may be checked against, beside a root that it carries itself.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Signers<'a> {
-    /// Those that the publisher is known by. The first that fits counts.
+    /// Those that the user has pinned. The first that fits is the signer.
     pub known: &'a [Signer],
-    /// Keys that the source declares. They check only a signature that has no certificate, so that
-    /// a root is what gets pinned wherever there is one.
+    /// Those that a source, a lock or a project names. One of these is the signer only where the
+    /// signature has no root of its own, so that none of them decides what gets pinned.
     pub declared: &'a [Signer],
 }
 
@@ -42,6 +43,8 @@ pub enum Checked {
 pub struct Verified {
     /// The key or the root that it was checked against.
     pub signer: Signer,
+    /// Everyone at hand who stands behind it: the signer, the signing key, and each authority above that.
+    pub vouchers: Vec<SigningKey>,
     /// Whether the signature carries that signer itself.
     pub carries_signer: bool,
     /// The subject of the signing certificate, if there is one. Its issuer chose that text.
@@ -65,6 +68,8 @@ pub enum Unchecked {
     UnknownIssuer,
     /// It is of another version or algorithm.
     Unsupported,
+    /// Its certificates may be sound, but have this feature.
+    UnsupportedChain(&'static str),
 }
 
 impl fmt::Display for Unchecked {
@@ -74,6 +79,7 @@ impl fmt::Display for Unchecked {
             Self::UnknownKey => "it names a key that is not known",
             Self::UnknownIssuer => "the issuer of its certificate is not known",
             Self::Unsupported => "it has a version or an algorithm that is not supported",
+            Self::UnsupportedChain(what) => what,
         })
     }
 }
@@ -110,9 +116,20 @@ pub fn check(
     };
     let carries_signer =
         matches!((&signer.0, &chain), (Kind::Root(root), Some(chain)) if chain.top() == Some(root));
+    let mut vouchers = vec![signer.id()];
+    if let Some(chain) = &chain {
+        let own = chain.certificates().map(|one| Signer(Kind::Root(Box::new(one.clone()))));
+        for other in own.chain(signers.known.iter().chain(signers.declared).cloned()) {
+            if !vouchers.contains(&other.id()) && vouches(&other, chain) {
+                vouchers.push(other.id());
+            }
+        }
+        vouchers.extend(chain.leaf.key.as_ref().map(PublicKey::id));
+    }
     let ([subject], leaf) = (statement.subject, chain.map(|chain| chain.leaf));
     Ok(Checked::Verified(Box::new(Verified {
         signer,
+        vouchers,
         carries_signer,
         validity: leaf.as_ref().map(|leaf| leaf.not_before..=leaf.not_after),
         certificate_name: leaf.map(|leaf| leaf.name),
@@ -198,7 +215,11 @@ fn find_signer(
             if !verifies(key) {
                 return Err(bad("does not verify"));
             }
-            Ok(vouching_signer(&chain, signers.known)?.map(|signer| (signer, Some(chain))))
+            let found = match vouching_signer(&chain, signers.known)? {
+                Err(Unchecked::UnknownIssuer) => vouching_signer(&chain, signers.declared)?,
+                found => found,
+            };
+            Ok(found.map(|signer| (signer, Some(chain))))
         }
     }
 }
@@ -213,14 +234,20 @@ pub(crate) fn vouching_signer(
             "it has neither the key usage digitalSignature nor the purpose codeSigning",
         ));
     }
-    let vouches = |signer: &&Signer| match &signer.0 {
-        Kind::Key(key) => chain.leaf.key.as_ref() == Some(key),
-        Kind::Root(root) => chain.leads_to(root).is_ok(),
-    };
-    if let Some(signer) = known.iter().find(vouches) {
+    if let Some(signer) = known.iter().find(|signer| vouches(signer, chain)) {
         return Ok(Ok(signer.clone()));
     }
     let Some(top) = chain.top() else { return Ok(Err(Unchecked::UnknownIssuer)) };
-    chain.leads_to(top).map_err(|fault| bad(format_args!("has a broken chain: {fault}")))?;
-    Ok(Ok(Signer(Kind::Root(Box::new(top.clone())))))
+    match chain.leads_to(top) {
+        Ok(()) => Ok(Ok(Signer(Kind::Root(Box::new(top.clone()))))),
+        Err(ChainFault::Unsupported(what)) => Ok(Err(Unchecked::UnsupportedChain(what))),
+        Err(ChainFault::Broken(fault)) => Err(bad(format_args!("has a broken chain: {fault}"))),
+    }
+}
+
+fn vouches(signer: &Signer, chain: &Chain) -> bool {
+    match &signer.0 {
+        Kind::Key(key) => chain.leaf.key.as_ref() == Some(key),
+        Kind::Root(root) => chain.leads_to(root).is_ok(),
+    }
 }

@@ -1,5 +1,6 @@
 //! The trust rules, through every command that could get round them.
 
+mod chains;
 #[cfg(unix)]
 mod model;
 mod publishers;

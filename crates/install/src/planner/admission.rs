@@ -6,12 +6,12 @@ use std::collections::BTreeSet;
 use skillfetch_format::{
     Bundle, Diagnostic, Error, ErrorKind, LocalCase, Place, Publisher, Result, SkillName,
 };
-use skillfetch_oms::{Signer, Signers};
+use skillfetch_oms::Signers;
 
 use super::Planner;
 use crate::contents::Contents;
 use crate::trust::{self, Knowledge, Pins, Refusal, Route, Verdict, WholeSignature, is_same_name};
-use crate::{Change, Evidence, Record, VersionKind};
+use crate::{Change, Difference, Evidence, Record, VersionKind};
 
 /// The bytes that a record's evidence is made from.
 #[derive(Clone, Copy)]
@@ -20,6 +20,8 @@ pub(super) enum Basis<'a> {
     Download(&'a Bundle, &'a Publisher, &'a WholeSignature),
     /// Bytes that are in `Contents` or in the skill's folders.
     Stored(&'a Contents),
+    /// The same, where the folders will go on having these changes that came with the project.
+    Committed(&'a Contents, &'a [Difference]),
     /// A state of this kind, which the user has made of one of these records.
     EditOf(VersionKind, &'a [&'a Record], &'a Contents),
     /// A folder that the user has had all along, and that is not what that download gives.
@@ -63,6 +65,9 @@ impl Planner {
             Basis::Download(bundle, _, signature) => Evidence::of_download(bundle, signature),
             Basis::ImportedEdit(..) => Evidence::of_imported_edit(&record),
             Basis::Stored(contents) => state.evidence(name, &record, contents)?,
+            Basis::Committed(contents, changes) => {
+                state.evidence(name, &record, contents)?.despite(changes.to_vec())
+            }
             Basis::EditOf(kind, starts, contents) => {
                 self.evidence_of_edit(name, &record, kind, starts, contents)?
             }
@@ -109,19 +114,20 @@ impl Planner {
     ) -> Result<WholeSignature> {
         let Some(file) = bundle.whole_signature() else { return Ok(WholeSignature::Absent) };
         let (record, knowledge, entry) = (Record::of(bundle), self.knowledge(name), bundle.entry());
-        let known = knowledge
-            .signers(&record, &[record.publisher(), bundle.publisher().clone(), asked.clone()]);
-        let declared: Vec<Signer> =
-            entry.index_key().and_then(|key| key.parse().ok()).into_iter().collect();
+        let publishers = [record.publisher(), bundle.publisher().clone(), asked.clone()];
+        let [known, mut declared] = knowledge.signers(&record, &publishers);
+        declared.extend(entry.index_key().and_then(|key| key.parse().ok()));
 
-        let folder = entry.subtree().and_then(|at| at.path.as_str().rsplit('/').next());
+        let folder = record.source_folder();
         // A URL that the user typed gives the skill no name but its own.
         let unlisted = (entry.place() == Place::Direct).then(|| bundle.name().as_str());
         // A source must not pass another of its signed skills off as the one that is listed or installed.
         let locked = knowledge.locked.and_then(|locked| locked.claim.whole.as_ref());
         let is_own_name = |signed: &str| {
             let is = |name: &str| is_same_name(signed, name);
-            (entry.answers_to(signed) || folder.is_some_and(is) || unlisted.is_some_and(is))
+            (entry.answers_to(signed)
+                || folder.as_deref().is_some_and(is)
+                || unlisted.is_some_and(is))
                 && locked.is_none_or(|locked| is(&locked.signed_as) || is(name.as_str()))
         };
         let signers = Signers { known: &known, declared: &declared };
@@ -165,7 +171,9 @@ impl Planner {
     /// Fails if the trust rules would refuse `record` in a sync.
     fn check(&self, name: &SkillName, record: &Record) -> Result<()> {
         let contents = Contents::new(&self.state.scope);
-        self.admit(Route::Lock, name, record.clone(), Basis::Stored(&contents)).map(drop)
+        let changes = self.state.committed_changes(name, record);
+        self.admit(Route::Lock, name, record.clone(), Basis::Committed(&contents, &changes))
+            .map(drop)
     }
 
     fn files_are_missing(&self) -> Error {
@@ -200,6 +208,7 @@ impl Planner {
         change.is_key_known = verdict.is_key_known();
         change.keys_when_judged = pins;
         change.evidence = Some(verdict.evidence().clone());
+        change.remarks.extend(verdict.evidence().warning_on_changes(&change.name));
 
         // A claim that is false was no proof, so correcting it weakens nothing.
         let is_false = change.before.as_ref().is_some_and(|before| {

@@ -10,7 +10,7 @@ use super::transition::{Goal, Request};
 use super::{Overwrite, Planner};
 use crate::contents::Contents;
 use crate::trust::Route;
-use crate::{Action, Record, Target};
+use crate::{Action, DifferenceKind, Record, Target};
 
 impl Planner {
     /// Whether every locked file of `name` is on this machine: in the history or in its folders.
@@ -58,7 +58,19 @@ impl Planner {
         if let Some(bundle) = download {
             contents.add_bundle(bundle);
         }
-        let admitted = self.admit(Route::Lock, name, record.clone(), Basis::Stored(&contents))?;
+        // What is missing is put back, and `--force` replaces what differs. What was added stays.
+        let mut changes = self.state.committed_changes(name, &record);
+        changes.retain(|change| match change.kind {
+            DifferenceKind::Added => true,
+            DifferenceKind::Missing => false,
+            _ => overwrite == Overwrite::Never,
+        });
+        let can_force = changes.iter().any(|change| change.kind != DifferenceKind::Added);
+        let basis = Basis::Committed(&contents, &changes);
+        let admitted = self.admit(Route::Lock, name, record.clone(), basis).map_err(|error| {
+            let advice = "pass --force, which saves the folder and puts the signed files back";
+            if can_force { error.or_suggest(Some(NextStep::Force), advice) } else { error }
+        })?;
         let goal = Goal::Place(&admitted, record.tree(), overwrite);
         let mut change = self.transition(Request { name, action: Action::Sync, goal, contents })?;
         change.activate(self.now);

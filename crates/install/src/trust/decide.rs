@@ -51,7 +51,7 @@ pub(crate) struct Verdict {
     /// Whether `--accept-key` or `--accept-unsigned` applied, which must then be remembered.
     is_accepted: bool,
     was_approved: bool,
-    /// Whether the user has pinned the key that signed it, or the configuration demands that key.
+    /// Whether the user has pinned a key that stands behind its signature.
     is_key_known: bool,
 }
 
@@ -62,30 +62,38 @@ pub(crate) fn decide(
     policy: &Policy,
 ) -> Result<Verdict, Refusal> {
     policy.check_origins(&evidence.origins).map_err(Refusal::OriginLists)?;
-    policy.check_required(evidence.proof(), evidence.uncovered()).map_err(Refusal::Require)?;
+    let shortfall = || evidence.shortfall.clone().filter(|_| !evidence.is_wholly_signed());
+    (policy.check_required(evidence.proof(), evidence.uncovered()))
+        .map_err(|error| Refusal::Require(error, shortfall()))?;
 
     let key = evidence.signing_key();
+    let is_by = |key: &SigningKey| evidence.is_signed_with(Some(*key));
     let whole_key = key.filter(|_| evidence.is_wholly_signed());
-    if let Some(demanded) = known.demanded_keys.iter().find(|one| Some(**one) != whole_key) {
-        return Err(Refusal::OtherSigner { demanded: *demanded, key: whole_key });
+    if let Some(demanded) =
+        known.demanded_keys.iter().find(|one| whole_key.is_none() || !is_by(one))
+    {
+        return Err(Refusal::OtherSigner {
+            demanded: *demanded,
+            key: whole_key,
+            shortfall: shortfall(),
+        });
     }
-    let is_approved_with = |key| known.approved_with.contains(&key);
+    let is_approved_alike = known.approved_with.iter().any(|key| evidence.is_signed_with(*key));
     let was_approved = evidence.is_users_edit || !known.approved_with.is_empty();
     let (locked_key, excuses_key, excuses_no_signature) = match route {
         // What a source serves now is held to the key of today, and may not lose a signature.
         Route::Download | Route::Memory => {
-            (known.locked_key, false, is_approved_with(key) || is_approved_with(None))
+            (known.locked_key, false, is_approved_alike || known.approved_with.contains(&None))
         }
         // Here the lock is what is being judged, so its keys cannot stand in for a pin.
         Route::Lock | Route::History | Route::Enable => {
-            (None, evidence.is_users_edit || is_approved_with(key), was_approved)
+            (None, evidence.is_users_edit || is_approved_alike, was_approved)
         }
     };
     let mut expected = known.pinned_keys.iter().copied().chain(locked_key);
-    let replaced_key =
-        expected.clone().find(|old| key.is_some_and(|key| key != *old) && !excuses_key);
+    let replaced_key = expected.clone().find(|old| key.is_some() && !is_by(old) && !excuses_key);
     if let Some((key, pinned)) = key.zip(replaced_key)
-        && !policy.accepted_keys.contains(&key)
+        && !policy.accepted_keys.iter().any(is_by)
     {
         return Err(Refusal::ChangedKey { pinned, key, is_locked: route == Route::Lock });
     }
@@ -95,7 +103,7 @@ pub(crate) fn decide(
     if let Some(pinned) = expected.next().filter(|_| is_unsigned)
         && !(accepts_unsigned || excuses_no_signature)
     {
-        return Err(Refusal::NoSignature { pinned, shortfall: evidence.shortfall.clone() });
+        return Err(Refusal::NoSignature { pinned, shortfall: shortfall() });
     }
 
     let has_users_word = accepts_unsigned || known.is_allowed_unsigned;
@@ -122,9 +130,7 @@ pub(crate) fn decide(
         return Err(Refusal::DisableUnsigned { is_locked: route == Route::Lock });
     }
     let is_accepted = accepts_unsigned || replaced_key.is_some();
-    let evidence = evidence.clone();
-    let is_key_known = key
-        .is_some_and(|key| known.pinned_keys.contains(&key) || known.demanded_keys.contains(&key));
+    let (is_key_known, evidence) = (known.pinned_keys.iter().any(is_by), evidence.clone());
     Ok(Verdict {
         route,
         evidence,

@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 
 use skillfetch_format::{
-    Bundle, Digest, Error, ErrorKind, FilePath, Origin, Proof, Result, SigningKey, named_enum,
+    Bundle, Code, Diagnostic, Digest, Error, ErrorKind, FilePath, Origin, Proof, Result,
+    SigningKey, SkillName, named_enum,
 };
+use skillfetch_oms::Signers;
 
 use super::whole::{self, Shortfall, WholeSignature, WholeSigner};
 use crate::approval::ApprovalKind;
 use crate::history::SkillHistory;
-use crate::keys::Keys;
-use crate::{Record, VersionKind};
+use crate::{Difference, Record, VersionKind};
 
 /// How far a skill's files are proven.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,7 +62,7 @@ impl Evidence {
     pub(crate) fn of_stored(
         record: &Record,
         proving: Option<&[u8]>,
-        pinned: &Keys,
+        signers: Signers<'_>,
         history: &SkillHistory,
     ) -> Result<Self> {
         if record.is_edited() {
@@ -76,11 +77,12 @@ impl Evidence {
             let error = Error::new(ErrorKind::BadSignature, message);
             error.with_hint("the lock was changed by hand; add the skill again")
         };
-        if record.claim.whole.is_some() {
+        if let Some(claim) = &record.claim.whole {
             let Some(bytes) = proving else {
                 return record.proving_file().map(|_| Self::of(record, None)).ok_or_else(is_false);
             };
-            let signer = whole::confirm_claim(record, bytes, pinned).ok_or_else(is_false)?;
+            let signer = whole::confirm_claim(record, (bytes, claim), signers)
+                .map_err(|fault| is_false().with_detail(fault))?;
             let evidence = Self::of(record, Some(signer.signer.id()));
             return Ok(Self { whole: Some(signer), ..evidence });
         }
@@ -108,16 +110,48 @@ impl Evidence {
             && start.publisher() == edit.publisher()
             && edit.files.keys().all(|path| start.files.contains_key(path));
         let has_same_proof = self.edit != Some(Uncovered::ForeignEdit)
-            && self.key == claimed_key(edit)
+            && self.is_signed_with(claimed_key(edit))
             && has_same_claim(start, edit);
         let evidence = Self::of_edit(edit, has_same_proof && kind == VersionKind::Edited);
-        builds_on_start.then_some(Self { is_users_edit: true, ..evidence })
+        builds_on_start.then_some(Self {
+            is_users_edit: true,
+            whole: self.whole.clone().filter(|_| evidence.key.is_some()),
+            ..evidence
+        })
     }
 
     /// That of a folder that the user takes over as their edit. Nothing shows that it started as
     /// the source's skill, so it has none of that skill's proof.
     pub(crate) fn of_imported_edit(record: &Record) -> Self {
         Self { edit: Some(Uncovered::OwnEdit), ..Self::none(record) }
+    }
+
+    /// This evidence of a record, for folders that came with the project and have these `changes` from it.
+    pub(crate) fn despite(self, changes: Vec<Difference>) -> Self {
+        if changes.is_empty() {
+            return self;
+        }
+        let (edit, shortfall) = (Some(Uncovered::ForeignEdit), Some(Shortfall::Changed(changes)));
+        Self { proof: Proof::Undeclared, key: None, whole: None, edit, shortfall, ..self }
+    }
+
+    /// This evidence of a record, for folders that the user has changed by hand.
+    pub(crate) fn with_own_changes(self) -> Self {
+        Self { edit: self.edit.or(Some(Uncovered::OwnEdit)), ..self }
+    }
+
+    /// A warning if the folders are not what was signed.
+    pub(crate) fn warning_on_changes(&self, name: &SkillName) -> Option<Diagnostic> {
+        let changed = self.shortfall.as_ref().filter(|it| matches!(it, Shortfall::Changed(_)))?;
+        Some(Diagnostic::warning(Code::PartialSignature, format!("`{name}`: {changed}")))
+    }
+
+    /// Whether `key` stands behind the signature that verified or, for `None`, there is none.
+    pub(crate) fn is_signed_with(&self, key: Option<SigningKey>) -> bool {
+        self.key == key
+            || key
+                .zip(self.whole.as_ref())
+                .is_some_and(|(key, whole)| whole.vouchers.contains(&key))
     }
 
     fn of_edit(record: &Record, is_own: bool) -> Self {
@@ -142,10 +176,13 @@ impl Evidence {
             has_linked_files: record.has_uncovered_links(),
             edit: None,
             is_users_edit: false,
-            shortfall: (record.proof() == Proof::Signed).then_some(match record.claim.whole {
-                Some(_) => Shortfall::Edited,
-                None => Shortfall::OnlySkillMd,
-            }),
+            shortfall: match (record.proof(), &record.claim.whole) {
+                (_, Some(_)) => Some(Shortfall::Edited),
+                _ if record.files.contains_key(&FilePath::whole_signature()) => {
+                    Some(Shortfall::Unclaimed)
+                }
+                (proof, None) => (proof == Proof::Signed).then_some(Shortfall::OnlySkillMd),
+            },
             whole: None,
             origins: record.urls().map(Origin::of).collect(),
         }

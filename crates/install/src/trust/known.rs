@@ -75,10 +75,11 @@ impl Knowledge<'_> {
         let own = self.locked.filter(|own| publishers.contains(&own.publisher()));
         let in_lock = own.and_then(Record::signing_key).or(covering(self.locked_keys).next());
         // The lock does not refuse what it holds itself.
-        let is_as_locked =
-            own.is_some_and(|own| own.has_same_files(record) && own.claim.key == key);
-        let planned =
-            covering(self.planned_keys).find(|other| key.is_some_and(|key| key != *other));
+        let is_as_locked = own.is_some_and(|own| {
+            own.has_same_files(record) && evidence.is_signed_with(own.claim.key)
+        });
+        let planned = covering(self.planned_keys)
+            .find(|other| key.is_some() && !evidence.is_signed_with(Some(*other)));
         let locked_key = in_lock.filter(|_| !is_as_locked).or(planned);
         let is_signed =
             |locked: &Record| claimed_key(locked).is_some() && !locked.has_uncovered_links();
@@ -102,15 +103,17 @@ impl Knowledge<'_> {
         (known, names.map(|name| (name.clone(), self.pinned_keys.covering(name))).collect())
     }
 
-    /// The signers that a signature on `record` is checked against, the user's own pins first.
-    pub(crate) fn signers(&self, record: &Record, publishers: &[Publisher]) -> Vec<Signer> {
+    /// The signers that a signature on `record` is checked against: the user's own pins, and those
+    /// that the configuration and the lock name.
+    pub(crate) fn signers(&self, record: &Record, publishers: &[Publisher]) -> [Vec<Signer>; 2] {
         let of_url = owner_of_url(record, publishers);
         let owners = || publishers.iter().flat_map(Publisher::names).chain(&of_url);
-        let all =
-            || [self.pinned_keys].into_iter().chain(self.demands.files()).chain([self.locked_keys]);
-        let ids = all().flat_map(|keys| owners().filter_map(|owner| keys.covering(owner)));
-        let own = self.locked.and_then(Record::signing_key);
-        ids.chain(own).filter_map(|id| all().find_map(|keys| keys.signer(id))).collect()
+        let of = |keys: &Keys| -> Vec<Signer> {
+            owners().filter_map(|owner| keys.signer(keys.covering(owner)?)).collect()
+        };
+        let own = self.locked.and_then(|locked| self.locked_keys.signer(locked.signing_key()?));
+        let others = self.demands.files().chain([self.locked_keys]).flat_map(of).chain(own);
+        [of(self.pinned_keys), others.collect()]
     }
 }
 

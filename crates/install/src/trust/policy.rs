@@ -46,7 +46,7 @@ impl Demands {
         self.0.push(keys);
     }
 
-    pub(super) fn files(&self) -> impl Iterator<Item = &Keys> {
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Keys> {
         self.0.iter()
     }
 }

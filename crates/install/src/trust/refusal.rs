@@ -8,8 +8,8 @@ use super::whole::Shortfall;
 #[derive(Debug)]
 pub(crate) enum Refusal {
     OriginLists(Error),
-    Require(Error),
-    OtherSigner { demanded: SigningKey, key: Option<SigningKey> },
+    Require(Error, Option<Shortfall>),
+    OtherSigner { demanded: SigningKey, key: Option<SigningKey>, shortfall: Option<Shortfall> },
     ChangedKey { pinned: SigningKey, key: SigningKey, is_locked: bool },
     NoSignature { pinned: SigningKey, shortfall: Option<Shortfall> },
     DisableUnsigned { is_locked: bool },
@@ -35,13 +35,15 @@ impl Refusal {
             |[step]: &[NextStep; 1]| format!("if the publisher confirms that, pass {step}");
         let trusted = |[step]: &[NextStep; 1]| format!("to take its files unsigned, pass {step}");
         match self {
-            Self::OriginLists(error) | Self::Require(error) => error,
-            Self::OtherSigner { demanded, key } => {
+            Self::OriginLists(error) | Self::Require(error, None) => error,
+            Self::Require(error, Some(shortfall)) => error.with_detail(shortfall.to_string()),
+            Self::OtherSigner { demanded, key, shortfall } => {
                 let fault =
                     if key.is_some() { "has another signer" } else { "is not signed whole" };
                 let error =
                     against_rule(&format!("a signer is demanded for {publisher}, but it {fault}"));
-                let found = key.map(|key| format!("signed   {key}"));
+                let found =
+                    key.map(|key| format!("signed   {key}")).or(shortfall.map(|it| it.to_string()));
                 (found
                     .iter()
                     .fold(error.with_detail(format!("demanded {demanded}")), Error::with_detail))

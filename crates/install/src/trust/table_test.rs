@@ -277,7 +277,7 @@ impl Parts {
             Ok(verdict) if verdict.may_be_enabled() => Outcome::Enabled,
             Ok(_) => Outcome::Disabled,
             Err(Refusal::OriginLists(_)) => Outcome::BreaksRule(1),
-            Err(Refusal::Require(_) | Refusal::OtherSigner { .. }) => Outcome::BreaksRule(2),
+            Err(Refusal::Require(..) | Refusal::OtherSigner { .. }) => Outcome::BreaksRule(2),
             Err(Refusal::ChangedKey { .. }) => Outcome::BreaksRule(3),
             Err(Refusal::NoSignature { .. }) => Outcome::BreaksRule(4),
             Err(Refusal::DisableUnsigned { .. }) => Outcome::BreaksRule(5),

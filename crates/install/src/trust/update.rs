@@ -71,7 +71,8 @@ pub(crate) fn weakenings(
         all.extend((!files.is_empty()).then_some(Weakening::GainsUncoveredFiles { files }));
     }
     let keys = verdict.replaced_key().or(before.and_then(claimed_key)).zip(claimed_key(after));
-    let replaced = keys.filter(|(from, to)| from != to);
+    let replaced =
+        keys.filter(|(from, to)| from != to && !verdict.evidence().is_signed_with(Some(*from)));
     all.extend(replaced.map(|(from, to)| Weakening::KeyReplaced { from, to }));
     all
 }

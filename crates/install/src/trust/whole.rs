@@ -6,12 +6,13 @@ use std::fmt;
 use std::time::SystemTime;
 
 use serde::Serialize;
-use skillfetch_format::{Code, Diagnostic, Digest, FilePath, Proof, Result, SkillName, excerpt};
+use skillfetch_format::{
+    Code, Diagnostic, Digest, FilePath, Proof, Result, SigningKey, SkillName, excerpt,
+};
 use skillfetch_oms::{Checked, FILE_NAME, Signer, Signers, Unchecked, Verified};
 
-use crate::Record;
-use crate::keys::Keys;
 use crate::record::{Claim, WholeClaim};
+use crate::{Difference, Record};
 
 const MAX_NAMED_FILES: usize = 5;
 
@@ -28,6 +29,9 @@ pub struct WholeSigner {
     pub signed_as: String,
     #[serde(skip)]
     pub(crate) signer: Signer,
+    /// A chain has several levels, and a pin, a lock and a demand may each name another.
+    #[serde(skip)]
+    pub(super) vouchers: Vec<SigningKey>,
 }
 
 /// Why a signature does not make a skill signed. It displays as a sentence.
@@ -41,6 +45,12 @@ pub(crate) enum Shortfall {
     Files(Vec<FilePath>),
     /// It is that of the skill with this name.
     OtherName(String),
+    /// It does not even come from the pinned signer, but from this one.
+    OtherSigner(SigningKey),
+    /// The folders came with the project, and differ from what was signed.
+    Changed(Vec<Difference>),
+    /// The lock does not claim it, so it was not looked at.
+    Unclaimed,
     Unchecked(Unchecked),
 }
 
@@ -53,20 +63,36 @@ impl fmt::Display for Shortfall {
             Self::Edited => {
                 f.write_str("its signature covers only the files as they were published")
             }
-            Self::Files(files) => {
-                let named: Vec<_> =
-                    files.iter().take(MAX_NAMED_FILES).map(FilePath::as_str).collect();
-                write!(f, "its signature does not cover {}", named.join(", "))?;
-                match files.len() - named.len() {
-                    0 => Ok(()),
-                    more => write!(f, " and {more} more"),
-                }
+            Self::Files(files) => write!(f, "its signature does not cover {}", some_of(files)),
+            Self::Changed(changes) => {
+                write!(f, "its signature does not hold for its folder: {}", some_of(changes))
             }
+            Self::OtherSigner(key) => write!(f, "its signature is by another signer, {key}"),
+            Self::Unclaimed => f.write_str(
+                "it was locked without its signature; `skillfetch update` checks that anew",
+            ),
             Self::OtherName(name) => {
                 write!(f, "its signature is for another skill, `{}`", excerpt(name, 70))
             }
-            Self::Unchecked(reason) => write!(f, "its signature was not checked: {reason}"),
+            Self::Unchecked(reason) => {
+                let advice = match reason {
+                    Unchecked::UnknownKey => "; `skillfetch trust add` pins the publisher's key",
+                    Unchecked::UnknownIssuer => {
+                        "; `skillfetch trust add` pins the publisher's root"
+                    }
+                    _ => "",
+                };
+                write!(f, "its signature was not checked: {reason}{advice}")
+            }
         }
+    }
+}
+
+fn some_of(items: &[impl fmt::Display]) -> String {
+    let named: Vec<_> = items.iter().take(MAX_NAMED_FILES).map(ToString::to_string).collect();
+    match items.len() - named.len() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
     }
 }
 
@@ -88,11 +114,17 @@ impl WholeSignature {
     ) -> Result<Self> {
         Ok(Self::FallsShort(match skillfetch_oms::check(bytes, files, signers)? {
             Checked::Unchecked(reason) => Shortfall::Unchecked(reason),
-            Checked::Verified(it) if !is_own_name(&it.skill_name) => {
-                Shortfall::OtherName(it.skill_name)
+            Checked::Verified(it) if is_own_name(&it.skill_name) && it.uncovered.is_empty() => {
+                return Ok(Self::Holds(it));
             }
-            Checked::Verified(it) if !it.uncovered.is_empty() => Shortfall::Files(it.uncovered),
-            Checked::Verified(it) => return Ok(Self::Holds(it)),
+            // To name only a stray file would suggest that the pinned signer has signed the rest.
+            Checked::Verified(it)
+                if !signers.known.is_empty() && !signers.known.contains(&it.signer) =>
+            {
+                Shortfall::OtherSigner(it.signer.id())
+            }
+            Checked::Verified(it) if is_own_name(&it.skill_name) => Shortfall::Files(it.uncovered),
+            Checked::Verified(it) => Shortfall::OtherName(it.skill_name),
         }))
     }
 
@@ -120,6 +152,7 @@ impl WholeSignature {
             root: verified.signer.name().map(str::to_owned),
             signed_as: verified.skill_name.clone(),
             signer: verified.signer.clone(),
+            vouchers: verified.vouchers.clone(),
         }))
     }
 
@@ -127,15 +160,8 @@ impl WholeSignature {
     pub(crate) fn warning(&self, now: SystemTime) -> Option<Diagnostic> {
         let (code, message) = match self {
             Self::Absent => return None,
-            Self::FallsShort(shortfall @ Shortfall::Unchecked(reason)) => {
-                let advice = match reason {
-                    Unchecked::UnknownKey => "; `skillfetch trust add` pins the publisher's key",
-                    Unchecked::UnknownIssuer => {
-                        "; `skillfetch trust add` pins the publisher's root"
-                    }
-                    Unchecked::Keyless | Unchecked::Unsupported => "",
-                };
-                (Code::UncheckedSignature, format!("{shortfall}{advice}"))
+            Self::FallsShort(shortfall @ Shortfall::Unchecked(_)) => {
+                (Code::UncheckedSignature, shortfall.to_string())
             }
             Self::FallsShort(shortfall) => {
                 (Code::PartialSignature, format!("{shortfall}, so it counts as unsigned"))
@@ -158,22 +184,26 @@ impl WholeSignature {
     }
 }
 
-/// The signer of `record`, if the signature in `bytes` bears its claim out. The user's own pin comes
-/// first, since a chain may have more than one authority that vouches for it.
+/// The signer of `record`, if the signature in `bytes` bears its claim out; else what is wrong.
 pub(super) fn confirm_claim(
     record: &Record,
-    bytes: &[u8],
-    pinned: &Keys,
-) -> Option<Box<WholeSigner>> {
-    let (whole, claimed) = record.claim.whole.as_ref().zip(record.claim.key)?;
-    let pin = pinned.covering(&record.publisher());
-    let of_claim = whole.signer.clone().or_else(|| Signer::from_id(claimed));
-    let known: Vec<Signer> =
-        pin.and_then(|pin| pinned.signer(pin)).into_iter().chain(of_claim).collect();
-    let signers = Signers { known: &known, declared: &[] };
+    (bytes, claim): (&[u8], &WholeClaim),
+    signers: Signers<'_>,
+) -> Result<Box<WholeSigner>, String> {
+    let of_claim = claim.signer.clone().or_else(|| Signer::from_id(record.claim.key?));
+    let declared: Vec<Signer> =
+        of_claim.into_iter().chain(signers.declared.iter().cloned()).collect();
+    let signers = Signers { declared: &declared, ..signers };
     let signature =
-        WholeSignature::examine(bytes, &record.files, signers, |name| name == whole.signed_as);
-    signature.ok()?.signer().filter(|found| [Some(claimed), pin].contains(&Some(found.signer.id())))
+        WholeSignature::examine(bytes, &record.files, signers, |name| name == claim.signed_as)
+            .map_err(|error| error.to_string())?;
+    let is_claimed =
+        |found: &WholeSigner| record.claim.key.is_some_and(|key| found.vouchers.contains(&key));
+    signature.signer().filter(|found| is_claimed(found)).ok_or_else(|| {
+        signature
+            .shortfall()
+            .map_or("it has another signer than the lock says".to_owned(), |it| it.to_string())
+    })
 }
 
 /// Whether `signed` and `name` are one name, as a folder would have it.

@@ -89,7 +89,7 @@ impl Client {
     /// Opens a scope, and reports what that had to put right. This blocks.
     pub(crate) fn open(&self, scope: &Scope) -> Result<State> {
         let state = State::open(scope, &|path| self.emit(Event::Waiting { path }))?;
-        let state = state.within(self.limits().clone());
+        let state = state.within(self.limits().clone(), self.0.config.demands.clone());
         state.remarks().for_each(|remark| self.emit(Event::Remark { remark }));
         Ok(state)
     }

@@ -40,7 +40,7 @@ pub(crate) fn read(text: &str, folder: &Path) -> Result<(SigningKey, Option<Sign
             format!("`{}`", excerpt(text, 100))
         };
         return Err(Error::new(ErrorKind::Usage, format!("{shown} is neither a key nor a file"))
-            .with_hint("give an Ed25519 key in base64, or a PEM file with a public key or a root certificate"));
+            .with_hint("give a key as `trust list` shows it, or a PEM file with a public key or a root certificate"));
     }
     let mut bytes = Vec::new();
     fs_err::File::open(&path)?.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;

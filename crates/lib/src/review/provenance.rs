@@ -81,7 +81,8 @@ impl Provenance {
             enabled: record.is_enabled(),
             pinned: record.is_pinned(),
             is_download,
-            is_edited: record.is_edited(),
+            is_edited: record.is_edited()
+                || evidence.is_some_and(|it| it.uncovered() == Uncovered::OwnEdit),
             is_signed_whole: record.claims_whole_signature(),
         }
     }
@@ -95,6 +96,9 @@ impl Provenance {
     pub fn describe_proof(&self) -> (&'static str, String) {
         let hash = self.sha256.short();
         let (word, meaning) = match (self.proof, self.uncovered) {
+            (_, Some(Uncovered::ForeignEdit)) if !self.is_edited => {
+                return ("unproven", "its folder is not what was signed".to_owned());
+            }
             (_, Some(Uncovered::ForeignEdit)) => {
                 return ("unproven", "no proof covers the edit that the lock holds".to_owned());
             }

@@ -44,8 +44,7 @@ pub struct SkillReview {
     pub weakenings: Vec<Weakening>,
     /// The key that will be pinned for its publisher, with the one that it replaces.
     pub pinned_key: Option<KeyPin>,
-    /// Whether the user has pinned its signing key, or the configuration demands it. Any other key is
-    /// taken on trust.
+    /// Whether the user has pinned its signing key. Any other key is taken on trust.
     pub known_key: bool,
     /// The description in the SKILL.md that it brings in.
     pub description: Option<String>,
