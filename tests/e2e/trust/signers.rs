@@ -64,7 +64,7 @@ fn a_pinned_root_need_not_be_in_the_chain_and_keeps_out_every_other() {
         .never_says("first seen");
     let clone = strict_home();
     clone.write(LOCK, home.read(LOCK));
-    clone.run("sync --yes").exits(0).says(&root.id());
+    clone.run("sync --yes").exits(0).says("covers every file");
 }
 
 #[test]

@@ -21,6 +21,20 @@ impl Planner {
         Ok(record.files().values().all(|digest| contents.has(*digest)))
     }
 
+    /// Fails if a folder that came with the project has a file that differs from its signature.
+    #[doc(hidden)]
+    pub fn check_committed(&self, name: &SkillName, overwrite: Overwrite) -> Result<()> {
+        let changes = self.state.committed_changes(name, self.state.record(name)?);
+        let modified = changes.iter().find(|change| change.kind == DifferenceKind::Modified);
+        let Some(change) = modified.filter(|_| overwrite == Overwrite::Never) else {
+            return Ok(());
+        };
+        let message = format!("its signature does not hold for its folder: {change}");
+        Err(Error::new(ErrorKind::BadSignature, message).suggest([NextStep::Force], |[force]| {
+            format!("{force} saves that folder as a version, and puts the signed files back")
+        }))
+    }
+
     /// Names the folders that this machine placed and the lock has since lost. They are left,
     /// because the lock may only be that of another branch.
     #[doc(hidden)]
@@ -58,19 +72,11 @@ impl Planner {
         if let Some(bundle) = download {
             contents.add_bundle(bundle);
         }
-        // What is missing is put back, and `--force` replaces what differs. What was added stays.
-        let mut changes = self.state.committed_changes(name, &record);
-        changes.retain(|change| match change.kind {
-            DifferenceKind::Added => true,
-            DifferenceKind::Missing => false,
-            _ => overwrite == Overwrite::Never,
-        });
-        let can_force = changes.iter().any(|change| change.kind != DifferenceKind::Added);
-        let basis = Basis::Committed(&contents, &changes);
-        let admitted = self.admit(Route::Lock, name, record.clone(), basis).map_err(|error| {
-            let advice = "pass --force, which saves the folder and puts the signed files back";
-            if can_force { error.or_suggest(Some(NextStep::Force), advice) } else { error }
-        })?;
+        // Of a committed folder's changes, only the added files stay.
+        let mut added = self.state.committed_changes(name, &record);
+        added.retain(|change| change.kind == DifferenceKind::Added);
+        let admitted =
+            self.admit(Route::Lock, name, record.clone(), Basis::Committed(&contents, &added))?;
         let goal = Goal::Place(&admitted, record.tree(), overwrite);
         let mut change = self.transition(Request { name, action: Action::Sync, goal, contents })?;
         change.activate(self.now);

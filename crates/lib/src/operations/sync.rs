@@ -67,13 +67,13 @@ impl Client {
         if confirmation == Confirmation::Impossible {
             require_synced(&self.inspect(options.scope, Vec::new()).await?)?;
         }
-        let screen = policy.clone();
+        let (screen, overwrite) = (policy.clone(), options.overwrite);
         let (mut ready, lacking, mut failures) = self
             .with_planner(scope.clone(), policy.clone(), move |planner| {
                 let (mut ready, mut lacking, mut failures) = (Vec::new(), Vec::new(), Vec::new());
                 for skill in Locked::select(planner.state(), Vec::new())? {
-                    let outcome = planner.has_locked_files(&skill.name).and_then(|is_here| {
-                        if is_here {
+                    let outcome = planner.check_committed(&skill.name, overwrite).and_then(|()| {
+                        if planner.has_locked_files(&skill.name)? {
                             Ok(true)
                         } else {
                             screen.screen_locked(&skill.record).map(|()| false)
@@ -101,7 +101,6 @@ impl Client {
         }
 
         ready.sort_by(|first, second| first.0.cmp(&second.0));
-        let overwrite = options.overwrite;
         self.with_planner(scope, policy, move |mut planner| {
             planner.remark_on_leftovers();
             let mut draft = Draft::new(planner, failures);
