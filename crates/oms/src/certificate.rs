@@ -77,8 +77,9 @@ impl Chain {
     /// could not check it.
     pub fn root(&self) -> Result<Signer> {
         vouching_signer(self, &[])?.map_err(|reason| {
-            Error::new(ErrorKind::InvalidContent, reason.to_string())
-                .with_hint("put its issuers after it in the same file, up to the root")
+            Error::new(ErrorKind::InvalidContent, reason.to_string()).with_hint(
+                "give a signing certificate with CA:FALSE, and then its issuers up to the root",
+            )
         })
     }
 

@@ -77,6 +77,7 @@ fn unchecked(reason: Unchecked) -> Problem {
         }
         Unchecked::UnknownIssuer => "sign with a chain that goes up to the root",
         Unchecked::Keyless | Unchecked::Unsupported => "sign it with a key or a certificate",
+        Unchecked::UnsupportedChain(_) => "have its certificates issued without that",
     };
     Problem::warning(Code::UncheckedSignature, format!("clients cannot check it: {reason}"))
         .with_fix(fix)
