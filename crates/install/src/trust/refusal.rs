@@ -36,7 +36,8 @@ impl Refusal {
         let trusted = |[step]: &[NextStep; 1]| format!("to take its files unsigned, pass {step}");
         match self {
             Self::OriginLists(error) | Self::Require(error, None) => error,
-            Self::Require(error, Some(shortfall)) => error.with_detail(shortfall.to_string()),
+            Self::Require(error, Some(shortfall)) => against_rule(&format!("{error}; {shortfall}"))
+                .with_hint(error.hint().unwrap_or_default()),
             Self::OtherSigner { demanded, key, shortfall } => {
                 let fault =
                     if key.is_some() { "has another signer" } else { "is not signed whole" };
