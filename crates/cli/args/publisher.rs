@@ -32,7 +32,7 @@ impl PublisherCommand {
                 "applied": false, "skills": [], "changes": [], "signing_key": null, "diagnostics": [],
             }),
             Self::Sign(_) => json!({"changes": [], "signing_key": null, "diagnostics": []}),
-            Self::Check(_) => json!({"checked": 0, "diagnostics": []}),
+            Self::Check(_) => json!({"checked": 0, "unchecked_links": 0, "diagnostics": []}),
         }
     }
 }

@@ -21,6 +21,15 @@ Name the requests and situations that call for this skill.
 2. Say how to tell that it worked.
 ";
 
+/// What comes before and after the name in a description that has yet to be written.
+const PLACEHOLDER: (&str, &str) = ("Say what ", " does and when an agent should use it.");
+
+/// Whether `description` is still the one that a new skill starts with, under whichever name.
+pub(crate) fn is_placeholder(description: &str) -> bool {
+    let name = description.trim().strip_prefix(PLACEHOLDER.0);
+    name.and_then(|rest| rest.strip_suffix(PLACEHOLDER.1)).is_some_and(|name| !name.contains(' '))
+}
+
 /// A skill to be written, valid by the Agent Skills specification.
 #[derive(Clone, Debug)]
 pub struct NewSkill {
@@ -80,26 +89,29 @@ impl NewSkill {
             let message = "a required variable is given by its name alone, such as API_TOKEN";
             return Err(Error::new(ErrorKind::Usage, message));
         }
-        if self.programs.iter().any(|name| name.is_empty() || name.contains(char::is_whitespace)) {
+        if self
+            .programs
+            .iter()
+            .any(|name| name.is_empty() || name.contains(|c: char| c.is_whitespace() || c == ','))
+        {
             let message = "a required program is given by its name alone, such as jq";
             return Err(Error::new(ErrorKind::Usage, message));
         }
         let name = self.name.as_str();
-        let placeholder = || format!("Say what {name} does and when an agent should use it.");
+        let placeholder = || format!("{}{name}{}", PLACEHOLDER.0, PLACEHOLDER.1);
         let description = self.description.clone().unwrap_or_else(placeholder);
         let mut text =
             format!("---\nname: {}\ndescription: {}\n", scalar(name), scalar(&description));
         if let Some(license) = &self.license {
             let _ = writeln!(text, "license: {}", scalar(license));
         }
-        // The specification's validator rejects a top-level `requires`.
+        // The specification has no top-level `requires`, and only strings in `metadata`.
         if !self.programs.is_empty() || !self.variables.is_empty() {
-            text += "metadata:\n  requires:\n";
+            text += "metadata:\n";
         }
         for (key, names) in [("programs", &self.programs), ("environment", &self.variables)] {
             if !names.is_empty() {
-                let items: Vec<String> = names.iter().map(|name| scalar(name)).collect();
-                let _ = writeln!(text, "    {key}:\n      - {}", items.join("\n      - "));
+                let _ = writeln!(text, "  requires-{key}: {}", scalar(&names.join(", ")));
             }
         }
         Ok(format!("{text}---\n\n# {name}\n\n{INSTRUCTIONS}"))

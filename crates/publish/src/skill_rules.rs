@@ -10,7 +10,7 @@ use skillfetch_format::{
 
 use crate::document::Document;
 use crate::skill_folder::{SkillFile, SkillFiles};
-use crate::{Problem, exposure};
+use crate::{Problem, exposure, init};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Rules {
@@ -48,7 +48,15 @@ impl Rules {
         let (skill, remarks) = self.profile.examine(bytes, folder, &self.limits);
         problems.extend(remarks.iter().map(|remark| document.remark(remark)));
         hidden_text(&document, &FilePath::skill_md(), bytes, problems);
-        Some(Examined { skill: skill?, document })
+        let skill = skill?;
+        if init::is_placeholder(skill.description()) {
+            let message = "the description is still the placeholder that `init` wrote";
+            let problem = Problem::error(Code::MissingDescription, message).with_fix(
+                "say what the skill does and when to use it; agents choose skills by that",
+            );
+            problems.push(document.at_line(problem, skill.line_of("description").unwrap_or(1)));
+        }
+        Some(Examined { skill, document })
     }
 
     /// Checks a whole skill, whose folder or archive is called `label`.

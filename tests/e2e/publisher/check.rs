@@ -139,7 +139,7 @@ fn a_folder_is_checked_where_it_will_be_served() {
     };
     assert_eq!(
         problems(&check("").exits(0).says("--base https://shop.invalid/")),
-        ["warning other-origin"]
+        ["note other-origin"]
     );
     assert_eq!(problems(&check("--base https://shop.invalid/docs").exits(0)), [""; 0]);
     edit(&home, LLMS_TXT, "https://shop.invalid/docs", "");

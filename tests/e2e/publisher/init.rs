@@ -37,12 +37,22 @@ fn it_goes_into_a_skills_folder_where_there_is_one() {
 #[test]
 fn requirements_are_valid_and_take_effect() {
     let mut home = home();
-    home.run("init a --dir skills --requires-env SHOP_TOKEN").exits(0);
-    home.run("init b --requires-program no-such-program,jq").exits(0);
+    home.run("init a -d A. --dir skills --requires-env SHOP_TOKEN").exits(0);
+    home.run("init b -d B. --requires-program no-such-program,jq").exits(0);
     home.run("check skills --deny warnings").exits(0);
+    let parsed = home.run("parse skill-md skills/b/SKILL.md --strict").exits(0).json();
+    assert_eq!(
+        parsed["frontmatter"]["metadata"],
+        json!({"requires-programs": "no-such-program, jq"})
+    );
+    let nested = "metadata:\n  requires:\n    environment:\n      - OTHER_TOKEN";
+    home.write(
+        "skills/c/SKILL.md",
+        format!("---\nname: c\ndescription: C.\n{nested}\n---\nBody.\n"),
+    );
     let hidden =
         home.run("catalog --dir skills --json").exits(0).says("SHOP_TOKEN").says("no-such-program");
-    assert_eq!(hidden.column("hidden", "name"), ["a", "b"]);
+    assert_eq!(hidden.column("hidden", "name"), ["a", "b", "c"]);
     home.set("SHOP_TOKEN", "1");
     assert_eq!(home.run("catalog --dir skills --json").column("skills", "name"), ["a"]);
 }

@@ -189,10 +189,16 @@ fn an_llms_txt_without_an_index_is_noted_live_and_in_the_folder() {
     author.delete("site/.well-known");
     deploy(&author, &site, "/");
     let check = |target: &str| author.run(&format!("check {target} --json --deny warnings"));
-    for target in ["site", &site.origin(), &site.url("/llms.txt")] {
-        let output = check(target).exits(0).says("there is no index").says(Site::INDEX);
-        assert_eq!(problems(&output), ["note no-index"]);
+    assert_eq!(problems(&check("site").exits(0).says(Site::INDEX)), ["note no-index"]);
+    for target in [site.origin(), site.url("/llms.txt")] {
+        let output = check(&target).exits(1).says("there is no index").says(Site::INDEX);
+        assert_eq!(problems(&output), ["warning no-index"]);
     }
+    // Without the marks of `publish`, nothing suggests that there ever was one.
+    let by_hand = "## Skills\n\n- [orders](skills/orders/SKILL.md): Use for orders.\n";
+    site.reply("/llms.txt", served("llms.txt", by_hand));
+    assert!(problems(&check(&site.origin())).contains(&"note no-index".to_owned()));
+    deploy(&author, &site, "/");
     site.reply(Site::INDEX, Reply::status(501));
     assert_eq!(problems(&check(&site.origin())), ["error unreadable-listing"]);
 }

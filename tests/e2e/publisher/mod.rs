@@ -1,5 +1,6 @@
 //! `check`, `publish` and `init`.
 
+mod advice;
 mod check;
 mod codes;
 mod init;

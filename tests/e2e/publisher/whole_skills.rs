@@ -153,6 +153,21 @@ fn a_certificate_that_clients_would_not_take_signs_nothing() {
 }
 
 #[test]
+fn a_signature_outlives_its_certificate_with_a_warning() {
+    let signer = expired(&Root::new("Shop Root"));
+    let (author, main) = (author(&signer), "site/skills/reports/SKILL.md");
+    let (main, columns) = (author.read(main), author.read(COLUMNS));
+    let files = [("SKILL.md", &*main), ("references/columns.md", &*columns)];
+    author.write(IN_PLACE, signer.sign("reports", &files).to_string());
+    let flags = format!("{CERTIFIED} --exclude orders");
+    let output = author.run(&format!("publish site {flags} --json")).exits(0);
+    assert_eq!(problems(&output), ["warning certificate-date"]);
+    author.run("publish site --exclude orders --check").exits(0);
+    edit(&author, COLUMNS, "Columns", "Rows");
+    refused(&author, &flags, 1, "error[certificate-date]");
+}
+
+#[test]
 fn an_ec_key_among_the_sites_files_is_caught() {
     let signer = Root::new("Shop Root").signer("Shop");
     let with_chain = signer.chain_pem().repeat(3) + &signer.private_pem();

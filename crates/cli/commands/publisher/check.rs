@@ -1,8 +1,9 @@
 //! `skillfetch check`.
 
 use serde_json::json;
-use skillfetch_lib::{Error, ErrorKind, Result, Severity};
-use skillfetch_publish::{Checker, Target};
+use skillfetch_format::Profile;
+use skillfetch_lib::{Code, Error, ErrorKind, Result, Severity};
+use skillfetch_publish::{Checker, Problem, Target};
 
 use super::problems;
 use crate::args::publisher::CheckArgs;
@@ -27,33 +28,43 @@ pub(super) async fn run(args: &CheckArgs, context: &Context) -> Result<Report> {
     let (fetcher, grants) = client.network();
     let checker = Checker::new(fetcher, grants).profile(args.site.profile).base(base);
     let mut findings = checker.check(&target).await?;
-    findings.problems.retain(|problem| !args.allow.contains(&problem.code));
+    let is_unchecked = |problem: &&Problem| {
+        (problem.code, problem.severity) == (Code::OtherOrigin, Severity::Warning)
+    };
+    let unchecked = findings.problems.iter().filter(is_unchecked).count();
+    let is_counted = |problem: &Problem| !args.allow.contains(&problem.code);
+    findings.problems.retain(is_counted);
 
     if !context.global.json {
         let print = |text: &str| context.printer.out_raw(text);
         problems::render(&findings.problems, args.site.format, context, print);
     }
-    let tally =
-        |severity| findings.problems.iter().filter(|problem| problem.severity == severity).count();
-    let (errors, warnings) = (tally(Severity::Error), tally(Severity::Warning));
-    let (skills, found) = (
-        count(findings.skills, "skill"),
-        match (errors, warnings) {
-            (0, 0) => "no problems".to_owned(),
-            (_, 0) => count(errors, "error"),
-            (0, _) => count(warnings, "warning"),
-            _ => format!("{} and {}", count(errors, "error"), count(warnings, "warning")),
-        },
-    );
+    let (skills, mut found) =
+        (count(findings.skills, "skill"), problems::summary(&findings.problems));
+    if unchecked > 0 {
+        found = format!("{found}; {} to another origin went unchecked", count(unchecked, "link"));
+    }
     // As JSON they take several times their memory, so that is made only to be printed.
     let diagnostics = if context.global.json { &findings.problems[..] } else { &[] };
-    let report = Report::new(json!({"checked": findings.skills, "diagnostics": diagnostics}));
-    if errors > 0 || warnings > 0 && args.deny.is_some() {
-        let denial = if errors == 0 { ", and warnings are denied" } else { "" };
-        return Ok(report.failed(Error::new(
-            ErrorKind::InvalidContent,
-            format!("checked {skills}: {found}{denial}"),
-        )));
+    let report = Report::new(
+        json!({"checked": findings.skills, "unchecked_links": unchecked, "diagnostics": diagnostics}),
+    );
+    let failing = if args.deny.is_some() { Severity::Warning } else { Severity::Error };
+    let fails = |problem: &Problem| problem.severity >= failing && is_counted(problem);
+    if findings.problems.iter().any(fails) {
+        let has_errors = problems::tally(&findings.problems, Severity::Error) > 0;
+        let denial = if has_errors { "" } else { ", and warnings are denied" };
+        let mut error =
+            Error::new(ErrorKind::InvalidContent, format!("checked {skills}: {found}{denial}"));
+        if args.site.profile != Profile::Lenient && problems::may_pass_leniently(&findings.problems)
+        {
+            drop(findings);
+            let lenient = checker.profile(Profile::Lenient).check(&target).await;
+            if lenient.is_ok_and(|findings| !findings.problems.iter().any(fails)) {
+                error = error.with_hint(problems::LENIENT_HINT);
+            }
+        }
+        return Ok(report.failed(error));
     }
 
     context.printer.status("Checked", format!("{skills}: {found}"));

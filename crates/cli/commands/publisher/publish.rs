@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
+use skillfetch_format::Profile;
 use skillfetch_lib::{Error, ErrorKind, Result, Severity};
 use skillfetch_publish::{Action, Change, Generator, Publication};
 
@@ -49,16 +50,33 @@ pub(super) fn run(args: &PublishArgs, context: &Context) -> Result<Report> {
         });
         Report::new(json!({}))
     };
-    let errors = found.iter().filter(|problem| problem.severity == Severity::Error).count();
-    let outcome = match args.check {
-        true if errors > 0 => Err(Error::new(
+    if problems::tally(&found, Severity::Error) > 0 {
+        let verdict = if args.check {
+            "the site is not ready to deploy"
+        } else {
+            "the site has errors, so nothing was written"
+        };
+        let mut error = Error::new(
             ErrorKind::InvalidContent,
-            format!("the site is not ready to deploy: {}", count(errors, "error")),
-        )),
-        true => Ok(()),
-        false => publication.write(),
-    };
-    if let Err(error) = outcome {
+            format!("{verdict}: {}", problems::summary(&found)),
+        );
+        if args.site.profile != Profile::Lenient
+            && problems::may_pass_leniently(publication.problems())
+        {
+            drop(publication);
+            let passes = |lenient: Publication| {
+                problems::tally(lenient.problems(), Severity::Error) == 0
+                    && (!args.check || lenient.changes().is_empty())
+            };
+            if generator.profile(Profile::Lenient).plan().is_ok_and(passes) {
+                error = error.with_hint(problems::LENIENT_HINT);
+            }
+        }
+        return Ok(report.failed(error));
+    }
+    if !args.check
+        && let Err(error) = publication.write()
+    {
         return Ok(report.failed(error));
     }
     summarise(&publication, args, context);
@@ -98,7 +116,11 @@ fn summarise(publication: &Publication, args: &PublishArgs, context: &Context) {
     printer.out(publication.withdrawn().iter().map(|name| status("Withdrew", name)));
     let signed =
         publication.signing_key().map(|key| format!(", signed with {key}")).unwrap_or_default();
-    let skills = count(publication.skills().len(), "skill") + &signed;
+    let warnings = match problems::tally(publication.problems(), Severity::Warning) {
+        0 => String::new(),
+        warnings => format!("; {}", count(warnings, "warning")),
+    };
+    let skills = count(publication.skills().len(), "skill") + &signed + &warnings;
     if publication.changes().is_empty() {
         return printer.status("Up to date:", skills);
     }

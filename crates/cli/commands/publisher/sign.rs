@@ -26,7 +26,7 @@ pub(super) fn run(args: &SignArgs, context: &Context) -> Result<Report> {
         "signing_key": plan.signing_key(),
         "diagnostics": plan.problems(),
     }));
-    let errors = plan.problems().iter().filter(|it| it.severity == Severity::Error).count();
+    let errors = problems::tally(plan.problems(), Severity::Error);
     if errors > 0 {
         let message = format!("nothing was signed: {}", count(errors, "error"));
         return Ok(report.failed(Error::new(ErrorKind::InvalidContent, message)));

@@ -211,8 +211,8 @@ impl SkillMd {
         list(self.extension("includes"))
     }
 
-    /// The programs and variables of `requires`, of `prerequisites` as a map, and of
-    /// `metadata.<vendor>.requires`.
+    /// The programs and variables of `requires`, of `prerequisites` as a map, of
+    /// `metadata.<vendor>.requires`, and of `metadata.requires-programs` and `-environment`.
     pub fn requirements(&self) -> Requirements {
         let metadata = self.frontmatter.get("metadata");
         let vendors = self.metadata().into_iter().flat_map(|metadata| metadata.values());
@@ -226,7 +226,13 @@ impl SkillMd {
             requirements.programs.extend(names(["programs", "commands", "bins"]));
             requirements.environment.extend(names(["environment", "env_vars", "env"]));
         }
-        for names in [&mut requirements.programs, &mut requirements.environment] {
+        for (key, names) in [
+            ("requires-programs", &mut requirements.programs),
+            ("requires-environment", &mut requirements.environment),
+        ] {
+            let flat = metadata.and_then(|metadata| text(metadata.get(key)?)).unwrap_or_default();
+            let flat = flat.split(|c: char| c == ',' || c.is_whitespace());
+            names.extend(flat.filter(|name| !name.is_empty()).map(str::to_owned));
             names.sort();
             names.dedup();
         }

@@ -62,6 +62,10 @@ impl Host {
         Self { inspector, folder: Some(folder) }
     }
 
+    pub(super) fn is_live(&self) -> bool {
+        self.folder.is_none()
+    }
+
     fn folder_for(&self, url: &Url) -> Option<&Folder> {
         self.folder.as_ref().filter(|folder| Origin::of(&folder.root) == Origin::of(url))
     }

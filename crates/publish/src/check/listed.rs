@@ -4,7 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use serde_json::Value;
-use skillfetch_format::{Code, Diagnostic, Entry, Listing, Place, Profile, UnknownSchema, Url};
+use skillfetch_format::{
+    Code, Diagnostic, Entry, Listing, Place, Profile, SCHEMA_0_2_0, UnknownSchema, Url,
+};
 use skillfetch_oms::Signer;
 
 use crate::document::Document;
@@ -63,8 +65,23 @@ impl Listed {
             if *profile == Profile::Lenient { parsed } else { parsed.map(Listing::into_strict) };
         let remarks =
             parsed.as_ref().map_or_else(|error| error.diagnostics(), Listing::diagnostics);
+        // A file that the parser turned down may be too large to read whole.
+        let json = (format == Format::Index && parsed.is_ok())
+            .then(|| serde_json::from_str(&document.text).ok());
+        let json: Value = json.flatten().unwrap_or_default();
+        let lacks_schema = json["$schema"].is_null()
+            && json["skills"]
+                .as_array()
+                .is_some_and(|all| all.iter().any(|it| it["url"].is_string()));
         let restate = |remark: &Diagnostic| {
-            let problem = document.remark(remark);
+            let mut problem = document.remark(remark);
+            if lacks_schema && problem.code == Code::IndexEntry {
+                problem = problem
+                    .with_detail("without `$schema`, an index is read as version 0.1.0")
+                    .with_fix(format!(
+                        "add \"$schema\": \"{SCHEMA_0_2_0}\" at the top of the index"
+                    ));
+            }
             Problem { message: Base::shown(&problem.message), ..problem }
         };
         problems.extend(remarks.iter().map(restate));
@@ -73,8 +90,6 @@ impl Listed {
             problems.extend(document.lone_carriage_returns());
         }
 
-        let json = (format == Format::Index).then(|| serde_json::from_str(&document.text).ok());
-        let json: Value = json.flatten().unwrap_or_default();
         let types = json["skills"].as_array().into_iter().flatten().filter_map(|entry| {
             Some((url.join(entry["url"].as_str()?).ok()?, entry["type"].as_str()?.to_lowercase()))
         });
@@ -109,14 +124,32 @@ impl Listed {
             if entry.defect().is_some() {
                 continue;
             }
-            // The parser has reported it for a 0.2.0 index, where the hash is required.
-            if entry.sha256().is_none() && entry.place() != Place::IndexV2 {
-                let message = format!("`{name}` declares no sha256, so clients cannot verify it");
-                report(Problem::warning(Code::MissingDigest, message), "");
-            }
             if self.has_ed25519_key() && entry.signature().is_none() {
                 let message = format!("the index has a signing key, and `{name}` has no signature");
                 report(Problem::warning(Code::MissingSignature, message), name);
+            }
+        }
+    }
+
+    /// Reports the entries without a hash. Clients take one from any listing that has it for the same
+    /// URL, so `hashed` has those URLs, if the site's other listings are known.
+    pub(super) fn check_digests(
+        &self,
+        hashed: Option<&HashSet<&Url>>,
+        problems: &mut Vec<Problem>,
+    ) {
+        let outcome = match hashed {
+            Some(_) => "clients cannot verify it",
+            None => "it is verified only if another listing of the site has one",
+        };
+        for entry in self.listing.skills() {
+            // The parser has reported it for a 0.2.0 index, where the hash is required.
+            let is_reported = entry.defect().is_some() || entry.place() == Place::IndexV2;
+            let is_hashed =
+                entry.sha256().is_some() || hashed.is_some_and(|urls| urls.contains(entry.url()));
+            if !is_reported && !is_hashed {
+                let message = format!("`{}` declares no sha256, so {outcome}", entry.name());
+                problems.push(self.at(Problem::warning(Code::MissingDigest, message), entry, ""));
             }
         }
     }

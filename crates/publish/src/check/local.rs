@@ -11,10 +11,10 @@ use skillfetch_format::{
 use super::host::Host;
 use super::listed::{Format, Listed};
 use super::site::SiteCheck;
-use super::{Checker, Findings, places};
-use crate::generate::recorded;
+use super::{Checker, Findings, own_base, places};
+use crate::generate::{Record, recorded};
 use crate::skill_rules::{Examined, Rules, missing_references};
-use crate::{Problem, disk, exposure, layout, skill_folder, staging, whole_signature};
+use crate::{Base, Problem, disk, exposure, layout, skill_folder, staging, whole_signature};
 
 pub(super) async fn check(checker: &Checker, path: &Path) -> Result<Findings> {
     let rules = &checker.rules;
@@ -24,8 +24,9 @@ pub(super) async fn check(checker: &Checker, path: &Path) -> Result<Findings> {
     let is_skill = skill_folder::has_skill_md(path);
     if places::has_listing(path) {
         // A site may serve a skill.md at its top, and a skill may hold an llms.txt to refer to.
-        let mut findings = site(checker, path).await?;
-        if findings.skills > 0 || !is_skill {
+        let is_site = !is_skill || is_site_of_one_skill(path);
+        let mut findings = site(checker, path, is_site).await?;
+        if findings.skills > 0 || is_site {
             if let Some(file) = skill_folder::skill_md_in(path) {
                 skill(&file, rules, &mut findings.problems);
             }
@@ -33,13 +34,20 @@ pub(super) async fn check(checker: &Checker, path: &Path) -> Result<Findings> {
         }
     }
     let own_skills = skills_in(path, rules)?;
-    if is_skill {
+    if is_skill && !is_site_of_one_skill(path) {
         Ok(skills(&[path.to_owned()], false, rules))
-    } else if !own_skills.is_empty() && !path.join(layout::SKILLS).is_dir() {
+    } else if !is_skill && !own_skills.is_empty() && !path.join(layout::SKILLS).is_dir() {
         Ok(skills(&own_skills, true, rules))
     } else {
-        site(checker, path).await
+        site(checker, path, true).await
     }
+}
+
+/// Sites serve a `skill.md` in small letters. In a folder of skills, that name is a mistake.
+fn is_site_of_one_skill(folder: &Path) -> bool {
+    let parent = disk::folder_name(&folder.join("..")).unwrap_or_default();
+    skill_folder::skill_md_in(folder).is_some_and(|file| file.ends_with("skill.md"))
+        && !parent.ends_with(layout::SKILLS)
 }
 
 /// The skills in `folder`: those with a folder of their own, and flat ones where the dialect has them.
@@ -103,6 +111,7 @@ fn file(Checker { rules, base, .. }: &Checker, path: &Path) -> Result<Findings> 
         let place = if format == Format::Index { layout::INDEX } else { layout::LLMS_TXT };
         let url = base.clone().unwrap_or_default().url(place);
         let listed = Listed::read(&label, &bytes, &url, format, rules, problems);
+        listed.iter().for_each(|listed| listed.check_digests(None, problems));
         findings.skills = listed.map_or(0, |listed| listed.listing.skills().len());
         if findings.skills == 0 && !problems.iter().any(Problem::is_error) {
             problems.push(Problem::error(Code::NoSkills, "no skill is listed").in_file(&label));
@@ -131,16 +140,46 @@ fn listing_format(name: &str, text: &str) -> Option<Format> {
     }
 }
 
-async fn site(checker: &Checker, path: &Path) -> Result<Findings> {
+async fn read_listings<'a>(
+    checker: &'a Checker,
+    path: &Path,
+    base: &Base,
+) -> Result<SiteCheck<'a>> {
+    let inspector = checker.fetcher.inspector(None, &checker.grants);
+    let host = Host::folder(inspector, path, base, &checker.rules.limits);
+    let mut site = SiteCheck::new(host, &checker.rules);
+    places::read_below(&mut site, &base.url("./")).await?;
+    Ok(site)
+}
+
+/// Checks a site's folder. If no listing has a skill, one that `may_be_lone` is looked for.
+async fn site(checker: &Checker, path: &Path, may_be_lone: bool) -> Result<Findings> {
     let rules = &checker.rules;
-    let recorded = recorded(path, &rules.limits);
+    let recorded = recorded(path, &rules.limits).filter(Record::is_written);
     let has_sources = recorded.as_ref().is_none_or(|record| !record.setup.sources_elsewhere);
     let is_generated = recorded.is_some();
-    let base = checker.base.clone().or(recorded.map(|record| record.base)).unwrap_or_default();
-    let host =
-        Host::folder(checker.fetcher.inspector(None, &checker.grants), path, &base, &rules.limits);
-    let mut site = SiteCheck::new(host, rules);
-    places::read_below(&mut site, &base.url("./")).await?;
+    let known_base = checker.base.clone().or(recorded.map(|record| record.base));
+    let mut base = known_base.clone().unwrap_or_default();
+    let mut site = read_listings(checker, path, &base).await?;
+    if known_base.is_none()
+        && let Some(own) = own_base::infer(path, site.entries().map(Entry::url), &checker.grants)
+    {
+        let again = read_listings(checker, path, &own).await?;
+        // Under a wrong guess, links that were right would lead nowhere.
+        if own_base::files_found(path, &own, &again) > own_base::files_found(path, &base, &site) {
+            let message =
+                format!("checked as if served at {own}, since the links there are its files");
+            let note = Problem::note(Code::OtherOrigin, message)
+                .with_fix(format!("pass --base {own} if that is right, and else the true one"));
+            (site, base) = (again, own);
+            site.problems.push(note.in_file(&disk::label(path)));
+        }
+    }
+    if let Some(file) = places::lone_skill(path).filter(|_| may_be_lone && !site.has_skills())
+        && let Err(error) = site.check_direct(&base.url(file)).await
+    {
+        site.problems.push(Problem::unreadable(&error).in_file(&disk::label(&path.join(file))));
+    }
     site.check_skills().await;
     site.problems.extend(exposure::exposed_in(path));
     site.problems.extend(staging::leftovers(path).map(|file| {

@@ -7,6 +7,7 @@ mod headers;
 mod host;
 mod listed;
 mod local;
+mod own_base;
 mod places;
 mod site;
 mod target;

@@ -1,7 +1,9 @@
 //! Finding a site's listings, and judging how each place answers.
 
 use skillfetch_fetch::{CacheMode, Source};
-use skillfetch_format::{Code, Error, ErrorKind, Origin, Place, Result, SitePart, SkillMd, Url};
+use skillfetch_format::{
+    Code, Entry, Error, ErrorKind, Origin, Place, Result, SitePart, SkillMd, Url, path_below,
+};
 
 use super::host::Role;
 use super::listed::{Format, Listed};
@@ -16,6 +18,14 @@ const MAIN_PLACES: [(&str, Format); 3] = [
 ];
 const FALLBACKS: [(&str, Format); 2] =
     [(".well-known/llms.txt", Format::LlmsTxt), ("agents.txt", Format::AgentsTxt)];
+
+/// Where a site with no listing may serve its one skill.
+const LONE_SKILLS: [&str; 3] = ["skill.md", "SKILL.md", ".well-known/skills/default/skill.md"];
+
+/// The skill that a client would find in the site `folder`, if no listing had any.
+pub(super) fn lone_skill(folder: &std::path::Path) -> Option<&'static str> {
+    LONE_SKILLS.into_iter().find(|path| folder.join(path).is_file())
+}
 
 /// Whether `folder` has any file in which a client would look for skills.
 pub(super) fn has_listing(folder: &std::path::Path) -> bool {
@@ -120,7 +130,7 @@ fn conclude(site: &mut SiteCheck<'_>, folder: &Url) {
     site.problems.extend(problem);
 }
 
-/// A site may use llms.txt alone, so this is a note. But hosts often skip hidden folders unasked.
+/// A site may use llms.txt alone, so this is a note, unless it looks as if a deployment lost the index.
 fn missing_index(site: &SiteCheck<'_>, folder: &Url) -> Option<Problem> {
     let label = site.host.label(&folder.join(layout::INDEX).ok()?);
     let is_read = site.listings.iter().any(|listed| listed.format == Format::Index);
@@ -129,7 +139,24 @@ fn missing_index(site: &SiteCheck<'_>, folder: &Url) -> Option<Problem> {
     }
     let lists_skills =
         |listed: &&Listed| listed.format == Format::LlmsTxt && !listed.listing.skills().is_empty();
-    let llms_txt = &site.listings.iter().find(lists_skills)?.document.label;
+    let listed = site.listings.iter().find(lists_skills)?;
+    let llms_txt = &listed.document.label;
+    let is_generated = |entry: &Entry| {
+        let path = path_below(folder, entry.url()).unwrap_or_default();
+        entry.sha256().is_some() && layout::name_in(&path).is_some()
+    };
+    if site.host.is_live() && listed.listing.skills().iter().any(is_generated) {
+        let message =
+            "there is no index; the deployment has probably left out the hidden .well-known folder";
+        let problem = Problem::warning(Code::NoIndex, message)
+            .with_detail(format!("{llms_txt} has entries as `publish` writes them, beside an index"))
+            .with_detail("without it, some clients see no skills, and none finds the signing key")
+            .with_fix(
+                "give actions/upload-pages-artifact@v5 `include-hidden-files: true`, npm's gh-pages \
+                 `dotfiles: true`, or a GitHub Pages branch a .nojekyll file",
+            );
+        return Some(problem.in_file(&label));
+    }
     let message =
         format!("there is no index, so some clients will not see the skills of {llms_txt}");
     let problem = Problem::note(Code::NoIndex, message)

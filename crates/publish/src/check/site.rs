@@ -99,7 +99,10 @@ impl<'a> SiteCheck<'a> {
         drop(running);
         agreement::check_names(skills.into_iter(), &mut problems);
         agreement::check(&self.listings, &mut problems);
+        let hashed =
+            self.entries().filter(|entry| entry.sha256().is_some()).map(Entry::url).collect();
         for listed in &self.listings {
+            listed.check_digests(Some(&hashed), &mut problems);
             if listed.key.is_some() || listed.url.path().ends_with(layout::INDEX) {
                 problems.extend(self.key_file(listed).await);
             }

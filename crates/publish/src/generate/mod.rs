@@ -23,6 +23,7 @@ pub(crate) use self::archive::pack_checked;
 pub use self::in_place::FolderSigner;
 pub(crate) use self::index::recorded;
 pub use self::lock::SiteLock;
+pub(crate) use self::ownership::Record;
 pub use self::publication::{Action, Change, Publication, Published};
 pub use self::signing::Signing;
 use crate::Base;

@@ -24,6 +24,13 @@ pub(crate) struct Record {
     skills: BTreeMap<String, Written>,
 }
 
+impl Record {
+    /// Whether a run wrote it. Another program's index has an empty one.
+    pub(crate) fn is_written(&self) -> bool {
+        self.format != 0
+    }
+}
+
 /// What format 2 adds.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(default)]
@@ -80,7 +87,7 @@ impl<'a> Ownership<'a> {
     }
 
     pub(super) fn has_published(&self) -> bool {
-        self.last.format != 0
+        self.last.is_written()
     }
 
     pub(super) fn record<'s>(
