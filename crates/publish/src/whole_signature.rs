@@ -56,8 +56,8 @@ pub(crate) fn check(
         }
         Ok(Checked::Verified(it)) if !it.uncovered.is_empty() => {
             let message = "it does not cover every file, so the skill counts as unsigned";
-            let named = it.uncovered.iter().take(MAX_NAMED_FILES);
-            named.fold(Problem::warning(Code::PartialSignature, message), |problem, path| {
+            let paths = it.uncovered.iter().take(MAX_NAMED_FILES);
+            paths.fold(Problem::warning(Code::PartialSignature, message), |problem, path| {
                 problem.with_detail(format!("{path} is not covered"))
             })
         }

@@ -37,7 +37,7 @@ pub(super) fn run(args: &SignArgs, context: &Context) -> Result<Report> {
     match plan.changes().len() {
         0 => context.printer.status("Up to date:", format!("signed with {signer}")),
         skills => {
-            context.printer.status("Signed", format!("{} with {signer}", count(skills, "skill")))
+            context.printer.status("Signed", format!("{} with {signer}", count(skills, "skill")));
         }
     }
     Ok(report)

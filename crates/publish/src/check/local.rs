@@ -111,7 +111,9 @@ fn file(Checker { rules, base, .. }: &Checker, path: &Path) -> Result<Findings> 
         let place = if format == Format::Index { layout::INDEX } else { layout::LLMS_TXT };
         let url = base.clone().unwrap_or_default().url(place);
         let listed = Listed::read(&label, &bytes, &url, format, rules, problems);
-        listed.iter().for_each(|listed| listed.check_digests(None, problems));
+        if let Some(listed) = &listed {
+            listed.check_digests(None, problems);
+        }
         findings.skills = listed.map_or(0, |listed| listed.listing.skills().len());
         if findings.skills == 0 && !problems.iter().any(Problem::is_error) {
             problems.push(Problem::error(Code::NoSkills, "no skill is listed").in_file(&label));

@@ -97,7 +97,7 @@ impl FolderSigner {
         let file = folder.join(FILE_NAME);
         match credentials.sign(&name, &whole_signature::digests(&files)) {
             Ok(after) => {
-                publication.push(disk::label(&file), file, before.as_deref(), Some(&after))?
+                publication.push(disk::label(&file), file, before.as_deref(), Some(&after))?;
             }
             Err(problem) => problems.push(problem.in_file(&label)),
         }
