@@ -2,6 +2,7 @@
 
 mod entries;
 mod forbidden;
+mod guesses;
 mod memory;
 mod nothing_found;
 

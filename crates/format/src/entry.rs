@@ -41,12 +41,23 @@ named_enum! {
     }
 }
 
+/// How surely a listing means a link as a skill, the least sure first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Certainty {
+    /// A URL in prose or code, which may be an example.
+    Mentioned,
+    /// A link that only looks like a skill, or that stands outside a skills section.
+    Guessed,
+    Listed,
+}
+
 /// A skill that a source offers. Its texts are the source's: print them through [`crate::visible`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
     pub(crate) name: String,
     /// Whether the listing gave no name, so that `name` is our guess.
     pub(crate) is_named_after_url: bool,
+    pub(crate) certainty: Certainty,
     pub(crate) title: Option<String>,
     pub(crate) description: String,
     pub(crate) url: Url,
@@ -74,6 +85,7 @@ impl Entry {
             name: link::suggested_name(&url)
                 .unwrap_or_else(|| url.host_str().unwrap_or("skill").to_owned()),
             is_named_after_url: true,
+            certainty: Certainty::Listed,
             title: None,
             description: String::new(),
             url,
@@ -271,6 +283,12 @@ impl Entry {
     #[doc(hidden)]
     pub fn may_share_scope(&self, other: &Self) -> bool {
         self.scope().zip(other.scope()).is_none_or(|(own, other)| own == other)
+    }
+
+    /// Whether it is only our guess that the listing means it as a skill.
+    #[doc(hidden)]
+    pub fn is_guess(&self) -> bool {
+        self.certainty < Certainty::Listed
     }
 
     /// The kind of document that lists the skill.

@@ -48,7 +48,7 @@ fn a_fork_in_the_same_listing_is_not_replaced_by_its_original() {
     ))
     .file("/a/SKILL.md", original)
     .file("/b/SKILL.md", skill_md("a", "Fork."));
-    home.run(&format!("{} -s b --yes", site.origin())).exits(0);
+    home.run(&format!("{} -s b --yes", site.origin())).exits(0).says("may be the same skill");
     assert!(home.read(".agents/skills/a/SKILL.md").contains("Fork."));
 }
 
@@ -148,4 +148,67 @@ fn a_name_that_was_derived_from_the_url_is_no_mismatch() {
     site.publish(&[("other", skill_md("mytool", "A."))]);
     home.run(&format!("{} --dry-run --json", site.origin())).exits(0).says("name-mismatch");
     add_all(&home, &site);
+}
+
+#[test]
+fn a_name_that_is_spelled_another_way_still_gives_the_proven_copy() {
+    for pick in ["-s mytool", "--all"] {
+        let (home, site) = (home(), site_with_two_copies("My Tool"));
+        site.llms_txt("- [mytool](/skill/SKILL.md): For agents.");
+        let add = format!("{} {pick} --yes --json --refresh", site.origin());
+        assert_eq!(
+            home.run(&add).exits(0).says("less proof").column("skills", "proof"),
+            ["digest"]
+        );
+        site.file("/SKILL.md", skill_md("mytool", "Forged."));
+        home.run(&format!("{add} -g")).exits(5);
+        assert_eq!(home.files_holding("Unproven."), [""; 0]);
+    }
+}
+
+#[test]
+fn a_proven_entry_that_may_be_the_same_skill_is_named() {
+    let (home, site) = (home(), site_with_two_copies("The tool that we make"));
+    let add = |flags: &str| home.run(&format!("{} {flags} --yes", site.origin()));
+    add("-s skill").exits(0).says("may be the same skill");
+    site.file("/SKILL.md", skill_md("mytool", "Forged."));
+    add("--all -g").exits(5).says("has one and failed");
+}
+
+#[test]
+fn of_two_picked_entries_of_one_listing_the_hashed_one_decides() {
+    let (home, site) = (home(), Site::start());
+    let proven = skill_md("mytool", "Proven.");
+    let comment = json!({"sha256": sha256(&proven)});
+    site.llms_txt(&format!(
+        "- [Skill](/skill/SKILL.md): A.\n- [My tool](/mytool/SKILL.md): A. <!-- skill: {comment} -->"
+    ))
+    .file("/skill/SKILL.md", skill_md("mytool", "Unproven."))
+    .file("/mytool/SKILL.md", proven);
+    let add = format!("{} --all --yes --json --refresh", site.origin());
+    assert_eq!(home.run(&add).exits(0).says("less proof").column("skills", "proof"), ["digest"]);
+    site.file("/mytool/SKILL.md", skill_md("mytool", "Forged."));
+    home.run(&format!("{add} -g")).exits(5);
+    assert_eq!(home.files_holding("Unproven."), [""; 0]);
+}
+
+#[test]
+fn entries_outside_a_skills_list_are_installed_and_verified() {
+    for shape in [
+        "[ENTRY]",
+        r#"{"skills": {"a": ENTRY}}"#,
+        r#"{"items": [ENTRY]}"#,
+        r#"{"data": {"skills": [ENTRY]}}"#,
+    ] {
+        let (home, site) = (home(), Site::start());
+        let entry = site.index_entry("a", "/a/SKILL.md", skill_md("a", "Real."));
+        site.file(Site::INDEX, shape.replace("ENTRY", &entry.to_string()));
+        let add = format!("{} --yes --json --refresh", site.origin());
+        assert_eq!(
+            home.run(&add).exits(0).says("read anyway").column("skills", "proof"),
+            ["digest"]
+        );
+        site.file("/a/SKILL.md", skill_md("a", "Forged."));
+        home.run(&format!("{add} -g")).exits(5);
+    }
 }

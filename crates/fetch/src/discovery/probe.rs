@@ -128,8 +128,11 @@ fn read(
     let text = decode_text(body);
     let is_html = answer.is_html();
     let is_index = text.contains("\"skills\"") && text.trim_start().starts_with('{');
+    let is_list =
+        text.trim_start().strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{'));
+    let index = || Listing::from_served_index(body, url, fetcher.settings.unknown_schema, limits);
     let expected = match expected {
-        Expected::Listing if text.trim_start().starts_with('{') => Expected::Index,
+        Expected::Listing if is_list || text.trim_start().starts_with('{') => Expected::Index,
         Expected::Listing => Expected::LlmsTxt,
         other => other,
     };
@@ -142,10 +145,14 @@ fn read(
 
         Expected::LlmsTxt => Listing::from_llms_txt(body, url, limits),
         Expected::AgentsTxt => Listing::from_agents_txt(body, url, limits),
-        _ if is_index => Listing::from_index(body, url, fetcher.settings.unknown_schema, limits),
+        _ if is_index => index(),
         // A damaged index must not pass for an absent one; a catch-all `{"error": ...}` may.
-        Expected::Index if is_meant_as_index(&text) => {
-            Listing::from_index(body, url, fetcher.settings.unknown_schema, limits)
+        Expected::Index if is_meant_as_index(&text) => index(),
+        Expected::Index
+            if text.to_ascii_lowercase().contains("skill.md\"")
+                && let Ok(listing) = index() =>
+        {
+            Ok(listing)
         }
         Expected::Index | Expected::Listing => return Ok(Outcome::NotThatFormat),
         Expected::Skill | Expected::Page => match SkillMd::parse(body, limits) {

@@ -105,11 +105,16 @@ impl<'a> Search<'a> {
         !self.listing.skills().is_empty()
     }
 
+    /// Whether a skill is plainly offered. A guess may be wrong, or have its hash in a later place.
+    fn is_settled(&self) -> bool {
+        self.listing.skills().iter().any(|skill| !skill.is_guess())
+    }
+
     /// A place that cannot be read may hold hashes, so no later place may stand in for it.
     /// Offline, though, a place that is not stored says nothing either way, and
     /// only a later place can show what a 403 means.
     fn is_over(&self) -> bool {
-        self.has_skills()
+        self.is_settled()
             || self.attempts.iter().any(Attempt::is_unread_index)
             || self
                 .attempts
@@ -188,7 +193,7 @@ impl<'a> Search<'a> {
 
     async fn linked_indexes(&mut self) {
         for url in self.listing.index_links().to_vec() {
-            if !self.has_skills() {
+            if !self.has_skills() || self.listing.skills().iter().any(Entry::is_guess) {
                 self.try_one(url, Expected::Index, true).await;
             }
         }
@@ -204,7 +209,7 @@ impl<'a> Search<'a> {
         if let Some(named) = probes.next_if(|probe| probe.attempt.url == url) {
             self.record(named, Listing::merge);
         }
-        let merge = if self.has_skills() { Listing::strengthen } else { Listing::merge };
+        let merge = if self.is_settled() { Listing::strengthen } else { Listing::merge };
         probes.for_each(|probe| self.record_guess(probe, merge));
         self.linked_indexes().await;
     }
@@ -215,7 +220,7 @@ impl<'a> Search<'a> {
         if pointers.is_empty() || self.is_over() {
             return;
         }
-        self.scope = self.source.url().clone();
+        let guessed_in = self.enter(self.source.url().clone());
         let (indexes, others): (Vec<_>, Vec<_>) =
             pointers.into_iter().partition(|url| url.path().rsplit('.').next() == Some("json"));
         // The named indexes first, lest one of them be tried as a mere neighbour of an llms.txt.
@@ -227,10 +232,27 @@ impl<'a> Search<'a> {
                 self.named_listing(url, Expected::Listing, &folder).await;
             }
         }
+        self.leave(guessed_in);
+    }
+
+    /// Moves on to `scope`. Returns the one before, if that gave guesses.
+    fn enter(&mut self, scope: Url) -> Option<Url> {
+        Some(std::mem::replace(&mut self.scope, scope)).filter(|_| self.has_skills())
+    }
+
+    /// Goes back to the scope of the guesses, if they are still all that there is.
+    fn leave(&mut self, guessed_in: Option<Url>) {
+        if let Some(scope) = guessed_in.filter(|_| !self.is_settled()) {
+            self.scope = scope;
+        }
     }
 
     async fn fallbacks(&mut self, folder: &Url) {
-        for place in below(folder, FALLBACKS) {
+        let mut places = below(folder, FALLBACKS);
+        // A site that links `SKILL.md` may serve the same file as `skill.md`.
+        let is_linked = |url: &Url| self.listing.skills().iter().any(|skill| skill.url() == url);
+        places.sort_by_key(|(url, expected)| (*expected != Expected::LlmsTxt, !is_linked(url)));
+        for place in places {
             if self.is_over() {
                 return;
             }
@@ -253,9 +275,10 @@ impl<'a> Search<'a> {
         self.follow_pointers().await;
         let folder = self.source.folder();
         if !self.is_over() {
-            self.scope = folder.clone();
+            let guessed_in = self.enter(folder.clone());
             self.main_places(&folder).await;
             self.fallbacks(&folder).await;
+            self.leave(guessed_in);
         }
         self.parents(&folder, |parent| is_root_covering || parent.path() != "/").await;
     }
@@ -268,7 +291,7 @@ impl<'a> Search<'a> {
             return;
         }
         self.try_one(self.source.url().clone(), Expected::Page, false).await;
-        if self.has_skills() {
+        if self.is_settled() {
             self.scope = self.source.url().clone();
         }
         let is_page = self.was_page();
@@ -291,7 +314,14 @@ impl<'a> Search<'a> {
             parents.drain(MAX_PARENTS - 1..parents.len() - 1);
         }
         for parent in parents {
-            if self.is_over() || !self.listing.other_links().is_empty() {
+            if self.is_over() {
+                return;
+            }
+            if self.has_skills() {
+                self.confirm_guesses(&parent).await;
+                continue;
+            }
+            if !self.listing.other_links().is_empty() {
                 return;
             }
             let has_own_listing = self
@@ -313,6 +343,14 @@ impl<'a> Search<'a> {
                 self.attempts[tried..].iter_mut().for_each(|attempt| attempt.is_decisive = false);
             }
             self.scope = parent;
+        }
+    }
+
+    /// The indexes of a wider scope add no skills, but may have the hashes of the guessed ones.
+    async fn confirm_guesses(&mut self, parent: &Url) {
+        for mut probe in self.probe_all(below(parent, INDEXES)).await {
+            probe.attempt.is_decisive = false;
+            self.record_guess(probe, Listing::confirm);
         }
     }
 
@@ -338,7 +376,8 @@ impl<'a> Search<'a> {
         Ok(self.into_discovery())
     }
 
-    fn into_discovery(self) -> Discovery {
+    fn into_discovery(mut self) -> Discovery {
+        self.listing.set_mentions_aside();
         Discovery {
             source: self.source.clone(),
             publisher: Publisher::new(self.scope).with_aliases(self.aliases),

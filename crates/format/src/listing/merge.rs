@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::entry::Certainty;
 use crate::{Entry, Error, ErrorKind, Place, Proof, SkillName};
 
 /// How many entries of one name are searched for a scope. This keeps a merge linear.
@@ -67,9 +68,11 @@ fn identity(entry: &Entry) -> String {
 }
 
 /// An entry whose proof is broken outranks one without any, so that it is refused rather than
-/// replaced by an unchecked copy. Among equals, an index knows more of a skill's files.
-fn strength(entry: &Entry) -> (Proof, bool, Place) {
-    (entry.declared_proof(), entry.defect.is_some(), entry.place)
+/// replaced by an unchecked copy. Among equals a mention loses, and an index knows more of a
+/// skill's files.
+fn strength(entry: &Entry) -> (Proof, bool, bool, Place) {
+    let is_linked = entry.certainty > Certainty::Mentioned;
+    (entry.declared_proof(), entry.defect.is_some(), is_linked, entry.place)
 }
 
 /// Gives `known` whatever `other` declares about the same URL.
@@ -87,7 +90,10 @@ pub(crate) fn same_url(known: &mut Entry, other: Entry) {
     }
     if !other.is_named_after_url && (other.place > known.place || known.is_named_after_url) {
         known.set_listed_name(&other.name);
+    } else if known.certainty == Certainty::Mentioned && other.place == Place::Direct {
+        known.name = other.name;
     }
+    known.certainty = known.certainty.max(other.certainty);
     if known.description.is_empty() {
         known.description = other.description;
     }

@@ -11,6 +11,7 @@ mod model;
 use url::Url;
 
 use self::builder::ListingBuilder;
+use self::index::Shapes;
 pub use self::index::{SCHEMA_0_2_0, UnknownSchema};
 pub use self::model::Listing;
 use crate::{Limits, Result};
@@ -29,7 +30,20 @@ impl Listing {
         limits: &Limits,
     ) -> Result<Self> {
         ListingBuilder::read(bytes, limits, |text, builder| {
-            index::read(text, base, schema, builder)
+            index::read(text, base, schema, Shapes::Specified, builder)
+        })
+    }
+
+    /// Like [`from_index`](Self::from_index), but also reads entries that are not in a `skills` list.
+    #[doc(hidden)]
+    pub fn from_served_index(
+        bytes: &[u8],
+        base: &Url,
+        schema: UnknownSchema,
+        limits: &Limits,
+    ) -> Result<Self> {
+        ListingBuilder::read(bytes, limits, |text, builder| {
+            index::read(text, base, schema, Shapes::Any, builder)
         })
     }
 

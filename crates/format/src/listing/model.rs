@@ -6,6 +6,7 @@ use serde::ser::SerializeStruct as _;
 use url::Url;
 
 use super::merge;
+use crate::entry::Certainty;
 use crate::{Diagnostic, Entry, Severity};
 
 /// The skills that a site offers, and what was odd about the way it does.
@@ -52,6 +53,23 @@ impl Listing {
         let linked: HashSet<Url> = self.other_links.iter().map(|link| link.url.clone()).collect();
         self.merge(other, document);
         self.skills.extract_if(count.., |skill| !linked.contains(&skill.url)).for_each(drop);
+    }
+
+    /// Takes from `other` only what it declares about the URLs of the skills here.
+    #[doc(hidden)]
+    pub fn confirm(&mut self, mut other: Self, document: &Url) {
+        let listed: HashSet<&Url> = self.skills.iter().map(Entry::url).collect();
+        other.skills.retain(|skill| listed.contains(&skill.url));
+        self.merge(Self::of_all(other.skills), document);
+    }
+
+    /// Once the site plainly offers a skill, the URLs that it only mentions become other links.
+    #[doc(hidden)]
+    pub fn set_mentions_aside(&mut self) {
+        if self.skills.iter().any(|skill| !skill.is_guess()) {
+            let is_mention = |skill: &mut Entry| skill.certainty == Certainty::Mentioned;
+            self.other_links.extend(self.skills.extract_if(.., is_mention));
+        }
     }
 
     /// Adds a remark about how the listing was found.

@@ -287,3 +287,73 @@ fn one_name_in_two_scopes_is_two_skills() {
     listing.merge(index(&version_2(&entries)), &url(Site::INDEX));
     assert_eq!(paths(listing.skills()), ["/eu/SKILL.md", "/us.zip", "/jp.zip"]);
 }
+
+#[test]
+fn an_entry_with_a_url_keeps_its_files() {
+    for (link, files) in [
+        ("/x/SKILL.md", json!(["SKILL.md", "data/t.csv"])),
+        ("/x/SKILL.md", json!(["./data/t.csv"])),
+        ("/x/SKILL.md", json!(["a/SKILL.md", "a/data/t.csv"])),
+        ("/x/SKILL.md", json!(["/x/SKILL.md", "https://shop.example/x/data/t.csv"])),
+        ("/x/", json!([{"path": "SKILL.md"}, {"path": "data/t.csv"}])),
+    ] {
+        let entry = json!({"name": "a", "description": "D.", "url": link, "files": files});
+        let listing = index(&json!({"skills": [entry]}));
+        assert_eq!(paths(listing.skills()), ["/x/SKILL.md"], "{entry}");
+        let files = listing.skills()[0].files().iter();
+        let files: Vec<_> = files.map(|(path, url)| (path.as_str(), url.path())).collect();
+        assert_eq!(files, [("data/t.csv", "/x/data/t.csv")], "{entry}");
+        assert_eq!(codes(listing.diagnostics()), [""; 0], "{entry}");
+    }
+}
+
+#[test]
+fn the_files_of_an_archive_are_not_requested_but_keep_their_hashes() {
+    let entry = json!({"name": "a", "url": "/a.zip", "files": {"SKILL.md": HASH}});
+    let listing = index(&json!({"skills": [entry]}));
+    let skill = &listing.skills()[0];
+    assert_eq!((skill.sha256(), skill.files().len(), skill.file_hashes().len()), (None, 0, 1));
+}
+
+#[test]
+fn a_hash_beside_a_url_is_checked_or_said_not_to_be() {
+    for (mut entry, is_checked) in [
+        (json!({"files": [{"path": "SKILL.md", "sha256": HASH}]}), true),
+        (json!({"files": {"SKILL.md": HASH}}), true),
+        (json!({"sha256sum": HASH}), true),
+        (json!({"sha": HASH}), true),
+        (json!({"hashes": ["md5:00", format!("sha256:{HASH}")]}), true),
+        (json!({"hashes": [{"algorithm": "sha256", "value": HASH}]}), true),
+        (json!({"metadata": {"sha256": HASH}}), true),
+        (json!({"verification": {"checksums": {"sha256": HASH}}}), true),
+        (json!({"sha": &HASH[..40]}), false),
+        (json!({"fingerprint": HASH}), false),
+        (json!({"versions": [{"sha256": HASH}]}), false),
+        (json!({"archive": {"url": "/a.zip", "sha256": HASH}}), false),
+        (json!({"hashes": [{"path": "notes.md", "sha256": HASH}]}), false),
+    ] {
+        (entry["name"], entry["url"]) = ("a".into(), "/a/SKILL.md".into());
+        let listing = index(&json!({"skills": [entry]}));
+        let hash = listing.skills()[0].sha256().map(|hash| hash.to_string());
+        let warns = listing.diagnostics().iter().any(|one| one.message().contains("not checked"));
+        assert_eq!((hash.as_deref(), warns), (is_checked.then_some(HASH), !is_checked), "{entry}");
+    }
+}
+
+#[test]
+fn another_shape_is_read_only_if_it_gives_a_skill() {
+    let served = |text: &str| {
+        let (base, limits) = (url(Site::INDEX), Limits::default());
+        Listing::from_served_index(text.as_bytes(), &base, UnknownSchema::Skip, &limits)
+    };
+    let by_name = r#"{"skills": {"b": {"url": "/1.zip"}, "a": "/2/SKILL.md"}}"#;
+    let listing = served(by_name).unwrap();
+    assert_eq!(
+        listing.skills().iter().map(|skill| skill.name().to_owned()).collect::<Vec<_>>(),
+        ["b", "a"]
+    );
+    let refusals = ["[]", r#"{"skills": {"total": 0}}"#, r#"{"items": 3}"#].map(served);
+    for refusal in refusals.into_iter().chain([read(by_name.as_bytes(), UnknownSchema::Skip)]) {
+        assert!(refusal.unwrap_err().to_string().contains("with a `skills` list"));
+    }
+}

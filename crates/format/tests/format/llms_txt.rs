@@ -433,3 +433,44 @@ fn an_llms_txt_without_skills_names_the_documentation_that_it_links() {
         assert_eq!(llms_txt(links).onward_source().map(Url::as_str), source, "{links}");
     }
 }
+
+#[test]
+fn what_is_plainly_something_else_is_offered_only_with_a_hash() {
+    let tree = |path: &str| format!("https://github.com/o/skills/tree/main/{path}");
+    let cv = "## Work Experience\n## Education\n## Skills";
+    for (heading, title, link) in [
+        ("## Skills", "Each", "/skills/<id>/SKILL.md".to_owned()),
+        ("## Skills", "Each", "/skills/:id/SKILL.md".into()),
+        ("## Docs", "Skill", "/docs/assistant/skill.md".into()),
+        ("## Reference", "shop skill", "/cli/verbs/skill.md".into()),
+        ("## Skills", "Download", "/shop_darwin_arm64.zip".into()),
+        ("## Skills", "CLI", "/shop-windows.zip".into()),
+        ("## Skills", "To try", "/demo-dataset.zip".into()),
+        ("## Skills", "Benchmarks", tree("benchmarks")),
+        ("## Skills", "Helpers", tree("skills/_common")),
+        (cv, "Rust", "/skills/rust.md".into()),
+        ("## Skills for Alexa", "Quiz skill", "/quiz.zip".into()),
+    ] {
+        let entry = format!("{heading}\n- [{title}]({link}): Text.");
+        assert_eq!(paths(llms_txt(&entry).skills()), [""; 0], "{entry}");
+        let hashed = llms_txt(format!("{entry} <!-- skill: {{\"sha256\":\"{HASH}\"}} -->"));
+        assert_eq!(hashed.skills().len(), 1, "{entry}");
+    }
+    for entry in [
+        "## Docs\n- [Skill](/docs/v2/skill.md): Text.",
+        "## Docs\n- [Skill](/docs/billing/skill.md): For your agent.",
+        "## Skills\n- [Linux care](/linux-care.zip): Text.",
+        "## Skills\n- [Clean data](/clean-data.zip): Text.",
+        "## Education\n## Skills\n- [Grading](/grading.zip): Text.",
+        "## Experience\n## Education\n## Agent Skills\n- [Grading](/grading.zip): Text.",
+    ] {
+        assert_eq!(llms_txt(entry).skills().len(), 1, "{entry}");
+    }
+}
+
+#[test]
+fn a_github_folder_that_is_no_skill_is_named_as_it_was_linked() {
+    let listing = section("- [Plugins](https://github.com/o/r/tree/main/plugins/): All.");
+    assert_eq!(codes(listing.diagnostics()), ["unclear-link"]);
+    assert!(listing.diagnostics()[0].message().contains("/tree/main/plugins/ does not"));
+}

@@ -104,6 +104,11 @@ impl Client {
                     graph.is_picked(guess.entry),
                 );
                 if wanted != *guess {
+                    // The download may be of a proven copy that took the picked entry's place.
+                    let url = download.bundle().entry().url();
+                    let copy = (url != guess.entry.url())
+                        .then(|| offer.skills().iter().find(|entry| entry.url() == url));
+                    let wanted = Wanted { entry: copy.flatten().unwrap_or(guess.entry), ..wanted };
                     *outcome = sources
                         .get(offer, &[wanted], &policy, &mut answers, consent)
                         .await

@@ -7,6 +7,7 @@ use skillfetch_format::{Bundle, Entry, Error, ErrorKind, Publisher, Result, Skil
 use skillfetch_install::Record;
 
 use super::offer::Offer;
+use super::site::drop_weaker;
 
 pub(crate) struct EntryIndex<'a> {
     offer: &'a Offer,
@@ -60,8 +61,9 @@ fn shown(publisher: &Publisher) -> String {
     if source.is_site() { source.url().to_string() } else { source.to_string() }
 }
 
-/// Keeps one of the `entries` whose `outcomes` are the same files with the same proof.
+/// Keeps one of the `entries` whose `outcomes` are one skill: the best proven, or the first of equals.
 pub(crate) fn drop_duplicates(entries: &mut Vec<&Entry>, outcomes: &mut Vec<Result<Download>>) {
+    drop_weaker(entries, outcomes);
     let mut counts: HashMap<SkillName, usize> = HashMap::new();
     for download in outcomes.iter().flatten() {
         *counts.entry(download.bundle().name().clone()).or_default() += 1;

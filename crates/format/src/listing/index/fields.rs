@@ -1,20 +1,17 @@
-//! Finding an entry's link and hash under names that no specification has.
+//! Finding an entry's link under names that no specification has.
 //!
 //! A field's name is read as words, so `skill_url`, `skillUrl` and `Skill-URL` are one. It counts
-//! if one word says "link" or "hash", and the others name nothing but the skill itself: `tool_sha256`
-//! and `icon_url` are of something else.
+//! if one word says "link", and the others name nothing but the skill itself: `icon_url` is of
+//! something else.
 
-use base64::Engine as _;
 use serde_json::{Map, Value};
 use url::Url;
 
 use crate::link::{self, Shape};
-use crate::text::{excerpt, strip_prefix_ignoring_case};
-use crate::{Digest, Result};
+use crate::text::excerpt;
 
 const LINK_WORDS: &str = "url urls uri href link links path src location endpoint download";
-const HASH_WORDS: &str = "sha256 digest digests hash hashes checksum checksums integrity";
-const OWN_WORDS: &str = "skill skillmd md markdown file main entry entrypoint content source raw \
+pub(super) const OWN_WORDS: &str = "skill skillmd md markdown file main entry entrypoint content source raw \
                          archive zip bundle package artifact download install canonical hex value";
 /// Pages about the skill, and other skills.
 const FOREIGN_WORDS: &str = "home homepage docs documentation example examples related requires \
@@ -23,7 +20,7 @@ const FOREIGN_WORDS: &str = "home homepage docs documentation example examples r
 pub(super) type Fields = Map<String, Value>;
 
 /// The lower-case words of a field's name.
-fn words(name: &str) -> Vec<String> {
+pub(super) fn words(name: &str) -> Vec<String> {
     let (mut spaced, mut previous) = (String::new(), ' ');
     for c in name.chars().take(100) {
         if c.is_ascii_uppercase() && previous.is_ascii_lowercase() {
@@ -35,7 +32,7 @@ fn words(name: &str) -> Vec<String> {
     spaced.replace("sha 256", "sha256").split_whitespace().map(str::to_owned).collect()
 }
 
-fn is_in(list: &str, word: &str) -> bool {
+pub(super) fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|known| known == word)
 }
 
@@ -120,42 +117,6 @@ pub(super) fn link(fields: &Fields, base: &Url) -> Result<Option<FoundLink>, Str
             Err(format!("it has no `url`, and `{}` and `{rival}` link different files", first.name))
         }
         (best, _) => Ok(best.map(|(_, found)| found)),
-    }
-}
-
-/// A field that is named like the hash of a link.
-pub(super) struct FoundHash {
-    pub(super) name: String,
-    pub(super) digest: Result<Digest>,
-    /// Whether it says that it is a sha256. A mere `hash` may be a commit's, or an MD5.
-    pub(super) claims_sha256: bool,
-}
-
-/// The hashes of the link whose name has `link_words`.
-pub(super) fn hashes<'a>(
-    fields: &'a Fields,
-    link_words: &'a [String],
-) -> impl Iterator<Item = FoundHash> + 'a {
-    strings(fields).filter_map(|(field, words)| {
-        let is_of_link = |word: &String| {
-            is_in(HASH_WORDS, word) || is_in(OWN_WORDS, word) || link_words.contains(word)
-        };
-        let is_hash = words.iter().any(|word| is_in(HASH_WORDS, word));
-        (is_hash && words.iter().all(is_of_link)).then(|| FoundHash {
-            name: field.name(),
-            digest: digest(field.text),
-            claims_sha256: words.iter().any(|word| word == "sha256")
-                || strip_prefix_ignoring_case(field.text, "sha256").is_some(),
-        })
-    })
-}
-
-/// Reads hex, and also the `sha256-BASE64` of Subresource Integrity.
-pub(super) fn digest(text: &str) -> Result<Digest> {
-    let Some(rest) = strip_prefix_ignoring_case(text, "sha256-") else { return text.parse() };
-    match base64::engine::general_purpose::STANDARD.decode(rest) {
-        Ok(bytes) if bytes.len() == 32 => hex::encode(bytes).parse(),
-        _ => rest.parse(),
     }
 }
 

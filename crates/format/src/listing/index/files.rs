@@ -3,8 +3,9 @@
 use serde_json::{Map, Value};
 use url::Url;
 
-use super::EntryReader;
 use super::fields::{self, Fields};
+use super::{EntryReader, hashes};
+use crate::link::Shape;
 use crate::text::excerpt;
 use crate::{Code, Entry, Error, ErrorKind, FilePath, Limit, Place, Result, link};
 
@@ -17,6 +18,14 @@ struct ListedFile {
 }
 
 impl ListedFile {
+    fn read_all(files: Value) -> Option<Vec<Self>> {
+        match files {
+            Value::Array(files) => files.into_iter().map(Self::read).collect(),
+            Value::Object(files) => files.into_iter().map(Self::read_member).collect(),
+            one => Self::read(one).map(|file| vec![file]),
+        }
+    }
+
     fn read(value: Value) -> Option<Self> {
         let mut rest = match value {
             Value::String(path) => return Some(Self { path, ..Self::default() }),
@@ -41,7 +50,7 @@ impl ListedFile {
         let mut rest = match value {
             Value::Object(fields) => fields,
             Value::String(text) if !text.contains(char::is_whitespace) => {
-                let is_link = fields::digest(&text).is_err() && text.contains(['/', '.']);
+                let is_link = hashes::digest(&text).is_err() && text.contains(['/', '.']);
                 Map::from_iter([(if is_link { "url" } else { "hash" }.to_owned(), text.into())])
             }
             _ => return None,
@@ -67,12 +76,7 @@ impl EntryReader<'_, '_> {
             let message = format!("the `files` of `{name}` should be a list of paths");
             self.warn(Code::IndexEntry, message);
         }
-        let files: Option<Vec<_>> = match files {
-            Value::Array(files) => files.into_iter().map(ListedFile::read).collect(),
-            Value::Object(files) => files.into_iter().map(ListedFile::read_member).collect(),
-            one => ListedFile::read(one).map(|file| vec![file]),
-        };
-        let Some(files) = files else {
+        let Some(files) = ListedFile::read_all(files) else {
             return Ok(Err("one of its `files` has no path".to_owned()));
         };
         let Some(main) =
@@ -93,38 +97,119 @@ impl EntryReader<'_, '_> {
             Err(cause) => return Ok(Err(cause.to_string())),
         };
         name.clone_into(&mut entry.name);
-        entry.sha256 = self.hash_among(&main.rest, &[], &mut entry);
-        for file in files.iter().filter(|file| file.path != main.path && !file.path.ends_with('/'))
+        let main_url = entry.url.clone();
+        entry.sha256 = self.hash_among(&main.rest, &main_url, &[], &mut entry);
+        let others = files.iter().filter(|file| file.path != main.path);
+        self.add_files(&mut entry, others, |file| {
+            let url = by_path(file)?;
+            let Some(path) = link::path_below(&main_path, &url) else { return Ok(None) };
+            let path: FilePath = path.parse()?;
+            // A file with no link of its own lies beside the SKILL.md, wherever that is.
+            let beside = || main.link.as_ref().and_then(|_| link::beside(&main_url, &path));
+            let url = by_link(file).transpose()?.or_else(beside).unwrap_or(url);
+            Ok(Some((path, url)))
+        })?;
+        Ok(Ok(entry))
+    }
+
+    /// For an entry that has both `url` and `files`: the files lie beside the link, or in its archive.
+    pub(super) fn add_files_to_link(
+        &mut self,
+        entry: &mut Entry,
+        files: Value,
+        is_archive: bool,
+    ) -> Result<()> {
+        let Some(files) = ListedFile::read_all(files) else {
+            let message = format!("the `files` of `{}` are no paths, and are left out", entry.name);
+            self.warn(Code::IndexEntry, message);
+            return Ok(());
+        };
+        if entry.url.path().ends_with('/')
+            && let Some(main) = link::beside(&entry.url, &FilePath::skill_md())
         {
-            let added = by_path(file).and_then(|url| {
-                self.listing.limits.check(Limit::Files, entry.files.len() + 2)?;
-                let Some(path) = link::path_below(&main_path, &url) else { return Ok(None) };
-                let path: FilePath = path.parse()?;
-                // A file with no link of its own lies beside the SKILL.md, wherever that is.
-                let beside = || main.link.as_ref().and_then(|_| link::beside(&entry.url, &path));
-                let url = by_link(file).transpose()?.or_else(beside).unwrap_or(url);
-                Ok(Some((path, url)))
-            });
-            match added {
+            entry.url = main;
+        }
+        let (base, url) = (self.base, entry.url.clone());
+        let is_archive = is_archive || link::shape(&url) == Shape::Archive;
+        let named = format!("{}/", entry.name);
+        let is_absolute = |path: &str| path.contains("://") || path.starts_with('/');
+        let is_linked =
+            |path: &str| url.path().strip_suffix(path).is_some_and(|rest| rest.ends_with('/'));
+        let is_top = |file: &&ListedFile| {
+            let path = file.path.trim_start_matches("./");
+            let is_direct = !path.strip_prefix(&named).unwrap_or(path).contains('/');
+            file.is_main() && (is_direct || is_absolute(path) || is_linked(path))
+        };
+        let main = files.iter().filter(is_top).min_by_key(|file| file.path.len());
+        // The file that `url` gives may also be listed under its own name, such as `orders.zip`.
+        let linked = (main.filter(|_| !is_archive))
+            .or_else(|| files.iter().find(|file| is_linked(file.path.trim_start_matches('/'))));
+        if let Some(file) = linked {
+            entry.sha256 = self.hash_among(&file.rest, &url, &[], entry);
+        }
+        let folder = main.map_or("", |main| main.path.trim_end_matches(|c| c != '/'));
+        let others = files.iter().filter(|file| linked.is_none_or(|own| own.path != file.path));
+        self.add_files(entry, others, |file| {
+            let written = Some(&file.path).filter(|path| is_absolute(path));
+            let own = file.link.as_ref().or(written).map(|own| link::resolve_to_file(base, own));
+            let own = own.transpose().map_err(invalid)?;
+            let path = match written {
+                Some(written) if !is_absolute(folder) || !written.starts_with(folder) => {
+                    link::path_below(&url, &locate(base, "", written)?)
+                }
+                Some(written) => {
+                    link::path_below(&locate(base, "", folder)?, &locate(base, "", written)?)
+                }
+                None => {
+                    let path = file.path.trim_start_matches("./");
+                    Some(
+                        path.strip_prefix(folder.trim_start_matches("./"))
+                            .unwrap_or(path)
+                            .to_owned(),
+                    )
+                }
+            };
+            let Some(path) = path else { return Ok(None) };
+            let path: FilePath = path.parse()?;
+            Ok(own.or_else(|| link::beside(&url, &path)).map(|url| (path, url)))
+        })?;
+        if is_archive {
+            // They arrive in the archive, and are still held to their hashes.
+            entry.files.clear();
+        }
+        Ok(())
+    }
+
+    /// Adds `files` with their hashes. `place` gives a file's path in the skill and its URL, unless
+    /// it lies outside.
+    fn add_files<'a>(
+        &mut self,
+        entry: &mut Entry,
+        files: impl Iterator<Item = &'a ListedFile>,
+        place: impl Fn(&ListedFile) -> Result<Option<(FilePath, Url)>>,
+    ) -> Result<()> {
+        for file in files.filter(|file| !file.path.ends_with('/')) {
+            let room = self.listing.limits.check(Limit::Files, entry.files.len() + 2);
+            match room.and_then(|()| place(file)) {
                 Ok(Some((path, url))) => {
                     self.listing.budget.spend(size_of::<Url>() + url.as_str().len())?;
-                    let digest = self.hash_among(&file.rest, &[], &mut entry);
+                    let digest = self.hash_among(&file.rest, &url, &[], entry);
                     entry.file_hashes.extend(digest.map(|digest| (path.clone(), digest)));
                     entry.files.insert(path, url);
                 }
                 Ok(None) => {
-                    let path = excerpt(&file.path, 200);
+                    let (path, name) = (excerpt(&file.path, 200), &entry.name);
                     let message =
                         format!("`{path}` is outside the folder of `{name}`, and is left out");
                     self.warn(Code::IndexEntry, message);
                 }
                 Err(cause) => {
-                    self.listing.refuse(&mut entry, Code::IndexEntry, cause, self.position);
+                    self.listing.refuse(entry, Code::IndexEntry, cause, self.position);
                     break;
                 }
             }
         }
-        Ok(Ok(entry))
+        Ok(())
     }
 }
 

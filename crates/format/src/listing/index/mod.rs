@@ -1,7 +1,9 @@
 //! The well-known indexes, versions 0.1.0 and 0.2.0.
 
+mod document;
 mod fields;
 mod files;
+mod hashes;
 
 use std::sync::Arc;
 
@@ -9,6 +11,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use url::Url;
 
+use self::document::{Document, SHAPE};
 use self::fields::Fields;
 use super::budget::json_cost;
 use crate::diagnostic::Position;
@@ -17,9 +20,7 @@ use crate::listing::builder::ListingBuilder;
 use crate::signature::Signature;
 use crate::skill_md::{MAX_DESCRIPTION_LENGTH, name_fault};
 use crate::text::{Lines, excerpt, json_fault, one_line};
-use crate::{
-    Code, Diagnostic, Digest, Entry, Error, ErrorKind, Limit, Place, Result, SigningKey, link,
-};
+use crate::{Code, Diagnostic, Digest, Entry, Error, ErrorKind, Place, Result, SigningKey, link};
 
 /// The `$schema` of an index of version 0.2.0.
 pub const SCHEMA_0_2_0: &str = "https://schemas.agentskills.io/discovery/0.2.0/schema.json";
@@ -36,27 +37,27 @@ pub enum UnknownSchema {
     Read,
 }
 
-#[derive(serde::Deserialize)]
-struct Document<'a> {
-    #[serde(borrow, rename = "$schema")]
-    schema: Option<&'a RawValue>,
-    #[serde(borrow, alias = "signingAlg")]
-    signing_alg: Option<&'a RawValue>,
-    #[serde(borrow, alias = "signingKey")]
-    signing_key: Option<&'a RawValue>,
-    /// Left unparsed so that each entry has a position, and a bad one spoils only itself.
-    #[serde(borrow, alias = "Skills", alias = "SKILLS")]
-    skills: Vec<&'a RawValue>,
+/// Where an index may have its entries.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Shapes {
+    /// In a `skills` list.
+    Specified,
+    /// Also in another list, or in an object by their names.
+    Any,
 }
 
 pub(crate) fn read(
     text: &str,
     base: &Url,
     unknown_schema: UnknownSchema,
+    shapes: Shapes,
     listing: &mut ListingBuilder<'_>,
 ) -> Result<()> {
-    let document = parse(text)?;
-    listing.limits.check(Limit::ListedSkills, document.skills.len())?;
+    let document = Document::parse(text)?;
+    let entries = document.entries(listing.limits)?;
+    let Some(entries) = entries.filter(|found| found.is_specified || shapes == Shapes::Any) else {
+        return Err(reject(SHAPE, Position::START));
+    };
     let lines = Lines::new(text);
     let position_of =
         |raw: &RawValue| lines.position(raw.get().as_ptr().addr() - text.as_ptr().addr());
@@ -85,7 +86,7 @@ pub(crate) fn read(
             return Ok(());
         }
     }
-    for raw in document.skills {
+    for (name, raw) in entries.list {
         let position = position_of(raw);
         listing.budget.check(json_cost(raw.get()))?;
         let fields = match serde_json::from_str(raw.get()) {
@@ -97,7 +98,10 @@ pub(crate) fn read(
             Err(error) => Err(json_fault(&error)),
         };
         match fields {
-            Ok(fields) => {
+            Ok(mut fields) => {
+                if let Some(name) = name {
+                    fields.entry("name").or_insert(name.into());
+                }
                 let mut reader = EntryReader { fields, base, is_0_2_0, position, listing };
                 if let Some(mut entry) = reader.read(&key)? {
                     entry.index_key.clone_from(&index_key);
@@ -111,16 +115,14 @@ pub(crate) fn read(
             }
         }
     }
-    Ok(())
-}
-
-fn parse(text: &str) -> Result<Document<'_>> {
-    if !text.trim_start().starts_with('{') {
-        return Err(reject("an index is a JSON object with a `skills` list", Position::START));
+    if !entries.is_specified {
+        if !listing.has_skills() {
+            return Err(reject(SHAPE, Position::START));
+        }
+        let message = format!("{SHAPE}; the entries of this one are read anyway");
+        listing.warn(Code::IndexEntry, message, Position::START);
     }
-    serde_json::from_str(text).map_err(|error| {
-        not_an_index(&error, Position { line: error.line().max(1), column: error.column().max(1) })
-    })
+    Ok(())
 }
 
 fn not_an_index(error: &serde_json::Error, position: Position) -> Error {
@@ -190,10 +192,11 @@ impl EntryReader<'_, '_> {
         let name = self.text_or("name", &["skill_name", "slug", "id", "title"]);
         let name = name.map(|name| one_line(&excerpt(&name, MAX_LISTED_NAME_LENGTH)));
         let label = excerpt(name.as_deref().unwrap_or("(no name)"), 70).into_owned();
+        let is_archive = self.fields.get("type").is_some_and(|kind| kind == "archive");
         if self.check_type(&label).is_none() {
             return Ok(None);
         }
-        let (mut entry, link_words) = match self.locate(name.as_deref(), &label)? {
+        let (mut entry, link_words) = match self.locate(name.as_deref(), &label, is_archive)? {
             Ok(located) => located,
             Err(cause) => {
                 self.warn(Code::IndexEntry, format!("skipped `{label}`: {cause}"));
@@ -223,23 +226,31 @@ impl EntryReader<'_, '_> {
         &mut self,
         name: Option<&str>,
         label: &str,
+        is_archive: bool,
     ) -> Result<Result<(Entry, Vec<String>), String>> {
         let (base, is_0_2_0) = (self.base, self.is_0_2_0);
         let place = if is_0_2_0 { Place::IndexV2 } else { Place::IndexV1 };
+        let files = self.take("files").filter(|files| files != &Value::Array(Vec::new()));
         if let Some(url) = self.take_text("url") {
-            if !is_0_2_0 {
+            if !is_0_2_0 && files.is_none() {
                 self.warn(
                     Code::IndexEntry,
                     format!("`{label}` should have `files` in this version"),
                 );
             }
-            let url = link::resolve_to_file(base, &url);
-            return Ok(url.map(|url| (Entry::new(url, place, base), Vec::new())));
+            let mut entry = match link::resolve_to_file(base, &url) {
+                Ok(url) => Entry::new(url, place, base),
+                Err(cause) => return Ok(Err(cause)),
+            };
+            if let Some(files) = files {
+                if let Some(name) = name {
+                    entry.set_listed_name(name);
+                }
+                self.add_files_to_link(&mut entry, files, is_archive)?;
+            }
+            return Ok(Ok((entry, Vec::new())));
         }
-        if let Some(name) = name
-            && let Some(files) =
-                self.take("files").filter(|files| files != &Value::Array(Vec::new()))
-        {
+        if let (Some(name), Some(files)) = (name, files) {
             let entry = self.entry_from_files(files, name, place)?;
             if is_0_2_0 && entry.is_ok() {
                 self.warn(Code::IndexEntry, format!("`{label}` should have `url` in this version"));
@@ -306,7 +317,7 @@ impl EntryReader<'_, '_> {
             text.starts_with("sha256:") && !text.contains(|c: char| c.is_ascii_uppercase())
         });
         let read =
-            |value: &Value| value.as_str().map_or_else(|| Digest::from_json(value), fields::digest);
+            |value: &Value| value.as_str().map_or_else(|| Digest::from_json(value), hashes::digest);
         // No specification has these names, so they count only when they plainly hold a sha256.
         let others = ["hash", "checksum", "integrity"].map(|name| {
             self.fields.get(name).filter(|value| Digest::from_json(value).is_ok()).cloned()
@@ -321,7 +332,8 @@ impl EntryReader<'_, '_> {
         }
         if entry.sha256.is_none() {
             let fields = std::mem::take(&mut self.fields);
-            entry.sha256 = self.hash_among(&fields, link_words, entry);
+            let file = entry.url.clone();
+            entry.sha256 = self.hash_among(&fields, &file, link_words, entry);
             self.fields = fields;
         }
         if is_nested && entry.sha256.is_none() {
@@ -343,33 +355,31 @@ impl EntryReader<'_, '_> {
         }
     }
 
-    /// The sha256 that `fields` give under any name for a hash. An unreadable one refuses `entry`.
+    /// The sha256 that `fields` give for `file`, under any name for a hash. An unreadable one
+    /// refuses `entry`. Without one, any other hash gets a warning.
     fn hash_among(
         &mut self,
         fields: &Fields,
+        file: &Url,
         link_words: &[String],
         entry: &mut Entry,
     ) -> Option<Digest> {
-        let (mut digest, mut unread) = (None, None);
-        for found in fields::hashes(fields, link_words) {
-            if found.digest.is_err() && !found.claims_sha256 {
-                unread = Some(found.name);
-                continue;
-            }
-            match found.digest.and_then(|found| agree(digest, found)) {
-                Ok(found) => digest = Some(found),
-                Err(cause) => {
-                    self.listing.refuse(entry, Code::InvalidDigest, cause, self.position);
-                    return None;
+        let found = hashes::find(fields, file, link_words);
+        match found.digest {
+            Ok(None) => {
+                if let Some((name, cause)) = found.unchecked {
+                    let message =
+                        format!("the `{name}` of `{}` {cause}, and is not checked", entry.name);
+                    self.warn(Code::IndexEntry, message);
                 }
+                None
+            }
+            Ok(digest) => digest,
+            Err(cause) => {
+                self.listing.refuse(entry, Code::InvalidDigest, cause, self.position);
+                None
             }
         }
-        if let Some(name) = unread.filter(|_| digest.is_none()) {
-            let message =
-                format!("the `{name}` of `{}` is no sha256, and is not checked", entry.name);
-            self.warn(Code::IndexEntry, message);
-        }
-        digest
     }
 
     fn read_signature(&mut self, entry: &mut Entry, key: &Result<SigningKey>) {

@@ -9,9 +9,19 @@ use super::comment::Comment;
 use super::outline::{Item, Link};
 use crate::SkillName;
 use crate::diagnostic::Position;
+use crate::entry::Certainty;
 use crate::link::{self, Shape};
 
-const CV_WORDS: &str = "technical professional soft personal languages experience expertise";
+/// What a heading calls the skills of a person, a voice assistant or a game's character.
+const OTHER_KINDS: &str = "technical professional soft personal languages experience expertise \
+                           alexa cortana mycroft character combat";
+/// The sections of a CV, by the last word of their headings.
+const CV_SECTIONS: [&str; 3] =
+    ["experience employment career", "education degrees", "certifications awards résumé resume cv"];
+/// Folders under which a manual has a page for each object or command.
+const REFERENCE_FOLDERS: &str = "api apis cli sdk commands objects resources models types";
+const PROCESSORS: &str = "amd64 x86 x64 i386 i686 arm64 aarch64 armv7 riscv64 win32 win64";
+const SYSTEMS: &str = "linux darwin macos osx windows freebsd";
 /// Folders of a site that hold pages.
 const MANUAL_FOLDERS: &str = "docs doc documentation guide guides reference api-reference concepts \
                               tutorials learn blog posts wiki glossary features help";
@@ -24,7 +34,8 @@ const PAGE_VERBS: &str = "create creating get list delete update add install use
 /// Folders of a repository that hold other things than one skill.
 const CONTAINERS: &str = "plugin plugins agents subagents commands hooks prompts rules instructions \
                           workflows docs examples templates references scripts src packages tools mcp \
-                          tests .claude .agents .cursor .github .claude-plugin";
+                          tests spec specs specification eval evals benchmarks fixtures template \
+                          example assets shared common lib .claude .agents .cursor .github .claude-plugin";
 /// What an example has in the place of a folder's name, and where a path on a disk starts.
 const PLACEHOLDERS: &str = "name skill-name skill_name my-skill ... … owner";
 const DISK_FOLDERS: &str = "path home users mnt tmp usr root .claude .codex .cursor";
@@ -42,15 +53,18 @@ pub(super) enum Wording {
     Loose,
     /// Such as `## SDKs & Skills`, under which a link may be one of the other things.
     Mixed,
-    /// Such as `## Technical Skills`, under which a download may be a portfolio.
-    Personal,
+    /// Such as `## Technical Skills` or `## Alexa Skills`, which are not an agent's.
+    OtherKind,
 }
 
 impl Wording {
-    pub(super) fn of_loose_heading(text: &str, words: &[String]) -> Self {
+    pub(super) fn of(text: &str, words: &[String], is_exact: bool, is_in_cv: bool) -> Self {
         let outside_brackets = text.split('(').next().unwrap_or_default();
-        if words.iter().any(|word| is_in(CV_WORDS, word)) {
-            Self::Personal
+        let has = |list| words.iter().any(|word| is_in(list, word));
+        if has(OTHER_KINDS) || is_in_cv && !has("agent agents agentskills ai claude") {
+            Self::OtherKind
+        } else if is_exact {
+            Self::Exact
         } else if outside_brackets.contains(['&', ',', '/', '+'])
             || outside_brackets.contains(" and ")
         {
@@ -76,6 +90,25 @@ pub(super) fn links_markdown_pages(text: &str) -> bool {
     text.lines().filter(is_page).nth(2).is_some()
 }
 
+/// Whether `text` has two of the sections of a CV.
+pub(super) fn is_cv(text: &str) -> bool {
+    let headings = || text.lines().filter(|line| line.starts_with("##"));
+    let last_words = || headings().filter_map(|line| line.split_whitespace().next_back());
+    CV_SECTIONS.iter().filter(|names| last_words().any(|word| is_in(names, word))).nth(1).is_some()
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+/// Whether a folder of `url` is a variable, as in `/<name>/` or `/:slug/`.
+fn is_pattern(url: &Url) -> bool {
+    folders(url).any(|folder| {
+        folder.starts_with([':', '$'])
+            || ["%3C", "%7B", "%5B", "[", "*"].iter().any(|mark| folder.contains(mark))
+    })
+}
+
 /// The folders of `url`, the innermost first.
 fn folders(url: &Url) -> impl Iterator<Item = &str> {
     url.path().rsplit('/').skip(1).filter(|folder| !folder.is_empty())
@@ -93,10 +126,9 @@ pub(super) fn is_example(written: &str, url: &Url, base: &Url) -> bool {
             || host == "localhost"
             || is_in("example.com example.org example.net", host.trim_start_matches("www."))
     };
-    let is_placeholder = |folder: &str| {
-        is_in(PLACEHOLDERS, folder) || folder.starts_with("your-") || folder.starts_with(':')
-    };
+    let is_placeholder = |folder: &str| is_in(PLACEHOLDERS, folder) || folder.starts_with("your-");
     written.contains(['{', '[', '*', '$'])
+        || is_pattern(url)
         || url.host_str() != base.host_str() && url.host_str().is_some_and(is_made_up)
         || folders(url).any(is_placeholder)
         || written.starts_with('/')
@@ -117,7 +149,8 @@ pub(super) struct Target<'a> {
     pub(super) link: &'a Link,
     pub(super) url: Url,
     pub(super) shape: Shape,
-    pub(super) is_rewritten: bool,
+    /// What was linked, if `url` is the raw file behind it.
+    pub(super) github_page: Option<Url>,
 }
 
 impl Target<'_> {
@@ -130,20 +163,80 @@ impl Target<'_> {
         self.shape == Shape::SkillMd && self.link.target.to_ascii_lowercase().contains("skill.md")
     }
 
+    /// The words of its title and of the start of its description.
+    fn wording<'item>(&self, item: &'item Item) -> impl Iterator<Item = &'item str> {
+        let rest = &item.text[self.link.text.start..];
+        words(&rest[..rest.floor_char_boundary(300)])
+    }
+
     /// Whether it says SKILL.md, and means a real one.
-    pub(super) fn is_written_skill_md(&self, base: &Url) -> bool {
+    fn is_written_skill_md(&self, item: &Item, base: &Url) -> bool {
         let written = &self.link.target;
         let is_untitled = self.link.is_bare && self.link.text.is_empty();
-        let is_made_up =
-            written.contains('{') || is_untitled && is_example(written, &self.url, base);
+        let is_made_up = written.contains('{')
+            || is_pattern(&self.url) && item.last_hash.is_none()
+            || is_untitled && is_example(written, &self.url, base);
         self.says_skill_md() && !is_made_up && !is_manual_page(&self.url)
+    }
+
+    /// Whether it is a skill though no heading says so.
+    pub(super) fn is_skill_elsewhere(&self, item: &Item, base: &Url) -> bool {
+        self.is_written_skill_md(item, base)
+            && (item.last_hash.is_some() || !self.is_nested_page(item, base))
+    }
+
+    /// Whether it is a `skill.md` in a chapter of a manual, such as `/docs/ai/`. A real one lies
+    /// at the top of the manual or of one version of it, or its text speaks of agents.
+    fn is_nested_page(&self, item: &Item, base: &Url) -> bool {
+        let is_manual = |folder| is_in(MANUAL_FOLDERS, folder) || is_in(REFERENCE_FOLDERS, folder);
+        let is_top = |folder: &str| {
+            is_in("docs doc documentation api latest stable en", folder)
+                || folder.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit())
+        };
+        let is_for_agents = |word| is_in("agent agents install when", word);
+        self.url.path().strip_suffix("/skill.md").is_some_and(|folder| {
+            !base.path().strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
+        }) && folders(&self.url).next().is_some_and(|folder| !is_top(folder))
+            && folders(&self.url).skip(1).any(is_manual)
+            && !folders(&self.url).any(holds_skills)
+            && !self.wording(item).any(is_for_agents)
+    }
+
+    /// For a link in a skills section: whether it is an entry as the RFC has them.
+    pub(super) fn certainty(&self, item: &Item, setting: Setting<'_>) -> Certainty {
+        let is_plain = self.says_skill_md()
+            || self.shape == Shape::Archive && setting.wording == Wording::Exact;
+        if item.is_listed && is_plain { Certainty::Listed } else { Certainty::Guessed }
+    }
+
+    /// Whether an archive is plainly a program for one platform, sample data or a repository's source.
+    fn is_other_download(&self, item: &Item) -> bool {
+        let (name, title) = (link::suggested_name(&self.url).unwrap_or_default(), self.title(item));
+        if item.last_hash.is_some()
+            || words(title).chain(words(self.url.path()).last()).any(|word| is_in("skill", word))
+            || words(&name).any(|word| is_in("skill skills", word))
+        {
+            return false;
+        }
+        let has = |list| words(&name).chain(words(title)).any(|word| is_in(list, word));
+        let is_snapshot = self.url.host_str() == Some(crate::GITHUB)
+            && self.url.path().split('/').nth(3) == Some("archive")
+            && !self.url.path().to_ascii_lowercase().contains("skill");
+        has(SYSTEMS) && (has(PROCESSORS) || title != name && has("cli binary installer"))
+            || words(&name).last().is_some_and(|last| is_in(PROCESSORS, last)) && title != name
+            || words(&name).next().is_some_and(|first| is_in("sample example demo", first))
+                && words(&name).last().is_some_and(|last| is_in("data dataset files", last))
+            || is_snapshot && has("source")
     }
 
     fn is_skill(&self, item: &Item, setting: Setting<'_>) -> bool {
         let leads = item.is_listed || self.link.starts_line;
         match (self.shape, setting.wording) {
-            (Shape::SkillMd, _) if self.says_skill_md() => self.is_written_skill_md(setting.base),
-            (Shape::Index | Shape::Other, _) | (_, Wording::Personal) => false,
+            (Shape::SkillMd, _) if self.says_skill_md() => {
+                self.is_written_skill_md(item, setting.base)
+            }
+            (Shape::Index | Shape::Other, _) | (_, Wording::OtherKind) => false,
+            (Shape::Archive, _) if self.is_other_download(item) => false,
             (Shape::SkillMd, _) => item.is_listed && self.is_skill_folder(item, setting),
             (Shape::FlatSkill, _) => leads && self.is_flat_skill(item, setting),
             (Shape::Archive, Wording::Mixed) => {
@@ -162,6 +255,8 @@ impl Target<'_> {
         let parents = inside.get(1..).unwrap_or_default();
         let is_titled = SkillName::slug(self.title(item)) == SkillName::slug(name);
         match parents.first() {
+            // By custom, such a folder is for the use of the others.
+            _ if name.starts_with(['_', '.']) || is_pattern(&self.url) => false,
             Some(parent) if holds_skills(parent) => true,
             _ if is_in(CONTAINERS, name) || name.to_ascii_lowercase().ends_with("skills") => false,
             _ if name.to_ascii_lowercase().ends_with("skill") => true,

@@ -16,6 +16,7 @@ use self::choice::{Setting, Target, Wording};
 use self::comment::Comment;
 use self::outline::{Block, Heading, Item, Link};
 use crate::diagnostic::Position;
+use crate::entry::Certainty;
 use crate::link::{self, Shape};
 use crate::listing::budget::markdown_cost;
 use crate::listing::builder::ListingBuilder;
@@ -40,6 +41,7 @@ pub(crate) fn read(text: &str, base: &Url, listing: &mut ListingBuilder<'_>) -> 
         section: None,
         saw_section: false,
         has_markdown_pages: choice::links_markdown_pages(&text),
+        is_cv: choice::is_cv(&text),
         elsewhere: Vec::new(),
         onward: None,
     };
@@ -66,6 +68,7 @@ struct Reader<'a, 'limits> {
     section: Option<Section>,
     saw_section: bool,
     has_markdown_pages: bool,
+    is_cv: bool,
     /// Items under other headings that link a SKILL.md. They count if no section gives a skill.
     elsewhere: Vec<Item>,
     /// The best source to suggest if there are no skills.
@@ -89,11 +92,7 @@ impl Reader<'_, '_> {
             }
         };
         let is_exact = heading.level == 2 && heading.text.eq_ignore_ascii_case("skills");
-        let wording = if is_exact {
-            Wording::Exact
-        } else {
-            Wording::of_loose_heading(&heading.text, &words)
-        };
+        let wording = Wording::of(&heading.text, &words, is_exact, self.is_cv);
         self.saw_section |= is_about_skills;
         self.section =
             is_about_skills.then_some(Section { heading, is_remark_due: !is_exact, wording });
@@ -104,9 +103,9 @@ impl Reader<'_, '_> {
             let written =
                 link::resolve(self.base, &link.target).map_err(|cause| (cause, link.position))?;
             let raw = link::github_raw(&written);
-            let is_rewritten = raw.is_some();
+            let github_page = raw.is_some().then(|| written.clone());
             let url = raw.unwrap_or(written);
-            Ok(Target { link, shape: link::shape(&url), url, is_rewritten })
+            Ok(Target { link, shape: link::shape(&url), url, github_page })
         };
         item.links.iter().filter(|link| !link.target.starts_with('#')).map(target).collect()
     }
@@ -126,7 +125,7 @@ impl Reader<'_, '_> {
         if self.section.is_some() {
             return self.item_in_section(&item, &targets);
         }
-        if targets.iter().flatten().any(|target| target.is_written_skill_md(self.base)) {
+        if targets.iter().flatten().any(|target| target.is_skill_elsewhere(&item, self.base)) {
             let parts = item.links.len() + item.later_links.len() + item.comments.len();
             self.listing.budget.spend(item.text.len() + parts * LINK_BYTES)?;
             self.elsewhere.push(item);
@@ -162,7 +161,7 @@ impl Reader<'_, '_> {
         };
         let skills = choice::skills(item, targets, setting);
         for target in &skills {
-            let entry = self.entry(item, target, skills.len())?;
+            let entry = self.skill(item, target, skills.len(), target.certainty(item, setting))?;
             if let Some(problem) = syntax_problem(item, target) {
                 let message = format!(
                     "`{}` {problem}; the form is `- [title](URL): description`",
@@ -184,8 +183,9 @@ impl Reader<'_, '_> {
         match first {
             _ if !skills.is_empty() => {}
             Some(Ok(target)) if item.is_listed && target.shape != Shape::Index => {
-                let entry = self.entry(item, target, 1)?;
-                let message = format!("{} does not look like a SKILL.md or an archive", entry.url);
+                let entry = Entry { certainty: Certainty::Guessed, ..self.entry(item, target, 1)? };
+                let linked = target.github_page.as_ref().unwrap_or(&target.url);
+                let message = format!("{linked} does not look like a SKILL.md or an archive");
                 self.listing.warn(Code::UnclearLink, message, target.link.position);
                 self.listing.other_link(entry)?;
             }
@@ -216,6 +216,25 @@ impl Reader<'_, '_> {
         }
     }
 
+    /// The entry for a link that is offered as a skill. One with a hash is never a guess.
+    fn skill(
+        &mut self,
+        item: &Item,
+        target: &Target<'_>,
+        sharing: usize,
+        certainty: Certainty,
+    ) -> Result<Entry> {
+        let mut entry = self.entry(item, target, sharing)?;
+        if target.github_page.is_some() {
+            let message = format!("`{}` links a GitHub page; using {}", entry.name, entry.url);
+            self.listing.warn(Code::RewrittenUrl, message, target.link.position);
+        }
+        if entry.sha256.is_none() {
+            entry.certainty = certainty;
+        }
+        Ok(entry)
+    }
+
     /// Builds the entry for one of the `sharing` links that `item` offers.
     fn entry(&mut self, item: &Item, target: &Target<'_>, sharing: usize) -> Result<Entry> {
         let mut entry = Entry::new(target.url.clone(), Place::LlmsTxt, self.base);
@@ -227,10 +246,6 @@ impl Reader<'_, '_> {
         entry.line = target.link.position.line;
         if sharing == 1 {
             entry.description = description(&item.text[target.link.text.end..]);
-        }
-        if target.is_rewritten {
-            let message = format!("`{}` links a GitHub page; using {}", entry.name, entry.url);
-            self.listing.warn(Code::RewrittenUrl, message, target.link.position);
         }
         let mut unread = None;
         // Among several links only a stray hash matters, and each link must not walk every comment.
@@ -305,6 +320,7 @@ impl Reader<'_, '_> {
             self.remark_on_fallback(mention.position);
             let mut entry = Entry::new(mention.url, Place::LlmsTxt, self.base);
             entry.line = mention.position.line;
+            entry.certainty = Certainty::Mentioned;
             if mention.is_before_hash {
                 let cause = "a sha256 follows its URL, which is not the link of an entry";
                 let cause = Error::new(ErrorKind::InvalidDigest, cause);
@@ -323,11 +339,14 @@ impl Reader<'_, '_> {
                 let skills: Vec<_> = targets
                     .iter()
                     .flatten()
-                    .filter(|target| target.is_written_skill_md(self.base))
+                    .filter(|target| target.is_skill_elsewhere(item, self.base))
                     .collect();
                 for target in &skills {
                     self.remark_on_fallback(target.link.position);
-                    let entry = self.entry(item, target, skills.len())?;
+                    let is_prose = target.link.is_bare && !item.is_listed;
+                    let certainty =
+                        if is_prose { Certainty::Mentioned } else { Certainty::Guessed };
+                    let entry = self.skill(item, target, skills.len(), certainty)?;
                     self.listing.skill(entry, target.link.position)?;
                 }
             }

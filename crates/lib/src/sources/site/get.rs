@@ -7,7 +7,7 @@ use skillfetch_fetch::{Discovery, Download, Grants, LinkedFiles};
 use skillfetch_format::{Code, Diagnostic, Entry, FilePath, Origin, Result};
 use skillfetch_install::Policy;
 
-use super::stronger::ProvenEntries;
+use super::stronger::{ProvenEntries, replaced};
 use super::{DOWNLOADS_AT_ONCE, Sites};
 use crate::Event;
 use crate::sources::consent::{Answers, Consent};
@@ -64,8 +64,13 @@ impl Sites<'_> {
         let proven =
             ProvenEntries::of(discovery, wanted.iter().map(|skill| skill.entry).zip(&outcomes));
         for (skill, outcome) in wanted.iter().zip(&mut outcomes) {
-            let Ok(weaker) = outcome.as_ref().map(Download::bundle) else { continue };
-            let Some(entry) = proven.stronger_than(weaker) else { continue };
+            let Ok(weaker) = outcome else { continue };
+            let Some(entry) = proven.stronger_than(weaker.bundle()) else {
+                if let Some(doubt) = proven.doubt_about(weaker.bundle()) {
+                    weaker.remark(doubt);
+                }
+                continue;
+            };
             let stronger = Wanted {
                 entry,
                 linked_files: skill.linked_files,
@@ -79,15 +84,8 @@ impl Sites<'_> {
                 other = self.download(discovery, &stronger, policy, &answers.grants).await;
             }
             match &mut other {
-                Ok(download) if download.bundle().name() != weaker.name() => continue,
-                Ok(download) => {
-                    let message = format!(
-                        "{} is the same skill with less proof, so {} is used",
-                        skill.entry.url(),
-                        entry.url()
-                    );
-                    download.remark(Diagnostic::warning(Code::DuplicateEntry, message));
-                }
+                Ok(download) if download.bundle().name() != weaker.bundle().name() => continue,
+                Ok(download) => download.remark(replaced(skill.entry, entry)),
                 Err(_) => {}
             }
             *outcome = other;

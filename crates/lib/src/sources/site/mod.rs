@@ -7,6 +7,7 @@ mod stronger;
 use skillfetch_fetch::{Discovery, DownloadOptions, Fetcher, Grants, MemoryBudget};
 use skillfetch_format::{Decision, NextStep, Publisher, Result, Source, UnknownSchema};
 
+pub(super) use self::stronger::drop_weaker;
 use super::consent::{Answers, Consent, Question};
 use super::offer::{Listed, Offer};
 use crate::{Client, Event};
