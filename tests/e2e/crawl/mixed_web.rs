@@ -136,7 +136,7 @@ fn expected(host: u32, origin: &str) -> Value {
             "error",
             Some("invalid"),
             Some(
-                "@/.well-known/agent-skills/index.json: line 1, column 12: not a skill index: invalid type: integer `7`, expected a sequence",
+                "@/.well-known/agent-skills/index.json: an index is a JSON object with a `skills` list",
             ),
         ),
         15 => {
