@@ -55,7 +55,9 @@ pub fn assert_confined(path: &FilePath) {
 pub fn assert_portable(name: &SkillName) {
     let text = name.as_str();
     assert!((1..=64).contains(&text.chars().count()) && !text.starts_with('-'), "{text}");
-    assert!(text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_' | 0x80..)));
+    assert!(
+        text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_' | 0x80..))
+    );
     assert_printable(text);
 }
 

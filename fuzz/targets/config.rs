@@ -8,6 +8,8 @@
 mod config;
 #[path = "../../crates/lib/src/client/required_proof.rs"]
 mod required_proof;
+#[path = "../../crates/lib/src/client/signers.rs"]
+mod signers;
 
 use std::sync::LazyLock;
 
