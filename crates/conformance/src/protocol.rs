@@ -27,6 +27,7 @@ pub(crate) enum Capability {
     Profiles,
     AnySchema,
     Mcp,
+    WholeSignatures,
 }
 
 impl fmt::Display for Capability {

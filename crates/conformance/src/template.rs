@@ -74,6 +74,7 @@ impl<'a> Expander<'a> {
         Ok(match tag.splitn(3, ' ').collect::<Vec<_>>()[..] {
             [name] => self.file(name)?,
             ["sha256", name] => hex::encode(Sha256::digest(self.file(name)?)).into(),
+            ["base64", name] => STANDARD.encode(self.file(name)?).into(),
             ["size", name] => self.file(name)?.len().to_string().into(),
             ["crlf", name] => self.file_text(name)?.replace('\n', "\r\n").into(),
             ["utf16", name] => {
@@ -139,6 +140,7 @@ mod tests {
         // The first example of FIPS 180-2.
         let hash = b"ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
         assert_eq!(expand("{{sha256 abc}}").unwrap(), hash);
+        assert_eq!(expand("{{base64 abc}}").unwrap(), b"YWJj");
         assert_eq!(expand("{{size abc}}").unwrap(), b"3");
         assert_eq!(expand("{{origin}}/{{crlf lines}}}").unwrap(), b"here/a\r\nb}");
         assert_eq!(expand("{{utf16 abc}}{{repeat 2 x y}}").unwrap(), b"a\0b\0c\0x yx y");

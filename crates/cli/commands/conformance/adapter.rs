@@ -11,7 +11,7 @@ use super::relay;
 use crate::report::Report;
 
 const PROTOCOL: u32 = 1;
-const CAPABILITIES: [&str; 16] = [
+const CAPABILITIES: [&str; 17] = [
     "parse-llms-txt",
     "parse-index",
     "parse-skill-md",
@@ -28,6 +28,7 @@ const CAPABILITIES: [&str; 16] = [
     "profiles",
     "any-schema",
     "mcp",
+    "whole-signatures",
 ];
 
 pub(super) fn answer() -> Result<Report> {
