@@ -4,13 +4,16 @@
 use std::path::Path;
 
 use serde_json::json;
-use skillfetch_testkit::{Home, Request, Signer, Site, sha256, skill_md};
+use skillfetch_testkit::{Home, Member, Request, Signer, Site, sha256, skill_md, tar_gz};
 
 use super::{CLAUDE, DATA, LOCK, SHARED, states, version_kinds};
 use crate::home;
 use crate::trust::serve;
 
 const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/frozen/v1");
+/// The signers of the two skills in `v2-signers`.
+const CHARTS_KEY: &str = "ecdsa:e74997fe7a12e5460144dff2194ed361671b52e594cc37cb7f170ed5a72f90d6";
+const TIDES_ROOT: &str = "root:c34ec4c949b16a7171e7d653f5870913f82654a2dacabda9df7de23c86d95fbb";
 
 fn sample(name: &str) -> String {
     fs_err::read_to_string(Path::new(SAMPLES).join(name)).unwrap()
@@ -50,6 +53,50 @@ fn skills_of_repositories_and_folders_open_whole() {
         home.run(command).exits(0);
     }
     assert_eq!(home.read(LOCK), sample("../v2/skillfetch.lock"));
+}
+
+#[test]
+fn whole_signatures_verify_from_the_lock_and_the_history() {
+    let home = thawed_from("../v2-signers");
+    home.configure("require = 'signature'");
+    home.run("sync --offline --yes").exits(0);
+    let list = home.run("list --json").exits(0);
+    assert_eq!(list.column("skills", "proof"), ["signed", "signed"]);
+    assert_eq!(list.column("skills", "signing_key"), [CHARTS_KEY, TIDES_ROOT]);
+    for (number, leaf) in [(1, "CN=Tides 1"), (2, "CN=Tides 2")] {
+        home.run(&format!("pin tides {number}")).exits(0);
+        assert_eq!(
+            home.run("show tides --json").json()["signer"],
+            json!({"name": leaf, "root": "CN=Tides Root", "signed_as": "tides"})
+        );
+    }
+    for command in ["unpin tides", "pin charts 1", "unpin charts"] {
+        home.run(command).exits(0);
+    }
+    assert_eq!(home.read(LOCK), sample("../v2-signers/skillfetch.lock"));
+}
+
+#[test]
+fn a_pinned_root_and_a_pinned_ecdsa_key_still_hold() {
+    let (mut home, site) = (home(), Site::start_proxy(&["charts.example", "tides.example"]));
+    home.set("https_proxy", site.origin());
+    home.write("~/.config/skillfetch/proxy.pem", site.authority());
+    home.configure("ca-file = 'proxy.pem'");
+    let (path, keys) = (format!("{DATA}/keys.toml"), sample("../v2-signers/keys.toml"));
+    home.write(&path, &keys);
+    let installed = thawed_from("../v2-signers");
+    installed.run("sync --offline --yes").exits(0);
+
+    for (name, id) in [("charts", CHARTS_KEY), ("tides", TIDES_ROOT)] {
+        let add = format!("{name}.example --yes --refresh");
+        site.publish(&[(name, skill_md(name, "Unsigned."))]);
+        home.run(&add).exits(5).says(id);
+        let files = installed.tree(&format!(".agents/skills/{name}"));
+        let members: Vec<_> = files.iter().map(|(path, bytes)| Member::File(path, bytes)).collect();
+        site.publish(&[(name, tar_gz(&members))]);
+        home.run(&add).exits(0).says(&format!("{id} known for this publisher"));
+    }
+    assert_eq!(home.read(&path), keys);
 }
 
 #[test]
