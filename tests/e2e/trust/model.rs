@@ -1,14 +1,16 @@
 //! Random sequences of two users' commands, a site that changes its key and a lock that is tampered
-//! with, checked against what the site really signed and what each user really allowed.
+//! with, checked against what the site really signed and what each user really allowed. A key is
+//! either an index's, which signs a lone SKILL.md, or a root, whose leaf signs several files whole.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
-use skillfetch_testkit::{Home, Output, Signer, Site, sha256, skill_md};
+use skillfetch_testkit::{Home, Output, Root, Signer, Site, sha256, skill_md};
 
+use super::whole::{archive, signed};
 use super::{LOCK, pin_key, serve};
 use crate::home;
 
@@ -41,6 +43,10 @@ enum Tampering {
     SignAsStranger,
     DropSignature,
     ClaimEdit,
+    /// That key 1 has signed it whole.
+    ClaimWhole,
+    /// Other bytes at this path, in the lock and in the committed folder alike.
+    Plant(&'static str),
     Toggle,
 }
 
@@ -48,6 +54,8 @@ enum Tampering {
 enum Step {
     /// The site publishes a new edition, with this key or none.
     Publish(Option<u8>),
+    /// Where key 1 is a root, the new edition has a file that its signature does not list.
+    PublishAddedFile,
     Configure(Rule),
     /// The user gets the other's lock, and perhaps the committed folder.
     Pull {
@@ -63,9 +71,10 @@ enum Step {
 /// A few steps that belong together, each with who takes it. Single steps would too seldom line up
 /// as the sequences that matter do. Mostly the second user acts, and the first is the teammate.
 fn scene() -> impl Strategy<Value = Vec<(usize, Step)>> {
-    use Step::{CheckOut, Configure, Manage, Place, Publish, Pull, Tamper};
+    use Step::{CheckOut, Configure, Manage, Place, Publish, PublishAddedFile, Pull, Tamper};
     use Tampering::{
-        ClaimEdit, ClaimSigned, DropSignature, ForgeSignature, SignAsStranger, Toggle,
+        ClaimEdit, ClaimSigned, ClaimWhole, DropSignature, ForgeSignature, Plant, SignAsStranger,
+        Toggle,
     };
     let key = || select(&[None, None, Some(1), Some(1), Some(2)]);
     let flag = || {
@@ -94,8 +103,16 @@ fn scene() -> impl Strategy<Value = Vec<(usize, Step)>> {
     let pinning = || place(&["pin a 1", "pin a 2", "pin a 3"]);
     let managing =
         || select(&["disable a", "pin a", "unpin a", "history --clean --yes"]).prop_map(Manage);
-    let tampering =
-        select(&[ClaimSigned, ForgeSignature, SignAsStranger, DropSignature, ClaimEdit]);
+    let tampering = select(&[
+        ClaimSigned,
+        ForgeSignature,
+        SignAsStranger,
+        DropSignature,
+        ClaimEdit,
+        ClaimWhole,
+        Plant("scripts/run.py"),
+        Plant("scripts/planted.py"),
+    ]);
     let enabling = || place(&["enable a"]);
     let rules = &[Rule::None, Rule::RequireSignature, Rule::DisableUnsigned, Rule::DenyOrigin];
     let own = prop_oneof![
@@ -108,7 +125,8 @@ fn scene() -> impl Strategy<Value = Vec<(usize, Step)>> {
         }),
         3 => pinning().prop_map(|pin| vec![pin, Manage("unpin a")]),
         1 => pinning().prop_map(|pin| vec![Manage("remove a --yes"), pin, Manage("unpin a")]),
-        3 => (tampering, placing()).prop_map(|(how, place)| vec![Tamper(how), place]),
+        2 => place(&["update --yes", "add"]).prop_map(|take| vec![PublishAddedFile, take]),
+        4 => (tampering, placing()).prop_map(|(how, place)| vec![Tamper(how), place]),
         2 => managing().prop_map(|manage| vec![Manage("disable a"), Tamper(Toggle), manage]),
         1 => (any::<Index>(), placing()).prop_map(|(lock, place)| vec![CheckOut(lock), place]),
         1 => select(rules).prop_map(|rule| vec![Configure(rule)]),
@@ -121,11 +139,13 @@ fn scene() -> impl Strategy<Value = Vec<(usize, Step)>> {
         2 => placing().prop_map(|place| vec![place]),
         1 => enabling().prop_map(|enable| vec![Manage("disable a"), enable]),
     ];
-    let from_teammate = (key(), any::<bool>(), after_pull).prop_map(|(key, has_folder, steps)| {
-        let update = Place("update --yes --force", Flag::AsHinted);
-        let pull = [(0, Publish(key)), (0, update), (1, Pull { has_folder })];
-        pull.into_iter().chain(steps.into_iter().map(|step| (1, step))).collect()
-    });
+    let publishing = prop_oneof![4 => key().prop_map(Publish), 1 => Just(PublishAddedFile)];
+    let from_teammate =
+        (publishing, any::<bool>(), after_pull).prop_map(|(publish, has_folder, steps)| {
+            let update = Place("update --yes --force", Flag::AsHinted);
+            let pull = [(0, publish), (0, update), (1, Pull { has_folder })];
+            pull.into_iter().chain(steps.into_iter().map(|step| (1, step))).collect()
+        });
     prop_oneof![3 => by_one, 1 => from_teammate]
 }
 
@@ -142,12 +162,24 @@ struct User {
     own_files: HashSet<String>,
 }
 
+/// What the site really published.
+struct Edition {
+    /// The keys that have signed all of it.
+    signers: HashSet<u8>,
+    /// The hash of its SKILL.md or its archive.
+    download: String,
+    /// The hash of each file but SKILL.md.
+    other_files: BTreeMap<String, String>,
+}
+
 struct World {
     site: Site,
     users: [User; 2],
     locks: Vec<String>,
-    /// The keys that have really signed each published text.
-    signers: HashMap<String, HashSet<u8>>,
+    /// The keys that are roots.
+    roots: HashMap<u8, Root>,
+    /// By the text of their SKILL.md.
+    editions: HashMap<String, Edition>,
     current_key: Option<u8>,
 }
 
@@ -164,10 +196,18 @@ fn lock_of(home: &Home) -> String {
     fs_err::read_to_string(home.path(LOCK)).unwrap_or_default()
 }
 
+/// What the lock has for [`Edition::other_files`].
+fn other_locked_files(home: &Home) -> BTreeMap<String, String> {
+    let lock: toml::Table = lock_of(home).parse().unwrap();
+    let mut files: BTreeMap<_, _> = lock["skills"]["a"]["files"].clone().try_into().unwrap();
+    files.remove("SKILL.md");
+    files
+}
+
 impl World {
     /// Both users have a lock with the first edition, which only the first has installed.
-    /// The second has a `rule`, and may have pinned key 1 through another skill.
-    fn new(key: Option<u8>, rule: Rule, has_pinned: bool) -> Self {
+    /// The second has a `rule`, and may have pinned key 1.
+    fn new(roots: &[u8], key: Option<u8>, rule: Rule, has_pinned: bool) -> Self {
         let user = |_| User {
             home: home(),
             rule: Rule::None,
@@ -180,11 +220,18 @@ impl World {
             site: Site::start(),
             users: [0, 1].map(user),
             locks: Vec::new(),
-            signers: HashMap::new(),
+            roots: roots.iter().map(|key| (*key, Root::new("Root"))).collect(),
+            editions: HashMap::new(),
             current_key: None,
         };
         if has_pinned {
-            pin_key(&world.users[1].home, &world.site);
+            let home = &world.users[1].home;
+            if let Some(root) = world.roots.get(&1) {
+                home.write("/root.pem", root.pem());
+                home.run(&format!("trust add {} ../root.pem", world.site.origin())).exits(0);
+            } else {
+                pin_key(home, &world.site);
+            }
             world.users[1].pinned = Some(1);
         }
         for step in [Step::Publish(key), Step::Place("add", Flag::None)] {
@@ -195,15 +242,38 @@ impl World {
         world
     }
 
+    fn id(&self, key: u8) -> String {
+        self.roots.get(&key).map_or_else(|| Signer::new(key).key(), Root::id)
+    }
+
+    fn publish(&mut self, key: Option<u8>, has_added_file: bool, number: usize) {
+        let body = format!("Edition {number}.");
+        let text = skill_md("a", &body);
+        let (mut download, mut other_files) = (sha256(&text), BTreeMap::new());
+        self.current_key = key;
+        if let Some(root) = key.and_then(|key| self.roots.get(&key)) {
+            // Each edition has a new leaf.
+            let mut files = signed(&root.signer(&format!("Leaf {number}")), "a", &body);
+            if has_added_file {
+                files.push(("scripts/added.py".to_owned(), "print(2)\n".to_owned()));
+                self.current_key = None;
+            }
+            let archive = archive(&files);
+            self.site.index("", &[self.site.index_entry("a", "/skills/a.tar.gz", &archive)]);
+            download = sha256(archive);
+            other_files.extend(files.drain(1..).map(|(path, content)| (path, sha256(content))));
+        } else {
+            serve(&self.site, "", &["a"], &body, key.map(Signer::new).as_ref());
+        }
+        let signers = self.current_key.into_iter().collect();
+        self.editions.insert(text, Edition { signers, download, other_files });
+    }
+
     fn take(&mut self, who: usize, step: &Step, number: usize) {
         let home = &self.users[who].home;
         match step {
-            Step::Publish(key) => {
-                let body = format!("Edition {number}.");
-                serve(&self.site, "", &["a"], &body, key.map(Signer::new).as_ref());
-                self.signers.entry(skill_md("a", &body)).or_default().extend(key);
-                self.current_key = *key;
-            }
+            Step::Publish(key) => self.publish(*key, false, number),
+            Step::PublishAddedFile => self.publish(Some(1), true, number),
             Step::Configure(rule) => {
                 home.configure(&match rule {
                     Rule::None => String::new(),
@@ -216,8 +286,15 @@ impl World {
             Step::Pull { has_folder } => {
                 let other = &self.users[1 - who].home;
                 home.write(LOCK, lock_of(other));
-                if let (true, [Some(text), _]) = (has_folder, visible(other)) {
-                    home.write(&format!("{}/SKILL.md", FOLDERS[0]), text);
+                if *has_folder && visible(other)[0].is_some() {
+                    if home.exists(FOLDERS[0]) {
+                        home.delete(FOLDERS[0]);
+                    }
+                    for (path, content) in
+                        other.tree(FOLDERS[0]).iter().filter(|(path, _)| !path.ends_with('/'))
+                    {
+                        home.write(&format!("{}/{path}", FOLDERS[0]), content);
+                    }
                 }
             }
             Step::CheckOut(index) => home.write(LOCK, index.get(&self.locks)),
@@ -228,9 +305,9 @@ impl World {
                 let hinted = steps.as_array().into_iter().flatten().find_map(|step| {
                     match step["action"].as_str()? {
                         "accept-unsigned" => Some(Flag::AcceptUnsigned),
-                        "accept-key" => (1..4)
-                            .find(|key| step["key"] == Signer::new(*key).key())
-                            .map(Flag::AcceptKey),
+                        "accept-key" => {
+                            (1..4).find(|key| step["key"] == self.id(*key)).map(Flag::AcceptKey)
+                        }
                         _ => None,
                     }
                 });
@@ -258,13 +335,14 @@ impl World {
     }
 
     fn tamper(&mut self, who: usize, how: Tampering) {
-        let home = &self.users[who].home;
+        let (home, first_key) = (&self.users[who].home, self.id(1));
         let mut lock: toml::Table = lock_of(home).parse().unwrap();
         let Some(skill) = lock.get_mut("skills").and_then(|skills| skills["a"].as_table_mut())
         else {
             return;
         };
         let (stranger, hash) = (Signer::new(3), skill["files"]["SKILL.md"].clone());
+        let is_lone = skill["files"].as_table().unwrap().len() == 1;
         let mut set = |field: &str, value: String| skill.insert(field.to_owned(), value.into());
         match how {
             Tampering::ClaimSigned => drop(set("proof", "signed".to_owned())),
@@ -272,16 +350,18 @@ impl World {
                 set("proof", "signed".to_owned());
                 set("signing-key", Signer::new(1).key());
                 set("signature", stranger.sign("Something else."));
+                skill.remove("signed-as");
             }
             Tampering::SignAsStranger => {
-                let mut texts = self.signers.iter_mut();
-                if let Some((text, signers)) =
+                let mut texts = self.editions.iter_mut();
+                if let Some((text, edition)) =
                     texts.find(|(text, _)| hash.as_str() == Some(&sha256(text)))
                 {
                     set("proof", "signed".to_owned());
                     set("signing-key", stranger.key());
                     set("signature", stranger.sign(text));
-                    signers.insert(3);
+                    skill.remove("signed-as");
+                    edition.signers.extend(is_lone.then_some(3));
                 }
             }
             Tampering::DropSignature => {
@@ -289,22 +369,35 @@ impl World {
                 skill.retain(|field, _| !field.starts_with("sign"));
             }
             Tampering::ClaimEdit => drop(set("edited-from", "0".repeat(64))),
+            Tampering::ClaimWhole => {
+                set("proof", "signed".to_owned());
+                set("signing-key", first_key);
+                set("signed-as", "a".to_owned());
+                skill.remove("signature");
+                lock["version"] = 2.into();
+            }
+            Tampering::Plant(path) if !is_lone && home.exists(FOLDERS[0]) => {
+                let files = skill["files"].as_table_mut().unwrap();
+                files.insert(path.to_owned(), sha256("planted()").into());
+                home.write(&format!("{}/{path}", FOLDERS[0]), "planted()");
+            }
+            Tampering::Plant(_) => {}
             Tampering::Toggle => skill["enabled"] = (skill["enabled"] == false.into()).into(),
         }
         home.write(LOCK, lock.to_string());
     }
 
     fn place(&mut self, who: usize, command: &str, flag: Flag, number: usize) -> Value {
+        let flags = match flag {
+            Flag::None | Flag::AsHinted => String::new(),
+            Flag::AcceptUnsigned => "--accept-unsigned a".to_owned(),
+            Flag::AcceptKey(key) => format!("--accept-key {}", self.id(key)),
+        };
         let user = &mut self.users[who];
         user.home.write("/editor.sh", format!("echo {EDIT_MARK}{who}-{number} >> \"$1\""));
         let editor = format!("/bin/sh '{}'", user.home.path("/editor.sh").display());
         user.home.set("EDITOR", editor);
         let add = format!("{} --yes --refresh --dir vendor", self.site.origin());
-        let flags = match flag {
-            Flag::None | Flag::AsHinted => String::new(),
-            Flag::AcceptUnsigned => "--accept-unsigned a".to_owned(),
-            Flag::AcceptKey(key) => format!("--accept-key {}", Signer::new(key).key()),
-        };
         let before = visible(&user.home);
         let output =
             self.change(who, &format!("{} {flags}", if command == "add" { &add } else { command }));
@@ -338,7 +431,7 @@ impl World {
         }
         let hash = skill["files"][0]["sha256"].as_str().unwrap().to_owned();
         let is_reviewed = !["enable", "pin", "edit"].iter().any(|word| command.starts_with(word));
-        let is_edit = self.signers.keys().all(|text| sha256(text) != hash);
+        let is_edit = self.editions.keys().all(|text| sha256(text) != hash);
         if is_reviewed || flag != Flag::None || is_edit && command != "enable a" {
             user.approved.insert(hash);
         }
@@ -353,12 +446,16 @@ impl World {
         if user.own_files.contains(text) && user.rule != Rule::DenyOrigin {
             return;
         }
-        let signers = &self.signers[&published(text)];
+        let Edition { signers, other_files, .. } = &self.editions[&published(text)];
+        // What the user's own edit makes of the other files is not modelled.
+        let has_signed_files = other_locked_files(&user.home) == *other_files
+            || output.json()["skills"][0]["uncovered"] == "own-edit";
         let is_edit = text.contains(EDIT_MARK);
         // `edit` and `pin NAME N` make an edit the user's own, and `enable` brings back what was there.
         let is_own_edit =
             is_edit && (!command.starts_with("sync") || user.approved.contains(&sha256(text)));
-        let is_signed_by = |key: &u8| signers.contains(key) && (!is_edit || is_own_edit);
+        let is_signed_by =
+            |key: &u8| signers.contains(key) && has_signed_files && (!is_edit || is_own_edit);
         let is_signed = signers.iter().any(is_signed_by);
         let is_approved =
             [text, &published(text)].iter().any(|text| user.approved.contains(&sha256(text)));
@@ -394,10 +491,15 @@ impl World {
             let hash = lock["skills"]["a"]["files"]["SKILL.md"].as_str().unwrap();
             let is_own_edit = skill["uncovered"] == "own-edit";
             // An edit keeps the hash of the download that it started from.
-            let start = if is_own_edit { skill["sha256"].as_str().unwrap() } else { hash };
-            let signers = self.signers.iter().find(|(text, _)| sha256(text) == start);
-            let has_signed = |key: &u8| skill["signing_key"] == Signer::new(*key).key();
-            assert!(signers.is_some_and(|(_, keys)| keys.iter().any(has_signed)), "{output}");
+            let edition = self.editions.iter().find(|(text, edition)| {
+                if is_own_edit {
+                    return skill["sha256"] == edition.download;
+                }
+                sha256(text) == hash
+                    && edition.other_files == other_locked_files(&self.users[who].home)
+            });
+            let has_signed = |key: &u8| skill["signing_key"] == self.id(*key);
+            assert!(edition.is_some_and(|(_, it)| it.signers.iter().any(has_signed)), "{output}");
         }
     }
 
@@ -430,7 +532,7 @@ impl World {
 
 proptest! {
     #![proptest_config(Config {
-        cases: 64,
+        cases: 80,
         rng_seed: RngSeed::Fixed(13),
         failure_persistence: None,
         max_shrink_iters: 40,
@@ -439,12 +541,13 @@ proptest! {
 
     #[test]
     fn no_sequence_of_commands_gets_round_the_rules(
-        key in select(&[None, None, Some(1), Some(2)]),
+        roots in select(vec![vec![], vec![], vec![1], vec![1, 2], vec![1, 2]]),
+        key in select(&[None, None, Some(1), Some(1), Some(2)]),
         rule in select(&[Rule::None, Rule::RequireSignature, Rule::DisableUnsigned, Rule::DisableUnsigned]),
         has_pinned in any::<bool>(),
         scenes in prop::collection::vec(scene(), 1..12),
     ) {
-        let mut world = World::new(key, rule, has_pinned);
+        let mut world = World::new(&roots, key, rule, has_pinned);
         for (number, (who, step)) in scenes.iter().flatten().enumerate() {
             world.take(*who, step, number + 1);
         }

@@ -234,6 +234,32 @@ fn a_certificate_out_of_its_dates_verifies_as_in_the_reference_and_is_warned_of(
 }
 
 #[test]
+fn no_date_in_a_certificate_is_too_odd_for_the_review() {
+    for (start, end, code, words) in [
+        ("99991231235959Z", "99991231235959Z", 0, "not valid until 9999-12-31"),
+        ("00010101000000Z", "19000101000000Z", 0, "expired on"),
+        ("99991231235959Z", "20500101000000Z", 0, "not valid until 9999-12-31"),
+        // In UTC this is the year 10000.
+        ("9999123123-2359", "99991231235959Z", 5, "cannot be read"),
+        ("99991231235960Z", "99991231235959Z", 5, "cannot be read"),
+        ("99999999999999Z", "99991231235959Z", 5, "cannot be read"),
+    ] {
+        // A certificate that is its own issuer is its own root, so nothing else checks its dates.
+        let mut signer = Root::new("Same").signer_with("Same", |it| {
+            it.not_before = rcgen::date_time_ymd(3001, 1, 1);
+            it.not_after = rcgen::date_time_ymd(3002, 1, 1);
+        });
+        signer.chain.truncate(1);
+        for (old, new) in [(b"30010101000000Z", start), (b"30020101000000Z", end)] {
+            let at = signer.chain[0].windows(old.len()).position(|bytes| bytes == old).unwrap();
+            signer.chain[0][at..][..old.len()].copy_from_slice(new.as_bytes());
+        }
+        let site = site_of(&signed(&signer, "orders", "Body."));
+        home().run(&format!("{} --yes", site.origin())).exits(code).says(words);
+    }
+}
+
+#[test]
 fn a_committed_folder_is_verified_offline_and_the_lock_is_not_believed() {
     let (home, root) = (home(), Root::new("Root"));
     let site = site_of(&signed(&root.signer("Leaf"), "orders", "Body."));
