@@ -9,6 +9,7 @@ mod routes;
 mod shown;
 mod signers;
 mod whole;
+mod whole_sources;
 #[cfg(unix)]
 mod whose_files;
 
