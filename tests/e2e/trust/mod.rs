@@ -3,6 +3,8 @@
 mod chains;
 #[cfg(unix)]
 mod model;
+#[cfg(unix)]
+mod peer;
 mod publishers;
 mod redirects;
 mod routes;

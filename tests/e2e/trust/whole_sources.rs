@@ -48,7 +48,7 @@ fn a_skill_in_a_repository_is_signed_updates_and_syncs() {
     home.run("update --yes").exits(5).says("another key");
     commit(&repository, &signed(&root.signer("Second"), "orders", "Third."));
     repository.write(&[("skills/orders/added.md", "Added.")]);
-    home.run("update --yes").exits(5).says("a signature is required");
+    home.run("update --yes").exits(5).says("added.md");
     assert_eq!(home.tree(""), installed);
     assert_a_strict_clone_syncs(&home);
 }
