@@ -1,4 +1,4 @@
-//! PyPI's `model-signing`, the reference for `skill.oms.sig`, and skillfetch verify each other's
+//! The Python package `model-signing`, the reference for `skill.oms.sig`, and skillfetch verify each other's
 //! signatures. Only its key and certificate modes are used, which need no network.
 
 use std::process::Command;
@@ -125,10 +125,10 @@ fn both_verify_a_signature_by_a_key_on_each_curve_and_under_no_other_key() {
     ] {
         for tool in [Reference, Publish] {
             let signer = SkillSigner::bare(curve);
-            let signed = Signed::new(tool, &signer, &signer.public_pem(), &[]);
-            signed.assert_both_verify();
-            signed.home.write("trusted.pem", SkillSigner::bare(curve).public_pem());
-            signed.assert_both_refuse("Key mismatch", "key that is not known");
+            let skill = Signed::new(tool, &signer, &signer.public_pem(), &[]);
+            skill.assert_both_verify();
+            skill.home.write("trusted.pem", SkillSigner::bare(curve).public_pem());
+            skill.assert_both_refuse("Key mismatch", "key that is not known");
         }
     }
 }
@@ -139,21 +139,21 @@ fn both_verify_a_chain_and_refuse_another_root_and_a_changed_added_or_removed_fi
     let root = Root::new("Root");
     let signer = root.intermediate("Issuing", |_| ()).signer("Leaf");
     for tool in [Reference, Publish] {
-        let signed = Signed::new(tool, &signer, &root.pem(), &[]);
-        let (home, file) = (&signed.home, format!("{FOLDER}/a/x"));
-        signed.assert_both_verify().says("CN=Leaf under CN=Root");
+        let skill = Signed::new(tool, &signer, &root.pem(), &[]);
+        let (home, file) = (&skill.home, format!("{FOLDER}/a/x"));
+        skill.assert_both_verify().says("CN=Leaf under CN=Root");
 
         let content = home.read(&file);
         home.write(&file, "Changed.");
-        signed.assert_both_refuse("Hash mismatch", "a/x differs");
+        skill.assert_both_refuse("Hash mismatch", "a/x differs");
         home.delete(&file);
-        signed.assert_both_refuse("Missing files", "a/x is missing");
+        skill.assert_both_refuse("Missing files", "a/x is missing");
         home.write(&file, content);
         home.write(&format!("{FOLDER}/added.md"), "Added.");
-        signed.assert_both_refuse("Extra files", "does not cover added.md");
+        skill.assert_both_refuse("Extra files", "does not cover added.md");
         home.delete(&format!("{FOLDER}/added.md"));
         home.write("trusted.pem", Root::new("Root").pem());
-        signed.assert_both_refuse("certificate", "another key");
+        skill.assert_both_refuse("certificate", "another key");
     }
 }
 
@@ -162,8 +162,8 @@ fn both_verify_a_chain_and_refuse_another_root_and_a_changed_added_or_removed_fi
 fn both_take_an_expired_certificate_and_refuse_one_that_is_not_for_signing() {
     let root = Root::new("Root");
     let expired = root.signer_with("Leaf", |it| it.not_after = rcgen::date_time_ymd(2001, 2, 3));
-    let signed = Signed::new(Reference, &expired, &root.pem(), &[]);
-    signed.assert_both_verify().says("expired on 2001-02-03");
+    let skill = Signed::new(Reference, &expired, &root.pem(), &[]);
+    skill.assert_both_verify().says("expired on 2001-02-03");
 
     let with_purposes = |purposes| {
         let signer = root.signer_with("Leaf", |it| {
