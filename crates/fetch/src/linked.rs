@@ -32,6 +32,10 @@ pub(crate) async fn complete(
     let (listed, is_whole) = (download.bundle.entry().files().clone(), download.bundle.is_whole());
     route.origins.allow(Origin::of(download.bundle.served_from()));
     let is_proven = download.bundle.proof() > Proof::Undeclared;
+    let withholds = options.linked_files == LinkedFiles::Never
+        || options.linked_files == LinkedFiles::UnlessProven && is_proven;
+    let is_listed_whole =
+        !(listed.is_empty() || withholds && download.bundle.entry().has_only_linked_files());
     let mut completion = Completion {
         fetcher,
         download,
@@ -41,13 +45,11 @@ pub(crate) async fn complete(
         guesses: 0,
         explained: HashSet::new(),
     };
-    if !listed.is_empty() {
+    if is_listed_whole {
         // The listing says what the skill consists of, so nothing is guessed.
         let files = listed.into_iter().map(|place| Wanted { places: vec![place], reference: None });
         completion.fetch(files.collect()).await?;
-    } else if options.linked_files == LinkedFiles::Never
-        || options.linked_files == LinkedFiles::UnlessProven && is_proven
-    {
+    } else if withholds {
         completion.name_withheld();
     } else {
         let mut documents = vec![FilePath::skill_md()];
@@ -157,7 +159,10 @@ impl Completion<'_> {
         let wanted = self.wanted_by(&[FilePath::skill_md()]).into_iter();
         let needed =
             wanted.filter_map(|file| file.reference).filter(|one| one.need == Need::Certain);
-        let names: Vec<String> = needed.map(|reference| reference.shown).collect();
+        let mut names: Vec<String> = needed.map(|reference| reference.shown).collect();
+        let known: HashSet<String> = names.iter().cloned().collect();
+        let listed = self.download.bundle.entry().files().keys().map(ToString::to_string);
+        names.extend(listed.filter(|path| !known.contains(path)));
         if names.is_empty() {
             return;
         }

@@ -69,6 +69,8 @@ pub struct Entry {
     pub(crate) files: BTreeMap<FilePath, Url>,
     /// The hashes that the listing gives for some of `files`.
     pub(crate) file_hashes: BTreeMap<FilePath, Digest>,
+    /// Whether the listing gave `files` in addition to a `url`, so that the skill may do without them.
+    pub(crate) has_extra_files: bool,
     pub(crate) metadata: Map<String, Value>,
     pub(crate) place: Place,
     pub(crate) listed_at: Url,
@@ -95,6 +97,7 @@ impl Entry {
             version: None,
             files: BTreeMap::new(),
             file_hashes: BTreeMap::new(),
+            has_extra_files: false,
             metadata: Map::new(),
             place,
             listed_at: listed_at.clone(),
@@ -239,6 +242,15 @@ impl Entry {
     /// The key that the skill is said to be signed with.
     pub fn signing_key(&self) -> Option<SigningKey> {
         self.signature.map(|(key, _)| key)
+    }
+
+    /// Whether its [`files`](Self::files) count as linked ones: they are extra, and nothing proves them.
+    #[doc(hidden)]
+    pub fn has_only_linked_files(&self) -> bool {
+        let is_proven = |path: &FilePath| {
+            self.file_hashes.contains_key(path) || *path == FilePath::whole_signature()
+        };
+        self.has_extra_files && !self.files.keys().any(is_proven)
     }
 
     /// The `signing_key` of its index, as it is written there.

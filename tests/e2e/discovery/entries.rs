@@ -212,3 +212,16 @@ fn entries_outside_a_skills_list_are_installed_and_verified() {
         home.run(&format!("{add} -g")).exits(5);
     }
 }
+
+#[test]
+fn unproven_files_beside_a_hashed_url_are_named_and_come_only_when_asked_for() {
+    let (home, site) = (home(), Site::start());
+    let mut entry = site.index_entry("a", "/a/SKILL.md", skill_md("a", "Body."));
+    entry["files"] = json!(["SKILL.md", "data/t.csv"]);
+    site.file("/a/data/t.csv", "1,2").index("", &[entry]);
+    let add = format!("{} --yes", site.origin());
+    home.run(&format!("{add} --require digest")).exits(0).says("data/t.csv").says("--linked-files");
+    assert_eq!(home.files(".agents/skills"), ["a/SKILL.md"]);
+    home.run(&format!("{add} --linked-files")).exits(0).says("not covered");
+    assert_eq!(home.read(".agents/skills/a/data/t.csv"), "1,2");
+}

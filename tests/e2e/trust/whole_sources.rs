@@ -64,7 +64,6 @@ fn a_key_that_is_pinned_later_counts_for_the_same_files() {
 
     home.write("/key.pem", signer.public_pem());
     home.run(&format!("trust add {url} ../key.pem")).exits(0);
-    repository.write(&[("README.md", "About.")]);
     home.run("update --yes").exits(0);
     assert_eq!(proofs(&home), ["signed"]);
     home.run("update --yes").exits(0).says("Unchanged");

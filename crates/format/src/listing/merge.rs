@@ -102,6 +102,7 @@ pub(crate) fn same_url(known: &mut Entry, other: Entry) {
     known.index_key = known.index_key.take().or(other.index_key);
     known.version = known.version.take().or(other.version);
     known.defect = known.defect.take().or(other.defect);
+    known.has_extra_files |= known.files.is_empty() && other.has_extra_files;
     known.files.extend(other.files);
     known.file_hashes.extend(other.file_hashes);
 }

@@ -190,9 +190,7 @@ impl Comparison<'_> {
         let (mut waiting, mut wanted) = (Vec::new(), Vec::new());
         let entries = EntryIndex::of(offer);
         for skill in skills {
-            if offer.revision().is_some_and(|revision| skill.is_at(revision))
-                && !(self.goal == Goal::Download && skill.standing.has_unclaimed_signature())
-            {
+            if offer.revision().is_some_and(|revision| skill.is_at(revision)) {
                 let version = skill.record.version().map(str::to_owned);
                 checks.push(UpdateCheck::new(skill, UpdateStatus::Current, version));
                 continue;

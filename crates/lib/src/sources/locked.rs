@@ -48,7 +48,9 @@ impl Locked {
 
     /// Whether its files are known to be those of `revision`, with no look at them.
     pub(crate) fn is_at(&self, revision: &Revision) -> bool {
-        self.has_confirmed_files && self.record.revision() == Some(revision)
+        self.has_confirmed_files
+            && self.record.revision() == Some(revision)
+            && !self.standing.has_unclaimed_signature()
     }
 
     /// Fails if the locked files are an edit, which no source has.

@@ -247,6 +247,7 @@ impl EntryReader<'_, '_> {
                     entry.set_listed_name(name);
                 }
                 self.add_files_to_link(&mut entry, files, is_archive)?;
+                entry.has_extra_files = true;
             }
             return Ok(Ok((entry, Vec::new())));
         }

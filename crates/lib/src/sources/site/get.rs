@@ -126,7 +126,10 @@ impl Sites<'_> {
         let is_lone = entry.url().path().to_ascii_lowercase().ends_with(".md")
             && !entry.files().contains_key(&FilePath::whole_signature());
         if entry.defect().is_none() && is_lone {
-            policy.screen(entry.declared_proof(), !entry.files().is_empty())?;
+            policy.screen(
+                entry.declared_proof(),
+                !entry.files().is_empty() && !entry.has_only_linked_files(),
+            )?;
         }
         self.fetcher.check(discovery, entry, &grants_for(entry, grants))
     }
