@@ -1,9 +1,8 @@
 //! Signatures over all of a skill's files, in the format of `OpenSSF` Model Signing. Nothing here
 //! does I/O, and nothing here is promised to other programs.
 //!
-//! [`SecretKey::sign_skill`] makes the file [`FILE_NAME`], and [`check`] says what it proves.
+//! [`SecretKey::sign_skill`] makes the file [`FILE_NAME`], and [`check()`] says what it proves.
 //! Whether its [`Signer`] is the right one is for the trust rules to decide.
-#![doc(hidden)]
 
 mod certificate;
 mod check;

@@ -21,10 +21,13 @@ pub(crate) fn is_private_key(bytes: &[u8]) -> bool {
             format!("(?-u)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----{gap}[A-Za-z0-9+/]{{60}}");
         Regex::new(&pattern).expect("the pattern is valid")
     });
+    starts_as_private_key(bytes) || EMBEDDED.is_match(bytes)
+}
+
+fn starts_as_private_key(bytes: &[u8]) -> bool {
     let start = decode_text(&bytes[..bytes.len().min(512)]);
     let first_line = start.trim_start().lines().next().unwrap_or_default();
     first_line.starts_with("-----BEGIN ") && first_line.contains("PRIVATE KEY")
-        || EMBEDDED.is_match(bytes)
 }
 
 /// The problem has no excerpt, which would print the key.
@@ -40,7 +43,11 @@ pub(crate) fn exposed_in(site: &Path) -> Vec<Problem> {
             let most = if is_named_so { key::MAX_PEM_BYTES } else { MAX_LONE_KEY_BYTES };
             path.metadata().is_ok_and(|file| file.is_file() && file.len() <= most)
         })
-        .filter(|path| key::read(path).is_ok())
+        // The key of a root certificate may be of any algorithm.
+        .filter(|path| {
+            key::read(path).is_ok()
+                || fs_err::read(path).is_ok_and(|bytes| starts_as_private_key(&bytes))
+        })
         .map(|path| exposed(&disk::label(&path)))
         .collect()
 }

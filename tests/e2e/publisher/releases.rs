@@ -150,3 +150,30 @@ fn a_run_waits_for_another_and_reads_the_site_only_then() {
     assert!(run.wait().unwrap().success());
     assert!(home.read(INDEX).contains("late"));
 }
+
+#[test]
+fn a_lost_index_does_not_end_the_keeping_of_versions() {
+    let author = two_skills();
+    author.run("publish site").exits(0);
+    let first = super::bytes(&author, ARCHIVE);
+    author.run("publish site --keep-versions").exits(0);
+    revise(&author, 2);
+    author.delete(INDEX);
+    author.run("publish site").exits(0);
+    assert_eq!(super::bytes(&author, ARCHIVE), first);
+}
+
+#[test]
+fn a_slip_in_the_sources_or_the_place_of_a_key_changes_nothing() {
+    let author = home();
+    author.write("src/orders/SKILL.md", skill_md("orders", "Body."));
+    author.write("site/index.html", "");
+    author.run("publish site --from src").exits(0);
+    refused(&author, "--from src/orders", 1, "holds NAME/SKILL.md");
+    refused(&author, "--from src --key src/orders/k.pem --new-key", 2, "among the skills' sources");
+    author.write(
+        "site/root.key",
+        "-----BEGIN RSA PRIVATE KEY-----\nAAAA\n-----END RSA PRIVATE KEY-----\n",
+    );
+    refused(&author, "--from src", 1, "a private key would be published");
+}

@@ -17,7 +17,7 @@ use crate::layout::INDEX;
 use crate::{Base, Problem, disk};
 
 const RECORD_KEY: &str = "skillfetch";
-const REPAIR: &str = "correct the index, or delete it to have it written anew";
+const REPAIR: &str = "correct the index, or delete it to have it written anew; then pass --base, --from and --cert again";
 
 type Fields = Map<String, Value>;
 

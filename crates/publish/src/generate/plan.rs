@@ -18,12 +18,12 @@ pub(super) fn make(generator: &Generator) -> Result<Publication> {
     let Generator { site, signing, certificates, rules, .. } = generator;
     let (publication, setup, listed) = Default::default();
     let mut plan = Plan { generator, publication, setup, listed };
-    let credentials = signing.credentials(site, certificates.as_deref())?;
+    let credentials = signing.credentials(site, &plan.sources(), certificates.as_deref())?;
     plan.problems().extend(exposure::exposed_in(site));
     let old_index = plan.existing(layout::INDEX, Limit::ListingBytes)?;
     let label = plan.label(layout::INDEX);
     let index = Index::read(&label, old_index.as_deref(), &rules.limits, plan.problems());
-    plan.take_over(index.as_ref())?;
+    plan.take_over(index.as_ref(), old_index.is_none())?;
 
     // Deleting the index must not end the signing, which clients have pinned.
     let old_key = match (&index, &old_index) {
@@ -54,7 +54,7 @@ pub(super) struct Plan<'a> {
 
 impl Plan<'_> {
     /// Starts from what the last run recorded, and applies this run's choices.
-    fn take_over(&mut self, index: Option<&Index>) -> Result<()> {
+    fn take_over(&mut self, index: Option<&Index>, is_index_lost: bool) -> Result<()> {
         let Generator { site, from, keeps_versions, .. } = self.generator;
         if let Some(index) = index {
             (self.setup, self.listed) = (index.record().setup.clone(), index.digests());
@@ -72,6 +72,8 @@ impl Plan<'_> {
         if !self.setup.sources_elsewhere {
             self.setup.copies.clear();
         }
+        // Deleting the index must not end the keeping of versions, which locks rely on.
+        self.setup.keep_versions |= is_index_lost && site.join(layout::VERSIONS).is_dir();
         self.setup.keep_versions = keeps_versions.unwrap_or(self.setup.keep_versions);
         Ok(())
     }
@@ -139,12 +141,17 @@ impl Plan<'_> {
     ) -> Result<()> {
         let Generator { site, base, rules, .. } = self.generator;
         let ownership = Ownership::new(site, base.clone(), index.record().clone());
+        // `--from` is typed anew each time, and a slip in it must not unlist every skill.
+        let is_meant = self
+            .sources()
+            .read_dir()
+            .is_ok_and(|mut entries| !self.setup.sources_elsewhere || entries.next().is_none());
         if skills.is_empty()
-            && !(ownership.has_published() && self.sources().is_dir())
+            && !(ownership.has_published() && is_meant)
             && !self.problems().iter().any(Problem::is_error)
         {
             let mut problem = Problem::error(Code::NoSkills, "no folder in it has a SKILL.md");
-            if ownership.has_published() {
+            if ownership.has_published() && !self.sources().is_dir() {
                 problem = problem
                     .with_fix("bring the folder back, or make an empty one to unlist every skill");
             } else if self.setup.sources_elsewhere {

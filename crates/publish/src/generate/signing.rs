@@ -31,6 +31,7 @@ impl Signing {
     pub(super) fn credentials(
         &self,
         site: &Path,
+        sources: &Path,
         certificates: Option<&Path>,
     ) -> Result<Option<Credentials>> {
         let (Self::Key(path) | Self::NewKey(path)) = self else {
@@ -48,6 +49,13 @@ impl Signing {
             );
             return Err(Error::new(ErrorKind::Usage, message)
                 .with_hint("keep it outside the site's folder"));
+        }
+        if file.starts_with(disk::resolve(sources)?) {
+            let message =
+                format!("the private key {} is among the skills' sources", path.display());
+            return Err(
+                Error::new(ErrorKind::Usage, message).with_hint("keep it outside the repository")
+            );
         }
         Credentials::load(path, matches!(self, Self::NewKey(_)), certificates).map(Some)
     }

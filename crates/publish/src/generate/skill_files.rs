@@ -94,7 +94,8 @@ impl Plan<'_> {
             return Ok(path);
         }
         self.change(&path, before.as_deref(), Some(content))?;
-        if !is_version && !is_archive {
+        // A file that was there already, and that we did not write, may be the user's own source.
+        if !is_version && !is_archive && before.as_deref().is_none_or(may_replace) {
             self.setup.copies.insert(name.to_owned(), digest);
         }
         Ok(path)
