@@ -45,8 +45,19 @@ const CASES: &[Case] = &[
     bytes("update, a changed CSV, diff not shown", 200 * MB, |home, size| {
         update(home, "--quiet", &csv(size, 0), &csv(size, 1))
     }),
-    bytes("add --list, an llms.txt of `[`", 15 * MB, |home, size| list_source(home, "[", size)),
-    bytes("add --list, an llms.txt of `>`", 15 * MB, |home, size| list_source(home, ">", size)),
+    // These two are refused, for `listing-memory-bytes`.
+    Case {
+        exit: 1,
+        ..bytes("add --list, an llms.txt of `[`", 15 * MB, |home, size| {
+            list_source(home, "[", size)
+        })
+    },
+    Case {
+        exit: 1,
+        ..bytes("add --list, an llms.txt of `>`", 15 * MB, |home, size| {
+            list_source(home, ">", size)
+        })
+    },
     bytes("disable, with an added file", 2 << 30, |home, size| {
         with_sparse_file(home, "data.bin", size, "disable a")
     }),
