@@ -93,9 +93,10 @@ impl Plan<'_> {
             self.report(&path, Problem::in_the_way());
             return Ok(path);
         }
-        self.change(&path, before.as_deref(), Some(content))?;
         // A file that was there already, and that we did not write, may be the user's own source.
-        if !is_version && !is_archive && before.as_deref().is_none_or(may_replace) {
+        let is_copy = !is_version && !is_archive && before.as_deref().is_none_or(may_replace);
+        self.change(&path, before.as_deref(), Some(content))?;
+        if is_copy {
             self.setup.copies.insert(name.to_owned(), digest);
         }
         Ok(path)
