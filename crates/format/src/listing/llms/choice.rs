@@ -103,9 +103,12 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether a folder of `url` is a variable, as in `/<name>/` or `/:slug/`.
 fn is_pattern(url: &Url) -> bool {
+    const BRACKETS: [(&str, &str); 4] =
+        [("%3C", "%3E"), ("%7B", "%7D"), ("%5B", "%5D"), ("[", "]")];
     folders(url).any(|folder| {
         folder.starts_with([':', '$'])
-            || ["%3C", "%7B", "%5B", "[", "*"].iter().any(|mark| folder.contains(mark))
+            || folder.contains('*')
+            || BRACKETS.iter().any(|(open, close)| folder.contains(open) && folder.contains(close))
     })
 }
 
