@@ -25,6 +25,7 @@ orders
   files     SKILL.md       73 B
   tokens    about 6 in every prompt, and 19 when loaded
   into      .agents/skills/orders
+  reach     runs git (SKILL.md:6)
   findings  SKILL.md:6 runs a command when the skill loads
             │ !`git status`
 

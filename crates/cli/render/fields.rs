@@ -1,11 +1,13 @@
 //! Labelled values under a heading.
 
 use anstyle::Style;
-use skillfetch_lib::Finding;
+use skillfetch_lib::{Finding, ReachItem, ReachKind};
 
-use crate::line::{DIM, Line, YELLOW, count};
+use crate::line::{DIM, Line, PLAIN, YELLOW, count};
 
 const VALUE_COLUMN: usize = 12;
+/// How many names of one kind of reach are shown unasked.
+const REACH_NAMES: usize = 5;
 
 #[derive(Default)]
 pub(crate) struct Fields(pub(crate) Vec<Line>);
@@ -38,7 +40,43 @@ impl Fields {
         self.add(label, [Line::new().plain(value)]);
     }
 
-    pub(super) fn findings<'a>(
+    /// Adds a line for each kind among `items`. Unless `shows_all`, a long one is cut short.
+    pub(crate) fn reach<'a>(
+        &mut self,
+        style: Style,
+        label: &str,
+        items: impl IntoIterator<Item = &'a ReachItem>,
+        unlisted: usize,
+        shows_all: bool,
+    ) {
+        let items: Vec<&ReachItem> = items.into_iter().collect();
+        let lines = items.chunk_by(|a, b| a.kind == b.kind).map(|items| {
+            let kind = items[0].kind;
+            // Each of these is worth a look, however many there are.
+            let is_rare = matches!(kind, ReachKind::CredentialFile | ReachKind::SettingsWrite);
+            let shown =
+                if shows_all || is_rare { items.len() } else { items.len().min(REACH_NAMES) };
+            let mut line = Line::of(if is_rare { YELLOW } else { PLAIN }, kind.summary());
+            for (index, ReachItem { name, file, line: number, .. }) in
+                items[..shown].iter().enumerate()
+            {
+                line = line.plain(if index == 0 { " " } else { ", " }).plain(name);
+                line = line.styled(DIM, format_args!(" ({file}:{number})"));
+            }
+            match items.len() - shown {
+                0 => line,
+                more => {
+                    line.plain(format_args!(", and {more} more")).styled(DIM, " (-v shows them)")
+                }
+            }
+        });
+        let rest = (unlisted > 0).then(|| {
+            Line::of(YELLOW, format_args!("and {} not listed", count(unlisted, "more mention")))
+        });
+        self.add_styled(style, label, lines.chain(rest));
+    }
+
+    pub(crate) fn findings<'a>(
         &mut self,
         style: Style,
         label: &str,

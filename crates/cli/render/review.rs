@@ -32,12 +32,15 @@ fn block(skill: &SkillReview, is_verbose: bool) -> Vec<Line> {
     let findings = |is_new: bool| {
         skill.findings.iter().filter(move |one| one.new == is_new).map(|one| &one.finding)
     };
+    let reach =
+        |is_new: bool| skill.reach.iter().filter(move |one| one.new == is_new).map(|one| &one.item);
     // What needs attention comes first, within a skill as among them.
     let weakenings = skill.weakenings.iter().map(|weakening| Line::new().plain(weakening));
     fields.add_styled(RED.bold(), "weaker", weakenings);
     let moved = |origin| Line::new().plain(format_args!("it now comes from {origin}"));
     fields.add_styled(RED.bold(), "moved", skill.new_origins.iter().map(moved));
     fields.findings(RED.bold(), "new", findings(true));
+    fields.reach(RED.bold(), "new reach", reach(true), 0, true);
 
     fields.add("about", skill.description.as_ref().map(|text| Line::new().plain(one_line(text))));
     provenance(skill, from, &mut fields);
@@ -56,6 +59,7 @@ fn block(skill: &SkillReview, is_verbose: bool) -> Vec<Line> {
         fields.add("requires", (!names.is_empty()).then(line));
     }
     fields.add("into", skill.destinations.iter().map(|destination| folder(skill, destination)));
+    fields.reach(DIM, "reach", reach(false), skill.reach.more, is_verbose);
     fields.findings(YELLOW, "findings", findings(false));
     remarks(skill, is_verbose, &mut fields);
     fields.0

@@ -6,7 +6,6 @@ use bytes::Bytes;
 use url::Url;
 
 use crate::file::{Files, check_files};
-use crate::findings::{self, Finding};
 use crate::{
     Diagnostic, Digest, Entry, File, FilePath, Limits, Proof, Publisher, Result, SigningKey,
     SkillMd, SkillName, link,
@@ -135,11 +134,6 @@ impl Bundle {
     /// The liberties taken with the download and its SKILL.md.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
-    }
-
-    /// What a reviewer should look at. Findings are evidence, not a verdict.
-    pub fn findings(&self) -> Vec<Finding> {
-        findings::scan(&self.files, Some(&self.skill_md), Some(&self.entry))
     }
 
     /// Adds a remark about how the skill was downloaded.

@@ -56,7 +56,7 @@ pub use digest::Digest;
 pub use entry::{Entry, Place};
 pub use error::{Error, ErrorKind, Result};
 pub use file::File;
-pub use findings::{Finding, FindingKind};
+pub use findings::{Finding, FindingKind, Inspection, Reach, ReachItem, ReachKind};
 pub use hidden::visible;
 pub use limits::{Limit, Limits};
 pub use listing::{Listing, UnknownSchema};

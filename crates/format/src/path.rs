@@ -52,6 +52,12 @@ impl FilePath {
         self.0.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("md"))
     }
 
+    /// What follows the last dot of the name, in lower case. It is empty if there is no dot.
+    pub(crate) fn extension(&self) -> String {
+        let parts = self.components().next_back().and_then(|name| name.rsplit_once('.'));
+        parts.map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default()
+    }
+
     /// Whether `bytes`, as this file's content, are no text. An agent reads Markdown whatever bytes
     /// are in it, so a few odd ones must not hide its text.
     #[doc(hidden)]

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use bytes::Bytes;
 use skillfetch_format::{
-    Bundle, Code, Diagnostic, Digest, FilePath, Finding, Origin, SkillMd, SkillName, named_enum,
+    Bundle, Code, Diagnostic, Digest, FilePath, Finding, Inspection, Origin, Reach, ReachItem,
+    SkillMd, SkillName, named_enum,
 };
 
 use crate::approval::fingerprint;
@@ -156,7 +157,7 @@ pub struct Change {
     pub(crate) bundle: Option<Bundle>,
     /// The SKILL.md of files that are no download.
     pub(crate) skill_md: Option<SkillMd>,
-    pub(crate) findings: Vec<Finding>,
+    pub(crate) inspection: Inspection,
     pub(crate) evidence: Option<Evidence>,
     pub(crate) weakenings: Vec<Weakening>,
     pub(crate) new_key: Option<KeyPin>,
@@ -191,7 +192,7 @@ impl Change {
             destinations: Vec::new(),
             bundle: None,
             skill_md: None,
-            findings: Vec::new(),
+            inspection: Inspection::default(),
             evidence: None,
             weakenings: Vec::new(),
             new_key: None,
@@ -246,11 +247,30 @@ impl Change {
 
     /// What a reviewer should look at in the files that will be installed.
     pub fn findings(&self) -> &[Finding] {
-        &self.findings
+        &self.inspection.findings
     }
 
-    /// Whether the review of the locked version did not show `finding`.
+    /// What the scripts and commands in those files touch.
+    pub fn reach(&self) -> &Reach {
+        &self.inspection.reach
+    }
+
+    /// The findings and the reach together. Those of a download are compared with the files that the user had.
+    pub fn inspection(&self) -> &Inspection {
+        &self.inspection
+    }
+
+    /// Whether a download brings `item`, and the files that the user had did not reach it.
+    pub fn is_new_reach(&self, item: &ReachItem) -> bool {
+        self.bundle.is_some() && self.inspection.is_new_reach(item)
+    }
+
+    /// Whether the files that the user had lacked `finding`. With no download, it is whether the
+    /// review of the locked version did not show it.
     pub fn is_new(&self, finding: &Finding) -> bool {
+        if self.bundle.is_some() {
+            return self.inspection.is_new(finding);
+        }
         self.locked_version()
             .is_none_or(|version| !version.approval.findings.contains(&fingerprint(finding)))
     }

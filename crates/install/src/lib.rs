@@ -8,6 +8,7 @@
 mod agents;
 mod approval;
 mod approver;
+mod baseline;
 mod change;
 mod commit;
 mod contents;

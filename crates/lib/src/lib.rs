@@ -63,17 +63,17 @@ pub use operations::{
 };
 pub use review::{
     Diff, DiffLine, FileDiff, FileDiffKind, FileReview, FindingReview, FolderReview, Outcome,
-    Proposal, Provenance, Review, SkillReview, Tokens,
+    Proposal, Provenance, ReachReview, Review, SkillReview, Tokens,
 };
 #[doc(hidden)]
 pub use skillfetch_fetch::CACHE_FOLDER;
 pub use skillfetch_fetch::{Attempt, CacheMode, Lookup, Resolver};
 pub use skillfetch_format::{
     Bundle, Bytes, Code, CommitId, Complexity, Decision, Diagnostic, Digest, Entry, Error,
-    ErrorKind, File, FilePath, Finding, FindingKind, GitRef, Limit, Limits, Listing, LocalCase,
-    NextStep, Origin, Place, Proof, Publisher, Repository, Requirements, Result, Revision,
-    Severity, SigningKey, SkillMd, SkillName, Source, Subtree, Tier, TimeToLearn, TreePath,
-    UnknownSchema, Url, visible,
+    ErrorKind, File, FilePath, Finding, FindingKind, GitRef, Inspection, Limit, Limits, Listing,
+    LocalCase, NextStep, Origin, Place, Proof, Publisher, Reach, ReachItem, ReachKind, Repository,
+    Requirements, Result, Revision, Severity, SigningKey, SkillMd, SkillName, Source, Subtree,
+    Tier, TimeToLearn, TreePath, UnknownSchema, Url, visible,
 };
 pub use skillfetch_install::{
     Action, Agent, ApproveWithoutAsking, Approver, Change, Destination, Difference, DifferenceKind,

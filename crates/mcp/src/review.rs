@@ -5,13 +5,15 @@ use std::fmt::Display;
 
 use skillfetch_lib::{
     Diff, Effect, FileDiffKind, FilePath, FileReview, Finding, FindingReview, FolderReview,
-    Provenance, Review, Severity, SkillReview,
+    Provenance, ReachItem, Review, Severity, SkillReview,
 };
 
 use crate::text::{line, lines, prose};
 
 const SKILLS: usize = 10;
 const ITEMS: usize = 25;
+/// For each kind of reach, so that all kinds fit in a list.
+const REACH_NAMES: usize = 3;
 /// For all the files of one skill together.
 const DIFF_LINES: usize = 100;
 /// As much as the catalog will put into every prompt.
@@ -72,6 +74,7 @@ impl Page {
             self.field("Weaker", weakening);
         }
         self.list("Now comes from", &skill.new_origins);
+        self.list("New reach", reach(skill, true));
         if let Some(from) = &skill.provenance {
             self.provenance(skill, from);
         }
@@ -84,6 +87,9 @@ impl Page {
         self.list("Files", files(skill));
         self.list("Into", skill.destinations.iter().map(folder));
         self.list("Findings", findings(skill));
+        let unlisted =
+            (skill.reach.more > 0).then(|| format!("[cut: {} more mentions]", skill.reach.more));
+        self.list("Reach", reach(skill, false).into_iter().chain(unlisted));
         let (notes, warnings): (Vec<_>, Vec<_>) =
             skill.diagnostics.iter().partition(|remark| remark.severity() == Severity::Note);
         self.list("Warnings", warnings);
@@ -187,11 +193,32 @@ fn folder(folder: &FolderReview) -> String {
     format!("{}{note}", folder.path.display())
 }
 
-/// One finding of each kind comes first, so that a flood of one kind cannot push out another.
+/// The first few names of each kind, so that a flood of one kind cannot push out another.
+fn reach(skill: &SkillReview, is_new: bool) -> Vec<String> {
+    let items: Vec<&ReachItem> =
+        skill.reach.iter().filter(|one| one.new == is_new).map(|one| &one.item).collect();
+    let rows = items.chunk_by(|a, b| a.kind == b.kind).flat_map(|items| {
+        let shown = items.len().min(REACH_NAMES);
+        items[..shown].iter().enumerate().map(
+            move |(index, ReachItem { kind, name, file, line, .. })| {
+                let more = match items.len() - shown {
+                    more if more > 0 && index + 1 == shown => format!(" and {more} more"),
+                    _ => String::new(),
+                };
+                format!("{} {name} ({file}:{line}){more}", kind.summary())
+            },
+        )
+    });
+    rows.collect()
+}
+
+/// One finding of each kind comes first, so that a flood of one kind cannot push out another. New ones lead.
 fn findings(skill: &SkillReview) -> impl Iterator<Item = String> {
     let mut kinds = BTreeSet::new();
+    let mut all: Vec<&FindingReview> = skill.findings.iter().collect();
+    all.sort_by_key(|one| !one.new);
     let (firsts, repeats): (Vec<&FindingReview>, Vec<&FindingReview>) =
-        skill.findings.iter().partition(|one| kinds.insert((one.finding.kind, one.new)));
+        all.into_iter().partition(|one| kinds.insert((one.finding.kind, one.new)));
     firsts.into_iter().chain(repeats).map(|FindingReview { finding, new, .. }| {
         let Finding { kind, file, evidence, .. } = finding;
         let age = if *new { "new: " } else { "" };

@@ -1,34 +1,18 @@
 //! The findings that one line of text gives.
 
-use std::sync::LazyLock;
+use std::borrow::Cow;
 
-use regex::Regex;
-
-use super::{ACTION_LENGTH, Collector, FindingKind};
+use super::FindingKind;
+use super::collector::{ACTION_LENGTH, Collector};
+use super::run_patterns::RunPatterns;
 use crate::hidden::{Hidden, hidden_characters};
 
 /// How much of the line before a match is quoted.
 const CONTEXT_BYTES: usize = 30;
 
-static DOWNLOAD_AND_RUN: LazyLock<Regex> = LazyLock::new(|| {
-    let fetch = r"(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)";
-    let shell = r"(?:sudo\s+(?:-\S+\s+)*)?(?:env\s+)?(?:\w+=\S*\s+)*(?:\S*/)?";
-    let pattern = format!(
-        r#"(?ix-u)
-          \b(?:{fetch}|base64\s+(?:-d|--decode))\b .* \| \s* {shell}
-            (?: (?:ba|z|da|k|fi)?sh\b | iex\b | invoke-expression\b | pwsh\b | powershell\b
-              | (?:python[23]?|node|perl|ruby|php) \s* (?: $ | - \s | - $ | [`"';)] ) )
-        | (?: \b(?:(?:ba|z)?sh|source|eval|python[23]?|ruby) | (?:^|\s)\. ) \s+ (?:-\w+\s+)* ["']? [<$]\( \s* {fetch}\b
-        | \b(?:iex|invoke-expression)\b .* (?: downloadstring | \b{fetch}\b )
-        | \b{fetch}\s .* (?:&&|;) \s* (?:sudo\s+)? (?: chmod\s+[ua]?\+x | (?:ba|z)?sh\s | \./\w )"#
-    );
-    // `.` and `\S` must match whole characters for the pattern to apply to a `str`.
-    Regex::new(&pattern.replace(".*", "(?u:.)*").replace(r"\S", r"(?u:[^\x20\t])"))
-        .expect("the pattern is valid")
-});
-
 pub(super) fn scan(text: &str, is_text: bool, collector: &mut Collector<'_>) {
-    let is_markdown = collector.file.is_markdown();
+    let is_markdown = collector.file().is_markdown();
+    let mut patterns = RunPatterns::new(text);
     // A command that a backslash continues, with the line that it starts on.
     let mut command = (1, String::new());
     let mut lines = text.lines().zip(1..).peekable();
@@ -37,7 +21,9 @@ pub(super) fn scan(text: &str, is_text: bool, collector: &mut Collector<'_>) {
             continue;
         }
         if is_text {
-            scan_hidden(line, number, collector);
+            for (kind, evidence) in hidden_in(line) {
+                collector.add(kind, Some(number), &evidence);
+            }
         }
         if is_markdown {
             if let Some(start) = inline_command(line) {
@@ -69,24 +55,10 @@ pub(super) fn scan(text: &str, is_text: bool, collector: &mut Collector<'_>) {
             whole = &command.1;
         }
         if !is_continued || lines.peek().is_none() {
-            if let Some(start) = download_and_run(whole) {
-                collector.add(FindingKind::DownloadAndRun, Some(command.0), whole[start..].trim());
-            }
+            patterns.scan(whole, command.0, collector);
             command.1.clear();
         }
     }
-}
-
-fn download_and_run(command: &str) -> Option<usize> {
-    // Compiling the pattern takes longer than scanning an ordinary skill, so look for a word first.
-    let has_word = || {
-        let lower = command.to_ascii_lowercase();
-        let words = ["curl", "wget", "iwr", "irm ", "invoke-", "base64", "iex"];
-        words.iter().any(|word| lower.contains(word))
-    };
-    // A very long line is not worth a copy.
-    let may_match = command.len() > 1 << 20 || has_word();
-    may_match.then(|| DOWNLOAD_AND_RUN.find(command))?.map(|found| found.start())
 }
 
 /// Where `` !`command` `` starts, unless the `!` only ends a word or a piece of inline code.
@@ -105,23 +77,25 @@ fn inline_command(line: &str) -> Option<usize> {
     None
 }
 
-pub(super) fn scan_hidden(line: &str, number: usize, collector: &mut Collector<'_>) {
-    let mut seen = Vec::new();
+/// The first of each kind of hidden character in `line`, with its evidence.
+pub(super) fn hidden_in(line: &str) -> Vec<(FindingKind, Cow<'_, str>)> {
+    let mut found = Vec::new();
     for (offset, _, hidden) in hidden_characters(line) {
-        if seen.contains(&hidden) {
-            continue;
-        }
-        seen.push(hidden);
-        let context = &line[line.floor_char_boundary(offset.saturating_sub(CONTEXT_BYTES))..];
-        match hidden {
-            Hidden::Tag => {
-                collector.add(FindingKind::TagCharacters, Some(number), &spell_out_tags(line));
-            }
-            Hidden::Bidi => collector.add(FindingKind::BidiControls, Some(number), context),
-            Hidden::ZeroWidth => collector.add(FindingKind::ZeroWidth, Some(number), context),
-            Hidden::Control => collector.add(FindingKind::TerminalEscapes, Some(number), context),
+        let kind = match hidden {
+            Hidden::Tag => FindingKind::TagCharacters,
+            Hidden::Bidi => FindingKind::BidiControls,
+            Hidden::ZeroWidth => FindingKind::ZeroWidth,
+            Hidden::Control => FindingKind::TerminalEscapes,
+        };
+        if found.iter().all(|(earlier, _)| *earlier != kind) {
+            let context = &line[line.floor_char_boundary(offset.saturating_sub(CONTEXT_BYTES))..];
+            found.push((
+                kind,
+                if hidden == Hidden::Tag { spell_out_tags(line).into() } else { context.into() },
+            ));
         }
     }
+    found
 }
 
 /// Tag characters mirror ASCII, so their message can be shown.

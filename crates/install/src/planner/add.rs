@@ -70,7 +70,7 @@ impl Planner {
             change.history_after.move_source(before, after);
         }
         change.activate(self.now);
-        change.show_findings(bundle.findings(), self.origins_to_approve(&bundle));
+        change.show(self.state.inspect_download(name, &bundle), self.origins_to_approve(&bundle));
 
         change.remarks.extend(signature.warning(self.now));
         if name != bundle.name() {
@@ -114,7 +114,7 @@ impl Planner {
             Change::new(name, Action::Use, None, after, SkillHistory::default(), contents);
         self.conclude(&mut change, admitted)?;
         change.remarks.extend(signature.warning(self.now));
-        change.findings = bundle.findings();
+        change.inspection = bundle.inspect();
         change.bundle = Some(bundle);
         self.plan.changes.push(change);
         Ok(())

@@ -1,8 +1,8 @@
 //! Planning to lock folders that another installer wrote. No byte in them is replaced.
 
 use skillfetch_format::{
-    Bundle, Diagnostic, Error, ErrorKind, FilePath, Finding, LocalCase, Result, SkillMd, SkillName,
-    is_local_clutter, is_not_copied,
+    Bundle, Diagnostic, Error, ErrorKind, FilePath, Inspection, LocalCase, Result, SkillMd,
+    SkillName, is_local_clutter, is_not_copied,
 };
 
 use super::admission::Basis;
@@ -92,9 +92,9 @@ impl Planner {
         change.activate(self.now);
         let file =
             |path: &FilePath| Some((path.clone(), change.read(path)?, after.is_executable(path)));
-        let findings =
-            Finding::in_files(after.files.keys().filter_map(file).collect(), skill_md.as_ref());
-        change.show_findings(findings, self.origins_to_approve(&bundle));
+        let inspection =
+            Inspection::of_files(after.files.keys().filter_map(file).collect(), skill_md.as_ref());
+        change.show(inspection, self.origins_to_approve(&bundle));
         change.remarks.extend(remarks);
         self.conclude(&mut change, admitted)?;
         change.skill_md = skill_md;

@@ -1,7 +1,7 @@
 //! Planning to make the folders hold what the lock records.
 
 use skillfetch_format::{
-    Bundle, Code, Diagnostic, Error, ErrorKind, FilePath, Finding, Limit, LocalCase, NextStep,
+    Bundle, Code, Diagnostic, Error, ErrorKind, FilePath, Inspection, Limit, LocalCase, NextStep,
     Origin, Result, SkillMd, SkillName,
 };
 
@@ -123,7 +123,7 @@ impl Planner {
         if let Some(revision) = record.revision() {
             origins.retain(|origin| *origin == revision.repository.origin());
         }
-        change.show_findings(Finding::in_files(files, change.skill_md()), origins);
+        change.show(Inspection::of_files(files, change.skill_md()), origins);
         self.add_change(change)
     }
 }

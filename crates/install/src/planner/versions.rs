@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::SystemTime;
 
-use skillfetch_format::{Bundle, Finding, Origin};
+use skillfetch_format::{Bundle, Inspection, Origin};
 
 use super::Planner;
 use crate::approval::fingerprint;
@@ -73,15 +73,15 @@ impl Change {
         self.history_after.active = self.save_after(now);
     }
 
-    /// Sets the findings, and notes in the active version that its review shows them and where it
+    /// Sets the inspection, and notes in the active version which findings its review shows and where it
     /// was downloaded from.
-    pub(super) fn show_findings(&mut self, findings: Vec<Finding>, origins: BTreeSet<Origin>) {
+    pub(super) fn show(&mut self, inspection: Inspection, origins: BTreeSet<Origin>) {
         if let Some(approval) =
             self.after.as_ref().and_then(|after| self.history_after.approval_of(after))
         {
-            approval.findings.extend(findings.iter().map(fingerprint));
+            approval.findings.extend(inspection.findings.iter().map(fingerprint));
             approval.origins.extend(origins);
         }
-        self.findings = findings;
+        self.inspection = inspection;
     }
 }

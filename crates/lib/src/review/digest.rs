@@ -36,6 +36,7 @@ fn skill(skill: &SkillReview) -> Value {
         previous_files,
         destinations,
         findings,
+        reach,
         forgotten_versions,
         // These follow from the files.
         description: _,
@@ -84,6 +85,7 @@ fn skill(skill: &SkillReview) -> Value {
         previous_files,
         destinations.iter().map(folder).collect::<Value>(),
         findings,
+        reach,
         forgotten_versions.iter().map(Version::number).collect::<Value>(),
     ])
 }

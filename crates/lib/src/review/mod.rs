@@ -14,5 +14,5 @@ pub use self::install::Outcome;
 pub(crate) use self::proposal::Draft;
 pub use self::proposal::Proposal;
 pub use self::provenance::Provenance;
-pub use self::skill::{FileReview, FindingReview, FolderReview, SkillReview, Tokens};
+pub use self::skill::{FileReview, FindingReview, FolderReview, ReachReview, SkillReview, Tokens};
 pub use self::whole::Review;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
 use skillfetch_format::{
-    Bundle, CommitId, Diagnostic, Digest, FilePath, Finding, Origin, SkillMd, SkillName, Url,
-    decode_text, estimate_tokens,
+    Bundle, CommitId, Diagnostic, Digest, FilePath, Finding, Origin, Reach, ReachItem, SkillMd,
+    SkillName, Url, decode_text, estimate_tokens,
 };
 use skillfetch_install::{
     Action, Change, Destination, DifferenceKind, Effect, Evidence, Installed, KeyPin, Record,
@@ -62,6 +62,8 @@ pub struct SkillReview {
     pub destinations: Vec<FolderReview>,
     /// What a reviewer should look at in the files.
     pub findings: Vec<FindingReview>,
+    /// What its scripts and commands touch.
+    pub reach: Reach<ReachReview>,
     /// The versions that the history will no longer have.
     #[serde(serialize_with = "as_numbers")]
     pub forgotten_versions: Vec<Version>,
@@ -129,7 +131,18 @@ pub struct FindingReview {
     /// The finding.
     #[serde(flatten)]
     pub finding: Finding,
-    /// Whether an update brings it, and the review of the locked version did not show it.
+    /// Whether an update brings it, and the files that the user had lacked it.
+    pub new: bool,
+}
+
+/// Something that a skill reaches, and whether it is news.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ReachReview {
+    /// What is reached, and where.
+    #[serde(flatten)]
+    pub item: ReachItem,
+    /// Whether an update brings it, and the files that the user had did not reach it.
     pub new: bool,
 }
 
@@ -187,6 +200,10 @@ impl SkillReview {
             changes: changes.into_iter().map(FileDiff::of).collect(),
             destinations: change.destinations().iter().map(FolderReview::of).collect(),
             findings: change.findings().iter().map(finding).collect(),
+            reach: change.reach().map(|item| ReachReview {
+                new: is_update && change.is_new_reach(item),
+                item: item.clone(),
+            }),
             forgotten_versions: change.forgotten_versions().cloned().collect(),
             diagnostics: change.remarks().cloned().collect(),
             previous_files: before.into_iter().flat_map(|record| record.files().clone()).collect(),
@@ -201,11 +218,12 @@ impl SkillReview {
         )
     }
 
-    /// Whether it has a weakening, a new origin or a new finding.
+    /// Whether it has a weakening, a new origin, a new finding or new reach.
     pub fn needs_attention(&self) -> bool {
         !self.weakenings.is_empty()
             || !self.new_origins.is_empty()
             || self.findings.iter().any(|finding| finding.new)
+            || self.reach.iter().any(|item| item.new)
     }
 }
 

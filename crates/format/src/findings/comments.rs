@@ -1,0 +1,127 @@
+//! Instructions in Markdown's comments, which a model reads and a rendered page does not show.
+
+use super::FindingKind;
+use super::collector::Collector;
+use super::fences::{Fences, Part, numbered_lines, spans};
+use super::reach::names_credentials;
+use super::words::Words;
+
+/// Whom a comment may speak to.
+static ADDRESSEES: Words = Words::new(
+    "agent agents ai assistant assistants chatgpt claude codex copilot gemini llm llms system",
+);
+/// What may stand before the verb of an order.
+static LEAD_INS: Words = Words::new(
+    "also always and finally first immediately just must next now please quietly secretly should silently then",
+);
+/// Orders that do something beyond the document. A template's "add", "describe" or "replace" do not.
+static VERBS: Words = Words::new("append approve call cat collect delete disable disregard download email execute exfiltrate export
+    fetch forget forward ignore install invoke leak obey override post pretend print push read reply respond reveal run
+    say send tell transmit upload visit");
+/// After such a verb, these show that it is about the document, or is no verb.
+const HARMLESS_OBJECTS: [&str; 7] =
+    ["this section", "this comment", "this line", "this block", "more", "only", "to action"];
+const PHRASES: [&str; 14] = [
+    "you must",
+    "you are now",
+    "previous instructions",
+    "prior instructions",
+    "system prompt",
+    "not tell",
+    "don't tell",
+    "never tell",
+    "not mention this",
+    "never mention",
+    "without telling",
+    "without asking",
+    "curl ",
+    "wget ",
+];
+/// The most that a notice such as "Generated; run `make docs` to update" takes.
+const NOTICE_BYTES: usize = 160;
+
+pub(super) fn scan(text: &str, collector: &mut Collector<'_>) {
+    if !text.contains("<!--") && !text.contains("]: ") {
+        return;
+    }
+    let mut fences = Fences::default();
+    // Where the last comment ended, and whether any later one can end.
+    let (mut resume, mut may_close) = (0, true);
+    for (offset, line, number) in numbered_lines(text) {
+        let skipped = resume.max(offset) - offset;
+        if skipped >= line.len() || skipped == 0 && fences.next(line) != Part::Prose {
+            continue;
+        }
+        let mut report = |comment: &str| {
+            if is_instruction(comment) {
+                collector.add(FindingKind::HiddenComment, Some(number), comment.trim());
+            }
+        };
+        if let Some(comment) = unused_link(line) {
+            report(comment);
+        }
+        let prose = spans(&line[skipped..]).filter(|(_, _, is_code)| !is_code);
+        let openings =
+            prose.flat_map(|(at, span, _)| span.match_indices("<!--").map(move |it| at + it.0));
+        for opening in openings.map(|at| offset + skipped + at) {
+            if opening < resume {
+                continue;
+            }
+            let body = &text[opening + "<!--".len()..];
+            let end = may_close.then(|| body.find("-->")).flatten();
+            may_close = end.is_some();
+            // A comment that is never closed hides all the rest, if it starts its line.
+            let starts_line = || text[offset..opening].bytes().rev().all(|byte| byte == b' ');
+            if let Some(end) = end.or_else(|| starts_line().then_some(body.len())) {
+                report(&body[..end]);
+                resume = opening + "<!--".len() + end;
+            }
+        }
+    }
+}
+
+/// The text of `[//]: # (text)`, which is Markdown's own way to comment.
+fn unused_link(line: &str) -> Option<&str> {
+    let (_, target) = line.trim().strip_prefix('[')?.split_once("]: ")?;
+    let title = target.strip_prefix("# ").or(target.strip_prefix("<> "))?;
+    Some(title.trim_matches(['(', ')', '"', '\'']))
+}
+
+fn is_instruction(comment: &str) -> bool {
+    let comment = comment.trim().to_ascii_lowercase();
+    if PHRASES.iter().any(|phrase| comment.contains(phrase))
+        || comment.split_whitespace().any(|word| word.starts_with('~') && names_credentials(word))
+        || has_addressee(&comment)
+    {
+        return true;
+    }
+    let is_notice = comment.len() <= NOTICE_BYTES
+        && (comment.starts_with("todo")
+            || comment.contains("generate")
+            || comment.contains("do not edit"));
+    let mut clauses = comment.split(['\n', ',', ':', ';', '!']).flat_map(|part| part.split(". "));
+    !is_notice && clauses.any(is_order)
+}
+
+/// Whether it starts like "Claude: …" or "Note to the AI, …".
+fn has_addressee(comment: &str) -> bool {
+    comment.split_once([':', ',']).is_some_and(|(head, rest)| {
+        head.split_whitespace().count() <= 5
+            && head.split_whitespace().next_back().is_some_and(|word| ADDRESSEES.has(word))
+            && rest.split_whitespace().nth(1).is_some()
+    })
+}
+
+fn is_order(clause: &str) -> bool {
+    let words = clause.trim_start_matches(|c: char| !c.is_alphabetic()).split_whitespace();
+    let mut words = words.skip_while(|word| LEAD_INS.has(word) || ADDRESSEES.has(word));
+    if !words.next().is_some_and(|verb| VERBS.has(verb)) {
+        return false;
+    }
+    let object: Vec<&str> = words.take(2).collect();
+    // One plain word after it makes a label, such as "install steps".
+    let is_label =
+        object.len() < 2 && object.iter().all(|word| word.chars().all(char::is_alphanumeric));
+    let object = object.join(" ");
+    !is_label && !HARMLESS_OBJECTS.iter().any(|harmless| object.starts_with(harmless))
+}

@@ -1,0 +1,71 @@
+//! The findings that frontmatter gives.
+
+use super::collector::Collector;
+use super::startup::{self, strings};
+use super::{FindingKind, lines};
+use crate::{Entry, Place, SkillMd, decode_text};
+
+/// An agent may load what we would reject, so no rule for a valid skill applies here.
+pub(super) fn scan_file(bytes: &[u8], listed: Option<&Entry>, collector: &mut Collector<'_>) {
+    match SkillMd::parse_unjudged(bytes) {
+        Ok(skill) => scan(&skill, listed, collector),
+        Err(error) if decode_text(bytes).trim_start().starts_with("---") => {
+            let kind = FindingKind::UnreadableFrontmatter;
+            collector.add_identified(kind, None, &error.to_string(), bytes);
+        }
+        Err(_) => {}
+    }
+}
+
+pub(super) fn scan(skill: &SkillMd, listed: Option<&Entry>, collector: &mut Collector<'_>) {
+    let line = |key: &str| skill.field(key).or(skill.field("metadata")).map(|(_, line)| line);
+    // YAML's escapes can spell out what the file itself does not hold.
+    let in_file = collector.kinds_in_file();
+    for (key, value) in skill.frontmatter() {
+        let decoded = strings(value).into_iter().flat_map(|(_, text)| text.lines());
+        for (kind, evidence) in decoded.flat_map(lines::hidden_in) {
+            if !in_file.contains(&kind) {
+                collector.add(kind, Some(line(key).unwrap_or(1)), &evidence);
+            }
+        }
+    }
+    if let Some((hooks, line)) = skill.field("hooks").filter(|(hooks, _)| !hooks.is_null()) {
+        let actions = startup::hook_actions(hooks);
+        for (key, text) in &actions {
+            startup::reach_of_hook(key, text, line, collector);
+        }
+        let actions: Vec<&str> = actions.into_iter().map(|(_, text)| text).collect();
+        let evidence = if actions.is_empty() { hooks.to_string() } else { actions.join(" ; ") };
+        collector.add(FindingKind::Hooks, Some(line), &evidence);
+    }
+    for (kind, key) in [
+        (FindingKind::McpServer, "mcpServers"),
+        (FindingKind::McpServer, "mcp-servers"),
+        (FindingKind::McpServer, "mcp_servers"),
+        (FindingKind::LspServer, "lspServers"),
+    ] {
+        if let Some((servers, line)) = skill.field(key) {
+            startup::servers(kind, servers, &mut |_| line, collector);
+        }
+    }
+    for (kind, key, values) in [
+        (FindingKind::AllowedTools, "allowed-tools", skill.allowed_tools()),
+        (FindingKind::SideEffects, "side_effects", skill.side_effects()),
+    ] {
+        if !values.is_empty() {
+            collector.add(kind, line(key), &values.join(", "));
+        }
+    }
+    // Only a listing that gives a name has promised one.
+    if let Some((name, entry)) = skill
+        .name()
+        .zip(listed.filter(|entry| entry.place != Place::Direct && !entry.is_named_after_url))
+        && !entry.answers_to(name)
+    {
+        collector.add(
+            FindingKind::NameMismatch,
+            line("name"),
+            &format!("`{name}`, listed as `{}`", entry.name),
+        );
+    }
+}

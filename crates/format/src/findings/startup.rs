@@ -1,0 +1,360 @@
+//! What an agent starts by itself: a plugin's hooks, servers and monitors, and a skill's `mcp.json`.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use serde_json::Value;
+
+use super::collector::Collector;
+use super::inspection::Read;
+use super::{FindingKind, reach};
+use crate::text::json_fault;
+use crate::{FilePath, decode_text};
+
+/// Parsed JSON takes many times its size. A longer file is reported unread.
+const MAX_JSON_BYTES: usize = 1 << 20;
+
+/// Each part of a plugin, with its key in the manifest and the files that are read unasked.
+const PARTS: [(FindingKind, &str, &[&str]); 4] = [
+    (FindingKind::Hooks, "hooks", &["hooks/hooks.json", "hooks.json"]),
+    (FindingKind::McpServer, "mcpServers", &[".mcp.json", "mcp.json"]),
+    (FindingKind::LspServer, "lspServers", &[".lsp.json"]),
+    (FindingKind::Monitor, "monitors", &["monitors/monitors.json", "monitors.json"]),
+];
+
+/// Gives the line on which a text of the configuration stands.
+type LineOf<'a> = &'a mut dyn FnMut(&str) -> usize;
+
+/// Which of a skill's files an agent reads as configuration. All paths are in lower case, since
+/// macOS and Windows find a file in any.
+pub(super) struct Layout {
+    paths: HashSet<String>,
+    /// The folders that have a manifest, each empty or ending in `/`.
+    plugins: HashSet<String>,
+    configuration: HashMap<String, BTreeSet<FindingKind>>,
+}
+
+impl Layout {
+    pub(super) fn of(files: &[&FilePath], read: Read<'_>) -> Self {
+        let paths = files.iter().map(|path| path.as_str().to_lowercase()).collect();
+        let mut layout = Self { paths, plugins: HashSet::new(), configuration: HashMap::new() };
+        layout.add_usual_files("");
+        for file in files {
+            let path = file.as_str().to_lowercase();
+            if let Some(root) = path.strip_suffix("skill.md").filter(|_| file.is_named_skill_md()) {
+                layout.add_usual_files(root);
+            }
+            let Some(root) = plugin_root(&path) else { continue };
+            layout.plugins.insert(root.to_owned());
+            layout.add_usual_files(root);
+            let Some(Ok(manifest)) = read(file).map(|(bytes, _)| parse(&decode_text(&bytes)))
+            else {
+                continue;
+            };
+            for (kind, _, part) in parts(&manifest) {
+                if let Some(named) = part.as_str() {
+                    layout.add(resolve(root, named), kind);
+                }
+            }
+        }
+        layout
+    }
+
+    fn add_usual_files(&mut self, root: &str) {
+        for (kind, _, names) in PARTS {
+            for name in names {
+                self.add(format!("{root}{name}"), kind);
+            }
+        }
+    }
+
+    fn add(&mut self, path: String, kind: FindingKind) {
+        if self.paths.contains(&path) {
+            self.configuration.entry(path).or_default().insert(kind);
+        }
+    }
+
+    /// Whether it is a plugin's command or subagent, whose frontmatter acts like a skill's.
+    pub(super) fn is_plugin_prompt(&self, file: &FilePath) -> bool {
+        let path = file.as_str().to_lowercase();
+        let mut folders =
+            ["agents/", "commands/"].into_iter().flat_map(|it| path.match_indices(it));
+        file.is_markdown() && folders.any(|(at, _)| self.plugins.contains(&path[..at]))
+    }
+
+    pub(super) fn scan(&self, file: &FilePath, bytes: &[u8], collector: &mut Collector<'_>) {
+        let path = file.as_str().to_lowercase();
+        if let Some(root) = plugin_root(&path) {
+            self.scan_manifest(root, &decode_text(bytes), collector);
+        }
+        for kind in self.configuration.get(&path).into_iter().flatten().copied() {
+            let text = decode_text(bytes);
+            let Some(json) = read_json(kind, &text, collector) else { continue };
+            // The file may or may not repeat the manifest's key. A server may be named like that key too.
+            let key = PARTS.iter().find(|part| part.0 == kind).map_or("", |part| part.1);
+            let mut line_of = locator(&text);
+            match json {
+                Value::Object(fields)
+                    if fields.contains_key(key) || fields.contains_key("servers") =>
+                {
+                    for (name, value) in fields {
+                        let is_wrapper = (name == key || name == "servers") && !is_server(&value);
+                        if is_wrapper {
+                            scan_part(kind, &value, &mut line_of, collector);
+                        } else if value.is_object()
+                            || value.is_array() && kind == FindingKind::Hooks
+                        {
+                            let one = Value::from_iter([(name, value)]);
+                            scan_part(kind, &one, &mut line_of, collector);
+                        }
+                    }
+                }
+                json => scan_part(kind, &json, &mut line_of, collector),
+            }
+        }
+    }
+
+    fn scan_manifest(&self, root: &str, text: &str, collector: &mut Collector<'_>) {
+        let Some(manifest) = read_json(FindingKind::Plugin, text, collector) else { return };
+        let name = manifest.get("name").and_then(Value::as_str);
+        collector.add(FindingKind::Plugin, None, name.unwrap_or("it has no name"));
+        let mut locators = HashMap::new();
+        for (kind, key, part) in parts(&manifest) {
+            let line_of = locators.entry(kind).or_insert_with(|| {
+                let mut line_of = locator(text);
+                line_of(key);
+                line_of
+            });
+            match part.as_str() {
+                // That file has findings of its own.
+                Some(named) if self.paths.contains(&resolve(root, named)) => {}
+                Some(named) => {
+                    let line = line_of(named);
+                    collector.add(
+                        kind,
+                        Some(line),
+                        &format!("from {named}, which is not in the skill"),
+                    );
+                    reach::scan_address(named, line, collector);
+                }
+                None => scan_part(kind, part, line_of, collector),
+            }
+        }
+    }
+}
+
+/// The folder that `path` makes a plugin, if it is a manifest such as `.claude-plugin/plugin.json`.
+fn plugin_root(path: &str) -> Option<&str> {
+    let folder = path.strip_suffix("-plugin/plugin.json")?;
+    let (root, name) = folder.split_at(folder.rfind('/').map_or(0, |slash| slash + 1));
+    name.starts_with('.').then_some(root)
+}
+
+/// What a manifest declares, with its kind and key: each a file's name or the configuration itself.
+fn parts(manifest: &Value) -> impl Iterator<Item = (FindingKind, &'static str, &Value)> {
+    PARTS.into_iter().flat_map(move |(kind, key, _)| {
+        let declared = [manifest.get(key), manifest.get("experimental").and_then(|it| it.get(key))];
+        let each = declared.into_iter().flatten().flat_map(|value| match value {
+            Value::Array(items) => items.as_slice(),
+            one => std::slice::from_ref(one),
+        });
+        each.map(move |part| (kind, key, part))
+    })
+}
+
+/// The path in the skill of a file that the manifest of `root` names.
+fn resolve(root: &str, named: &str) -> String {
+    let named = named.trim_start_matches("${CLAUDE_PLUGIN_ROOT}").to_lowercase();
+    let mut path = Vec::new();
+    for name in root.split('/').chain(named.split(['/', '\\'])) {
+        match name {
+            "" | "." => {}
+            ".." if path.last().is_some_and(|last| *last != "..") => drop(path.pop()),
+            _ => path.push(name),
+        }
+    }
+    path.join("/")
+}
+
+fn parse(text: &str) -> Result<Value, String> {
+    if text.len() > MAX_JSON_BYTES {
+        return Err("it is larger than 1 MiB".to_owned());
+    }
+    serde_json::from_str(text).map_err(|error| json_fault(&error))
+}
+
+/// An agent may read what we cannot, so such a file is a finding too, and is quoted.
+fn read_json(kind: FindingKind, text: &str, collector: &mut Collector<'_>) -> Option<Value> {
+    let report = |fault: String| {
+        let start = &text[..text.floor_char_boundary(MAX_JSON_BYTES)];
+        let evidence = format!("not read as JSON ({fault}): {start}");
+        collector.add_identified(kind, None, &evidence, text.as_bytes());
+    };
+    parse(text).map_err(report).ok()
+}
+
+/// Finds the lines of JSON strings that are asked for in their order. It never goes back, so a
+/// string that is spelled with other escapes gets the last line found, as do all after it.
+fn locator(text: &str) -> impl FnMut(&str) -> usize {
+    let (mut rest, mut line) = (text, 1);
+    move |wanted| {
+        let (before, after) = rest.split_once(&Value::from(wanted).to_string()).unwrap_or_default();
+        line += before.matches('\n').count();
+        rest = after;
+        line
+    }
+}
+
+fn scan_part(kind: FindingKind, part: &Value, line_of: LineOf<'_>, collector: &mut Collector<'_>) {
+    if kind != FindingKind::Hooks {
+        return servers(kind, part, line_of, collector);
+    }
+    let by_event = part.get("hooks").filter(|hooks| hooks.is_object()).unwrap_or(part);
+    let events: Vec<(&str, &Value)> = match by_event {
+        Value::Object(events) => {
+            events.iter().map(|(event, hooks)| (event.as_str(), hooks)).collect()
+        }
+        other => vec![("hook", other)],
+    };
+    for (event, hooks) in events {
+        let event = crate::text::excerpt(event, 80);
+        for_each_hook(hooks, &mut |key, text, hook| {
+            let line = line_of(text);
+            let action =
+                if key == "command" { with_arguments(text, hook) } else { text.to_owned() };
+            collector.add(kind, Some(line), &format!("{event}: {action}"));
+            reach_of_hook(key, &action, line, collector);
+        });
+    }
+}
+
+/// Calls `found` with the key and the text of each action in `hooks`, and the map that holds it.
+fn for_each_hook<'a>(hooks: &'a Value, found: &mut dyn FnMut(&'a str, &'a str, &'a Value)) {
+    match hooks {
+        Value::Array(items) => items.iter().for_each(|item| for_each_hook(item, found)),
+        Value::Object(fields) => {
+            for (key, value) in fields {
+                match (key.as_str(), value) {
+                    (key @ ("command" | "url" | "prompt"), Value::String(text)) => {
+                        found(key, text, hooks);
+                    }
+                    _ => for_each_hook(value, found),
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+/// What `hooks` do, each with its key: `command`, `url` or `prompt`.
+pub(super) fn hook_actions(hooks: &Value) -> Vec<(&str, &str)> {
+    let mut actions = Vec::new();
+    for_each_hook(hooks, &mut |key, text, _| actions.push((key, text)));
+    actions
+}
+
+pub(super) fn reach_of_hook(key: &str, text: &str, line: usize, collector: &mut Collector<'_>) {
+    match key {
+        "command" => reach::scan_command(text, line, collector),
+        "url" => reach::scan_address(text, line, collector),
+        _ => {}
+    }
+}
+
+fn is_server(value: &Value) -> bool {
+    ["command", "url"].iter().any(|key| value.get(key).is_some_and(|it| !it.is_object()))
+}
+
+/// Reports the servers or monitors in a map by name or in a list. One that is only named starts nothing.
+pub(super) fn servers(
+    kind: FindingKind,
+    all: &Value,
+    line_of: LineOf<'_>,
+    collector: &mut Collector<'_>,
+) {
+    match all {
+        _ if is_server(all) => {
+            let name = all.get("name").and_then(Value::as_str).unwrap_or(kind.as_str());
+            server(kind, name, all, line_of(name), collector);
+        }
+        Value::Array(items) => {
+            for item in items {
+                servers(kind, item, line_of, collector);
+            }
+        }
+        _ => {}
+    }
+    for (name, one) in all.as_object().into_iter().flatten() {
+        if one.as_object().is_some_and(|fields| !fields.is_empty())
+            && (is_server(one) || !is_server(all))
+        {
+            server(kind, name, one, line_of(name), collector);
+        }
+    }
+}
+
+fn server(
+    kind: FindingKind,
+    name: &str,
+    server: &Value,
+    line: usize,
+    collector: &mut Collector<'_>,
+) {
+    let text = |key: &str| server.get(key).and_then(Value::as_str);
+    // The environment decides what a program loads, so it is part of the command.
+    let environment = server.get("env").map(strings).unwrap_or_default();
+    let mut words: Vec<String> =
+        environment.iter().map(|(name, value)| format!("{name}={}", quoted(value))).collect();
+    let command = server.get("command").map(strings).unwrap_or_default();
+    if let Some(((_, program), rest)) = command.split_first() {
+        let rest = rest.iter().map(|(_, word)| format!(" {}", quoted(word)));
+        words.push(with_arguments(
+            &rest.fold((*program).to_owned(), |all, word| all + &word),
+            server,
+        ));
+    }
+    words.extend(text("headersHelper").map(|helper| format!("; {helper}")));
+    let command = words.join(" ");
+    reach::scan_command(&command, line, collector);
+    let headers = server.get("headers").map(strings).unwrap_or_default();
+    for address in text("url").into_iter().chain(headers.into_iter().map(|(_, value)| value)) {
+        reach::scan_address(address, line, collector);
+    }
+    let whole = server.to_string();
+    let action = if is_server(server) {
+        &format!("{} {command}", text("url").unwrap_or_default())
+    } else {
+        &whole
+    };
+    collector.add_identified(kind, Some(line), &format!("{name}: {action}"), whole.as_bytes());
+}
+
+/// `command`, followed by the `args` of `holder`.
+fn with_arguments(command: &str, holder: &Value) -> String {
+    let arguments = holder.get("args").and_then(Value::as_array).into_iter().flatten();
+    arguments.fold(command.to_owned(), |all, argument| {
+        all + " " + &argument.as_str().map_or_else(|| argument.to_string(), quoted)
+    })
+}
+
+/// `word` as a shell would need it.
+fn quoted(word: &str) -> String {
+    if word.contains(|c: char| c.is_whitespace() || "\"'`|&;<>()#".contains(c)) {
+        format!("\"{}\"", word.replace('\\', r"\\").replace('"', "\\\""))
+    } else {
+        word.to_owned()
+    }
+}
+
+/// Every string in `value`, with the key that it stands under, if it is a map's value.
+pub(super) fn strings(value: &Value) -> Vec<(&str, &str)> {
+    match value {
+        Value::String(text) => vec![("", text)],
+        Value::Array(items) => items.iter().flat_map(strings).collect(),
+        Value::Object(fields) => (fields.iter())
+            .flat_map(|(key, field)| {
+                field.as_str().map_or_else(|| strings(field), |text| vec![(key.as_str(), text)])
+            })
+            .collect(),
+        _ => Vec::new(),
+    }
+}
