@@ -8,6 +8,7 @@ use crate::args::{GlobalArgs, NetworkArgs};
 use crate::printer::Printer;
 use crate::prompt::Prompter;
 
+#[derive(Clone)]
 pub(crate) struct Context {
     pub(crate) environment: Environment,
     pub(crate) global: GlobalArgs,

@@ -28,8 +28,16 @@ pub(crate) struct Printer {
     is_json: bool,
     is_quiet: bool,
     is_verbose: bool,
+    results: Results,
     color: ColorChoice,
     shared: Arc<Mutex<Shared>>,
+}
+
+/// Where lines of results go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Results {
+    Stdout,
+    Stderr,
 }
 
 #[derive(Default)]
@@ -48,6 +56,7 @@ impl Printer {
             is_json: global.json || force_json,
             is_quiet: global.quiet,
             is_verbose: global.verbose,
+            results: Results::Stdout,
             color: match global.color {
                 clap::ColorChoice::Auto => ColorChoice::Auto,
                 clap::ColorChoice::Always => ColorChoice::Always,
@@ -55,6 +64,11 @@ impl Printer {
             },
             shared: Arc::default(),
         }
+    }
+
+    /// For a command that writes a document to stdout.
+    pub(crate) fn with_results_on_stderr(&self) -> Self {
+        Self { results: Results::Stderr, ..self.clone() }
     }
 
     fn shared(&self) -> MutexGuard<'_, Shared> {
@@ -85,7 +99,9 @@ impl Printer {
 
     /// A result, unless JSON takes its place.
     pub(crate) fn out(&self, lines: impl IntoIterator<Item = Line>) {
-        if !self.is_json {
+        if self.results == Results::Stderr {
+            self.info(lines);
+        } else if !self.is_json {
             let columns = columns(terminal_size::terminal_size_of(io::stdout()));
             in_batches(lines, columns, |text| self.out_raw(text));
         }

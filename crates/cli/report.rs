@@ -65,6 +65,11 @@ impl Report {
         self
     }
 
+    /// Whether the command ended early, as opposed to leaving some skills out.
+    pub(crate) fn has_failed(&self) -> bool {
+        self.error.is_some()
+    }
+
     pub(crate) fn exit_code(&self) -> u8 {
         let errors = self.failures.iter().map(Failure::error).chain(&self.error);
         errors.map(|error| error.kind().exit_code()).fold(self.exit_code, u8::max)

@@ -18,7 +18,7 @@ pub(crate) use self::agent::{CatalogArgs, LoadArgs, McpArgs};
 pub(crate) use self::shared::{ConfirmArgs, NetworkArgs, ScopeArgs, SourceArgs, overwrite};
 pub(crate) use self::skills::{
     AddArgs, AgentChoice, EditArgs, EnableArgs, HistoryArgs, ImportArgs, NameArgs, NamesArgs,
-    OutdatedArgs, PinArgs, RemoveArgs, SyncArgs, UpdateArgs, UseArgs,
+    OutdatedArgs, PinArgs, RemoveArgs, SyncArgs, UpdateArgs, UpdateFormat, UseArgs,
 };
 
 const STYLES: Styles = Styles::styled()

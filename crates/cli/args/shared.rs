@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use skillfetch_lib::{Digest, Options, Origin, Overwrite, RequiredProof, ScopeKind, SigningKey};
+use skillfetch_lib::{
+    Deny, Digest, Options, Origin, Overwrite, RequiredProof, ScopeKind, SigningKey,
+};
 
 #[derive(Clone, Debug, Default, Args)]
 pub(crate) struct SourceArgs {
@@ -58,6 +60,11 @@ impl ConfirmArgs {
     pub(crate) fn is_answered(self) -> bool {
         self.yes || self.expect.is_some()
     }
+
+    /// Whether a person reads the review: now, or in the dry run that gave the digest.
+    pub(crate) fn is_attended(self) -> bool {
+        !self.yes || self.expect.is_some()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, Args)]
@@ -107,6 +114,8 @@ pub(crate) struct ProofArgs {
     #[arg(long)]
     no_linked_files: bool,
     #[command(flatten)]
+    deny: DenyArgs,
+    #[command(flatten)]
     accept: AcceptArgs,
 }
 
@@ -121,10 +130,24 @@ pub(crate) struct AcceptArgs {
     accept_unsigned: Vec<String>,
 }
 
+#[derive(Clone, Debug, Default, Args)]
+pub(crate) struct DenyArgs {
+    /// Refuse skills with these: a kind of finding, new-findings or unmanaged
+    #[arg(long, value_name = "KIND", value_delimiter = ',')]
+    deny: Vec<Deny>,
+}
+
+impl DenyArgs {
+    pub(crate) fn apply(&self, options: Options) -> Options {
+        options.deny(self.deny.iter().copied())
+    }
+}
+
 impl ProofArgs {
     pub(crate) fn apply(&self, options: Options) -> Options {
         let linked_files = (self.linked_files || self.no_linked_files).then_some(self.linked_files);
-        self.accept.apply(options.require(self.require).linked_files(linked_files))
+        let options = options.require(self.require).linked_files(linked_files);
+        self.accept.apply(self.deny.apply(options))
     }
 }
 

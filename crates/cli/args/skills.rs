@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValue, TypedValueParser};
-use clap::{Arg, Args, Command};
+use clap::{Arg, Args, Command, ValueEnum};
 use skillfetch_lib::{Agent, Error, FilePath, RequiredProof, SkillName};
 
 use super::shared::{
@@ -171,12 +171,21 @@ pub(crate) struct UpdateArgs {
     pub(crate) skills: NamesArgs,
     #[command(flatten)]
     pub(crate) confirm: ConfirmArgs,
+    /// Print the result as text, or as the body of a pull request
+    #[arg(long, default_value = "text", conflicts_with = "json")]
+    pub(crate) format: UpdateFormat,
     #[command(flatten)]
     pub(crate) force: ForceArgs,
     #[command(flatten)]
     pub(crate) proof: ProofArgs,
     #[command(flatten)]
     pub(crate) network: NetworkArgs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(crate) enum UpdateFormat {
+    Text,
+    Markdown,
 }
 
 #[derive(Debug, Args)]

@@ -22,6 +22,7 @@ pub(crate) async fn run(args: &AddArgs, context: &Context) -> Result<Report> {
     let options = (args.proof.apply(Options::default()).scope(args.scope.kind()))
         .agents(args.agent.iter().filter_map(named))
         .every_agent_set_up(args.agent.iter().any(|choice| named(choice).is_none()))
+        .attended(args.confirm.is_attended())
         .folder(args.dir.clone())
         .name(args.alias.clone())
         .disabled(args.disabled)

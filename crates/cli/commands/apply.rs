@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use skillfetch_format::ByteSize;
+use serde_json::json;
+use skillfetch_format::{ByteSize, name_some};
 use skillfetch_lib::{
     Approver, Client, Confirmation, Decision, Diagnostic, ErrorKind, Failure, Outcome, Plan,
     Proposal, Review, ScopeKind,
@@ -59,31 +60,34 @@ impl Apply<'_> {
         };
         printer.out(unchanged.map(|text| status("Unchanged:", text)));
 
-        let report = |is_applied: bool, remarks: &[Diagnostic]| {
+        let report_of = |review: &Review, is_applied: bool, remarks: &[Diagnostic]| {
             // The JSON holds diffs, which take time to make.
-            let json =
-                printer.is_json().then(|| render::json::review(&review, is_applied, remarks));
+            let json = printer.is_json().then(|| render::json::review(review, is_applied, remarks));
             Report::new(json.unwrap_or_default()).with_failures(failures.clone())
         };
+        let unapplied = || report_of(&review, false, &[]);
         let ConfirmArgs { dry_run, expect, .. } = self.confirm.unwrap_or_default();
         if let Some(Err(error)) = expect.map(|digest| review.check_digest(digest)) {
-            return report(false, &[]).failed(error);
+            return unapplied().failed(error);
         }
         if dry_run {
             self.show_dry_run(&review);
-            return report(false, &[]);
+            return unapplied();
         }
         match self.client.install(proposal, &mut Reviewer { apply: &self, review: &review }).await {
             Ok(outcome) => {
-                self.show_outcome(&review, &outcome, &failures, elsewhere.as_deref());
-                report(!review.is_empty(), outcome.remarks())
+                let mut done = review.clone();
+                done.skills.retain(|skill| !outcome.declined().contains(&skill.name));
+                self.show_outcome(&done, &outcome, &failures, elsewhere.as_deref());
+                report_of(&done, !done.is_empty(), outcome.remarks())
+                    .with_field("declined", json!(outcome.declined()))
             }
             Err(error)
                 if error.kind() == ErrorKind::Declined && !self.context.prompter.has_terminal() =>
             {
-                report(false, &[]).failed(Confirmation::missing())
+                unapplied().failed(Confirmation::missing())
             }
-            Err(error) => report(false, &[]).failed(error),
+            Err(error) => unapplied().failed(error),
         }
     }
 
@@ -131,6 +135,9 @@ impl Apply<'_> {
         }
         if outcome.freed_bytes() > 0 {
             what = format!("{what}, freeing {}", ByteSize(outcome.freed_bytes()));
+        }
+        if let declined @ [_, ..] = outcome.declined() {
+            what = format!("{what}; you declined {}", name_some(declined));
         }
         if !failures.is_empty() {
             let names: Vec<&str> = failures.iter().map(Failure::name).collect();

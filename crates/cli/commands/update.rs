@@ -3,8 +3,9 @@
 use skillfetch_lib::{Options, Result};
 
 use super::apply::{Apply, Wording};
-use crate::args::UpdateArgs;
+use crate::args::{UpdateArgs, UpdateFormat};
 use crate::context::Context;
+use crate::render;
 use crate::report::Report;
 
 pub(super) async fn run(args: UpdateArgs, context: &Context) -> Result<Report> {
@@ -13,6 +14,7 @@ pub(super) async fn run(args: UpdateArgs, context: &Context) -> Result<Report> {
         .proof
         .apply(Options::default())
         .scope(args.skills.scope.kind())
+        .attended(args.confirm.is_attended())
         .overwrite(args.force.overwrite());
     let proposal = client
         .plan_update(
@@ -26,5 +28,16 @@ pub(super) async fn run(args: UpdateArgs, context: &Context) -> Result<Report> {
         context.printer.status("Unchanged:", "there is no skill to update");
     }
     let wording = Wording { verb: "Update", done: "Updated", unchanged: "up to date" };
-    Ok(Apply { context, client: &client, wording, confirm: Some(args.confirm) }.run(proposal).await)
+    if args.format == UpdateFormat::Text {
+        let apply = Apply { context, client: &client, wording, confirm: Some(args.confirm) };
+        return Ok(apply.run(proposal).await);
+    }
+    let body = render::pull_request(&proposal.review());
+    let aside = Context { printer: context.printer.with_results_on_stderr(), ..context.clone() };
+    let apply = Apply { context: &aside, client: &client, wording, confirm: Some(args.confirm) };
+    let report = apply.run(proposal).await;
+    if !report.has_failed() {
+        context.printer.out_raw(&body);
+    }
+    Ok(report)
 }

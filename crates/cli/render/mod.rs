@@ -4,7 +4,9 @@ mod content;
 mod fields;
 pub(crate) mod json;
 mod listing;
+pub(crate) mod markdown;
 mod place;
+mod pull_request;
 mod review;
 mod summary;
 mod table;
@@ -15,6 +17,7 @@ pub(crate) use self::listing::listing;
 pub(crate) use self::place::{
     in_tree, path, publisher, short_publisher, short_version, without_https,
 };
+pub(crate) use self::pull_request::pull_request;
 pub(crate) use self::review::{file_rows, main_first, proof, review, signer};
 pub(crate) use self::summary::summary;
 pub(crate) use self::table::table;

@@ -167,6 +167,8 @@ named_enum! {
         UncheckedSignature = "unchecked-signature",
         /// The certificate that signed a skill has expired, or is not valid yet.
         CertificateDate = "certificate-date",
+        /// The configuration accepts a finding of the skill.
+        AcceptedFinding = "accepted-finding",
     }
 }
 

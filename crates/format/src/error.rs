@@ -79,6 +79,8 @@ named_enum! {
         InsecureHttp = "insecure-http",
         /// The plan is not the one whose review was approved.
         ReviewChanged = "review-changed",
+        /// The skill has a finding, or its update something new, that the user denies.
+        FindingDenied = "finding-denied",
     }
 }
 
@@ -98,7 +100,8 @@ impl ErrorKind {
             | Self::ForbiddenAddress
             | Self::OriginDenied
             | Self::InsecureHttp
-            | Self::ReviewChanged => 5,
+            | Self::ReviewChanged
+            | Self::FindingDenied => 5,
             _ => 1,
         }
     }

@@ -1,6 +1,8 @@
 //! Consent, as a type.
 
-use skillfetch_format::{Decision, Error, ErrorKind, Result};
+use std::collections::BTreeSet;
+
+use skillfetch_format::{Decision, Error, ErrorKind, Result, SkillName};
 
 use crate::{Committed, OnWait, Plan, commit};
 
@@ -8,17 +10,50 @@ use crate::{Committed, OnWait, Plan, commit};
 pub trait Approver {
     /// Shows `plan` and waits for the answer.
     fn review(&mut self, plan: &Plan) -> impl Future<Output = Decision> + Send;
+
+    /// The same, for an approver that takes a yes or a no for each skill. An install asks through this
+    /// method, whose default gives all skills the answer of [`review`](Self::review).
+    fn review_each(&mut self, plan: &Plan) -> impl Future<Output = Answer> + Send {
+        let decision = self.review(plan);
+        async move { decision.await.into() }
+    }
+}
+
+/// Which skills of a plan are approved.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Answer {
+    /// All that was shown.
+    All,
+    /// The changes to these skills, and nothing else.
+    Only(BTreeSet<SkillName>),
+    /// None of it.
+    Nothing,
+}
+
+impl From<Decision> for Answer {
+    fn from(decision: Decision) -> Self {
+        if decision == Decision::Approve { Self::All } else { Self::Nothing }
+    }
 }
 
 impl<T: Approver> Approver for &mut T {
     fn review(&mut self, plan: &Plan) -> impl Future<Output = Decision> + Send {
         (**self).review(plan)
     }
+
+    fn review_each(&mut self, plan: &Plan) -> impl Future<Output = Answer> + Send {
+        (**self).review_each(plan)
+    }
 }
 
 impl<T: Approver> Approver for Box<T> {
     fn review(&mut self, plan: &Plan) -> impl Future<Output = Decision> + Send {
         (**self).review(plan)
+    }
+
+    fn review_each(&mut self, plan: &Plan) -> impl Future<Output = Answer> + Send {
+        (**self).review_each(plan)
     }
 }
 
@@ -38,13 +73,20 @@ impl Approver for ApproveWithoutAsking {
 pub struct ApprovedPlan(Plan);
 
 impl Plan {
-    /// Shows the plan to `approver`. A no is an error of the kind [`ErrorKind::Declined`].
+    /// Shows the plan to `approver`, and keeps what it approves. A no to all of it is an error of the
+    /// kind [`ErrorKind::Declined`].
     #[doc(hidden)]
-    pub async fn submit(self, approver: &mut impl Approver) -> Result<ApprovedPlan> {
-        match approver.review(&self).await {
-            Decision::Approve => Ok(ApprovedPlan(self)),
-            _ => Err(Error::new(ErrorKind::Declined, "declined; nothing was changed")),
-        }
+    pub async fn submit(mut self, approver: &mut impl Approver) -> Result<ApprovedPlan> {
+        let is_approved = match approver.review_each(&self).await {
+            Answer::All => true,
+            Answer::Only(names) => {
+                self.keep_only(&names);
+                !self.is_empty()
+            }
+            Answer::Nothing => false,
+        };
+        let declined = || Error::new(ErrorKind::Declined, "declined; nothing was changed");
+        is_approved.then_some(ApprovedPlan(self)).ok_or_else(declined)
     }
 }
 

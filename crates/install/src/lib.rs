@@ -36,7 +36,7 @@ mod trust;
 mod unmanaged;
 
 pub use agents::Agent;
-pub use approver::{ApproveWithoutAsking, Approver};
+pub use approver::{Answer, ApproveWithoutAsking, Approver};
 pub use change::{Action, Change, Destination, Effect, FileChange};
 pub use difference::{Difference, DifferenceKind};
 pub use environment::Environment;
@@ -50,7 +50,7 @@ pub use record::Record;
 pub use scope::{Scope, ScopeKind};
 pub use state::State;
 pub use target::Target;
-pub use trust::{Evidence, Uncovered, Weakening, WholeSigner};
+pub use trust::{Deny, Evidence, Uncovered, Weakening, WholeSigner};
 pub use unmanaged::Unmanaged;
 
 // For the sibling crates alone, as is every hidden method. Users are promised only the above.
@@ -64,5 +64,8 @@ pub use self::{
     journal::OnWait,
     planner::AddOptions,
     stored::read::parse_toml,
-    trust::{Demands, DisableUnsigned, Policy, ProofChange, Standing},
+    trust::{
+        Acceptance, Content, Demands, DenyRules, DisableUnsigned, Policy, ProofChange, Ruling,
+        Standing, Subject,
+    },
 };

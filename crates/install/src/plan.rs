@@ -1,5 +1,6 @@
 //! Everything that one command would change, ready to be shown.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use skillfetch_format::{Diagnostic, SkillName};
@@ -13,6 +14,7 @@ pub struct Plan {
     pub(crate) scope: Scope,
     pub(crate) changes: Vec<Change>,
     pub(crate) unchanged: Vec<SkillName>,
+    pub(crate) declined: Vec<SkillName>,
     pub(crate) remarks: Vec<Diagnostic>,
     /// The history files of projects that no longer exist, with those projects.
     pub(crate) abandoned: Vec<(PathBuf, PathBuf)>,
@@ -32,6 +34,18 @@ impl Plan {
     /// The skills that are already as they were asked to be.
     pub fn unchanged(&self) -> &[SkillName] {
         &self.unchanged
+    }
+
+    /// The skills that its approver said no to, and that are no longer part of it.
+    pub fn declined(&self) -> &[SkillName] {
+        &self.declined
+    }
+
+    /// Each change has all that it needs, its key included, so any part of a plan can be committed.
+    pub(crate) fn keep_only(&mut self, names: &BTreeSet<SkillName>) {
+        let declined = self.changes.extract_if(.., |change| !names.contains(change.name()));
+        self.declined.extend(declined.map(|change| change.name));
+        self.abandoned.clear();
     }
 
     /// Remarks that concern no single skill.

@@ -39,7 +39,10 @@ impl Client {
                 }
                 // A lock that cannot be read must not take every skill away from the agent.
                 let locked = client.open(&scope).and_then(|state| {
-                    locked_skills(&Planner::new(state, client.policy(&Options::default())), &shared)
+                    locked_skills(
+                        &Planner::new(state, client.policy(&Options::default().scope(kind))),
+                        &shared,
+                    )
                 });
                 let warn = |error: &Error| {
                     let remark = &Diagnostic::local(LocalCase::Unreadable, error.to_string());
@@ -83,7 +86,8 @@ impl Client {
         if !scope.lock_path().exists() || scope.root() == self.scope(ScopeKind::Project)?.root() {
             return Ok(Vec::new());
         }
-        let planner = Planner::new(self.open(&scope)?, self.policy(&Options::default()));
+        let planner =
+            Planner::new(self.open(&scope)?, self.policy(&Options::default().scope(scope.kind())));
         locked_skills(&planner, &scope.target_of(&Agent::UNIVERSAL)?)
     }
 

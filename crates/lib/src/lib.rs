@@ -76,9 +76,9 @@ pub use skillfetch_format::{
     Tier, TimeToLearn, TreePath, UnknownSchema, Url, visible,
 };
 pub use skillfetch_install::{
-    Action, Agent, ApproveWithoutAsking, Approver, Change, Destination, Difference, DifferenceKind,
-    Effect, Environment, Evidence, FileChange, Folder, Installed, KeyPin, Overwrite, PinnedKey,
-    Plan, Planner, Record, Scope, ScopeKind, SkillState, State, Target, Uncovered, Unmanaged,
-    Version, VersionKind, Weakening, WholeSigner,
+    Action, Agent, Answer, ApproveWithoutAsking, Approver, Change, Deny, Destination, Difference,
+    DifferenceKind, Effect, Environment, Evidence, FileChange, Folder, Installed, KeyPin,
+    Overwrite, PinnedKey, Plan, Planner, Record, Scope, ScopeKind, SkillState, State, Target,
+    Uncovered, Unmanaged, Version, VersionKind, Weakening, WholeSigner,
 };
 pub use sources::{Consent, Offer, Question, RefuseFurtherConsent};

@@ -5,7 +5,7 @@
 use std::sync::{Arc, Mutex};
 
 use skillfetch_lib::{
-    Action, ApproveWithoutAsking, Approver, Client, ClientBuilder, Confirmation, Decision,
+    Action, Answer, ApproveWithoutAsking, Approver, Client, ClientBuilder, Confirmation, Decision,
     Downloads, Environment, ErrorKind, Event, FilePath, NextStep, Options, Plan, Proposal,
     Publisher, RefuseFurtherConsent, RequiredProof, ScopeKind,
 };
@@ -255,4 +255,43 @@ async fn the_commands_rules_are_the_librarys() {
     let from = Publisher::of(site.origin().parse().unwrap());
     apply(client.plan_remove(Vec::new(), Some(from), &options).await).await;
     assert!(client.list(Some(project)).await.unwrap().is_empty());
+}
+
+/// Says yes to these skills alone.
+struct Picky(&'static [&'static str]);
+
+impl Approver for Picky {
+    async fn review(&mut self, _: &Plan) -> Decision {
+        Decision::Approve
+    }
+
+    async fn review_each(&mut self, _: &Plan) -> Answer {
+        Answer::Only(self.0.iter().map(|name| name.parse().unwrap()).collect())
+    }
+}
+
+#[tokio::test]
+async fn only_the_approved_skills_of_a_plan_reach_the_disk() {
+    let (home, site, builder) = setting();
+    let other = "---\nname: b\ndescription: B.\nincludes: [a]\n---\nSecret of b.\n";
+    let first = skill_md("a", "Secret of a.");
+    site.publish(&[("a", first.as_str()), ("b", other)])
+        .reply("/skills/a/SKILL.md", Reply::ok(first).cached("max-age=600"));
+    let (client, options) = (builder.allow_private(true).build().unwrap(), Options::default());
+    let offer = client.discover(&site.origin().parse().unwrap(), &mut RefuseFurtherConsent).await;
+    let (offer, mut consent) = (offer.unwrap(), RefuseFurtherConsent);
+    let mut install = async |approved| {
+        let picked = [offer.find("b").unwrap()];
+        let downloads = client.download(&offer, &picked, &options, &mut consent).await;
+        let proposal = client.plan(downloads, &options).await.unwrap();
+        client.install(proposal, &mut Box::new(Picky(approved))).await
+    };
+    assert_eq!(install(&["c"]).await.unwrap_err().kind(), ErrorKind::Declined);
+    assert_eq!(home.files_holding("Secret of"), [""; 0]);
+
+    let outcome = install(&["b"]).await.unwrap();
+    assert_eq!(outcome.declined(), ["a".parse().unwrap()]);
+    assert!(outcome.remarks()[0].to_string().contains("`b` includes `a`, which you declined"));
+    assert!(home.exists(".agents/skills/b/SKILL.md"));
+    assert_eq!(home.files_holding("Secret of a."), [""; 0]);
 }

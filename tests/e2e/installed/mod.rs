@@ -5,6 +5,7 @@ mod corners;
 #[cfg(debug_assertions)]
 mod crash;
 mod damage;
+mod deny;
 mod disable;
 #[cfg(unix)]
 mod edit;
@@ -20,6 +21,7 @@ mod model;
 mod mounts;
 mod outdated;
 mod placement;
+mod pull_request;
 #[cfg(debug_assertions)]
 mod recovery;
 mod remove;

@@ -10,7 +10,9 @@ use skillfetch_oms::Signers;
 
 use super::Planner;
 use crate::contents::Contents;
-use crate::trust::{self, Knowledge, Pins, Refusal, Route, Verdict, WholeSignature, is_same_name};
+use crate::trust::{
+    self, Knowledge, Observed, Pins, Refusal, Route, Verdict, WholeSignature, is_same_name,
+};
 use crate::{Change, Difference, Evidence, Record, VersionKind};
 
 /// The bytes that a record's evidence is made from.
@@ -25,7 +27,7 @@ pub(super) enum Basis<'a> {
     /// A state of this kind, which the user has made of one of these records.
     EditOf(VersionKind, &'a [&'a Record], &'a Contents),
     /// A folder that the user has had all along, and that is not what that download gives.
-    ImportedEdit(&'a Bundle, &'a Publisher),
+    ImportedEdit(&'a Bundle, &'a Publisher, &'a Contents),
 }
 
 /// A record that has passed the trust rules. It is disabled if they ask for that.
@@ -50,13 +52,25 @@ impl Planner {
         &self,
         route: Route,
         name: &SkillName,
+        record: Record,
+        basis: Basis<'_>,
+    ) -> Result<Admitted> {
+        let observed = self.observe(name, &record, basis)?;
+        self.judge(route, name, record, basis, observed.as_ref())
+    }
+
+    fn judge(
+        &self,
+        route: Route,
+        name: &SkillName,
         mut record: Record,
         basis: Basis<'_>,
+        observed: Option<&Observed>,
     ) -> Result<Admitted> {
         let state = &self.state;
         let (history, locked) = (state.history.of(name), state.lock.get(name));
         let (mut publisher, mut publishers) = (record.publisher(), vec![record.publisher()]);
-        if let Basis::Download(bundle, asked, _) | Basis::ImportedEdit(bundle, asked) = basis {
+        if let Basis::Download(bundle, asked, _) | Basis::ImportedEdit(bundle, asked, _) = basis {
             publisher = bundle.publisher().clone();
             publishers.extend([publisher.clone(), asked.clone()]);
             publishers.extend(locked.filter(|_| route == Route::Download).map(Record::publisher));
@@ -79,15 +93,17 @@ impl Planner {
             ..self.knowledge(name)
         };
         let (known, pins) = knowledge.about(name, &record, &evidence, &publishers);
-        let verdict = trust::decide(route, &evidence, &known, &self.policy).map_err(|refusal| {
-            // A signature whose files are not here may yet hold, so it is no reason to accept anything.
-            if evidence.is_unchecked(&record) && !matches!(refusal, Refusal::OriginLists(_)) {
-                return self.files_are_missing();
-            }
-            let owner = pins.iter().find(|(_, key)| key.is_some() && *key == refusal.known_key());
-            let owner = owner.map_or(&publisher, |(owner, _)| owner);
-            refusal.explain(name.clone(), owner, state.scope.kind().is_global())
-        })?;
+        let verdict =
+            trust::decide(route, &evidence, observed, &known, &self.policy).map_err(|refusal| {
+                // A signature whose files are not here may yet hold, so it is no reason to accept anything.
+                if evidence.is_unchecked(&record) && !matches!(refusal, Refusal::OriginLists(_)) {
+                    return self.files_are_missing();
+                }
+                let owner =
+                    pins.iter().find(|(_, key)| key.is_some() && *key == refusal.known_key());
+                let owner = owner.map_or(&publisher, |(owner, _)| owner);
+                refusal.explain(name.clone(), owner, state.scope.kind().is_global())
+            })?;
         let is_disabled_by_rule = record.enabled && !verdict.may_be_enabled();
         record.enabled &= verdict.may_be_enabled();
         Ok(Admitted { record, verdict, publisher, pins, is_disabled_by_rule })
@@ -144,8 +160,9 @@ impl Planner {
         contents: &Contents,
     ) -> Result<Evidence> {
         let as_own = |start: &&Record| {
+            // Its findings do not count: the edit may be what takes them out.
             let admitted =
-                self.admit(Route::Enable, name, (*start).clone(), Basis::Stored(contents));
+                self.judge(Route::Enable, name, (*start).clone(), Basis::Stored(contents), None);
             admitted.ok()?.verdict.evidence().after_edit(start, edit, kind)
         };
         let own = starts
@@ -208,6 +225,7 @@ impl Planner {
         change.is_key_known = verdict.is_key_known();
         change.keys_when_judged = pins;
         change.evidence = Some(verdict.evidence().clone());
+        change.remarks.extend_from_slice(verdict.notes());
         change.remarks.extend(verdict.evidence().warning_on_changes(&change.name));
 
         // A claim that is false was no proof, so correcting it weakens nothing.

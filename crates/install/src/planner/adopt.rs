@@ -81,7 +81,7 @@ impl Planner {
 
         remarks.extend(signature.warning(self.now));
         let basis = if after.is_edited() {
-            Basis::ImportedEdit(&bundle, asked)
+            Basis::ImportedEdit(&bundle, asked, &contents)
         } else {
             Basis::Download(&bundle, asked, &signature)
         };

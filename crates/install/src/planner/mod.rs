@@ -7,6 +7,7 @@ mod carry_over;
 mod clean;
 mod identity;
 mod manage;
+mod observe;
 mod overlap;
 mod sync;
 mod transition;
@@ -57,6 +58,7 @@ impl Planner {
             scope: state.scope.clone(),
             changes: Vec::new(),
             unchanged: Vec::new(),
+            declined: Vec::new(),
             remarks: Vec::new(),
             abandoned: Vec::new(),
         };

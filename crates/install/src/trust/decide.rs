@@ -9,15 +9,18 @@
 //!    files, or the user accepts it unsigned.
 //! 5. **`disable-unsigned`.** Agents see it unsigned only on the user's word. Without that it is
 //!    disabled where the route can do so, and refused where it cannot.
+//! 6. **`deny`.** It has no finding of a denied kind and, if `new-findings` is denied, its update brings
+//!    no finding or reach; or that is accepted for these very files.
 //!
 //! Files that the user has approved were held to the keys of that day, so rules 3 and 4 pass them.
 //! Every other exception is an arm on the [`Route`].
 
-use skillfetch_format::SigningKey;
+use skillfetch_format::{Diagnostic, SigningKey};
 use skillfetch_oms::Signer;
 
 use super::evidence::Evidence;
 use super::known::{Known, Locked};
+use super::observed::Observed;
 use super::policy::{DisableUnsigned, Policy};
 use super::refusal::Refusal;
 use crate::Record;
@@ -53,11 +56,15 @@ pub(crate) struct Verdict {
     was_approved: bool,
     /// Whether the user has pinned a key that stands behind its signature.
     is_key_known: bool,
+    /// The acceptances that it passes by.
+    notes: Vec<Diagnostic>,
 }
 
+/// There is nothing `observed` if the policy denies nothing that could be.
 pub(crate) fn decide(
     route: Route,
     evidence: &Evidence,
+    observed: Option<&Observed>,
     known: &Known,
     policy: &Policy,
 ) -> Result<Verdict, Refusal> {
@@ -129,6 +136,8 @@ pub(crate) fn decide(
     if must_be_enabled && !may_be_enabled {
         return Err(Refusal::DisableUnsigned { is_locked: route == Route::Lock });
     }
+    let notes = observed.map(|observed| observed.check(&policy.deny));
+    let notes = notes.transpose().map_err(Refusal::Deny)?.unwrap_or_default();
     let is_accepted = accepts_unsigned || replaced_key.is_some();
     let (is_key_known, evidence) = (known.pinned_keys.iter().any(is_by), evidence.clone());
     Ok(Verdict {
@@ -139,12 +148,17 @@ pub(crate) fn decide(
         is_accepted,
         was_approved,
         is_key_known,
+        notes,
     })
 }
 
 impl Verdict {
     pub(crate) fn evidence(&self) -> &Evidence {
         &self.evidence
+    }
+
+    pub(crate) fn notes(&self) -> &[Diagnostic] {
+        &self.notes
     }
 
     pub(crate) fn may_be_enabled(&self) -> bool {

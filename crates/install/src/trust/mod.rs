@@ -5,8 +5,10 @@
 //! [`Policy`]. Its [`Verdict`] is the planner's only way to write a skill's files.
 
 mod decide;
+mod deny;
 mod evidence;
 mod known;
+mod observed;
 mod policy;
 mod refusal;
 #[cfg(test)]
@@ -15,10 +17,12 @@ mod update;
 mod whole;
 
 pub(crate) use self::decide::{Route, Verdict, decide};
+pub use self::deny::{Acceptance, Content, Deny, DenyRules, Ruling, Subject};
 pub use self::evidence::{Evidence, Uncovered};
 pub(crate) use self::known::{
     Knowledge, Pins, is_allowed_unsigned, is_needed_as_proof, is_unapproved_edit, may_be_users_edit,
 };
+pub(crate) use self::observed::Observed;
 pub use self::policy::{Demands, DisableUnsigned, Policy};
 pub(crate) use self::refusal::Refusal;
 pub use self::update::{ProofChange, Standing, Weakening};

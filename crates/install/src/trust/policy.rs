@@ -7,6 +7,7 @@ use skillfetch_format::{
 };
 use skillfetch_oms::Signer;
 
+use super::deny::DenyRules;
 use super::evidence::Uncovered;
 use crate::Record;
 use crate::keys::Keys;
@@ -22,6 +23,8 @@ pub struct Policy {
     pub demands: Demands,
     /// Who sets `disable-unsigned`.
     pub disable_unsigned: DisableUnsigned,
+    /// What is refused in a skill's content, and what of that is accepted.
+    pub deny: DenyRules,
     /// The keys that may replace a known one.
     pub accepted_keys: Vec<SigningKey>,
     /// The skills that may come unsigned, by the names of their folders.

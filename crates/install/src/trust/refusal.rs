@@ -2,6 +2,7 @@
 
 use skillfetch_format::{Error, ErrorKind, NextStep, Publisher, SigningKey, SkillName};
 
+use super::observed::Denial;
 use super::whole::Shortfall;
 
 /// One variant for each rule. `is_locked` says that the fault is in the lock, not at the source.
@@ -13,6 +14,7 @@ pub(crate) enum Refusal {
     ChangedKey { pinned: SigningKey, key: SigningKey, is_locked: bool },
     NoSignature { pinned: SigningKey, shortfall: Option<Shortfall> },
     DisableUnsigned { is_locked: bool },
+    Deny(Denial),
 }
 
 impl Refusal {
@@ -36,6 +38,7 @@ impl Refusal {
         let trusted = |[step]: &[NextStep; 1]| format!("to take its files unsigned, pass {step}");
         match self {
             Self::OriginLists(error) | Self::Require(error, None) => error,
+            Self::Deny(denial) => denial.explain(),
             Self::Require(error, Some(shortfall)) => against_rule(&format!("{error}; {shortfall}"))
                 .with_hint(error.hint().unwrap_or_default()),
             Self::OtherSigner { demanded, key, shortfall } => {

@@ -273,7 +273,7 @@ impl Parts {
         (policy.required, policy.disable_unsigned) = (case.require.0, case.rule);
         policy.accepted_keys = case.accepts_key.into_iter().map(key).collect();
         let index = SKILLS.iter().position(|one| *one == case.skill).unwrap();
-        match decide(case.route, &self.evidence[index], known, policy) {
+        match decide(case.route, &self.evidence[index], None, known, policy) {
             Ok(verdict) if verdict.may_be_enabled() => Outcome::Enabled,
             Ok(_) => Outcome::Disabled,
             Err(Refusal::OriginLists(_)) => Outcome::BreaksRule(1),
@@ -281,6 +281,7 @@ impl Parts {
             Err(Refusal::ChangedKey { .. }) => Outcome::BreaksRule(3),
             Err(Refusal::NoSignature { .. }) => Outcome::BreaksRule(4),
             Err(Refusal::DisableUnsigned { .. }) => Outcome::BreaksRule(5),
+            Err(Refusal::Deny(_)) => Outcome::BreaksRule(6),
         }
     }
 }

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use skillfetch_format::{Error, ErrorKind, Limit, Limits, Origin, OriginLists, Result};
-use skillfetch_install::{Agent, Demands, DisableUnsigned, Environment, parse_toml};
+use skillfetch_install::{
+    Acceptance, Agent, Demands, Deny, DisableUnsigned, Environment, parse_toml,
+};
 
 use super::signers;
 use crate::RequiredProof;
@@ -23,6 +25,8 @@ struct Document {
     require: Option<RequiredProof>,
     disable_unsigned: bool,
     signers: BTreeMap<String, String>,
+    deny: Vec<Deny>,
+    accept: Vec<Acceptance>,
     allow_origins: BTreeSet<Origin>,
     only_origins: Option<BTreeSet<Origin>>,
     deny_origins: BTreeSet<Origin>,
@@ -39,6 +43,13 @@ enum TokenTable {
     Other(serde::de::IgnoredAny),
 }
 
+/// One file's `deny` and `[[accept]]`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ContentRules {
+    pub(crate) denied: Vec<Deny>,
+    pub(crate) accepted: Vec<Acceptance>,
+}
+
 /// All files together.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Config {
@@ -48,6 +59,9 @@ pub(crate) struct Config {
     pub(crate) require: Option<RequiredProof>,
     pub(crate) disable_unsigned: DisableUnsigned,
     pub(crate) demands: Demands,
+    pub(crate) user_rules: ContentRules,
+    /// From the repository's root inwards.
+    pub(crate) project_rules: Vec<ContentRules>,
     pub(crate) allow_origins: BTreeSet<Origin>,
     pub(crate) origin_lists: OriginLists,
     pub(crate) ca_file: Option<PathBuf>,
@@ -91,6 +105,8 @@ impl Config {
                 DisableUnsigned::Off
             },
             demands: Demands::default(),
+            user_rules: ContentRules { denied: user.deny, accepted: user.accept },
+            project_rules: Vec::new(),
             allow_origins: user.allow_origins,
             origin_lists: OriginLists { denied: user.deny_origins, only: user.only_origins },
             ca_file,
@@ -134,6 +150,8 @@ impl Config {
             .with_hint("remove it there; if you want it, put it in your own config.toml"));
         }
         self.project_agents = self.project_agents.or(project.agents);
+        let rules = ContentRules { denied: project.deny, accepted: project.accept };
+        self.project_rules.insert(0, rules);
         self.require = self.require.max(project.require);
         if project.disable_unsigned {
             self.disable_unsigned = self.disable_unsigned.max(DisableUnsigned::ByProject);

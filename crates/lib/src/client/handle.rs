@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use skillfetch_fetch::{Clock, Fetcher, Grants};
 use skillfetch_format::{Error, ErrorKind, Limits, Result};
-use skillfetch_install::{Environment, Planner, Policy, Scope, ScopeKind, State};
+use skillfetch_install::{Deny, DenyRules, Environment, Planner, Policy, Scope, ScopeKind, State};
 
 use super::config::Config;
 use crate::sources::Access;
@@ -81,9 +81,24 @@ impl Client {
             required: options.required_proof.max(config.require).map(RequiredProof::least),
             demands: config.demands.clone(),
             disable_unsigned: config.disable_unsigned,
+            deny: self.deny_rules(options),
             accepted_keys: options.accepted_keys.clone(),
             accepted_unsigned: names.flat_map(|name| name.to_ascii_lowercase().parse()).collect(),
         }
+    }
+
+    fn deny_rules(&self, options: &Options) -> DenyRules {
+        let (config, mut rules) = (&self.0.config, DenyRules::default());
+        let applies = |deny: &Deny| !options.attended || *deny != Deny::NewFindings;
+        // A repository has no say over the user's folders.
+        let is_project = options.scope == ScopeKind::Project;
+        let of_project = config.project_rules.iter().map(|file| (file, is_project));
+        for (file, may_accept) in [(&config.user_rules, true)].into_iter().chain(of_project) {
+            let accepted = file.accepted.iter().filter(|_| may_accept).cloned();
+            rules.add(file.denied.iter().copied().filter(applies), accepted);
+        }
+        rules.add(options.denied.iter().copied(), []);
+        rules
     }
 
     /// Opens a scope, and reports what that had to put right. This blocks.

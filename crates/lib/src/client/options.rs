@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use skillfetch_format::{SigningKey, SkillName};
-use skillfetch_install::{Agent, Overwrite, ScopeKind};
+use skillfetch_install::{Agent, Deny, Overwrite, ScopeKind};
 
 use crate::RequiredProof;
 
@@ -24,6 +24,8 @@ pub struct Options {
     pub(crate) linked_files: Option<bool>,
     pub(crate) accepted_keys: Vec<SigningKey>,
     pub(crate) accepted_unsigned: Vec<String>,
+    pub(crate) denied: Vec<Deny>,
+    pub(crate) attended: bool,
 }
 
 impl Default for Options {
@@ -40,6 +42,8 @@ impl Default for Options {
             linked_files: None,
             accepted_keys: Vec::new(),
             accepted_unsigned: Vec::new(),
+            denied: Vec::new(),
+            attended: false,
         }
     }
 }
@@ -86,6 +90,18 @@ impl Options {
     /// The least proof to accept. It cannot go below the configured one, which is the default.
     pub fn require(self, required_proof: Option<RequiredProof>) -> Self {
         Self { required_proof, ..self }
+    }
+
+    /// Refuses a skill that has one of these, beside what the configuration denies. The default is none.
+    pub fn deny(mut self, kinds: impl IntoIterator<Item = Deny>) -> Self {
+        self.denied.extend(kinds);
+        self
+    }
+
+    /// Whether a person will read the review. If so, the configuration's `new-findings` does not
+    /// refuse an update, though that of [`deny`](Self::deny) does. The default is no.
+    pub fn attended(self, attended: bool) -> Self {
+        Self { attended, ..self }
     }
 
     /// Whether the files that a lone SKILL.md refers to are downloaded. By default they are,

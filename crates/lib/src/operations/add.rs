@@ -159,7 +159,7 @@ impl Client {
             named.push(scope.target_of(agent)?);
         }
         let compatibility = Compatibility::new(&scope, &chosen);
-        let mut policy = self.policy(options);
+        let mut policy = self.policy(&options.clone().scope(scope.kind()));
         downloads.accept_listed_names(options, options.name.as_ref(), &mut policy);
         let environment = self.environment().clone();
         self.with_planner(scope.clone(), policy, move |mut planner| {

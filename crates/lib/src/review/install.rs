@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use skillfetch_fetch::Held;
-use skillfetch_format::{Code, Diagnostic, Digest, Result};
+use skillfetch_format::{Code, Diagnostic, Digest, Result, SkillMd, SkillName};
 use skillfetch_install::{ApproveWithoutAsking, Approver, Committed, Plan};
 
 use crate::client::blocking;
@@ -28,6 +28,11 @@ impl Outcome {
         &self.failures
     }
 
+    /// The skills that the approver said no to, beside a yes to others.
+    pub fn declined(&self) -> &[SkillName] {
+        self.plan().declined()
+    }
+
     /// What came up while writing.
     pub fn remarks(&self) -> &[Diagnostic] {
         &self.remarks
@@ -48,19 +53,21 @@ impl Client {
         self.install(proposal, &mut ApproveWithoutAsking).await
     }
 
-    /// Shows the plan to `approver` and, on a yes, carries it out, whole or not at all. A no is an
+    /// Shows the plan to `approver`, and carries out what it approves, whole or not at all. A no to all is an
     /// error of the kind [`Declined`](crate::ErrorKind::Declined). A plan that changes nothing is not shown.
     pub async fn install(
         &self,
         proposal: Proposal,
         approver: &mut impl Approver,
     ) -> Result<Outcome> {
-        let Proposal { plan, failures, held, .. } = proposal;
+        let Proposal { plan, failures, mut held, .. } = proposal;
         let granted = if plan.is_empty() {
             plan.submit(&mut ApproveWithoutAsking).await?
         } else {
             plan.submit(approver).await?
         };
+        // Nothing of a declined skill may reach the cache, and the others can do without it.
+        held.retain(|_| granted.plan().declined().is_empty());
         let client = self.clone();
         blocking(move || {
             let on_wait = |path: &Path| client.emit(Event::Waiting { path });
@@ -71,6 +78,7 @@ impl Client {
             });
             let committed = committed?;
             let mut remarks = committed.remarks().to_vec();
+            remarks.extend(declined_includes(committed.plan()));
             if let Err(cause) = cached {
                 remarks.push(Diagnostic::warning(
                     Code::Cache,
@@ -81,4 +89,18 @@ impl Client {
         })
         .await
     }
+}
+
+/// A warning for each approved skill that includes a declined one.
+fn declined_includes(plan: &Plan) -> impl Iterator<Item = Diagnostic> {
+    let changes = plan.changes().iter().filter(|_| !plan.declined().is_empty());
+    changes.flat_map(move |change| {
+        let includes = change.skill_md().map(SkillMd::includes).unwrap_or_default();
+        let is_declined =
+            |name: &String| plan.declined().iter().any(|declined| declined.as_str() == name);
+        includes.into_iter().filter(is_declined).map(move |name| {
+            let message = format!("`{}` includes `{name}`, which you declined", change.name());
+            Diagnostic::warning(Code::RelatedSkill, message)
+        })
+    })
 }

@@ -1,0 +1,103 @@
+//! A skill's findings and reach, held to the rules of `deny`.
+
+use skillfetch_format::{Code, Diagnostic, Error, ErrorKind, Finding, Inspection, excerpt};
+
+use super::deny::{Content, Deny, DenyRules, Ruling, Subject};
+
+/// An error names this many things, and counts the others.
+const MAX_NAMED: usize = 10;
+/// It spells out the acceptance of this many.
+const MAX_ACCEPTANCES: usize = 3;
+const EVIDENCE_LENGTH: usize = 200;
+
+/// What was seen in the files that are about to be placed.
+pub(crate) struct Observed {
+    pub(crate) content: Content,
+    pub(crate) inspection: Inspection,
+    /// Whether they replace another version by a download. Only then is anything new.
+    pub(crate) is_update: bool,
+}
+
+/// The things in one skill that the rules deny.
+#[derive(Debug, Default)]
+pub(crate) struct Denial {
+    /// One line for each.
+    lines: Vec<String>,
+    /// The findings whose kind is denied.
+    findings: Vec<Subject>,
+    has_lapsed: bool,
+}
+
+impl Observed {
+    /// A note for each acceptance that applies, unless something is denied.
+    pub(super) fn check(&self, rules: &DenyRules) -> Result<Vec<Diagnostic>, Denial> {
+        let (mut notes, mut denial) = (Vec::new(), Denial::default());
+        let note = |subject: &Subject, reason: &str| {
+            Diagnostic::note(Code::AcceptedFinding, format!("{subject} is accepted: {reason}"))
+        };
+        let all_new = self.content.whole(Deny::NewFindings);
+        let on_new = if self.is_update && self.inspection.has_new() {
+            rules.judge(&all_new)
+        } else {
+            Ruling::Allowed
+        };
+        let denies_new = matches!(on_new, Ruling::Denied { .. });
+        if let Ruling::Accepted { reason } = on_new {
+            notes.push(note(&all_new, &reason));
+        }
+        for finding in &self.inspection.findings {
+            let subject = self.content.finding(finding);
+            let is_denied_as_new = denies_new
+                && self.inspection.is_new(finding)
+                && matches!(rules.judge_as(&subject, Deny::NewFindings), Ruling::Denied { .. });
+            match rules.judge(&subject) {
+                Ruling::Denied { has_lapsed } => {
+                    denial.has_lapsed |= has_lapsed;
+                    denial.lines.push(describe(&subject, finding));
+                    denial.findings.push(subject);
+                }
+                _ if is_denied_as_new => {
+                    denial.lines.push(format!("new: {}", describe(&subject, finding)));
+                }
+                Ruling::Accepted { reason } => notes.push(note(&subject, &reason)),
+                Ruling::Allowed => {}
+            }
+        }
+        denial.lines.extend(self.inspection.new_reach().filter(|_| denies_new).map(|item| {
+            format!("new: {} {} at {}:{}", item.kind.summary(), item.name, item.file, item.line)
+        }));
+        if denial.lines.is_empty() { Ok(notes) } else { Err(denial) }
+    }
+}
+
+fn describe(subject: &Subject, finding: &Finding) -> String {
+    format!("{subject}: {}", excerpt(&finding.evidence, EVIDENCE_LENGTH))
+}
+
+impl Denial {
+    pub(super) fn explain(self) -> Error {
+        let Self { mut lines, findings, has_lapsed } = self;
+        let (message, hint) = if findings.is_empty() {
+            (
+                "its update brings new findings or reach, and `new-findings` is denied",
+                "review it: run the update in a terminal, without --yes and --deny new-findings",
+            )
+        } else {
+            (
+                "it has a finding that is denied",
+                "if you have read the skill, give a reason for each [[accept]], and put it in the \
+                 configuration that has the `deny`",
+            )
+        };
+        if lines.len() > MAX_NAMED {
+            let more = lines.split_off(MAX_NAMED).len();
+            lines.push(format!("and {more} more"));
+        }
+        if has_lapsed {
+            lines.push("an earlier [[accept]] is for other content of this skill".to_owned());
+        }
+        lines.extend(findings.iter().take(MAX_ACCEPTANCES).flat_map(Subject::acceptance));
+        let error = Error::new(ErrorKind::FindingDenied, message).with_hint(hint);
+        lines.iter().fold(error, Error::with_detail)
+    }
+}
