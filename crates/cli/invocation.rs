@@ -3,19 +3,28 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+use clap::error::ErrorKind::{DisplayHelp, DisplayHelpOnMissingArgumentOrSubcommand};
 use clap::{CommandFactory as _, Parser as _};
 use skillfetch_format::one_line;
 use skillfetch_lib::{Error, ErrorKind};
 
-use crate::args::{Cli, GlobalArgs};
+use crate::args::{Cli, GlobalArgs, help};
 use crate::printer::Printer;
 use crate::report::Report;
 
 /// Parses `arguments`, or prints the help or the error and gives the exit code.
 pub(crate) fn parse(arguments: Vec<OsString>) -> Result<Cli, ExitCode> {
     let wants_json = arguments.iter().any(|argument| argument == "--json");
+    // Only a run that prints help pays for laying it out.
+    let with_groups = |error: clap::Error| match error.kind() {
+        DisplayHelp | DisplayHelpOnMissingArgumentOrSubcommand => {
+            help::with_groups().try_get_matches_from(&arguments).err().unwrap_or(error)
+        }
+        _ => error,
+    };
+    let parsed = Cli::try_parse_from(&arguments).map_err(with_groups);
     let error =
-        match Cli::try_parse_from(&arguments).or_else(|error| parse_as_add(arguments, error)) {
+        match parsed.or_else(|error| parse_as_add(arguments, error)) {
             Ok(cli) => return Ok(cli),
             Err(error) => error,
         };

@@ -23,9 +23,8 @@ fn every_command_and_flag_is_in_the_docs() {
     let help = home.run("--help").exits(0).stdout;
     let commands = help
         .lines()
-        .skip_while(|line| *line != "Commands:")
-        .skip(1)
-        .take_while(|line| !line.is_empty());
+        .take_while(|line| *line != "Options:")
+        .filter(|line| line.starts_with("  ") && !line.starts_with("   "));
     let commands: Vec<&str> = commands
         .filter_map(|line| line.split_whitespace().next())
         .filter(|name| *name != "help")

@@ -22,6 +22,7 @@ mod network;
 mod origins;
 mod proof;
 mod publisher;
+mod registry;
 mod review;
 mod robustness;
 mod sources;

@@ -6,6 +6,8 @@ use clap::{Args, Subcommand, ValueEnum, value_parser};
 use serde_json::{Value, json};
 use skillfetch_crawl::Summary;
 
+use super::NetworkArgs;
+
 #[derive(Debug, Subcommand)]
 pub(crate) enum CrawlCommand {
     /// Record which skills the domains of a list publish, installing nothing
@@ -13,7 +15,7 @@ pub(crate) enum CrawlCommand {
     /// Do the fetching for `crawl --nats`
     #[command(mut_arg("nats", |url| url.required(true)))]
     Worker(Box<WorkerArgs>),
-    /// Find skills in a crawl's database
+    /// Find skills in a registry, or in a crawl's database
     Search(SearchArgs),
     /// Print a crawl's results as JSON Lines or CSV
     Export(ExportArgs),
@@ -135,13 +137,19 @@ pub(crate) struct NatsArgs {
 #[derive(Debug, Args)]
 pub(crate) struct SearchArgs {
     /// Words of a skill's name, description or domain
-    #[arg(value_name = "TEXT", required = true)]
+    #[arg(value_name = "TEXT", required_unless_present = "registry")]
     pub(crate) words: Vec<String>,
+    /// Send the words to this registry, or else to the configured or the public one
+    #[arg(long, value_name = "URL", conflicts_with = "path")]
+    #[expect(clippy::option_option, reason = "that is how clap takes a flag's optional value")]
+    pub(crate) registry: Option<Option<String>>,
     #[command(flatten)]
     pub(crate) database: DatabaseArgs,
     /// The most skills to print
     #[arg(long, value_name = "N", default_value_t = 20, value_parser = value_parser!(u32).range(1..))]
     pub(crate) limit: u32,
+    #[command(flatten)]
+    pub(crate) network: NetworkArgs,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]

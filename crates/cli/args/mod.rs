@@ -3,6 +3,7 @@
 mod agent;
 pub(crate) mod conformance;
 pub(crate) mod crawl;
+pub(crate) mod help;
 pub(crate) mod publisher;
 mod shared;
 mod skills;
@@ -21,6 +22,7 @@ pub(crate) use self::skills::{
     OutdatedArgs, PinArgs, RemoveArgs, SyncArgs, UpdateArgs, UpdateFormat, UseArgs,
 };
 
+const MAX_HELP_COLUMNS: usize = 100;
 const STYLES: Styles = Styles::styled()
     .header(AnsiColor::Green.on_default().bold())
     .usage(AnsiColor::Green.on_default().bold())
@@ -34,7 +36,7 @@ const STYLES: Styles = Styles::styled()
     bin_name = "skillfetch",
     version,
     styles = STYLES,
-    max_term_width = 100,
+    max_term_width = MAX_HELP_COLUMNS,
     override_usage = "skillfetch <SOURCE> [OPTIONS]    (the same as `add`)\n       skillfetch <COMMAND> [OPTIONS]",
     after_help = "Try `skillfetch demo` for a tour that needs no internet."
 )]

@@ -17,6 +17,7 @@ mod outdated;
 mod parse;
 mod publisher;
 mod remove;
+mod search;
 mod show;
 mod source;
 mod switch;

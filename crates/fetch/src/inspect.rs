@@ -4,6 +4,7 @@ use bytes::Bytes;
 use skillfetch_format::{Origin, Result};
 use url::Url;
 
+use crate::address::{self, Reach};
 use crate::body::Purpose;
 use crate::fetcher::Response;
 use crate::policy::{Route, is_same_site};
@@ -61,6 +62,11 @@ impl Inspector {
         if self.route.site.as_ref().is_some_and(|site| is_same_site(site, url)) {
             self.route.origins.allow(Origin::of(url));
         }
+    }
+
+    /// Whether the document that was followed may name `url`: a public one names no private address.
+    pub fn may_lead_to(&self, url: &Url) -> bool {
+        self.route.reach == Reach::Anywhere || address::literal(url).is_none_or(address::is_public)
     }
 
     async fn get(&self, url: &Url, route: &Route, purpose: Purpose) -> Result<Inspection> {

@@ -57,6 +57,19 @@ impl SkillName {
         text.parse().ok().or_else(|| Self::slug(text))
     }
 
+    /// What follows `--skill` in a command for the skill that is listed as `name`. People paste it
+    /// into any shell, so the listing's own spelling stays out of it, unless it is harmless and
+    /// needed: `C#` and `C++` have the same slug.
+    #[doc(hidden)]
+    pub fn shell_argument(name: &str) -> Option<String> {
+        let is_harmless = name.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || " #+._-".contains(c));
+        if is_harmless && name.contains(['#', '+']) {
+            return Some(format!("\"{name}\""));
+        }
+        Self::slug(name).map(|slug| slug.0)
+    }
+
     /// The name as text.
     pub fn as_str(&self) -> &str {
         &self.0

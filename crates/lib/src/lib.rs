@@ -58,7 +58,7 @@ mod sources;
 pub use client::{Client, ClientBuilder, Event, Options, RequiredProof};
 pub use failure::Failure;
 pub use operations::{
-    Confirmation, Downloads, Editing, History, InMemory, Listed, PinChange, UpdateCheck,
+    Confirmation, Downloads, Editing, History, InMemory, Listed, PinChange, RegistryResults, RegistrySkill, UpdateCheck,
     UpdateStatus,
 };
 pub use review::{

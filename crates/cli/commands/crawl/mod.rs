@@ -2,7 +2,6 @@
 
 mod output;
 mod run;
-mod search;
 mod setup;
 mod summary;
 mod worker;
@@ -17,7 +16,7 @@ pub(super) async fn run(command: CrawlCommand, context: &Context) -> Result<Repo
     match command {
         CrawlCommand::Crawl(args) => Box::pin(run::run(&args, context)).await,
         CrawlCommand::Worker(args) => Box::pin(worker::run(&args, context)).await,
-        CrawlCommand::Search(args) => search::run(&args, context),
+        CrawlCommand::Search(args) => Box::pin(super::search::run(&args, context)).await,
         CrawlCommand::Export(args) => output::export(&args, context),
         CrawlCommand::Report(args) => output::report(&args, context),
     }

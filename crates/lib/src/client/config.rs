@@ -10,6 +10,7 @@ use skillfetch_install::{
     Acceptance, Agent, Demands, Deny, DisableUnsigned, Environment, parse_toml,
 };
 
+use super::registry::Registry;
 use super::signers;
 use crate::RequiredProof;
 
@@ -32,6 +33,7 @@ struct Document {
     deny_origins: BTreeSet<Origin>,
     ca_file: Option<PathBuf>,
     token_env: Option<TokenTable>,
+    registry: Option<Registry>,
     limits: BTreeMap<Limit, u64>,
 }
 
@@ -67,6 +69,7 @@ pub(crate) struct Config {
     pub(crate) ca_file: Option<PathBuf>,
     /// The name of the variable that holds each origin's token.
     pub(crate) token_env: BTreeMap<Origin, String>,
+    pub(crate) registry: Registry,
     pub(crate) limits: Limits,
 }
 
@@ -111,6 +114,7 @@ impl Config {
             origin_lists: OriginLists { denied: user.deny_origins, only: user.only_origins },
             ca_file,
             token_env,
+            registry: user.registry.unwrap_or_default(),
             project_agents: None,
             limits: user
                 .limits
@@ -141,6 +145,7 @@ impl Config {
             ("allow-origins", !project.allow_origins.is_empty()),
             ("ca-file", project.ca_file.is_some()),
             ("token-env", project.token_env.is_some()),
+            ("registry", project.registry.is_some()),
         ];
         if let Some((key, _)) = widening.into_iter().find(|(_, is_set)| *is_set) {
             return Err(Error::new(

@@ -5,6 +5,7 @@ mod config;
 mod event;
 mod handle;
 mod options;
+mod registry;
 mod required_proof;
 pub(crate) mod signers;
 
