@@ -23,11 +23,10 @@ pub(crate) fn parse(arguments: Vec<OsString>) -> Result<Cli, ExitCode> {
         _ => error,
     };
     let parsed = Cli::try_parse_from(&arguments).map_err(with_groups);
-    let error =
-        match parsed.or_else(|error| parse_as_add(arguments, error)) {
-            Ok(cli) => return Ok(cli),
-            Err(error) => error,
-        };
+    let error = match parsed.or_else(|error| parse_as_add(arguments, error)) {
+        Ok(cli) => return Ok(cli),
+        Err(error) => error,
+    };
     // A closed pipe is no reason to complain about the help.
     drop(error.print());
     if !error.use_stderr() {

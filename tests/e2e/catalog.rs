@@ -42,7 +42,9 @@ fn loads_are_counted_for_list() {
     assert_eq!(home.run("load a --json").exits(0).json()["instructions"], "Secret of a.");
     home.run("load absent").exits(1).says("there is no skill `absent`");
     assert_eq!(home.run("list --json").column("skills", "loads"), [2, 0]);
-    home.run("list").says("never");
+    let list = home.run("list").says("TOKENS LOADS").never_says("never").stdout;
+    let loads: Vec<_> = list.lines().filter_map(|row| row.split_whitespace().last()).collect();
+    assert_eq!(loads, ["LOADS", "2", "-"]);
 }
 
 #[test]

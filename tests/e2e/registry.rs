@@ -57,7 +57,8 @@ fn only_the_flag_asks_a_registry_and_only_the_user_says_which() {
 #[test]
 fn the_public_registry_is_the_default_and_leads_to_no_private_address() {
     let (mut home, proxy) = (home(), Site::start_proxy(&["skills.sh"]));
-    let skills = json!([{"name": "a", "source": "acme/a"}, {"name": "b", "source": proxy.origin()}]);
+    let skills =
+        json!([{"name": "a", "source": "acme/a"}, {"name": "b", "source": proxy.origin()}]);
     proxy.file("*", json!({"skills": skills}).to_string());
     home.write("ca.pem", proxy.authority());
     home.set("HTTPS_PROXY", proxy.origin());

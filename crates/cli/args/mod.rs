@@ -18,7 +18,7 @@ use skillfetch_lib::{Origin, Url};
 pub(crate) use self::agent::{CatalogArgs, LoadArgs, McpArgs};
 pub(crate) use self::shared::{ConfirmArgs, NetworkArgs, ScopeArgs, SourceArgs, overwrite};
 pub(crate) use self::skills::{
-    AddArgs, AgentChoice, EditArgs, EnableArgs, HistoryArgs, ImportArgs, NameArgs, NamesArgs,
+    AddArgs, AgentChoice, DiffArgs, EditArgs, EnableArgs, HistoryArgs, ImportArgs, NameArgs, NamesArgs,
     OutdatedArgs, PinArgs, RemoveArgs, SyncArgs, UpdateArgs, UpdateFormat, UseArgs,
 };
 
@@ -93,6 +93,8 @@ pub(crate) enum Command {
     Remove(RemoveArgs),
     /// Tell which skills their sources have changed
     Outdated(OutdatedArgs),
+    /// Show your edits of a skill, or what an update would bring
+    Diff(DiffArgs),
     /// Review and install what the sources have changed
     Update(UpdateArgs),
     /// Install exactly what the lock records
@@ -186,6 +188,10 @@ impl Command {
             Self::Outdated(_) => {
                 json!({"scope": null, "skills": [], "failures": [], "diagnostics": []})
             }
+            Self::Diff(args) => json!({
+                "name": null, "scope": null, "upstream": args.upstream, "targets": [], "changes": [],
+                "diagnostics": [],
+            }),
             Self::Catalog(_) => json!({"skills": [], "hidden": [], "tools": []}),
             Self::Load(_) => {
                 json!({"name": null, "location": null, "instructions": null, "files": []})

@@ -166,9 +166,23 @@ pub(crate) struct OutdatedArgs {
 }
 
 #[derive(Debug, Args)]
+pub(crate) struct DiffArgs {
+    #[command(flatten)]
+    pub(crate) skill: NameArgs,
+    /// Show what an update would bring, in place of your edits
+    #[arg(long)]
+    pub(crate) upstream: bool,
+    #[command(flatten)]
+    pub(crate) network: NetworkArgs,
+}
+
+#[derive(Debug, Args)]
 pub(crate) struct UpdateArgs {
     #[command(flatten)]
     pub(crate) skills: NamesArgs,
+    /// Carry your edits onto the new version, after saving them; a conflict changes nothing
+    #[arg(long, conflicts_with = "force")]
+    pub(crate) merge: bool,
     #[command(flatten)]
     pub(crate) confirm: ConfirmArgs,
     /// Print the result as text, or as the body of a pull request

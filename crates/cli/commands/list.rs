@@ -1,11 +1,11 @@
 //! `skillfetch list`.
 
 use serde_json::json;
-use skillfetch_lib::{Listed, Proof, Provenance, Result, SkillState, Unmanaged};
+use skillfetch_lib::{Listed, Result, Unmanaged};
 
 use crate::args::ScopeArgs;
 use crate::context::Context;
-use crate::line::{BOLD, DIM, Line, PLAIN, YELLOW, truncate};
+use crate::line::{BOLD, Line, truncate};
 use crate::printer::labelled;
 use crate::render;
 use crate::report::Report;
@@ -20,11 +20,7 @@ pub(super) async fn run(scope: ScopeArgs, context: &Context) -> Result<Report> {
             .info([Line::new()
                 .plain("No skills are installed. Add some with `skillfetch example.com`.")]);
     } else if !skills.is_empty() {
-        let headings = ["NAME", "SCOPE", "ORIGIN", "VERSION", "PROOF", "STATE", "TOKENS", "LOADS"];
-        context.printer.out(render::table(
-            headings,
-            &skills.iter().map(|skill| row(skill, context)).collect::<Vec<_>>(),
-        ));
+        context.printer.out(render::installed(&skills, &context.environment));
     }
     let notes = skills.iter().flat_map(precedence);
     context.printer.out(notes.map(|note| labelled(BOLD, "note", note)));
@@ -91,30 +87,4 @@ fn show_unmanaged(skills: &[Unmanaged], context: &Context) {
             commands.join(" or ")
         ));
     }
-}
-
-fn row(Listed { skill, loads, .. }: &Listed, context: &Context) -> [Line; 8] {
-    let (record, from) = (skill.record(), Provenance::of(skill));
-    let state = match (skill.state(), record.is_pinned()) {
-        (SkillState::Intact, false) => Line::new().plain("ok"),
-        (SkillState::Intact, true) => Line::new().plain("pinned"),
-        (state, is_pinned) => {
-            Line::of(if state == SkillState::Disabled { DIM } else { YELLOW }, state)
-                .plain(if is_pinned { ", pinned" } else { "" })
-        }
-    };
-    [
-        Line::of(BOLD, skill.name()),
-        Line::new().plain(skill.scope()),
-        Line::new().plain(render::short_publisher(&from.publisher, &context.environment)),
-        Line::new()
-            .plain(render::short_version(record.version(), record.revision().map(|at| at.commit))),
-        Line::of(
-            if from.proof == Proof::Undeclared { DIM } else { PLAIN },
-            from.describe_proof().0,
-        ),
-        state,
-        Line::new().plain(skill.tokens().map_or("-".to_owned(), |tokens| tokens.to_string())),
-        if *loads == 0 { Line::of(DIM, "never") } else { Line::new().plain(loads) },
-    ]
 }

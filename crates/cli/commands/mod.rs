@@ -7,6 +7,7 @@ mod catalog;
 mod conformance;
 mod crawl;
 mod demo;
+mod diff;
 mod edit;
 mod generate;
 mod history;
@@ -42,6 +43,7 @@ pub(crate) async fn run(command: Command, context: &Context) -> Result<Report> {
         Command::Show(args) => show::run(args, context).await,
         Command::Remove(args) => remove::run(args, context).await,
         Command::Outdated(args) => Box::pin(outdated::run(args, context)).await,
+        Command::Diff(args) => Box::pin(diff::run(args, context)).await,
         Command::Update(args) => Box::pin(update::run(args, context)).await,
         Command::Sync(args) => Box::pin(sync::run(&args, context)).await,
         Command::Verify(args) => verify::run(args, context).await,

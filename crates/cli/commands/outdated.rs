@@ -63,6 +63,10 @@ pub(super) async fn run(args: OutdatedArgs, context: &Context) -> Result<Report>
             json["commit"] = json!(locked.commit);
             json["latest_commit"] = json!(check.latest_commit());
         }
+        if let Some([installed, latest]) = check.differing_hashes() {
+            json["hash"] = json!(installed);
+            json["latest_hash"] = json!(latest);
+        }
         json
     };
     let json = json!({"scope": scope, "skills": checks.iter().map(describe).collect::<Vec<_>>(), "diagnostics": diagnostics});
@@ -76,12 +80,19 @@ fn row(check: &UpdateCheck, context: &Context) -> [Line; 5] {
     let version = |version: Option<&str>, commit| {
         Line::new().plain(render::short_version(version.filter(|_| is_telling), commit))
     };
+    let [installed, latest] = match check.differing_hashes() {
+        Some(hashes) => hashes.map(|hash| Line::new().plain(hash.short())),
+        None => [
+            version(record.version(), record.revision().map(|at| at.commit)),
+            version(check.latest_version(), check.latest_commit()),
+        ],
+    };
     let style = if check.status() == UpdateStatus::Outdated { YELLOW } else { RED };
     [
         Line::of(BOLD, check.name()),
         Line::new().plain(render::short_publisher(&record.publisher(), &context.environment)),
-        version(record.version(), record.revision().map(|at| at.commit)),
-        version(check.latest_version(), check.latest_commit()),
+        installed,
+        latest,
         Line::of(style, check.status()).plain(if check.record().is_pinned() {
             ", pinned"
         } else {

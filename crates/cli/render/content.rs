@@ -1,7 +1,9 @@
 //! A file in full, and the difference between two.
 
 use skillfetch_format::{ByteSize, decode_text};
-use skillfetch_lib::{Diff, DiffLine, FileDiff, FilePath, SkillName};
+use skillfetch_lib::{
+    Diff, DiffLine, FileDiff, FilePath, FolderDiff, SkillName, SkillReview, Target,
+};
 
 use crate::line::{BOLD, CYAN, DIM, GREEN, Line, PLAIN, RED, YELLOW};
 
@@ -51,12 +53,35 @@ pub(crate) fn file(
 }
 
 pub(super) fn diff(file: &FileDiff) -> Vec<Line> {
+    diff_with_note(file, "")
+}
+
+/// Each diff names its folders, unless it is in all `folders` of the skill.
+pub(crate) fn folder_diffs(diffs: &[FolderDiff], folders: usize) -> impl Iterator<Item = Line> {
+    diffs.iter().flat_map(move |FolderDiff { file, targets, .. }| {
+        let names: Vec<&str> = targets.iter().map(Target::as_str).collect();
+        let note = (names.len() < folders).then(|| format!(", in {}", names.join(" and ")));
+        diff_with_note(file, &note.unwrap_or_default())
+    })
+}
+
+/// The edits that a merge keeps, under a heading of their own.
+pub(super) fn merged(skill: &SkillReview) -> impl Iterator<Item = Line> {
+    let heading =
+        Line::new().pad_to(2).styled(BOLD, "Your edits").plain(", merged onto the new version");
+    let heading = (!skill.merged.is_empty()).then(|| [Line::new(), heading]);
+    heading.into_iter().flatten().chain(folder_diffs(&skill.merged, skill.destinations.len()))
+}
+
+fn diff_with_note(file: &FileDiff, note: &str) -> Vec<Line> {
     let indent = || Line::new().pad_to(2);
     let signed =
         |style, sign: char, text: &str| indent().styled(style, sign).hang().styled(style, text);
     let mut lines = vec![
         Line::new(),
-        indent().styled(BOLD, &file.path).styled(DIM, format_args!("  {}", file.kind.summary())),
+        indent()
+            .styled(BOLD, &file.path)
+            .styled(DIM, format_args!("  {}{note}", file.kind.summary())),
     ];
     match file.diff() {
         Diff::Lines(diff) => lines.extend(diff.iter().map(|line| match line {

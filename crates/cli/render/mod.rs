@@ -2,6 +2,7 @@
 
 mod content;
 mod fields;
+mod installed;
 pub(crate) mod json;
 mod listing;
 pub(crate) mod markdown;
@@ -11,8 +12,9 @@ mod review;
 mod summary;
 mod table;
 
-pub(crate) use self::content::file;
+pub(crate) use self::content::{file, folder_diffs};
 pub(crate) use self::fields::Fields;
+pub(crate) use self::installed::installed;
 pub(crate) use self::listing::listing;
 pub(crate) use self::place::{
     in_tree, path, publisher, short_publisher, short_version, without_https,

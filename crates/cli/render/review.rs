@@ -13,7 +13,7 @@ use crate::line::{BOLD, DIM, GREEN, Line, PLAIN, RED, YELLOW, count, version};
 /// Nothing is made before it is asked for, so a review that is not shown costs no diff.
 pub(crate) fn review(review: &Review, is_verbose: bool) -> impl Iterator<Item = Line> {
     let skills = review.skills_by_attention().into_iter().flat_map(move |skill| {
-        let diffs = skill.changes.iter().flat_map(content::diff);
+        let diffs = skill.changes.iter().flat_map(content::diff).chain(content::merged(skill));
         [Line::new()].into_iter().chain(block(skill, is_verbose)).chain(diffs)
     });
     let projects = review.abandoned_projects.iter().flat_map(|project| {
@@ -172,7 +172,11 @@ pub(super) fn folder_name(skill: &SkillReview, folder: &FolderReview) -> String 
 }
 
 fn folder(skill: &SkillReview, folder: &FolderReview) -> Line {
+    let is_merged = skill.merged.iter().any(|edit| edit.targets.contains(&folder.target));
     let (style, note) = match (folder.effect, folder.saved_as) {
+        (_, Some(number)) if is_merged => {
+            (YELLOW, format!("merged; your files are first saved as version {number}"))
+        }
         (_, Some(number)) => (YELLOW, format!("your files are first saved as version {number}")),
         (Effect::Keep, _) if is_disabled(skill) => (DIM, "once it is enabled".to_owned()),
         (Effect::Keep, _) => (DIM, "stays as it is".to_owned()),

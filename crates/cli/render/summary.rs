@@ -38,9 +38,12 @@ pub(crate) fn summary(review: &Review) -> Vec<Line> {
         let mut saved: Vec<u32> =
             skill.destinations.iter().filter_map(|folder| folder.saved_as).collect();
         saved.dedup();
+        // A merged folder is an edited one.
+        let (merged, force) =
+            if skill.merged.is_empty() { ("", "") } else { ("merged; ", " --force") };
         for number in saved.into_iter().filter(|_| skill.action != Action::Disable) {
             let text = format!(
-                "your files are saved as version {number}; `skillfetch pin{flag} {} {number}` brings them back",
+                "{merged}your files are saved as version {number}; `skillfetch pin{flag} {} {number}{force}` brings them back",
                 skill.name
             );
             lines.push(Line::new().pad_to(3).hang().plain(text));

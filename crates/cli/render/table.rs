@@ -10,8 +10,7 @@ pub(crate) fn table<const COLUMNS: usize>(
 ) -> Vec<Line> {
     let head = headings.map(|heading| Line::of(BOLD, heading));
     let all = || [&head].into_iter().chain(rows);
-    let widths: [usize; COLUMNS] =
-        std::array::from_fn(|column| all().map(|row| row[column].width()).max().unwrap_or(0));
+    let widths = widths(&all());
     let lines: Vec<Line> = all().map(|row| aligned(row, &widths)).collect();
     if Printer::result_width().is_none_or(|width| lines.iter().all(|line| line.width() <= width)) {
         return lines;
@@ -19,7 +18,14 @@ pub(crate) fn table<const COLUMNS: usize>(
     rows.iter().flat_map(|row| paragraph(&headings, row)).collect()
 }
 
-fn aligned(row: &[Line], widths: &[usize]) -> Line {
+/// The width of each column's widest cell.
+pub(super) fn widths<'a, const COLUMNS: usize>(
+    rows: &(impl Iterator<Item = &'a [Line; COLUMNS]> + Clone),
+) -> [usize; COLUMNS] {
+    std::array::from_fn(|column| rows.clone().map(|row| row[column].width()).max().unwrap_or(0))
+}
+
+pub(super) fn aligned(row: &[Line], widths: &[usize]) -> Line {
     let (mut line, mut start) = (Line::new(), 0);
     for (cell, width) in row.iter().zip(widths) {
         if cell.width() > 0 {

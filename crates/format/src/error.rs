@@ -81,6 +81,8 @@ named_enum! {
         ReviewChanged = "review-changed",
         /// The skill has a finding, or its update something new, that the user denies.
         FindingDenied = "finding-denied",
+        /// The user's edits cannot be carried onto the new version.
+        MergeConflict = "merge-conflict",
     }
 }
 

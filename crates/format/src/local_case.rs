@@ -52,5 +52,7 @@ named_enum! {
         SkippedFolder = "skipped-folder",
         /// The project is the home, so its folders are the user's own.
         HomeAsProject = "home-as-project",
+        /// A difference is left out of a diff.
+        NotCompared = "not-compared",
     }
 }

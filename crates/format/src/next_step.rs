@@ -55,6 +55,8 @@ pub enum NextStep {
     Disable { name: SkillName, global: bool },
     /// Uninstall `name`.
     Remove { name: SkillName, global: bool },
+    /// Update `name`, and carry the user's edits onto the new version.
+    Merge { name: SkillName, global: bool },
 }
 
 impl fmt::Display for NextStep {
@@ -77,6 +79,9 @@ impl fmt::Display for NextStep {
             Self::Add { source } => write!(f, "skillfetch {source}"),
             Self::Sync { global } => write!(f, "skillfetch sync{}", scope(global)),
             Self::Update { name, global } => write!(f, "skillfetch update{} {name}", scope(global)),
+            Self::Merge { name, global } => {
+                write!(f, "skillfetch update{} {name} --merge", scope(global))
+            }
             Self::Unpin { name, global } => write!(f, "skillfetch unpin{} {name}", scope(global)),
             Self::Disable { name, global } => {
                 write!(f, "skillfetch disable{} {name}", scope(global))

@@ -15,7 +15,7 @@ use crate::history::{Parked, SkillHistory};
 use crate::keys::KeyPin;
 use crate::tree::{Found, Tree};
 use crate::trust::Pins;
-use crate::{Difference, Evidence, Record, Target, Version, Weakening};
+use crate::{Difference, Edits, Evidence, Record, Target, Version, Weakening};
 
 named_enum! {
     /// What is done to a skill.
@@ -72,6 +72,8 @@ pub struct Destination {
     pub(crate) wanted: Found,
     pub(crate) edits: Vec<Difference>,
     pub(crate) saved_as: Option<u32>,
+    /// In a merge, what it will hold, now or once the skill is enabled.
+    pub(crate) merged: Option<Tree>,
 }
 
 impl Destination {
@@ -170,6 +172,7 @@ pub struct Change {
     pub(crate) kept_trees: Vec<Tree>,
     /// Whether it stores files of a disabled skill that the history has lost.
     pub(crate) repairs_objects: bool,
+    pub(crate) merged: Edits,
 }
 
 impl Change {
@@ -202,6 +205,7 @@ impl Change {
             contents,
             kept_trees: Vec::new(),
             repairs_objects: false,
+            merged: Edits::default(),
         }
     }
 
@@ -330,7 +334,13 @@ impl Change {
         self.bundle.iter().flat_map(Bundle::diagnostics).filter(matters).chain(&self.remarks)
     }
 
-    /// The exact bytes that will be written for `path`.
+    /// The edits that a merge carries onto the download.
+    #[doc(hidden)]
+    pub fn merged(&self) -> &Edits {
+        &self.merged
+    }
+
+    /// The exact bytes that will be written for `path`, but for a folder's own edits that are merged in.
     pub fn read(&self, path: &FilePath) -> Option<Bytes> {
         self.contents.read(*self.after.as_ref()?.files().get(path)?).ok()
     }
@@ -361,22 +371,7 @@ impl Change {
             return Vec::new();
         };
         let placed = self.history_before.placed_beside(before).filter(|_| self.bundle.is_some());
-        let before = placed.map_or(before, Version::record);
-        let paths: BTreeSet<&FilePath> =
-            before.files().keys().chain(after.files().keys()).collect();
-        let state = |record: &Record, path: &FilePath| -> (Option<Digest>, bool) {
-            (record.files().get(path).copied(), record.is_executable(path))
-        };
-        let changed = paths.into_iter().filter(|path| state(before, path) != state(after, path));
-        let blob =
-            |record: &Record, path: &FilePath| self.contents.blob(*record.files().get(path)?);
-        let change = |path: &FilePath| ChangedFile {
-            path: path.clone(),
-            existed: before.files().contains_key(path),
-            old: blob(before, path),
-            new: blob(after, path),
-        };
-        changed.map(change).collect()
+        changed_files(placed.map_or(before, Version::record), after, &self.contents)
     }
 
     /// Whether it would leave the lock, the folders, the keys and the user's approvals as they are.
@@ -401,6 +396,27 @@ impl Change {
             && !self.repairs_objects
             && self.destinations.iter().all(|destination| destination.effect() == Effect::Keep)
     }
+}
+
+/// The files whose content or execute bit differs between two records.
+pub(crate) fn changed_files(
+    before: &Record,
+    after: &Record,
+    contents: &Contents,
+) -> Vec<ChangedFile> {
+    let paths: BTreeSet<&FilePath> = before.files().keys().chain(after.files().keys()).collect();
+    let state = |record: &Record, path: &FilePath| -> (Option<Digest>, bool) {
+        (record.files().get(path).copied(), record.is_executable(path))
+    };
+    let changed = paths.into_iter().filter(|path| state(before, path) != state(after, path));
+    let blob = |record: &Record, path: &FilePath| contents.blob(*record.files().get(path)?);
+    let change = |path: &FilePath| ChangedFile {
+        path: path.clone(),
+        existed: before.files().contains_key(path),
+        old: blob(before, path),
+        new: blob(after, path),
+    };
+    changed.map(change).collect()
 }
 
 /// The origins that `bundle` was named on or came from.

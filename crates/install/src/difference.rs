@@ -40,6 +40,13 @@ pub struct Difference {
     pub kind: DifferenceKind,
 }
 
+impl Difference {
+    /// Whether it makes the skill count as edited.
+    pub(crate) fn is_edit(&self) -> bool {
+        !matches!(self.kind, DifferenceKind::Added | DifferenceKind::Mode)
+    }
+}
+
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let how = match self.kind {

@@ -67,10 +67,6 @@ pub struct Installed {
     limits: Limits,
 }
 
-fn is_edit(difference: &Difference) -> bool {
-    !matches!(difference.kind, DifferenceKind::Added | DifferenceKind::Mode)
-}
-
 impl State {
     /// The locked skill `name`, compared with what is on disk.
     pub fn inspect(&self, name: &SkillName) -> Result<Installed> {
@@ -115,7 +111,9 @@ impl Installed {
                 Found::Nothing => SkillState::Missing,
                 Found::Other => SkillState::Edited,
                 Found::Folder(tree) => match history.compare(record, tree, &contents) {
-                    (_, differences) if differences.iter().any(is_edit) => SkillState::Edited,
+                    (_, differences) if differences.iter().any(Difference::is_edit) => {
+                        SkillState::Edited
+                    }
                     (base, _) if base != record => SkillState::Unsynced,
                     _ => SkillState::Intact,
                 },

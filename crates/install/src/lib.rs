@@ -13,6 +13,7 @@ mod change;
 mod commit;
 mod contents;
 mod difference;
+mod edits;
 mod environment;
 mod history;
 mod installed;
@@ -30,6 +31,7 @@ mod state;
 mod stored;
 mod stored_proof;
 mod target;
+mod text_merge;
 mod tool_cache;
 mod tree;
 mod trust;
@@ -61,6 +63,7 @@ pub use self::{
     change::ChangedFile,
     commit::Committed,
     contents::Blob,
+    edits::Edits,
     journal::OnWait,
     planner::AddOptions,
     stored::read::parse_toml,

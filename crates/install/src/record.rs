@@ -222,6 +222,16 @@ impl Record {
         self.published_digest() == Self::of(bundle).files_digest()
     }
 
+    /// Its hash and that of `bundle`. Where those are one, since only files beside SKILL.md differ, a
+    /// hash over all the files of each.
+    #[doc(hidden)]
+    pub fn hashes_beside(&self, bundle: &Bundle) -> [Digest; 2] {
+        if self.sha256 == bundle.sha256() {
+            return [self.published_digest(), Self::of(bundle).files_digest()];
+        }
+        [self.sha256, bundle.sha256()]
+    }
+
     /// The entry with which the locked bytes can be downloaded again.
     #[doc(hidden)]
     pub fn to_entry(&self) -> Entry {

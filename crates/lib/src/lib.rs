@@ -58,11 +58,11 @@ mod sources;
 pub use client::{Client, ClientBuilder, Event, Options, RequiredProof};
 pub use failure::Failure;
 pub use operations::{
-    Confirmation, Downloads, Editing, History, InMemory, Listed, PinChange, RegistryResults, RegistrySkill, UpdateCheck,
-    UpdateStatus,
+    Confirmation, Downloads, Editing, History, InMemory, Listed, PinChange, RegistryResults,
+    RegistrySkill, SkillDiff, UpdateCheck, UpdateStatus,
 };
 pub use review::{
-    Diff, DiffLine, FileDiff, FileDiffKind, FileReview, FindingReview, FolderReview, Outcome,
+    Diff, DiffLine, FileDiff, FileDiffKind, FileReview, FindingReview, FolderDiff, FolderReview, Outcome,
     Proposal, Provenance, ReachReview, Review, SkillReview, Tokens,
 };
 #[doc(hidden)]

@@ -84,3 +84,23 @@ fn show_gives_provenance_files_and_edits() {
         .says(&format!("{CLAUDE} ports.md was modified"));
     assert_eq!(home.run("show tides --json").column("files", "path"), ["SKILL.md", "ports.md"]);
 }
+
+#[test]
+fn list_fits_80_columns_and_cuts_no_name() {
+    let (home, site, other) = (home(), Site::start(), site_with(&["ebb"]));
+    let longest = "x".repeat(64);
+    publish_each(&site, &["supabase-postgres-best-practices", "neap", &longest], "Body.");
+    add_all(&home, &site);
+    home.run(&format!("{} --yes -g", other.origin())).exits(0);
+    home.run("pin neap").exits(0);
+    home.run("disable neap").exits(0);
+
+    let output = (home.run("list").exits(0))
+        .says(&format!("{} project neap - digest disabled, pinned", site.origin()))
+        .says(&format!("{longest} - digest ok"))
+        .says(&format!("{} user ebb - digest ok", other.origin()))
+        // An agent that reads the folders tells us nothing.
+        .never_says("LOADS");
+    assert!(output.stdout.lines().all(|line| line.len() <= 80), "{output}");
+    home.terminal("list").expect("supabase-postgres-best-practices  ").exits(0);
+}

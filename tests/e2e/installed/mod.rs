@@ -6,6 +6,7 @@ mod corners;
 mod crash;
 mod damage;
 mod deny;
+mod diff;
 mod disable;
 #[cfg(unix)]
 mod edit;
@@ -15,6 +16,8 @@ mod history;
 mod list;
 mod lock;
 mod long_diffs;
+mod merge;
+mod merge_model;
 #[cfg(unix)]
 mod model;
 #[cfg(target_os = "linux")]

@@ -68,7 +68,8 @@ fn with_no_declared_hash_a_change_of_any_listed_file_is_found() {
     home.run("outdated").exits(0);
 
     serve("table.md", "high water");
-    home.run("outdated").exits(1).says("outdated");
+    let output = home.run("outdated --json").exits(1).says("outdated");
+    assert_ne!(output.column("skills", "hash"), output.column("skills", "latest_hash"));
     assert!(home.files_holding("high water").is_empty());
     home.run("update --yes").exits(0);
     assert_eq!(home.read(".agents/skills/ebb/table.md"), "high water");
@@ -114,4 +115,15 @@ fn offline_it_requests_nothing() {
         run_without_effect(&home, command).never_says("Second edition.");
     }
     assert!(site.take_paths().is_empty());
+}
+
+#[test]
+fn hashes_stand_in_for_versions_that_do_not_differ() {
+    let (home, site) = (home(), Site::start());
+    publish_each(&site, &["ebb"], "Old.");
+    add_all(&home, &site);
+    publish_each(&site, &["ebb"], "New.");
+    let [old, new] = ["Old.", "New."].map(|body| sha256(skill_md("ebb", body)));
+    home.run("outdated").exits(1).says(&format!("{} {} outdated", &old[..12], &new[..12]));
+    assert_eq!(home.run("outdated --json").column("skills", "latest_hash"), [new]);
 }

@@ -2,6 +2,8 @@
 
 mod chains;
 #[cfg(unix)]
+mod merge;
+#[cfg(unix)]
 mod model;
 #[cfg(unix)]
 mod peer;

@@ -1,8 +1,8 @@
 //! Planning to install a download, for an add or an update.
 
 use skillfetch_format::{
-    Bundle, Code, Diagnostic, Error, ErrorKind, LocalCase, NextStep, Origin, Publisher, Result,
-    SkillName, Source,
+    Bundle, Bytes, Code, Diagnostic, Error, ErrorKind, LocalCase, NextStep, Origin, Publisher,
+    Result, SkillName, Source,
 };
 
 use super::admission::Basis;
@@ -32,6 +32,8 @@ pub struct AddOptions {
     pub overwrite: Overwrite,
     /// The origins that are sent a token, and whose links may therefore hold one.
     pub origins_with_token: Vec<Origin>,
+    /// Files of the locked version that a merge needs, and this machine lacks.
+    pub base_files: Vec<Bytes>,
 }
 
 impl Planner {
@@ -47,6 +49,9 @@ impl Planner {
             .join("`, `");
         let mut contents = Contents::new(&self.state.scope);
         contents.add_bundle(&bundle);
+        for file in &options.base_files {
+            contents.add(file.clone());
+        }
 
         let after = match self.state.lock.get(name) {
             Some(before) => {
@@ -59,16 +64,19 @@ impl Planner {
         let admitted =
             self.admit(Route::Download, name, after, Basis::Download(&bundle, asked, &signature))?;
         let (before, after) = (self.state.lock.get(name), admitted.record());
-        let is_update = before.is_some_and(|before| !before.is_same_version(after));
+        let edit = self.merge_locked_edit(name, after, &mut contents, options.overwrite)?;
+        let placed = edit.as_ref().unwrap_or(&admitted);
+        let is_update = before.is_some_and(|before| !before.is_same_version(placed.record()));
         let mut change = self.transition(Request {
             name,
             action: if is_update { Action::Update } else { Action::Install },
-            goal: Goal::Place(&admitted, after.tree(), options.overwrite),
+            goal: Goal::Place(placed, placed.record().tree(), options.overwrite),
             contents,
         })?;
         if let Some(before) = before {
             change.history_after.move_source(before, after);
         }
+        self.note_merge(&mut change, after);
         change.activate(self.now);
         change.show(self.state.inspect_download(name, &bundle), self.origins_to_approve(&bundle));
 
@@ -94,7 +102,10 @@ impl Planner {
             let message = format!("`{name}` stays disabled until `skillfetch enable{flag} {name}`");
             change.remarks.push(Diagnostic::local(LocalCase::StaysDisabled, message));
         }
-        self.conclude(&mut change, admitted)?;
+        match edit {
+            Some(edit) => self.conclude_merge(&mut change, admitted, edit)?,
+            None => self.conclude(&mut change, admitted)?,
+        }
         change.bundle = Some(bundle);
         self.add_change(change)
     }
@@ -131,6 +142,8 @@ impl Planner {
         overwrite: Overwrite,
     ) -> Result<Record> {
         let is_forced = overwrite == Overwrite::SaveFirst;
+        // `edit` pins a skill to protect the edit, which a merge keeps.
+        let merges_edit = overwrite == Overwrite::Merge && before.is_edited();
         // Another source may have no hashes for later updates, so the same bytes move only by force.
         // A record that the rules refuse is replaced, or `sync` would refuse what this leaves.
         let is_kept = !(is_forced && offered.claim == before.claim)
@@ -154,7 +167,7 @@ impl Planner {
                 Err(taken().or_suggest(Some(NextStep::Force), &advice))
             }
             _ if before.has_same_files(offered) => Ok(offered.clone().placed_like(before)),
-            _ if before.is_pinned() && !is_forced => {
+            _ if before.is_pinned() && !is_forced && !merges_edit => {
                 let message = "it is pinned to other files than its source now offers";
                 Err(Error::new(ErrorKind::Conflict, message).suggest(
                     [NextStep::Unpin { name, global }, NextStep::Force],

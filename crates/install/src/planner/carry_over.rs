@@ -27,7 +27,7 @@ pub(super) fn carry_over<'a>(
     let mut tree = new.clone();
     let mut displaced = Vec::new();
     // Bytecode of the old sources must not run in place of the new ones.
-    let keeps_rebuilt = overwrite == Overwrite::Never && base.files().eq(new.files());
+    let keeps_rebuilt = overwrite != Overwrite::SaveFirst && base.files().eq(new.files());
     for (path, node) in &current.tree.nodes {
         if is_rebuilt(path) {
             if keeps_rebuilt && (new.nodes.contains_key(path) || !new.is_taken(path)) {

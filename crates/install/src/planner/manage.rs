@@ -231,7 +231,7 @@ impl Planner {
         )?;
 
         // The edit builds on one folder's state. Other edits in another folder are not part of it.
-        if overwrite == Overwrite::Never {
+        if overwrite != Overwrite::SaveFirst {
             self.change(name, Action::Edit, Goal::Place(&admitted, start.tree(), overwrite))?;
         }
         let goal = Goal::Place(&admitted, admitted.record().tree(), Overwrite::SaveFirst);

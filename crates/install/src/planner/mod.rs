@@ -8,6 +8,8 @@ mod clean;
 mod identity;
 mod manage;
 mod observe;
+mod merge;
+mod merge_folder;
 mod overlap;
 mod sync;
 mod transition;
@@ -33,6 +35,9 @@ pub enum Overwrite {
     Never,
     /// An edited or foreign folder is saved, then replaced.
     SaveFirst,
+    /// An edited folder is saved, and its edits are carried onto the download by a three-way merge.
+    /// A conflict or a foreign folder is an error. Where nothing is downloaded anew, this is `Never`.
+    Merge,
 }
 
 /// Collects changes into a [`Plan`]. A request that fails leaves the plan as it was, so the other

@@ -26,7 +26,7 @@ impl Planner {
     pub fn check_committed(&self, name: &SkillName, overwrite: Overwrite) -> Result<()> {
         let changes = self.state.committed_changes(name, self.state.record(name)?);
         let modified = changes.iter().find(|change| change.kind == DifferenceKind::Modified);
-        let Some(change) = modified.filter(|_| overwrite == Overwrite::Never) else {
+        let Some(change) = modified.filter(|_| overwrite != Overwrite::SaveFirst) else {
             return Ok(());
         };
         let message = format!("its signature does not hold for its folder: {change}");

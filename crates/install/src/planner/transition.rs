@@ -3,10 +3,13 @@
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use skillfetch_format::{Diagnostic, Error, ErrorKind, LocalCase, NextStep, Result, SkillName};
+use skillfetch_format::{
+    Diagnostic, Error, ErrorKind, Limits, LocalCase, NextStep, Result, SkillName,
+};
 
 use super::admission::Admitted;
 use super::carry_over::{Current, carry_over, complete};
+use super::merge_folder::merge_folder;
 use super::unpark::unpark;
 use super::{Overwrite, Planner};
 use crate::contents::Contents;
@@ -50,7 +53,8 @@ impl Planner {
         let old = self.state.locations.copies(before.iter().flat_map(Record::targets), name)?;
         let new = self.state.locations.copies(after.iter().flat_map(Record::targets), name)?;
         let change = Change::new(name.clone(), action, before, after, history, contents);
-        let mut transition = Transition { scope, change, goal, now: self.now };
+        let mut transition =
+            Transition { scope, limits: &self.state.limits, change, goal, now: self.now };
         transition.change.history_after.parked.clear();
 
         let has = |targets: &[(Target, PathBuf)], folder: &PathBuf| {
@@ -72,6 +76,7 @@ impl Planner {
                 found,
                 edits: Vec::new(),
                 saved_as: None,
+                merged: None,
             };
             places.push((destination, has(&old, folder), has(&new, folder)));
         }
@@ -87,12 +92,19 @@ impl Planner {
 
 struct Transition<'a> {
     scope: &'a Scope,
+    limits: &'a Limits,
     change: Change,
     goal: Goal<'a>,
     now: SystemTime,
 }
 
 impl Transition<'_> {
+    /// Only a download is merged into, since only its review shows the result.
+    fn is_merge(&self) -> bool {
+        matches!(self.goal, Goal::Place(.., Overwrite::Merge))
+            && matches!(self.change.action, Action::Install | Action::Update)
+    }
+
     /// A clone that came with its skills has no history yet; give it the state that it leaves.
     /// Only the folders count: what is stored for another project was not approved for this one.
     fn save_locked_version(&mut self) {
@@ -149,6 +161,7 @@ impl Transition<'_> {
             (Some(current), true) => Some(self.successor(current, destination)?),
             (None, true) => self.first_content()?,
         };
+        destination.merged = wanted.clone().filter(|_| self.is_merge());
         let is_enabled = may_write && self.change.after.as_ref().is_some_and(Record::is_enabled);
         // A folder that only stays is not tidied.
         let as_it_is = current.as_ref().filter(|_| stays && !matches!(self.goal, Goal::Place(..)));
@@ -180,13 +193,18 @@ impl Transition<'_> {
             let is_lost = |difference: &Difference| {
                 difference.kind != DifferenceKind::Missing && !survives(difference)
             };
+            // Even a merge that went well can be undone.
+            let is_merged = self.is_merge()
+                && !has_only_caches(&current.tree)
+                && current.differences.iter().any(Difference::is_edit);
             // A teammate's edit cannot be downloaded again.
             let is_only_copy = current.base.is_edited()
                 && destination.effect() != Effect::Keep
                 && self.change.history_after.version_of(&current.base).is_none()
                 && self.change.action != Action::Sync;
             // An import locks the very files that it finds.
-            if !is_import && (is_only_copy || current.differences.iter().any(is_lost)) {
+            if !is_import && (is_merged || is_only_copy || current.differences.iter().any(is_lost))
+            {
                 destination.saved_as = Some(self.change.save(
                     VersionKind::Edited,
                     &current.base,
@@ -313,7 +331,7 @@ impl Transition<'_> {
     }
 
     /// What a target gets that has `current`.
-    fn successor(&self, current: &Current, destination: &Destination) -> Result<Tree> {
+    fn successor(&mut self, current: &Current, destination: &Destination) -> Result<Tree> {
         let Goal::Place(_, new, overwrite) = &self.goal else {
             return Ok(current.tree.clone());
         };
@@ -345,17 +363,24 @@ impl Transition<'_> {
         let dropped = self.change.before.as_ref().filter(is_dropped_edit);
         let dropped =
             dropped.map(|locked| differences(locked, &current.tree, &self.change.contents));
+        let shown = format!("{}/{}", destination.target, self.change.name);
+        if self.is_merge() && dropped.is_none() && !has_only_caches(&current.tree) {
+            return merge_folder(&shown, current, new, &mut self.change.contents, self.limits);
+        }
         edits.extend(dropped.iter().flatten());
         if edits.is_empty() || *overwrite == Overwrite::SaveFirst {
             return Ok(tree);
         }
-        let error = Error::new(
-            ErrorKind::Edited,
-            format!("{}/{} has been edited", destination.target, self.change.name),
-        )
-        .suggest([NextStep::Force], |[force]| {
-            format!("{force} saves the edited state as a version, then replaces it")
-        });
+        let mut error = Error::new(ErrorKind::Edited, format!("{shown} has been edited"))
+            .suggest([NextStep::Force], |[force]| {
+                format!("{force} saves the edited state as a version, then replaces it")
+            });
+        if self.change.action == Action::Update && dropped.is_none() {
+            let global = self.scope.kind().is_global();
+            let merge = NextStep::Merge { name: self.change.name.clone(), global };
+            let advice = format!("`{merge}` carries your edits onto the new version");
+            error = error.or_suggest(Some(merge), &advice);
+        }
         Err(edits.iter().take(20).fold(error, |error, edit| error.with_detail(edit.to_string())))
     }
 

@@ -167,7 +167,11 @@ impl Client {
     }
 
     /// An installed skill goes before one that has only a history, and the project's before the user's.
-    async fn scope_of(&self, name: &SkillName, scope: Option<ScopeKind>) -> Result<ScopeKind> {
+    pub(super) async fn scope_of(
+        &self,
+        name: &SkillName,
+        scope: Option<ScopeKind>,
+    ) -> Result<ScopeKind> {
         if let Some(scope) = scope {
             return Ok(scope);
         }

@@ -2,6 +2,7 @@
 
 mod add;
 mod collisions;
+mod diff;
 mod download;
 mod import;
 mod includes;
@@ -15,6 +16,7 @@ mod targets;
 mod trust;
 mod update;
 
+pub use self::diff::SkillDiff;
 pub use self::download::Downloads;
 pub use self::inspect::{History, Listed};
 pub use self::manage::Editing;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use skillfetch_fetch::Download;
 use skillfetch_format::{
-    Code, CommitId, Diagnostic, Entry, Error, ErrorKind, File, NextStep, Result, SkillName, Source,
+    Code, CommitId, Diagnostic, Digest, Entry, Error, ErrorKind, File, NextStep, Result, SkillName, Source,
     Url, named_enum,
 };
 use skillfetch_install::{Policy, ProofChange, Record};
@@ -35,6 +35,7 @@ pub struct UpdateCheck {
     status: UpdateStatus,
     latest_version: Option<String>,
     latest_commit: Option<CommitId>,
+    hashes: Option<[Digest; 2]>,
     pub(crate) diagnostics: Vec<Diagnostic>,
     pub(crate) error: Option<Error>,
     pub(crate) download: Option<Download>,
@@ -68,6 +69,17 @@ impl UpdateCheck {
         self.latest_commit
     }
 
+    /// The installed hash and the latest, if it is outdated and neither versions nor commits tell the
+    /// two apart. They are those of the downloads or, where these are the same, over all the files.
+    pub fn differing_hashes(&self) -> Option<[Digest; 2]> {
+        let record = self.record();
+        let commits = record.revision().map(|at| at.commit).zip(self.latest_commit);
+        let versions = record.version().zip(self.latest_version());
+        let is_told_apart = commits.is_some_and(|(old, new)| old != new)
+            || versions.is_some_and(|(old, new)| old != new);
+        self.hashes.filter(|_| self.status == UpdateStatus::Outdated && !is_told_apart)
+    }
+
     /// News of its repository, such as a moved tag or new skills. Of the skills that follow one
     /// ref, only one has them.
     pub fn diagnostics(&self) -> &[Diagnostic] {
@@ -91,6 +103,7 @@ impl UpdateCheck {
             status,
             latest_version,
             latest_commit: None,
+            hashes: None,
             diagnostics: Vec::new(),
             error: None,
             download: None,
@@ -229,7 +242,8 @@ impl Comparison<'_> {
             };
             let (is_less_proven, version) =
                 (proof == ProofChange::Less, entry.version().map(str::to_owned));
-            checks.push(UpdateCheck { is_less_proven, ..UpdateCheck::new(skill, status, version) });
+            let hashes = declared.map(|latest| [record.sha256(), latest]);
+            checks.push(UpdateCheck { is_less_proven, hashes, ..UpdateCheck::new(skill, status, version) });
         }
         let mut answers = offer.answers.clone();
         let outcomes = self.sources.get(offer, &wanted, &self.policy, &mut answers, consent).await;
@@ -262,6 +276,7 @@ impl Comparison<'_> {
                 || file_origins.ne(record.file_urls().values().map(Url::origin)));
         let (version, latest_commit) =
             (bundle.version(), bundle.entry().revision().map(|at| at.commit));
+        let hashes = Some(record.hashes_beside(bundle));
         let remarks = match included_by(bundle, offer) {
             Ok(included) => included
                 .iter()
@@ -279,6 +294,7 @@ impl Comparison<'_> {
             download: (!is_same || is_stale).then_some(download),
             is_less_proven: proof == ProofChange::Less,
             latest_commit,
+            hashes,
             ..UpdateCheck::new(skill, status, version)
         }
     }

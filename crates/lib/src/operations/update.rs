@@ -1,18 +1,22 @@
 //! Planning to install what the sites have changed.
 
+use std::collections::BTreeMap;
+
 use skillfetch_format::{
-    Diagnostic, Error, ErrorKind, LocalCase, NextStep, Result, SigningKey, SkillName,
+    Bytes, Diagnostic, Error, ErrorKind, LocalCase, NextStep, Result, SigningKey, SkillName,
 };
-use skillfetch_install::{Compatibility, ScopeKind, SkillState, State};
+use skillfetch_install::{
+    Compatibility, Installed, Overwrite, Record, ScopeKind, SkillState, State,
+};
 
 use super::outdated::Goal;
 use crate::review::Draft;
-use crate::sources::Locked;
+use crate::sources::{Locked, Sources};
 use crate::{Client, Consent, Failure, Options, Proposal, UpdateCheck};
 
 impl Client {
     /// Downloads what has changed of the skills `names`, or of all, and plans to install it.
-    /// Pinned skills are passed over.
+    /// Pinned skills are passed over, except that [`Overwrite::Merge`] takes a pinned edit that is named.
     pub async fn plan_update(
         &self,
         names: Vec<SkillName>,
@@ -21,9 +25,17 @@ impl Client {
     ) -> Result<Proposal> {
         let are_named = !names.is_empty();
         let locked = self.with_state(options.scope, |state| Locked::select(state, names)).await?;
+        let merges = options.overwrite == Overwrite::Merge;
+        let is_held =
+            |record: &Record| record.is_pinned() && !(merges && are_named && record.is_edited());
         let (pinned, locked): (Vec<_>, Vec<_>) =
-            locked.into_iter().partition(|locked| locked.record.is_pinned());
+            locked.into_iter().partition(|locked| is_held(&locked.record));
         let checks = self.compare(locked, Goal::Download, options, consent).await;
+        let mut bases = if merges {
+            self.missing_bases(&checks, options, consent).await?
+        } else {
+            BTreeMap::new()
+        };
         let shared = self.add_options(options);
         let scope = options.scope;
         let compatibility = Compatibility::new(&self.scope(scope)?, self.configured_agents(scope));
@@ -35,16 +47,8 @@ impl Client {
             if let Some(remark) = point_to_sync(left_alone, draft.planner.state(), scope) {
                 draft.planner.remark(remark);
             }
-            for Locked { name, .. } in pinned {
-                let message = format!("`{name}` is pinned, and is passed over until `unpin`");
-                if are_named {
-                    let unpin = NextStep::Unpin { name: name.clone(), global: scope.is_global() };
-                    let error = Error::new(ErrorKind::Conflict, message)
-                        .suggest([unpin], |[unpin]| format!("run `{unpin}` first"));
-                    draft.failures.push(Failure::new(name, error));
-                } else {
-                    draft.planner.remark(Diagnostic::local(LocalCase::Pinned, message));
-                }
+            for locked in pinned {
+                pass_over(locked, are_named, scope, &mut draft);
             }
             for UpdateCheck { locked, error, download, is_less_proven, diagnostics, .. } in checks {
                 for remark in diagnostics {
@@ -76,6 +80,7 @@ impl Client {
                     (None, Some(download)) => {
                         let mut options = shared.clone();
                         options.name = Some(name.clone());
+                        options.base_files = bases.remove(&name).unwrap_or_default();
                         options.asked = Some(record.publisher());
                         let (mut bundle, held) = download.into_parts();
                         let targets: Vec<_> = record.targets().collect();
@@ -91,6 +96,66 @@ impl Client {
         })
         .await
     }
+
+    /// The locked files of each edited skill that has an update, where this machine lacks them, as in a
+    /// clone that came with its folders. If the source has them no more, the merge says what it lacks.
+    async fn missing_bases(
+        &self,
+        checks: &[UpdateCheck],
+        options: &Options,
+        consent: &mut impl Consent,
+    ) -> Result<BTreeMap<SkillName, Vec<Bytes>>> {
+        let updated = checks.iter().filter(|check| check.download.is_some());
+        let mut names: Vec<SkillName> = updated.map(|check| check.name().clone()).collect();
+        let is_edited = |skill: Installed| {
+            skill.folders().iter().any(|folder| folder.is_present && !folder.differences.is_empty())
+        };
+        let lacking =
+            self.with_planner(self.scope(options.scope)?, self.policy(options), move |planner| {
+                names.retain(|name| {
+                    planner.has_locked_files(name) == Ok(false)
+                        && planner.state().inspect(name).is_ok_and(is_edited)
+                });
+                if names.is_empty() {
+                    Ok(Vec::new())
+                } else {
+                    Locked::select(planner.state(), names)
+                }
+            });
+        let downloads = Sources::new(self).get_locked(lacking.await?, consent).await;
+        let bases = downloads.into_iter().filter_map(|(skill, download)| {
+            let download = download.ok()?;
+            Some((
+                skill.name,
+                download.bundle().files().values().map(|file| file.bytes().clone()).collect(),
+            ))
+        });
+        Ok(bases.collect())
+    }
+}
+
+/// Says that the skill is pinned, which is a failure if the user named it.
+fn pass_over(
+    Locked { name, record, .. }: Locked,
+    is_named: bool,
+    scope: ScopeKind,
+    draft: &mut Draft,
+) {
+    let message = format!("`{name}` is pinned, and is passed over until `unpin`");
+    let global = scope.is_global();
+    let merge = record.is_edited().then(|| NextStep::Merge { name: name.clone(), global });
+    let advice = merge.as_ref().map(|merge| format!("`{merge}` updates it and keeps your edit"));
+    if !is_named {
+        let message = [message].into_iter().chain(advice).collect::<Vec<_>>().join("; ");
+        return draft.planner.remark(Diagnostic::local(LocalCase::Pinned, message));
+    }
+    let unpin = NextStep::Unpin { name: name.clone(), global };
+    let mut error = Error::new(ErrorKind::Conflict, message)
+        .suggest([unpin], |[unpin]| format!("run `{unpin}` first"));
+    if let Some(advice) = advice {
+        error = error.or_suggest(merge, &advice);
+    }
+    draft.failures.push(Failure::new(name, error));
 }
 
 /// If the site has changed its key, the pin still trusts the old one.

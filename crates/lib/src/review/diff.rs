@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::ser::SerializeStruct as _;
 use serde::{Serialize, Serializer};
-use skillfetch_format::{ByteSize, FilePath, decode_text, named_enum};
+use skillfetch_format::{ByteSize, Digest, FilePath, decode_text, named_enum};
 use skillfetch_install::{Blob, ChangedFile};
 
 use super::unified;
@@ -95,7 +95,7 @@ impl FileDiffKind {
 }
 
 impl FileDiff {
-    pub(super) fn of(change: ChangedFile) -> Self {
+    pub(crate) fn of(change: ChangedFile) -> Self {
         let ChangedFile { path, existed, old, new } = change;
         let kind = match (existed, &old, &new) {
             (false, ..) => FileDiffKind::Added,
@@ -107,8 +107,12 @@ impl FileDiff {
         Self { path, kind, old, new, max_lines: FILE_LINES }
     }
 
+    pub(super) fn new_digest(&self) -> Option<Digest> {
+        self.new.as_ref().map(Blob::digest)
+    }
+
     /// Shares a review's lines out among its `files`. No other file takes any from a SKILL.md.
-    pub(super) fn share_lines<'a>(files: impl Iterator<Item = &'a mut Self>) {
+    pub(crate) fn share_lines<'a>(files: impl Iterator<Item = &'a mut Self>) {
         let main = FilePath::skill_md();
         let files = files.filter(|file| file.kind != FileDiffKind::Mode);
         let groups: (Vec<_>, Vec<_>) = files.partition(|file| file.path == main);

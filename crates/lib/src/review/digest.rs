@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use skillfetch_format::{Digest, Origin};
 use skillfetch_install::{ScopeKind, Version};
 
+use super::edits::FolderDiff;
 use super::skill::{FileReview, FolderReview, SkillReview};
 
 pub(super) fn of(scope: ScopeKind, skills: &[SkillReview], abandoned: &[PathBuf]) -> Digest {
@@ -38,6 +39,7 @@ fn skill(skill: &SkillReview) -> Value {
         findings,
         reach,
         forgotten_versions,
+        merged,
         // These follow from the files.
         description: _,
         tokens: _,
@@ -59,6 +61,8 @@ fn skill(skill: &SkillReview) -> Value {
     let file = |FileReview { path, sha256, executable, url, uncovered, size: _ }: &FileReview| {
         json!([path, sha256, executable, url.as_ref().map(Origin::of), uncovered])
     };
+    let edit =
+        |FolderDiff { file, targets }: &FolderDiff| json!([file.path, file.new_digest(), targets]);
     // The target and not the path, so that the yes holds in another checkout of the project.
     let folder = |FolderReview {
                       target,
@@ -84,6 +88,7 @@ fn skill(skill: &SkillReview) -> Value {
         files.iter().map(file).collect::<Value>(),
         previous_files,
         destinations.iter().map(folder).collect::<Value>(),
+        merged.iter().map(edit).collect::<Value>(),
         findings,
         reach,
         forgotten_versions.iter().map(Version::number).collect::<Value>(),

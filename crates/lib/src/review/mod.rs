@@ -2,6 +2,7 @@
 
 mod diff;
 mod digest;
+mod edits;
 mod install;
 mod proposal;
 mod provenance;
@@ -10,6 +11,7 @@ mod unified;
 mod whole;
 
 pub use self::diff::{Diff, DiffLine, FileDiff, FileDiffKind};
+pub use self::edits::FolderDiff;
 pub use self::install::Outcome;
 pub(crate) use self::proposal::Draft;
 pub use self::proposal::Proposal;

@@ -14,6 +14,7 @@ use skillfetch_install::{
 };
 
 use super::diff::FileDiff;
+use super::edits::FolderDiff;
 use super::provenance::Provenance;
 
 /// What a plan does to one skill.
@@ -58,6 +59,8 @@ pub struct SkillReview {
     pub files: Vec<FileReview>,
     /// For an update, the files that differ.
     pub changes: Vec<FileDiff>,
+    /// For a merge, the edits that are carried over: how its folders will differ from the download.
+    pub merged: Vec<FolderDiff>,
     /// Its folders.
     pub destinations: Vec<FolderReview>,
     /// What a reviewer should look at in the files.
@@ -198,6 +201,7 @@ impl SkillReview {
             required_variables: needs.environment,
             files,
             changes: changes.into_iter().map(FileDiff::of).collect(),
+            merged: FolderDiff::all(change.merged()),
             destinations: change.destinations().iter().map(FolderReview::of).collect(),
             findings: change.findings().iter().map(finding).collect(),
             reach: change.reach().map(|item| ReachReview {

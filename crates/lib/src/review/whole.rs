@@ -44,7 +44,9 @@ impl Review {
     pub fn of(plan: &Plan) -> Self {
         let scope = plan.scope().kind();
         let mut skills: Vec<SkillReview> = plan.changes().iter().map(SkillReview::of).collect();
-        FileDiff::share_lines(skills.iter_mut().flat_map(|skill| &mut skill.changes));
+        FileDiff::share_lines(skills.iter_mut().flat_map(|skill| {
+            skill.changes.iter_mut().chain(skill.merged.iter_mut().map(|edit| &mut edit.file))
+        }));
         let abandoned_projects: Vec<PathBuf> =
             plan.abandoned_projects().map(PathBuf::from).collect();
         Self {

@@ -1,0 +1,42 @@
+//! `skillfetch diff`.
+
+use serde_json::json;
+use skillfetch_lib::{Options, Result};
+
+use crate::args::DiffArgs;
+use crate::context::Context;
+use crate::line::{BOLD, DIM, Line};
+use crate::printer::status;
+use crate::render;
+use crate::report::Report;
+
+pub(super) async fn run(args: DiffArgs, context: &Context) -> Result<Report> {
+    let (printer, name, only) = (&context.printer, args.skill.name, args.skill.scope.only());
+    let (diff, subject, nothing) = if args.upstream {
+        let client = context.client(&args.network, None)?;
+        let options = Options::default().scope(client.show(name.clone(), only).await?.scope());
+        let diff = client.diff_upstream(name, &options, &mut context.prompter.clone()).await?;
+        (diff, "what its source has changed", "has the files that its source offers")
+    } else {
+        (context.local_client()?.diff(name, only).await?, "your edits", "has no edits")
+    };
+    printer.diagnostics(&diff.diagnostics);
+    if printer.is_json() {
+        return Ok(Report::new(json!(diff)).with_field("upstream", args.upstream.into()));
+    }
+    if !diff.changes.is_empty() {
+        let heading = Line::of(BOLD, &diff.name).styled(DIM, format_args!("  {subject}"));
+        let files = render::folder_diffs(&diff.changes, diff.targets.len());
+        printer.out([heading].into_iter().chain(files));
+    } else if diff.diagnostics.is_empty() || args.upstream {
+        printer.out([status("Unchanged:", format_args!("{} {nothing}", diff.name))]);
+    }
+    if args.upstream && !diff.changes.is_empty() {
+        printer.hint(format_args!(
+            "`skillfetch update{} {}` reviews and installs this; --merge keeps your edits",
+            diff.scope.flag(),
+            diff.name
+        ));
+    }
+    Ok(Report::printed())
+}
