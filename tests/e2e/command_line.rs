@@ -295,7 +295,11 @@ fn the_help_groups_the_commands_by_task() {
     let home = home();
     for (arguments, code) in [("--help", 0), ("-h", 0), ("help", 0), ("", 2)] {
         let output = home.run(arguments).exits(code).says("Find and install: add Pick skills");
-        output.says("[alias: ls]").says("--offline").never_says("Commands:").never_says("man-pages");
+        output
+            .says("[alias: ls]")
+            .says("--offline")
+            .never_says("Commands:")
+            .never_says("man-pages");
     }
     home.run("trust --help").exits(0).says("Commands: add").says("--json");
 }

@@ -56,7 +56,11 @@ pub(crate) fn installed(skills: &[Listed], environment: &Environment) -> Vec<Lin
     lines
 }
 
-fn row(Listed { skill, loads, .. }: &Listed, has_loads: bool, environment: &Environment) -> [Line; 8] {
+fn row(
+    Listed { skill, loads, .. }: &Listed,
+    has_loads: bool,
+    environment: &Environment,
+) -> [Line; 8] {
     let (record, from) = (skill.record(), Provenance::of(skill));
     let state = match (skill.state(), record.is_pinned()) {
         (SkillState::Intact, false) => Line::new().plain("ok"),

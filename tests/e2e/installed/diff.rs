@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use super::{CLAUDE, SHARED, installed, publish_each, publish_second, replace_in, run_without_effect};
+use super::{
+    CLAUDE, SHARED, installed, publish_each, publish_second, replace_in, run_without_effect,
+};
 
 #[test]
 fn it_shows_the_edits_of_each_folder_enabled_or_not() {

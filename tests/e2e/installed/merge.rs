@@ -81,14 +81,21 @@ fn a_conflict_changes_nothing_and_names_each_place() {
     replace_in(&home, &main_of(SHARED), "One.", "My one.");
     replace_in(&home, &main_of(CLAUDE), "Three.", "My three.");
     let mine = long("A", "z");
-    for (path, text) in
-        [("binary", "\0\nA\nb\nc\n"), ("dropped.md", "b\n"), ("added.md", "a\n"), ("long.csv", &mine)]
-    {
+    for (path, text) in [
+        ("binary", "\0\nA\nb\nc\n"),
+        ("dropped.md", "b\n"),
+        ("added.md", "a\n"),
+        ("long.csv", &mine),
+    ] {
         home.write(&format!("{CLAUDE}/{path}"), text);
     }
     home.delete(&format!("{CLAUDE}/deleted.md"));
-    let files =
-        [("binary", "\0\na\nb\nC\n"), ("deleted.md", "b\n"), ("added.md", "b\n"), ("long.csv", &theirs)];
+    let files = [
+        ("binary", "\0\na\nb\nC\n"),
+        ("deleted.md", "b\n"),
+        ("added.md", "b\n"),
+        ("long.csv", &theirs),
+    ];
     publish(&site, SECOND, &files);
 
     let output = (run_without_effect(&home, &format!("{MERGE} --json")).exits(1))
@@ -175,7 +182,8 @@ fn a_base_that_is_not_here_is_downloaded_while_the_source_has_it() {
 fn execute_bits_and_links_of_either_side_are_kept() {
     use skillfetch_testkit::{Member, tar_gz};
 
-    let (home, site) = installed_with(&[("mine", "a\nb\nc\n"), ("theirs", "a\nb\nc\n"), ("link", "")]);
+    let (home, site) =
+        installed_with(&[("mine", "a\nb\nc\n"), ("theirs", "a\nb\nc\n"), ("link", "")]);
     let path = |name: &str| format!("{SHARED}/{name}");
     home.write(&path("mine"), "A\nb\nc\n");
     home.write(&path("theirs"), "A\nb\nc\n");

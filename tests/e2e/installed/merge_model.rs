@@ -64,7 +64,8 @@ fn publish(site: &Site, texts: &Texts) {
 
 fn read(home: &Home, folder: &str) -> Texts {
     let paths = home.files(folder).into_iter().filter(|path| path != "SKILL.md");
-    let lines = |path: &str| home.read(&format!("{folder}/{path}")).lines().map(Into::into).collect();
+    let lines =
+        |path: &str| home.read(&format!("{folder}/{path}")).lines().map(Into::into).collect();
     paths.map(|path| (path.clone(), lines(&path))).collect()
 }
 

@@ -10,7 +10,7 @@ const MAIN: &str = ".agents/skills/orders/SKILL.md";
 const MERGE: &str = "update orders --merge --yes";
 
 fn signer(name: &str) -> SkillSigner {
-    Root::new(name).leaf("Leaf")
+    Root::new(name).signer("Leaf")
 }
 
 fn edit(home: &mut Home) {
@@ -30,7 +30,10 @@ fn the_download_is_judged_and_the_users_edit_keeps_its_proof() {
         } else {
             home.write(MAIN, home.read(MAIN) + "Mine.\n");
         }
-        site.publish(&[("orders", archive(&signed(&signer("Other"), "orders", "Forged.\n\nEnd.")))]);
+        site.publish(&[(
+            "orders",
+            archive(&signed(&signer("Other"), "orders", "Forged.\n\nEnd.")),
+        )]);
         let refusal = home.run(&format!("{MERGE} --json")).exits(5).json();
         assert!(home.read(MAIN).ends_with("First.\n\nEnd.\nMine.\n"));
 

@@ -18,7 +18,7 @@ impl Planner {
             self.state.record(name)?;
         }
         let is_spared = |version: &Version| {
-            overwrite == Overwrite::Never && version.kind() != VersionKind::Installed
+            overwrite != Overwrite::SaveFirst && version.kind() != VersionKind::Installed
         };
         let mut spared = 0;
         for (name, history) in self.state.history.skills.clone() {
@@ -63,7 +63,7 @@ impl Planner {
                 {
                     let saved = history.skills.values().flat_map(|skill| &skill.versions);
                     let parked = (history.skills.values().map(SkillHistory::parked_edits))
-                        .filter(|_| overwrite == Overwrite::Never);
+                        .filter(|_| overwrite != Overwrite::SaveFirst);
                     match saved.filter(|version| is_spared(version)).count() + parked.sum::<usize>()
                     {
                         0 => self.plan.abandoned.push((file, history.root)),

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use skillfetch_fetch::Download;
 use skillfetch_format::{
-    Code, CommitId, Diagnostic, Digest, Entry, Error, ErrorKind, File, NextStep, Result, SkillName, Source,
-    Url, named_enum,
+    Code, CommitId, Diagnostic, Digest, Entry, Error, ErrorKind, File, NextStep, Result, SkillName,
+    Source, Url, named_enum,
 };
 use skillfetch_install::{Policy, ProofChange, Record};
 
@@ -243,7 +243,11 @@ impl Comparison<'_> {
             let (is_less_proven, version) =
                 (proof == ProofChange::Less, entry.version().map(str::to_owned));
             let hashes = declared.map(|latest| [record.sha256(), latest]);
-            checks.push(UpdateCheck { is_less_proven, hashes, ..UpdateCheck::new(skill, status, version) });
+            checks.push(UpdateCheck {
+                is_less_proven,
+                hashes,
+                ..UpdateCheck::new(skill, status, version)
+            });
         }
         let mut answers = offer.answers.clone();
         let outcomes = self.sources.get(offer, &wanted, &self.policy, &mut answers, consent).await;
