@@ -273,12 +273,14 @@ fn verify_fails_where_there_is_no_lock() {
 
 #[test]
 fn a_table_that_is_too_wide_for_the_terminal_becomes_paragraphs() {
-    let (home, site) = (home(), site_with(&["a-skill-with-quite-a-long-name"]));
+    let name = "a-skill-with-quite-a-long-name";
+    let (home, site) = (home(), site_with(&[name]));
     crate::add_all(&home, &site);
-    let mut terminal = home.terminal("list");
-    terminal.exits(0).expect("scope project, origin http").expect("loads never");
+    site.publish(&[(name, skillfetch_testkit::skill_md(name, "New."))]);
+    let mut terminal = home.terminal("outdated");
+    terminal.exits(1).expect("origin http").expect(", installed ");
     assert!(!terminal.has_overflowed(), "{}", terminal.screen());
-    home.run("list").says("NAME SCOPE");
+    home.run("outdated").says("NAME ORIGIN");
 }
 
 #[test]

@@ -11,14 +11,16 @@ use crate::render;
 use crate::report::Report;
 
 pub(super) async fn run(args: DiffArgs, context: &Context) -> Result<Report> {
-    let (printer, name, only) = (&context.printer, args.skill.name, args.skill.scope.only());
+    let (printer, name, consent) =
+        (&context.printer, args.skill.name, &mut context.prompter.clone());
+    let client = context.client(&args.network, None)?;
+    let scope = client.show(name.clone(), args.skill.scope.only()).await?.scope();
+    let options = Options::default().scope(scope);
     let (diff, subject, nothing) = if args.upstream {
-        let client = context.client(&args.network, None)?;
-        let options = Options::default().scope(client.show(name.clone(), only).await?.scope());
-        let diff = client.diff_upstream(name, &options, &mut context.prompter.clone()).await?;
+        let diff = client.diff_upstream(name, &options, consent).await?;
         (diff, "what its source has changed", "has the files that its source offers")
     } else {
-        (context.local_client()?.diff(name, only).await?, "your edits", "has no edits")
+        (client.diff(name, &options, consent).await?, "your edits", "has no edits")
     };
     printer.diagnostics(&diff.diagnostics);
     if printer.is_json() {

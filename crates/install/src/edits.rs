@@ -9,7 +9,7 @@ use crate::contents::Contents;
 use crate::difference::differences;
 use crate::tool_cache::has_only_caches;
 use crate::tree::{Found, Node, Tree};
-use crate::{ChangedFile, Difference, Record, State, Target};
+use crate::{ChangedFile, Difference, Record, State, Target, Version};
 
 /// A path with its old and new content, so that the same edit in several folders is one.
 type EditKey = (FilePath, [Option<Digest>; 2]);
@@ -18,10 +18,9 @@ type EditKey = (FilePath, [Option<Digest>; 2]);
 #[derive(Clone, Debug, Default)]
 pub struct Edits {
     files: BTreeMap<EditKey, (ChangedFile, Vec<Target>)>,
-    /// The differences that have no diff: links, names that are not portable, and files past the limit.
+    /// The differences that have no diff: links, names that are not portable, and files that are past the limit
+    /// or not on this machine.
     pub others: Vec<(Target, Difference)>,
-    /// Whether the lock holds an edit whose published files are not on this machine, and is not among these.
-    pub lacks_base: bool,
     /// A user's files may be of any size, and are read to memory.
     bytes_left: u64,
 }
@@ -58,7 +57,8 @@ impl Edits {
                 continue;
             }
             let size = new.and_then(|new| contents.size(new)).unwrap_or(0) as u64;
-            let Some(bytes_left) = self.bytes_left.checked_sub(size) else {
+            let is_here = new.is_none_or(|new| contents.has(new));
+            let Some(bytes_left) = self.bytes_left.checked_sub(size).filter(|_| is_here) else {
                 self.others.push((target.clone(), difference));
                 continue;
             };
@@ -71,12 +71,45 @@ impl Edits {
 }
 
 impl State {
-    /// What the user has changed of `name`: by hand or through `edit`, in its folders or in those that
-    /// wait for `enable`.
+    /// The record of the publisher's files that `record` of the skill `name` is, or is an edit of. It
+    /// is that of `downloaded` if the history has none.
+    pub(crate) fn base_of(
+        &self,
+        name: &SkillName,
+        record: &Record,
+        downloaded: Option<&Bundle>,
+    ) -> Option<Record> {
+        let (downloaded, digest) = (downloaded.map(Record::of), record.published_digest());
+        let versions = self.versions(name).iter().map(Version::record);
+        let mut all = [record].into_iter().chain(versions).chain(&downloaded);
+        all.find(|one| !one.is_edited() && one.published_digest() == digest).cloned()
+    }
+
+    /// Whether `name` may be edited, and this machine lacks some of the publisher's files to compare it with.
     #[doc(hidden)]
-    pub fn edits(&self, name: &SkillName) -> Result<Edits> {
+    pub fn lacks_base(&self, name: &SkillName) -> bool {
+        let (Ok(locked), Ok((contents, trees))) = (self.record(name), self.read_folders(name))
+        else {
+            return false;
+        };
+        self.base_of(name, locked, None).is_none_or(|base| {
+            !trees.is_empty() && base.files().values().any(|file| !contents.has(*file))
+        })
+    }
+
+    /// Whether the publisher's files that the locked `name` is, or is an edit of, are known by their hashes.
+    /// If not, the two diffs below start from the lock's edit.
+    #[doc(hidden)]
+    pub fn knows_base(&self, name: &SkillName, base: Option<&Bundle>) -> bool {
+        self.lock.get(name).and_then(|locked| self.base_of(name, locked, base)).is_some()
+    }
+
+    /// What the user has changed of `name`: by hand or through `edit`, in its folders or in those that
+    /// wait for `enable`. `base` is a download of what [this machine lacks](Self::lacks_base).
+    #[doc(hidden)]
+    pub fn edits(&self, name: &SkillName, base: Option<&Bundle>) -> Result<Edits> {
         let (locked, history) = (self.record(name)?, self.history.of(name));
-        let (contents, _) = self.read_folders(name)?;
+        let contents = self.contents_with(name, base)?;
         let mut edits = Edits::within(&self.limits);
         for (target, folder) in self.locations.copies(locked.targets(), name)? {
             let parked = history.parked.get(&target).filter(|_| !locked.is_enabled());
@@ -92,32 +125,32 @@ impl State {
                 // With no folder, there is still an edit that the lock holds.
                 (None, _) => (locked.tree(), locked),
             };
-            let published = history.published_as(start);
-            edits.lacks_base |= published.is_none();
-            let base = published.unwrap_or(start);
-            edits.add(&target, base, &tree, differences(base, &tree, &contents), &contents);
+            let base = self.base_of(name, start, base).unwrap_or_else(|| start.clone());
+            edits.add(&target, &base, &tree, differences(&base, &tree, &contents), &contents);
         }
         Ok(edits)
     }
 
-    /// What the publisher has changed from the locked version of `name` to `download`. For an edit whose
-    /// published files are not on this machine, the changes start from the edit.
+    /// What the publisher has changed from the locked version of `name` to `download`.
     #[doc(hidden)]
     pub fn upstream_changes(
         &self,
         name: &SkillName,
+        base: Option<&Bundle>,
         download: &Bundle,
     ) -> Result<Vec<ChangedFile>> {
         let locked = self.record(name)?;
-        let (mut contents, _) = self.read_folders(name)?;
+        let mut contents = self.contents_with(name, base)?;
         contents.add_bundle(download);
-        let base = self.history.of(name).published_as(locked).unwrap_or(locked);
-        Ok(changed_files(base, &Record::of(download), &contents))
+        let base = self.base_of(name, locked, base);
+        Ok(changed_files(base.as_ref().unwrap_or(locked), &Record::of(download), &contents))
     }
 
-    /// Whether this machine has the record of the publisher's files that the locked `name` is, or is an edit of.
-    #[doc(hidden)]
-    pub fn knows_published_files(&self, name: &SkillName) -> bool {
-        self.lock.get(name).and_then(|locked| self.history.of(name).published_as(locked)).is_some()
+    fn contents_with(&self, name: &SkillName, base: Option<&Bundle>) -> Result<Contents> {
+        let (mut contents, _) = self.read_folders(name)?;
+        if let Some(base) = base {
+            contents.add_bundle(base);
+        }
+        Ok(contents)
     }
 }

@@ -129,13 +129,6 @@ impl SkillHistory {
         })
     }
 
-    /// The record of the publisher's files that `record` is, or is an edit of.
-    pub(crate) fn published_as<'a>(&'a self, record: &'a Record) -> Option<&'a Record> {
-        let all = [record].into_iter().chain(self.versions.iter().map(Version::record));
-        all.filter(|one| !one.is_edited())
-            .find(|one| one.published_digest() == record.published_digest())
-    }
-
     /// The approval of the version that `record` describes, claim and all.
     pub(crate) fn approval_of(&mut self, record: &Record) -> Option<&mut Approval> {
         let described = self.versions.iter_mut().filter(|version| {

@@ -62,8 +62,8 @@ pub use operations::{
     RegistrySkill, SkillDiff, UpdateCheck, UpdateStatus,
 };
 pub use review::{
-    Diff, DiffLine, FileDiff, FileDiffKind, FileReview, FindingReview, FolderDiff, FolderReview, Outcome,
-    Proposal, Provenance, ReachReview, Review, SkillReview, Tokens,
+    Diff, DiffLine, FileDiff, FileDiffKind, FileReview, FindingReview, FolderDiff, FolderReview,
+    Outcome, Proposal, Provenance, ReachReview, Review, SkillReview, Tokens,
 };
 #[doc(hidden)]
 pub use skillfetch_fetch::CACHE_FOLDER;

@@ -67,5 +67,5 @@ fn an_edit_in_the_lock_is_the_users_side_and_what_has_no_diff_is_named() {
     home.run("diff tides --upstream").exits(0).says("+Second edition.").never_says("Mine.");
 
     let clone = super::clone_of(&home);
-    clone.run("diff tides").exits(0).says("not on this machine").never_says("has no edits");
+    clone.run("diff tides").exits(0).says("neither on this machine").never_says("has no edits");
 }

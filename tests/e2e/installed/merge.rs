@@ -170,6 +170,8 @@ fn a_base_that_is_not_here_is_downloaded_while_the_source_has_it() {
         clone
     });
     serve("/2.tar.gz", "a\nb\nC\n");
+    run_without_effect(&home, "diff tides").exits(0).says("-a +A b");
+    run_without_effect(&home, "diff tides --upstream").exits(0).says("a b -c +C");
     home.run(MERGE).exits(0);
     assert_eq!(home.read(&format!("{SHARED}/list.md")), "A\nb\nC\n");
 
@@ -220,9 +222,8 @@ fn an_edit_in_the_lock_stays_there_and_stays_pinned() {
     assert_eq!(version_kinds(&home), ["installed", "edited", "installed", "edited"]);
     run_without_effect(&home, merge).exits(0).says("up to date");
 
-    // An edit by hand on top of it, and a clean, which must leave the base.
+    // An edit by hand on top of it.
     replace_in(&home, &main_of(SHARED), "Two.", "My two.");
-    home.run("history --clean --yes").exits(0);
     publish(&site, "Their one.\n\nTwo.\n\nTheir three.", &[]);
     run_without_effect(&home, merge).exits(1).says("SKILL.md:6");
     publish(&site, "One.\n\nTwo.\n\nLast.", &[]);
@@ -231,7 +232,36 @@ fn an_edit_in_the_lock_stays_there_and_stays_pinned() {
     assert_eq!(home.read(&main_of(CLAUDE)), skill_md("tides", "My one.\n\nTwo.\n\nLast."));
 
     // A pin of the publisher's files is no edit.
-    home.run("pin tides --force").exits(0);
     home.run("pin tides 3 --force").exits(0);
     run_without_effect(&home, merge).exits(1).says("is pinned");
+}
+
+#[test]
+fn an_imported_edit_is_merged_with_the_files_that_it_added() {
+    let (home, site) = (crate::home(), Site::start());
+    let serve = |path: &str, body: &str| {
+        site.index("", &[site.index_entry("tides", path, skill_md("tides", body))]);
+    };
+    serve("/1/SKILL.md", FIRST);
+    home.write(&main_of(SHARED), skill_md("tides", "My one.\n\nTwo.\n\nThree."));
+    home.write(&format!("{SHARED}/notes.md"), "Mine.\n");
+    let entry =
+        json!({"source": "127.0.0.1", "sourceType": "well-known", "sourceUrl": site.origin()});
+    home.write("skills-lock.json", json!({"version": 1, "skills": {"tides": entry}}).to_string());
+    home.run("import --yes").exits(0).says("kept as your edit");
+    run_without_effect(&home, "diff tides").exits(0).says("-One. +My one.").says("+Mine.");
+
+    for (path, last) in [("/2/SKILL.md", "Second."), ("/3/SKILL.md", "Third.")] {
+        serve(path, &FIRST.replace("Three.", last));
+        home.run("update tides --merge --yes").exits(0);
+        assert_eq!(
+            home.read(&main_of(SHARED)),
+            skill_md("tides", &MERGED.replace("Their three.", last))
+        );
+        assert_eq!(home.files(SHARED), ["SKILL.md", "notes.md"]);
+        home.run("verify").exits(0);
+        let shown = home.run("show tides --json").json();
+        assert_eq!([&shown["proof"], &shown["uncovered"]], ["undeclared", "own-edit"]);
+        home.run("history --clean --yes").exits(0);
+    }
 }

@@ -70,7 +70,9 @@ fn read(home: &Home, folder: &str) -> Texts {
 }
 
 fn write(home: &Home, folder: &str, texts: &Texts) {
-    read(home, folder).keys().for_each(|path| home.delete(&format!("{folder}/{path}")));
+    for path in read(home, folder).keys() {
+        home.delete(&format!("{folder}/{path}"));
+    }
     for (path, lines) in texts {
         home.write(&format!("{folder}/{path}"), joined(lines));
     }

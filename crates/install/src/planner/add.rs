@@ -1,8 +1,8 @@
 //! Planning to install a download, for an add or an update.
 
 use skillfetch_format::{
-    Bundle, Bytes, Code, Diagnostic, Error, ErrorKind, LocalCase, NextStep, Origin, Publisher,
-    Result, SkillName, Source,
+    Bundle, Code, Diagnostic, Error, ErrorKind, LocalCase, NextStep, Origin, Publisher, Result,
+    SkillName, Source,
 };
 
 use super::admission::Basis;
@@ -32,8 +32,8 @@ pub struct AddOptions {
     pub overwrite: Overwrite,
     /// The origins that are sent a token, and whose links may therefore hold one.
     pub origins_with_token: Vec<Origin>,
-    /// Files of the locked version that a merge needs, and this machine lacks.
-    pub base_files: Vec<Bytes>,
+    /// The publisher's files that the edits started from, if a merge needs them and this machine lacks them.
+    pub base: Option<Bundle>,
 }
 
 impl Planner {
@@ -49,8 +49,8 @@ impl Planner {
             .join("`, `");
         let mut contents = Contents::new(&self.state.scope);
         contents.add_bundle(&bundle);
-        for file in &options.base_files {
-            contents.add(file.clone());
+        if let Some(base) = &options.base {
+            contents.add_bundle(base);
         }
 
         let after = match self.state.lock.get(name) {
@@ -64,7 +64,7 @@ impl Planner {
         let admitted =
             self.admit(Route::Download, name, after, Basis::Download(&bundle, asked, &signature))?;
         let (before, after) = (self.state.lock.get(name), admitted.record());
-        let edit = self.merge_locked_edit(name, after, &mut contents, options.overwrite)?;
+        let edit = self.merge_locked_edit(name, (&bundle, after), &mut contents, options)?;
         let placed = edit.as_ref().unwrap_or(&admitted);
         let is_update = before.is_some_and(|before| !before.is_same_version(placed.record()));
         let mut change = self.transition(Request {

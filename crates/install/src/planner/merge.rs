@@ -4,14 +4,16 @@
 //! lock gets the publisher's record. One that `edit` put into the lock is merged here first, and the
 //! lock gets a new edit, which the trust rules judge beside the download.
 
-use skillfetch_format::{Result, SkillName};
+use skillfetch_format::{Bundle, Result, SkillName};
 
 use super::admission::{Admitted, Basis};
 use super::carry_over::Current;
 use super::merge_folder::{cannot_merge, merge_folder};
-use super::{Overwrite, Planner};
+use super::{AddOptions, Overwrite, Planner};
+use crate::approval::ApprovalKind;
 use crate::contents::Contents;
 use crate::difference::differences;
+use crate::record::Claim;
 use crate::trust::{self, Route};
 use crate::{Change, DifferenceKind, Edits, Record, Uncovered, VersionKind};
 
@@ -20,11 +22,12 @@ impl Planner {
     pub(super) fn merge_locked_edit(
         &self,
         name: &SkillName,
-        download: &Record,
+        (bundle, download): (&Bundle, &Record),
         contents: &mut Contents,
-        overwrite: Overwrite,
+        options: &AddOptions,
     ) -> Result<Option<Admitted>> {
-        let Some(locked) = self.state.lock.get(name).filter(|_| overwrite == Overwrite::Merge)
+        let Some(locked) =
+            self.state.lock.get(name).filter(|_| options.overwrite == Overwrite::Merge)
         else {
             return Ok(None);
         };
@@ -38,26 +41,34 @@ impl Planner {
             let cause = "they came with the lock, and you have not reviewed them; their author can merge them";
             return Err(cannot_merge(&shown).with_detail(cause));
         }
-        let base = history.published_as(locked).ok_or_else(|| {
-            cannot_merge(&shown)
-                .with_detail("the version that they started from is not on this machine")
+        let base = self.state.base_of(name, locked, options.base.as_ref()).ok_or_else(|| {
+            cannot_merge(&shown).with_detail(
+                "the version that they started from is neither on this machine nor at the source",
+            )
         })?;
-        let differences = differences(base, &locked.tree(), contents);
+        let differences = differences(&base, &locked.tree(), contents);
         let current =
             Current { tree: locked.tree(), on_disk: None, base: base.clone(), differences };
         let tree = merge_folder(&shown, &current, &download.tree(), contents, &self.state.limits)?;
-        let edit = Record { pinned: locked.pinned, ..download.edited_to(&tree) };
+        // An imported edit may have files of its own in the lock.
+        let added = locked.files.iter().filter(|(path, _)| !base.files.contains_key(*path));
+        let is_imported = added.clone().next().is_some() || locked.proof() < base.proof();
+        let mut known = download.clone();
+        known.edited_from = Some(download.published_digest());
+        known.files.extend(added.map(|(path, file)| (path.clone(), *file)));
+        let mut edit = Record { pinned: locked.pinned, ..known.edited_to(&tree) };
         if !edit.is_edited() {
             return Ok(None);
         }
-        // A teammate's edit gains no proof by being merged.
-        let is_own =
-            self.state.evidence(name, locked, contents)?.uncovered() != Uncovered::ForeignEdit;
+        // Neither a teammate's edit nor an imported one gains a proof by being merged.
         let starts = [download];
-        let basis = if is_own {
-            Basis::EditOf(VersionKind::Edited, &starts, contents)
-        } else {
-            Basis::Stored(contents)
+        let basis = match self.state.evidence(name, locked, contents)?.uncovered() {
+            Uncovered::ForeignEdit => Basis::Stored(contents),
+            _ if is_imported => {
+                edit.claim = Claim::NONE;
+                Basis::ImportedEdit(bundle, options.asked.as_ref().unwrap_or(bundle.publisher()))
+            }
+            _ => Basis::EditOf(VersionKind::Edited, &starts, contents),
         };
         self.admit(Route::History, name, edit, basis).map(Some)
     }
@@ -66,11 +77,15 @@ impl Planner {
     /// since it is the base of the next merge.
     pub(super) fn note_merge(&self, change: &mut Change, download: &Record) {
         let mut edits = Edits::within(&self.state.limits);
+        let placed = change.after.as_ref().map(Record::tree).unwrap_or_default();
         for destination in &change.destinations {
             let Some(tree) = &destination.merged else { continue };
             let mut differences = differences(download, tree, &change.contents);
-            // Every update keeps added files, and they may be private.
-            differences.retain(|difference| difference.kind != DifferenceKind::Added);
+            // Every update keeps the added files that no lock has, and they may be private.
+            differences.retain(|difference| {
+                difference.kind != DifferenceKind::Added
+                    || placed.nodes.contains_key(&difference.path)
+            });
             edits.add(&destination.target, download, tree, differences, &change.contents);
         }
         change.merged = edits;
@@ -89,6 +104,14 @@ impl Planner {
     ) -> Result<()> {
         self.conclude(change, edit)?;
         let evidence = change.evidence.take();
+        // Unlike `edit` and `pin`, a merge has a review, which shows the edit.
+        let is_own = evidence.as_ref().is_some_and(|it| it.uncovered() != Uncovered::ForeignEdit);
+        let kind = if is_own { ApprovalKind::OwnEdit } else { ApprovalKind::Reviewed };
+        if let Some(approval) =
+            change.after.as_ref().and_then(|edit| change.history_after.approval_of(edit))
+        {
+            approval.kind = approval.kind.max(Some(kind));
+        }
         self.conclude(change, download)?;
         change.evidence = evidence;
         Ok(())

@@ -127,7 +127,10 @@ impl Merge<'_> {
         {
             merge_text(&base, &ours, &theirs)
         } else {
-            self.conflict(path, "the file that your edit started from is not on this machine");
+            self.conflict(
+                path,
+                "the file that your edit started from is neither on this machine nor at the source",
+            );
             return None;
         };
         let both = "you and the new version both changed";

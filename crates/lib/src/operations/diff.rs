@@ -1,7 +1,7 @@
 //! Showing the user's edits of a skill, or what its source has changed. Nothing here writes.
 
 use serde::Serialize;
-use skillfetch_format::{Diagnostic, Error, ErrorKind, LocalCase, Result, SkillName};
+use skillfetch_format::{Bundle, Diagnostic, LocalCase, Result, SkillName};
 use skillfetch_install::{ScopeKind, State, Target};
 
 use super::outdated::Goal;
@@ -26,19 +26,27 @@ pub struct SkillDiff {
 
 impl Client {
     /// How the folders of `name` differ from the files that its publisher gave. That includes an edit
-    /// which the lock holds, and those of a disabled skill. It is found as by [`show`](Self::show).
-    pub async fn diff(&self, name: SkillName, scope: Option<ScopeKind>) -> Result<SkillDiff> {
-        let scope = self.scope_of(&name, scope).await?;
+    /// which the lock holds, and those of a disabled skill. Only if this machine lacks the publisher's
+    /// files are they requested.
+    pub async fn diff(
+        &self,
+        name: SkillName,
+        options: &Options,
+        consent: &mut impl Consent,
+    ) -> Result<SkillDiff> {
+        let scope = options.scope;
+        let base = self.missing_bases(vec![name.clone()], scope, consent).await?.remove(&name);
         self.with_state(scope, move |state| {
-            let edits = state.edits(&name)?;
-            let others = edits.others.iter().map(|(target, difference)| {
+            let edits = state.edits(&name, base.as_ref())?;
+            let mut diff = SkillDiff::empty(state, &name, scope, base.as_ref())?;
+            diff.diagnostics.extend(edits.others.iter().map(|(target, difference)| {
                 let message = format!(
-                    "{target}/{name}/{difference}; a link, a huge file or one with an unportable name has no diff"
+                    "{target}/{name}/{difference}; there is no diff of a link, an unportable name, or a \
+                     file that is huge or not on this machine"
                 );
                 Diagnostic::local(LocalCase::NotCompared, message)
-            });
-            let diagnostics = others.chain(edits.lacks_base.then(base_is_unknown)).collect();
-            SkillDiff::new(state, name, scope, FolderDiff::all(&edits), diagnostics)
+            }));
+            Ok(diff.with(FolderDiff::all(&edits)))
         })
         .await
     }
@@ -53,46 +61,47 @@ impl Client {
     ) -> Result<SkillDiff> {
         let (scope, names) = (options.scope, vec![name.clone()]);
         let locked = self.with_state(scope, |state| Locked::select(state, names)).await?;
-        let check = self.compare(locked, Goal::Download, options, consent).await.pop();
-        let check = check.ok_or_else(|| Error::new(ErrorKind::UnknownSkill, "no such skill"))?;
-        if let Some(error) = check.error {
-            return Err(error);
+        let (mut download, mut news) = (None, Vec::new());
+        for check in self.compare(locked, Goal::Download, options, consent).await {
+            check.error.map_or(Ok(()), Err)?;
+            (download, news) = (check.download, check.diagnostics);
         }
+        let changed = download.iter().map(|_| name.clone()).collect();
+        let base = self.missing_bases(changed, scope, consent).await?.remove(&name);
         self.with_state(scope, move |state| {
-            let mut diff = SkillDiff::new(state, name, scope, Vec::new(), check.diagnostics)?;
-            let Some(download) = check.download else { return Ok(diff) };
-            for file in state.upstream_changes(&diff.name, download.bundle())? {
-                diff.changes
-                    .push(FolderDiff { file: FileDiff::of(file), targets: diff.targets.clone() });
-            }
-            diff.diagnostics
-                .extend((!state.knows_published_files(&diff.name)).then(base_is_unknown));
-            Ok(diff.with_shared_lines())
+            let mut diff = SkillDiff::empty(state, &name, scope, base.as_ref())?;
+            let Some(download) = download else {
+                return Ok(SkillDiff { diagnostics: news, ..diff });
+            };
+            diff.diagnostics.extend(news);
+            let files = state.upstream_changes(&name, base.as_ref(), download.bundle())?;
+            let in_all =
+                |file| FolderDiff { file: FileDiff::of(file), targets: diff.targets.clone() };
+            let diffs = files.into_iter().map(in_all).collect();
+            Ok(diff.with(diffs))
         })
         .await
     }
 }
 
 impl SkillDiff {
-    fn new(
+    fn empty(
         state: &State,
-        name: SkillName,
+        name: &SkillName,
         scope: ScopeKind,
-        changes: Vec<FolderDiff>,
-        diagnostics: Vec<Diagnostic>,
+        base: Option<&Bundle>,
     ) -> Result<Self> {
-        let targets = state.record(&name)?.targets().cloned().collect();
-        Ok(Self { name, scope, targets, changes, diagnostics }.with_shared_lines())
+        let targets = state.record(name)?.targets().cloned().collect();
+        let message = "the lock holds an edit, and the files that it started from are neither on this \
+                       machine nor at the source; this diff starts from the edit";
+        let remark = (!state.knows_base(name, base))
+            .then(|| Diagnostic::local(LocalCase::NotCompared, message));
+        let diagnostics = remark.into_iter().collect();
+        Ok(Self { name: name.clone(), scope, targets, changes: Vec::new(), diagnostics })
     }
 
-    fn with_shared_lines(mut self) -> Self {
-        FileDiff::share_lines(self.changes.iter_mut().map(|change| &mut change.file));
-        self
+    fn with(self, mut changes: Vec<FolderDiff>) -> Self {
+        FileDiff::share_lines(changes.iter_mut().map(|change| &mut change.file));
+        Self { changes, ..self }
     }
-}
-
-fn base_is_unknown() -> Diagnostic {
-    let message = "the lock holds an edit, and the publisher's files that it started from are not on \
-                   this machine; this diff starts from the edit";
-    Diagnostic::local(LocalCase::NotCompared, message)
 }

@@ -167,11 +167,7 @@ impl Client {
     }
 
     /// An installed skill goes before one that has only a history, and the project's before the user's.
-    pub(super) async fn scope_of(
-        &self,
-        name: &SkillName,
-        scope: Option<ScopeKind>,
-    ) -> Result<ScopeKind> {
+    async fn scope_of(&self, name: &SkillName, scope: Option<ScopeKind>) -> Result<ScopeKind> {
         if let Some(scope) = scope {
             return Ok(scope);
         }

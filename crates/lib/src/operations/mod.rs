@@ -1,6 +1,7 @@
 //! What a client does. Each command of the command line is one of these.
 
 mod add;
+mod base;
 mod collisions;
 mod diff;
 mod download;

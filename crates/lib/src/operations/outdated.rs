@@ -244,8 +244,8 @@ impl Comparison<'_> {
                 (proof == ProofChange::Less, entry.version().map(str::to_owned));
             let hashes = declared.map(|latest| [record.sha256(), latest]);
             checks.push(UpdateCheck {
-                is_less_proven,
                 hashes,
+                is_less_proven,
                 ..UpdateCheck::new(skill, status, version)
             });
         }

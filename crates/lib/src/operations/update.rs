@@ -1,17 +1,13 @@
 //! Planning to install what the sites have changed.
 
-use std::collections::BTreeMap;
-
 use skillfetch_format::{
-    Bytes, Diagnostic, Error, ErrorKind, LocalCase, NextStep, Result, SigningKey, SkillName,
+    Diagnostic, Error, ErrorKind, LocalCase, NextStep, Result, SigningKey, SkillName,
 };
-use skillfetch_install::{
-    Compatibility, Installed, Overwrite, Record, ScopeKind, SkillState, State,
-};
+use skillfetch_install::{Compatibility, Overwrite, Record, ScopeKind, SkillState, State};
 
 use super::outdated::Goal;
 use crate::review::Draft;
-use crate::sources::{Locked, Sources};
+use crate::sources::Locked;
 use crate::{Client, Consent, Failure, Options, Proposal, UpdateCheck};
 
 impl Client {
@@ -31,11 +27,9 @@ impl Client {
         let (pinned, locked): (Vec<_>, Vec<_>) =
             locked.into_iter().partition(|locked| is_held(&locked.record));
         let checks = self.compare(locked, Goal::Download, options, consent).await;
-        let mut bases = if merges {
-            self.missing_bases(&checks, options, consent).await?
-        } else {
-            BTreeMap::new()
-        };
+        let to_merge = checks.iter().filter(|check| merges && check.download.is_some());
+        let to_merge = to_merge.map(|check| check.name().clone()).collect();
+        let mut bases = self.missing_bases(to_merge, options.scope, consent).await?;
         let shared = self.add_options(options);
         let scope = options.scope;
         let compatibility = Compatibility::new(&self.scope(scope)?, self.configured_agents(scope));
@@ -80,7 +74,7 @@ impl Client {
                     (None, Some(download)) => {
                         let mut options = shared.clone();
                         options.name = Some(name.clone());
-                        options.base_files = bases.remove(&name).unwrap_or_default();
+                        options.base = bases.remove(&name);
                         options.asked = Some(record.publisher());
                         let (mut bundle, held) = download.into_parts();
                         let targets: Vec<_> = record.targets().collect();
@@ -95,42 +89,6 @@ impl Client {
             Ok(draft.finish())
         })
         .await
-    }
-
-    /// The locked files of each edited skill that has an update, where this machine lacks them, as in a
-    /// clone that came with its folders. If the source has them no more, the merge says what it lacks.
-    async fn missing_bases(
-        &self,
-        checks: &[UpdateCheck],
-        options: &Options,
-        consent: &mut impl Consent,
-    ) -> Result<BTreeMap<SkillName, Vec<Bytes>>> {
-        let updated = checks.iter().filter(|check| check.download.is_some());
-        let mut names: Vec<SkillName> = updated.map(|check| check.name().clone()).collect();
-        let is_edited = |skill: Installed| {
-            skill.folders().iter().any(|folder| folder.is_present && !folder.differences.is_empty())
-        };
-        let lacking =
-            self.with_planner(self.scope(options.scope)?, self.policy(options), move |planner| {
-                names.retain(|name| {
-                    planner.has_locked_files(name) == Ok(false)
-                        && planner.state().inspect(name).is_ok_and(is_edited)
-                });
-                if names.is_empty() {
-                    Ok(Vec::new())
-                } else {
-                    Locked::select(planner.state(), names)
-                }
-            });
-        let downloads = Sources::new(self).get_locked(lacking.await?, consent).await;
-        let bases = downloads.into_iter().filter_map(|(skill, download)| {
-            let download = download.ok()?;
-            Some((
-                skill.name,
-                download.bundle().files().values().map(|file| file.bytes().clone()).collect(),
-            ))
-        });
-        Ok(bases.collect())
     }
 }
 

@@ -15,6 +15,8 @@ pub(crate) struct Locked {
     pub(crate) standing: Standing,
     /// Whether it is more than the lock's word that the locked commit or hash has the locked files.
     pub(crate) has_confirmed_files: bool,
+    /// Whether, of an edit, the files that it started from are wanted in place of the locked ones.
+    pub(crate) wants_base: bool,
 }
 
 impl Locked {
@@ -31,6 +33,7 @@ impl Locked {
                 standing: state.standing(&name)?,
                 record,
                 has_confirmed_files: state.has_confirmed_files(&name),
+                wants_base: false,
                 origins: state.approved_origins(&name),
                 name,
             })
@@ -55,7 +58,7 @@ impl Locked {
 
     /// Fails if the locked files are an edit, which no source has.
     pub(super) fn check_is_published(&self) -> Result<()> {
-        if !self.record.is_edited() {
+        if !self.record.is_edited() || self.wants_base {
             return Ok(());
         }
         Err(Error::new(
@@ -70,6 +73,9 @@ impl Locked {
     /// Fails unless `download` has every locked file.
     pub(super) fn hold_to_hashes(&self, mut download: Download) -> Result<Download> {
         download.keep_litter(|path| self.record.files().contains_key(path));
+        if self.record.is_edited() && self.record.is_published_as(download.bundle()) {
+            return Ok(download);
+        }
         let files = download.bundle().files();
         let differing = (self.record.files().iter())
             .find(|(path, digest)| files.get(*path).is_none_or(|file| file.digest() != **digest));
