@@ -18,8 +18,8 @@ use skillfetch_lib::{Origin, Url};
 pub(crate) use self::agent::{CatalogArgs, LoadArgs, McpArgs};
 pub(crate) use self::shared::{ConfirmArgs, NetworkArgs, ScopeArgs, SourceArgs, overwrite};
 pub(crate) use self::skills::{
-    AddArgs, AgentChoice, DiffArgs, EditArgs, EnableArgs, HistoryArgs, ImportArgs, NameArgs, NamesArgs,
-    OutdatedArgs, PinArgs, RemoveArgs, SyncArgs, UpdateArgs, UpdateFormat, UseArgs,
+    AddArgs, AgentChoice, DiffArgs, EditArgs, EnableArgs, HistoryArgs, ImportArgs, NameArgs,
+    NamesArgs, OutdatedArgs, PinArgs, RemoveArgs, SyncArgs, UpdateArgs, UpdateFormat, UseArgs,
 };
 
 const MAX_HELP_COLUMNS: usize = 100;

@@ -66,7 +66,8 @@ impl Planner {
             Uncovered::ForeignEdit => Basis::Stored(contents),
             _ if is_imported => {
                 edit.claim = Claim::NONE;
-                Basis::ImportedEdit(bundle, options.asked.as_ref().unwrap_or(bundle.publisher()))
+                let asked = options.asked.as_ref().unwrap_or(bundle.publisher());
+                Basis::ImportedEdit(bundle, asked, contents)
             }
             _ => Basis::EditOf(VersionKind::Edited, &starts, contents),
         };
