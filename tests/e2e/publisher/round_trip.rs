@@ -68,6 +68,12 @@ fn npm_skills_installs_what_publish_wrote() {
         deploy(&author, &site, base);
         user.set("DISABLE_TELEMETRY", "1").set("DO_NOT_TRACK", "1").set("PATH", "/usr/bin:/bin");
         user.run(&format!("add {} --skill '*' --agent claude-code -y", site.url(base))).exits(0);
+        // A signed archive has one file more than the folder that it was made from.
+        let signature = ".claude/skills/reports/skill.oms.sig";
+        assert_eq!(user.exists(signature), flags.contains("--key"));
+        if user.exists(signature) {
+            user.delete(signature);
+        }
         assert_installed(&author, &user, ".claude/skills");
     }
 }
