@@ -126,14 +126,19 @@ impl Printer {
 
     pub(crate) fn json(&self, value: &Value) {
         if self.is_json {
-            // In parts, so that a large value is not held three times over.
-            let text = format!("{value:#}\n");
-            let mut rest = text.as_str();
-            while !rest.is_empty() {
-                let (part, later) = rest.split_at(rest.floor_char_boundary(BATCH_BYTES));
-                self.out_raw(&visible_json(part));
-                rest = later;
-            }
+            self.document(value);
+        }
+    }
+
+    /// A result that is JSON in any case.
+    pub(crate) fn document(&self, value: &Value) {
+        // In parts, so that a large value is not held three times over.
+        let text = format!("{value:#}\n");
+        let mut rest = text.as_str();
+        while !rest.is_empty() {
+            let (part, later) = rest.split_at(rest.floor_char_boundary(BATCH_BYTES));
+            self.out_raw(&visible_json(part));
+            rest = later;
         }
     }
 

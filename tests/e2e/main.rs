@@ -4,6 +4,7 @@
 
 mod add;
 mod agents;
+mod audit;
 mod cache;
 mod catalog;
 mod cloned_lock;

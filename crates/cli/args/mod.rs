@@ -1,6 +1,7 @@
 //! The commands and their flags. The comments here are the help text.
 
 mod agent;
+mod audit;
 pub(crate) mod conformance;
 pub(crate) mod crawl;
 pub(crate) mod help;
@@ -16,6 +17,7 @@ use serde_json::{Value, json};
 use skillfetch_lib::{Origin, Url};
 
 pub(crate) use self::agent::{CatalogArgs, LoadArgs, McpArgs};
+pub(crate) use self::audit::{AuditArgs, AuditFormat};
 pub(crate) use self::shared::{ConfirmArgs, NetworkArgs, ScopeArgs, SourceArgs, overwrite};
 pub(crate) use self::skills::{
     AddArgs, AgentChoice, DiffArgs, EditArgs, EnableArgs, HistoryArgs, ImportArgs, NameArgs,
@@ -101,6 +103,8 @@ pub(crate) enum Command {
     Sync(SyncArgs),
     /// Compare the installed files with the lock
     Verify(NamesArgs),
+    /// Report what skills can start and reach, and check the lock and the policy
+    Audit(AuditArgs),
     /// List a skill's versions, or forget unused ones
     History(HistoryArgs),
     /// Hold a skill at a version, so that updates pass over it
@@ -185,6 +189,10 @@ impl Command {
             Self::List(_) => json!({"skills": [], "unmanaged": []}),
             Self::Use(_) => json!({"skills": [], "failures": []}),
             Self::Verify(_) => json!({"scope": null, "skills": []}),
+            Self::Audit(_) => json!({
+                "passed": false, "scope": null, "root": null, "skills": [], "unreadable": [],
+                "skipped": [],
+            }),
             Self::Outdated(_) => {
                 json!({"scope": null, "skills": [], "failures": [], "diagnostics": []})
             }

@@ -2,6 +2,7 @@
 
 mod add;
 mod apply;
+mod audit;
 mod cache;
 mod catalog;
 mod conformance;
@@ -47,6 +48,7 @@ pub(crate) async fn run(command: Command, context: &Context) -> Result<Report> {
         Command::Update(args) => Box::pin(update::run(args, context)).await,
         Command::Sync(args) => Box::pin(sync::run(&args, context)).await,
         Command::Verify(args) => verify::run(args, context).await,
+        Command::Audit(args) => audit::run(args, context).await,
         Command::History(args) => history::run(args, context).await,
         Command::Pin(args) => switch::pin(args, context).await,
         Command::Unpin(args) => switch::unpin(args, context).await,

@@ -17,7 +17,7 @@ impl Fields {
         self.add_styled(DIM, label, values);
     }
 
-    pub(super) fn add_styled(
+    pub(crate) fn add_styled(
         &mut self,
         style: Style,
         label: &str,

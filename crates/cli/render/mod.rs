@@ -1,5 +1,6 @@
 //! Values as lines of text and as JSON. Nothing here prints.
 
+mod annotation;
 mod content;
 mod fields;
 mod installed;
@@ -12,6 +13,7 @@ mod review;
 mod summary;
 mod table;
 
+pub(crate) use self::annotation::Annotation;
 pub(crate) use self::content::{file, folder_diffs};
 pub(crate) use self::fields::Fields;
 pub(crate) use self::installed::installed;

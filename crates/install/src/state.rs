@@ -42,6 +42,16 @@ impl State {
     pub(crate) fn under(scope: &Scope, guard: Guard) -> Result<Self> {
         let recovery =
             if guard.excludes_commits() { journal::recover(scope)? } else { Recovery::default() };
+        Self::load(scope, guard, recovery)
+    }
+
+    /// Reads the scope as it lies, and leaves an interrupted commit to the next command.
+    #[doc(hidden)]
+    pub fn read_only(scope: &Scope, on_wait: OnWait<'_>) -> Result<Self> {
+        Self::load(scope, Guard::for_reading(scope, on_wait)?, Recovery::default())
+    }
+
+    fn load(scope: &Scope, guard: Guard, recovery: Recovery) -> Result<Self> {
         Ok(Self {
             scope: scope.clone(),
             locations: Locations::new(scope),

@@ -58,8 +58,9 @@ mod sources;
 pub use client::{Client, ClientBuilder, Event, Options, RequiredProof};
 pub use failure::Failure;
 pub use operations::{
-    Confirmation, Downloads, Editing, History, InMemory, Listed, PinChange, RegistryResults,
-    RegistrySkill, SkillDiff, UpdateCheck, UpdateStatus,
+    Audit, AuditedFile, AuditedFinding, AuditedSkill, Confirmation, Downloads, Editing, History,
+    InMemory, Judgement, Listed, LockedSkill, PinChange, RegistryResults, RegistrySkill, SkillDiff,
+    SkipReason, Skipped, Unreadable, UpdateCheck, UpdateStatus,
 };
 pub use review::{
     Diff, DiffLine, FileDiff, FileDiffKind, FileReview, FindingReview, FolderDiff, FolderReview,

@@ -11,7 +11,7 @@ use crate::measure::{Cost, judge, medians, npm_home, run, skillfetch};
 use crate::server::{Server, answer};
 
 /// Work that grows with its input takes ten times as long for ten times as much; this allows for noise.
-const LINEAR: f64 = 12.0;
+pub(crate) const LINEAR: f64 = 12.0;
 
 /// A site whose 0.2.0 index lists skills of 4 KB.
 struct Publisher {

@@ -7,6 +7,7 @@
     reason = "a benchmark prints, and stops at the first fault"
 )]
 
+mod audit;
 mod bare;
 mod crawl;
 mod git;
@@ -29,13 +30,13 @@ struct Arguments {
     /// The hosts of the crawls beside the peers
     #[arg(long, default_value_t = 20_000)]
     hosts: u32,
-    /// The program of the stress part [default: the skillfetch beside this one]
+    /// The program of the stress and audit parts [default: the skillfetch beside this one]
     #[arg(long)]
     binary: Option<PathBuf>,
     /// Run only the stress cases whose title holds this
     #[arg(long, default_value = "", hide_default_value = true)]
     case: String,
-    /// Divide the sizes of the stress cases by this
+    /// Divide the sizes of the stress and audit cases by this
     #[arg(long, default_value = "1")]
     shrink: NonZeroUsize,
     /// Be the bare reqwest loop, for this list and the ca.pem in the current folder
@@ -49,6 +50,7 @@ enum Part {
     Latency,
     Growth,
     Stress,
+    Audit,
     Git,
     Curl,
     Scrapy,
@@ -73,6 +75,7 @@ fn main() {
             Part::Latency => install::with_latency(),
             Part::Growth => install::growth(),
             Part::Stress => stress::run(&binary, &case, shrink.get()),
+            Part::Audit => audit::run_all(&binary, shrink.get()),
             Part::Git => git::beside_npm(),
             Part::Curl => crawl::beside_curl(hosts),
             Part::Scrapy => crawl::beside_scrapy(hosts),

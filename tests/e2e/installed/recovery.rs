@@ -52,6 +52,14 @@ fn delete_stage(home: &Home) {
 }
 
 #[test]
+fn an_audit_leaves_a_killed_command_as_it_lies() {
+    let (home, _site, _) = killed_update();
+    let before = home.tree("/");
+    home.run("audit").exits(1).says("its folder is missing");
+    assert_eq!(home.tree("/"), before);
+}
+
+#[test]
 fn the_journal_waits_for_a_project_that_is_away() {
     let (mut home, site, old) = killed_update();
     rename(&home, "/project", "/away");

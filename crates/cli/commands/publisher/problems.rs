@@ -1,7 +1,6 @@
 //! Problems as rustc shows them, or as GitHub Actions reads them. Their text is already visible.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fmt::Write as _;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use skillfetch_lib::{Code, Severity};
@@ -11,6 +10,7 @@ use crate::args::publisher::ProblemFormat;
 use crate::context::Context;
 use crate::line::count;
 use crate::printer::Printer;
+use crate::render::Annotation;
 
 /// The width of an excerpt where no terminal gives one, as in a log.
 const LOG_COLUMNS: usize = 140;
@@ -137,24 +137,15 @@ fn snippet(problem: &Problem) -> Group<'_> {
         .element(Level::HELP.message(&problem.fix))
 }
 
-/// A workflow command. Its escapes keep a site's text from ending it or adding a property.
 fn annotation(problem: &Problem) -> String {
-    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-    let mut line = match problem.severity {
-        Severity::Note => "::notice ".to_owned(),
-        severity => format!("::{severity} "),
+    let parts = [problem.message.clone()].into_iter().chain(problem.details.iter().cloned());
+    let annotation = Annotation {
+        severity: problem.severity,
+        file: &problem.file,
+        line: problem.line,
+        column: problem.column,
+        title: problem.code.as_str(),
+        parts: parts.chain([format!("help: {}", problem.fix)]).collect(),
     };
-    let _ = write!(line, "file={}", data(&problem.file).replace(':', "%3A").replace(',', "%2C"));
-    if let Some((number, column)) = problem.line.zip(problem.column) {
-        let _ = write!(line, ",line={number},col={column}");
-    }
-    // The log shows only the message, and a URL is no file that GitHub could point at.
-    let place = problem
-        .line
-        .map_or_else(|| problem.file.clone(), |number| format!("{}:{number}", problem.file));
-    let parts = [format!("{place}: {}", problem.message)]
-        .into_iter()
-        .chain(problem.details.iter().cloned());
-    let message = parts.chain([format!("help: {}", problem.fix)]).collect::<Vec<_>>().join("\n");
-    format!("{line},title={}::{}\n", problem.code, data(&message))
+    annotation.to_string()
 }

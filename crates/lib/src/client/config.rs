@@ -75,6 +75,16 @@ pub(crate) struct Config {
 
 impl Config {
     pub(crate) fn load(environment: &Environment) -> Result<Self> {
+        // A nested project is still bound by the repository that it is in.
+        let root = environment.project_root();
+        let levels = environment.up_to_home(root).position(|folder| folder.join(".git").exists());
+        let folders: Vec<&Path> = root.ancestors().take(levels.unwrap_or(0) + 1).collect();
+        (folders.into_iter().rev()).try_fold(Self::of_user(environment)?, |config, folder| {
+            config.tightened_at(folder, environment)
+        })
+    }
+
+    pub(crate) fn of_user(environment: &Environment) -> Result<Self> {
         let path = environment.config_dir().join("config.toml");
         let user = read(&path)?;
         let token_env = match user.token_env {
@@ -122,20 +132,19 @@ impl Config {
                 .fold(Limits::default(), |limits, (limit, value)| limits.with(limit, value)),
         };
         config.demands.add_file(signers::read_table(&user.signers, &path, environment)?);
-        // A nested project is still bound by the repository that it is in.
-        let root = environment.project_root();
-        let levels = environment.up_to_home(root).position(|folder| folder.join(".git").exists());
-        let levels = levels.unwrap_or(0);
-        for path in root.ancestors().take(levels + 1).map(|folder| folder.join("skillfetch.toml")) {
-            if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
-                return Err(Error::new(ErrorKind::InvalidConfig, "it is not a regular file")
-                    .context(path.display()));
-            }
-            let project = read(&path)?;
-            config.demands.add_file(signers::read_table(&project.signers, &path, environment)?);
-            config = config.tightened_by(project).map_err(|error| error.context(path.display()))?;
-        }
         Ok(config)
+    }
+
+    /// Adds the `skillfetch.toml` of `folder`, as the next file further in.
+    pub(crate) fn tightened_at(mut self, folder: &Path, environment: &Environment) -> Result<Self> {
+        let path = folder.join("skillfetch.toml");
+        if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
+            return Err(Error::new(ErrorKind::InvalidConfig, "it is not a regular file")
+                .context(path.display()));
+        }
+        let project = read(&path)?;
+        self.demands.add_file(signers::read_table(&project.signers, &path, environment)?);
+        self.tightened_by(project).map_err(|error| error.context(path.display()))
     }
 
     /// A project's file comes with the repository, so whatever would widen trust is refused, and
@@ -154,9 +163,9 @@ impl Config {
             )
             .with_hint("remove it there; if you want it, put it in your own config.toml"));
         }
-        self.project_agents = self.project_agents.or(project.agents);
+        self.project_agents = project.agents.or(self.project_agents);
         let rules = ContentRules { denied: project.deny, accepted: project.accept };
-        self.project_rules.insert(0, rules);
+        self.project_rules.push(rules);
         self.require = self.require.max(project.require);
         if project.disable_unsigned {
             self.disable_unsigned = self.disable_unsigned.max(DisableUnsigned::ByProject);

@@ -74,21 +74,24 @@ impl Client {
     /// The configuration's rules with those of `options`. A skill is accepted unsigned by the name
     /// of its folder, and by nothing that a lock says of it.
     pub(crate) fn policy(&self, options: &Options) -> Policy {
-        let config = &self.0.config;
+        Self::policy_under(&self.0.config, options)
+    }
+
+    pub(crate) fn policy_under(config: &Config, options: &Options) -> Policy {
         let names = options.accepted_unsigned.iter();
         Policy {
             origin_lists: config.origin_lists.clone(),
             required: options.required_proof.max(config.require).map(RequiredProof::least),
             demands: config.demands.clone(),
             disable_unsigned: config.disable_unsigned,
-            deny: self.deny_rules(options),
+            deny: Self::deny_rules(config, options),
             accepted_keys: options.accepted_keys.clone(),
             accepted_unsigned: names.flat_map(|name| name.to_ascii_lowercase().parse()).collect(),
         }
     }
 
-    fn deny_rules(&self, options: &Options) -> DenyRules {
-        let (config, mut rules) = (&self.0.config, DenyRules::default());
+    fn deny_rules(config: &Config, options: &Options) -> DenyRules {
+        let mut rules = DenyRules::default();
         let applies = |deny: &Deny| !options.attended || *deny != Deny::NewFindings;
         // A repository has no say over the user's folders.
         let is_project = options.scope == ScopeKind::Project;

@@ -10,6 +10,7 @@ mod required_proof;
 pub(crate) mod signers;
 
 pub use self::builder::ClientBuilder;
+pub(crate) use self::config::{Config, ContentRules};
 pub use self::event::Event;
 pub use self::handle::Client;
 pub(crate) use self::handle::blocking;

@@ -1,6 +1,7 @@
 //! What a client does. Each command of the command line is one of these.
 
 mod add;
+mod audit;
 mod base;
 mod collisions;
 mod diff;
@@ -17,6 +18,10 @@ mod targets;
 mod trust;
 mod update;
 
+pub use self::audit::{
+    Audit, AuditedFile, AuditedFinding, AuditedSkill, Judgement, LockedSkill, SkipReason, Skipped,
+    Unreadable,
+};
 pub use self::diff::SkillDiff;
 pub use self::download::Downloads;
 pub use self::inspect::{History, Listed};

@@ -60,7 +60,7 @@ impl Provenance {
         Self::new(skill.record(), skill.evidence(), false)
     }
 
-    pub(super) fn new(record: &Record, evidence: Option<&Evidence>, is_download: bool) -> Self {
+    pub(crate) fn new(record: &Record, evidence: Option<&Evidence>, is_download: bool) -> Self {
         let publisher = record.publisher();
         Self {
             origin: publisher.origin(),

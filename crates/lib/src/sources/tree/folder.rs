@@ -111,13 +111,13 @@ fn link_target(link: &Path, root: &Path) -> Result<Bytes> {
 }
 
 #[cfg(unix)]
-fn file_kind(found: &std::fs::Metadata) -> NodeKind {
+pub(crate) fn file_kind(found: &std::fs::Metadata) -> NodeKind {
     use std::os::unix::fs::MetadataExt as _;
     if found.mode() & 0o100 == 0 { NodeKind::File } else { NodeKind::Executable }
 }
 
 #[cfg(not(unix))]
-fn file_kind(_: &std::fs::Metadata) -> NodeKind {
+pub(crate) fn file_kind(_: &std::fs::Metadata) -> NodeKind {
     NodeKind::File
 }
 
