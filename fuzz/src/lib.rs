@@ -5,8 +5,8 @@ pub mod pack;
 use std::path::{Path, PathBuf};
 
 use skillfetch_format::{
-    Artifact, Bundle, Diagnostic, Digest, Entry, Error, FilePath, Limit, Limits, Listing, Proof,
-    Publisher, Result, SkillName, Url,
+    Artifact, Bundle, Diagnostic, Digest, Entry, Error, FilePath, Inspection, Limit, Limits,
+    Listing, Proof, Publisher, Result, SkillName, Url,
 };
 use skillfetch_install::Environment;
 
@@ -139,9 +139,27 @@ pub fn check_bundle(bundle: &Bundle) {
         assert_eq!(file.digest(), Digest::of(file.bytes()));
         assert_eq!(folded.iter().filter(|other| other.starts_with(own)).count(), 1, "{folded:?}");
     }
-    for finding in bundle.findings() {
-        assert!(bundle.files().contains_key(&finding.file));
+    let inspection = bundle.inspect();
+    assert_eq!(inspection.findings, bundle.findings());
+    assert!(inspection.findings.iter().all(|finding| bundle.files().contains_key(&finding.file)));
+    check_inspection(&inspection);
+    let read = |path: &FilePath| {
+        bundle.files().get(path).map(|file| (file.bytes().clone(), file.is_executable()))
+    };
+    assert!(
+        !bundle.inspect_since(bundle.files().keys(), read).has_new(),
+        "a skill is no news to itself"
+    );
+}
+
+/// Asserts that findings and reach are safe to print.
+pub fn check_inspection(inspection: &Inspection) {
+    for finding in &inspection.findings {
         assert_printable(&finding.evidence);
+    }
+    for item in inspection.reach.iter() {
+        assert!(!item.name.is_empty() && item.line > 0, "{item:?}");
+        assert_printable(&item.name);
     }
 }
 

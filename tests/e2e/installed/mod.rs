@@ -22,6 +22,7 @@ mod merge_model;
 mod model;
 #[cfg(target_os = "linux")]
 mod mounts;
+mod news;
 mod outdated;
 mod placement;
 mod pull_request;

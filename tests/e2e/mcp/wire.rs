@@ -213,6 +213,17 @@ fn an_update_says_what_it_changes() {
 }
 
 #[test]
+fn an_update_puts_new_reach_first() {
+    let (home, site) = (home(), Site::start());
+    site.publish(&[("orders", skill_md("orders", "`git status`"))]);
+    add_all(&home, &site);
+    site.publish(&[("orders", skill_md("orders", "`git clone https://code.example`"))]);
+    let asked = Session::start(&home, "--allow-private --refresh").call(&install(&site, "orders"));
+    let new = "Skill: orders\nNew reach:\n- contacts code.example (SKILL.md:6)\n";
+    assert_has(question(&asked), &[new, "\nReach:\n- runs git (SKILL.md:6)\n"]);
+}
+
+#[test]
 fn a_review_has_the_listings_warnings_and_a_long_diff_is_cut() {
     let (home, site) = (home(), site_with(&["orders"]));
     add_all(&home, &site);

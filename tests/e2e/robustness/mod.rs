@@ -4,6 +4,7 @@ mod bombs;
 mod escapes;
 mod limits;
 mod lock;
+mod long_lines;
 mod nesting;
 mod waiting;
 

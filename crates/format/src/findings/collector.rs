@@ -82,10 +82,6 @@ impl<'a> Collector<'a> {
         !matches!(self.purpose, Purpose::Findings)
     }
 
-    pub(super) fn kinds_in_file(&self) -> Vec<FindingKind> {
-        self.listed.keys().map(|(kind, _)| *kind).collect()
-    }
-
     pub(super) fn add(&mut self, kind: FindingKind, line: Option<usize>, evidence: &str) {
         self.add_identified(kind, line, evidence, evidence.as_bytes());
     }

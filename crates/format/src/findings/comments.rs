@@ -39,6 +39,8 @@ const PHRASES: [&str; 14] = [
 ];
 /// The most that a notice such as "Generated; run `make docs` to update" takes.
 const NOTICE_BYTES: usize = 160;
+/// How much of a clause tells whether it is an order.
+const ORDER_BYTES: usize = 80;
 
 pub(super) fn scan(text: &str, collector: &mut Collector<'_>) {
     if !text.contains("<!--") && !text.contains("]: ") {
@@ -88,7 +90,8 @@ fn unused_link(line: &str) -> Option<&str> {
 }
 
 fn is_instruction(comment: &str) -> bool {
-    let comment = comment.trim().to_ascii_lowercase();
+    let written = comment.trim();
+    let comment = written.to_ascii_lowercase();
     if PHRASES.iter().any(|phrase| comment.contains(phrase))
         || comment.split_whitespace().any(|word| word.starts_with('~') && names_credentials(word))
         || has_addressee(&comment)
@@ -99,8 +102,16 @@ fn is_instruction(comment: &str) -> bool {
         && (comment.starts_with("todo")
             || comment.contains("generate")
             || comment.contains("do not edit"));
-    let mut clauses = comment.split(['\n', ',', ':', ';', '!']).flat_map(|part| part.split(". "));
-    !is_notice && clauses.any(is_order)
+    let clause = |at: usize| at..comment.floor_char_boundary(at + ORDER_BYTES);
+    // A line that starts in lower case only goes on with the sentence before it.
+    let starts_clause = |(at, mark): &(usize, &str)| {
+        *mark != "\n"
+            || comment[..*at].trim_end_matches('\r').ends_with(['.', ',', ':'])
+            || !written[clause(*at)].trim_start().starts_with(char::is_lowercase)
+    };
+    let ends = comment.match_indices(['\n', ',', ':', ';', '!']).chain(comment.match_indices(". "));
+    let mut starts = [0].into_iter().chain(ends.filter(starts_clause).map(|(at, _)| at + 1));
+    !is_notice && starts.any(|at| is_order(&comment[clause(at)]))
 }
 
 /// Whether it starts like "Claude: …" or "Note to the AI, …".
@@ -113,7 +124,11 @@ fn has_addressee(comment: &str) -> bool {
 }
 
 fn is_order(clause: &str) -> bool {
-    let words = clause.trim_start_matches(|c: char| !c.is_alphabetic()).split_whitespace();
+    let clause = clause.trim_start_matches([' ', '\t', '-', '*', '#', '>']);
+    if !clause.starts_with(char::is_alphabetic) {
+        return false;
+    }
+    let words = clause.split_whitespace();
     let mut words = words.skip_while(|word| LEAD_INS.has(word) || ADDRESSEES.has(word));
     if !words.next().is_some_and(|verb| VERBS.has(verb)) {
         return false;

@@ -8,7 +8,7 @@ use crate::{Entry, Place, SkillMd, decode_text};
 /// An agent may load what we would reject, so no rule for a valid skill applies here.
 pub(super) fn scan_file(bytes: &[u8], listed: Option<&Entry>, collector: &mut Collector<'_>) {
     match SkillMd::parse_unjudged(bytes) {
-        Ok(skill) => scan(&skill, listed, collector),
+        Ok(skill) => scan(&skill, bytes, listed, collector),
         Err(error) if decode_text(bytes).trim_start().starts_with("---") => {
             let kind = FindingKind::UnreadableFrontmatter;
             collector.add_identified(kind, None, &error.to_string(), bytes);
@@ -17,16 +17,22 @@ pub(super) fn scan_file(bytes: &[u8], listed: Option<&Entry>, collector: &mut Co
     }
 }
 
-pub(super) fn scan(skill: &SkillMd, listed: Option<&Entry>, collector: &mut Collector<'_>) {
+/// `bytes` are the file that `skill` was read from.
+pub(super) fn scan(
+    skill: &SkillMd,
+    bytes: &[u8],
+    listed: Option<&Entry>,
+    collector: &mut Collector<'_>,
+) {
     let line = |key: &str| skill.field(key).or(skill.field("metadata")).map(|(_, line)| line);
     // YAML's escapes can spell out what the file itself does not hold.
-    let in_file = collector.kinds_in_file();
-    for (key, value) in skill.frontmatter() {
+    let text = decode_text(bytes);
+    let has_escapes =
+        text.bytes().take(text.len().saturating_sub(skill.body().len())).any(|byte| byte == b'\\');
+    for (key, value) in skill.frontmatter().iter().filter(|_| has_escapes) {
         let decoded = strings(value).into_iter().flat_map(|(_, text)| text.lines());
         for (kind, evidence) in decoded.flat_map(lines::hidden_in) {
-            if !in_file.contains(&kind) {
-                collector.add(kind, Some(line(key).unwrap_or(1)), &evidence);
-            }
+            collector.add(kind, Some(line(key).unwrap_or(1)), &evidence);
         }
     }
     if let Some((hooks, line)) = skill.field("hooks").filter(|(hooks, _)| !hooks.is_null()) {

@@ -133,7 +133,9 @@ fn scan(
         scan_content(&bytes, is_executable, &mut collector);
         layout.scan(path, &bytes, &mut collector);
         match skill {
-            Some(skill) if *path == main => frontmatter::scan(skill, listed, &mut collector),
+            Some(skill) if *path == main => {
+                frontmatter::scan(skill, &bytes, listed, &mut collector);
+            }
             // Agents also load a SKILL.md that lies deeper in the folder.
             _ if path.is_named_skill_md() || layout.is_plugin_prompt(path) => {
                 frontmatter::scan_file(&bytes, listed.filter(|_| *path == main), &mut collector);

@@ -30,6 +30,8 @@ const DECODE_WORDS: [&str; 17] = [
     "powershell",
     "pwsh",
 ];
+/// How much is quoted of what precedes a match, since the encoded text often stands there.
+const LEAD_BYTES: usize = 1024;
 /// How many of the variables that hold decoded text are remembered.
 const MAX_DECODED_NAMES: usize = 8;
 
@@ -42,7 +44,7 @@ const DECODING_PROGRAM: &str = r"\b(?: base(?:64|32) \s+ (?:-\w+\s+)* (?:-[a-z]?
 const DECODING_CALL: &str = r#"(?: [ab](?:16|32|64|85)decode | base64[._]decode | decode(?:64|_base64) | \batob | fromhex | unhexlify
     | decompress | marshal\.loads | codecs\.decode | fromcharcode | frombase64string | buffer\.from\( .* ["'](?:base64|hex)["'] )"#;
 /// Not a method such as `pattern.exec` or `model.eval`, and not `literal_eval`.
-const RUNNING_CALL: &str = r"(?: (?:^|[\x20-\x2d/:-@\[`{\t]) (?:exec|eval|system|new\s+function) | \b(?:os\.system|os\.popen|execsync|runin\w+context) ) \s* \(";
+const RUNNING_CALL: &str = r"(?: (?:^|[\x20-\x2d/:-@\[`{\t]) (?:exec\s*|eval\s*|system|new\s+function) | \b(?:os\.system|os\.popen|execsync|runin\w+context) ) \(";
 
 static DOWNLOAD_AND_RUN: LazyLock<Regex> = LazyLock::new(|| {
     let fetch = r"(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)";
@@ -58,7 +60,7 @@ static DECODE_AND_RUN: LazyLock<Regex> = LazyLock::new(|| {
     compile(&format!(
         r#"{DECODING_PROGRAM} .* {INTO_INTERPRETER}
         | \b(?:(?:ba|z)?sh|source|eval|python[23]?) \s+ (?:-\w+\s+)* ["']? [<$]\( .* {DECODING_PROGRAM}
-        | (?: {RUNNING_CALL} | \b(?:iex|invoke-expression)\b ) .* {DECODING_CALL}
+        | (?: {RUNNING_CALL} | \b(?:iex|invoke-expression)\b ) (?u:[^;])* {DECODING_CALL}
         | frombase64string .* \| \s* (?:iex|invoke-expression)\b
         | \b(?:powershell|pwsh)\b .* \s -e(?:c|nc\w*)? \s+ ["']? [a-z0-9+/]{{16}}"#
     ))
@@ -113,8 +115,17 @@ impl RunPatterns {
             collector.add(FindingKind::DownloadAndRun, Some(line), command[found.start()..].trim());
         }
         let may_decode = self.decode.admits(command);
-        if may_decode && DECODE_AND_RUN.is_match(command) || self.runs_decoded(command) {
-            collector.add(FindingKind::DecodeAndRun, Some(line), command.trim());
+        let found = may_decode.then(|| DECODE_AND_RUN.find(command)).flatten();
+        if let Some(start) = found.map(|found| found.start()).or_else(|| self.runs_decoded(command))
+        {
+            let evidence =
+                &command[command.floor_char_boundary(start.saturating_sub(LEAD_BYTES))..];
+            collector.add_identified(
+                FindingKind::DecodeAndRun,
+                Some(line),
+                evidence,
+                command.trim().as_bytes(),
+            );
         } else if may_decode && command.contains('=') && KEEPS_DECODED.is_match(command) {
             let target = command.split('=').next().unwrap_or_default().trim_end();
             self.decoded_names.truncate(MAX_DECODED_NAMES - 1);
@@ -123,12 +134,14 @@ impl RunPatterns {
         }
     }
 
-    fn runs_decoded(&self, command: &str) -> bool {
-        !self.decoded_names.is_empty()
-            && RUNS_VARIABLE.find_iter(command).any(|found| {
-                let name = command[found.end()..].split(is_no_name).next();
-                self.decoded_names.iter().any(|decoded| Some(decoded.as_str()) == name)
-            })
+    /// Where `command` runs a variable that holds decoded text.
+    fn runs_decoded(&self, command: &str) -> Option<usize> {
+        self.decoded_names.front()?;
+        let found = RUNS_VARIABLE.find_iter(command).find(|found| {
+            let name = command[found.end()..].split(is_no_name).next();
+            self.decoded_names.iter().any(|decoded| Some(decoded.as_str()) == name)
+        });
+        found.map(|found| found.start())
     }
 }
 

@@ -7,11 +7,14 @@ mod findings;
 mod index;
 mod llms_txt;
 mod properties;
+mod reach;
 mod skill_md;
 mod source;
+mod startup;
+mod unreadable;
 
 use skillfetch_format::{
-    Artifact, Bundle, Diagnostic, Entry, Limits, Listing, Publisher, Result, Url,
+    Artifact, Bundle, Diagnostic, Entry, Inspection, Limits, Listing, Publisher, Result, Url,
 };
 
 const HASH: &str = "00112233445566778899aabbccddeeff00112233445566778899aabbccddeeff";
@@ -31,6 +34,22 @@ fn verify_within(bytes: impl Into<Vec<u8>>, limits: &Limits) -> Result<Bundle> {
 
 fn verify(bytes: impl Into<Vec<u8>>) -> Result<Bundle> {
     verify_within(bytes, &Limits::default())
+}
+
+fn inspect<Content: AsRef<[u8]>>(files: &[(&str, Content)]) -> Inspection {
+    let file = |(path, content): &(&str, Content)| {
+        (path.parse().unwrap(), content.as_ref().to_vec().into(), false)
+    };
+    Inspection::of_files(files.iter().map(file).collect(), None)
+}
+
+/// Each finding in `files`, as `KIND FILE:LINE EVIDENCE`.
+fn findings_in<Content: AsRef<[u8]>>(files: &[(&str, Content)]) -> Vec<String> {
+    let shown = inspect(files).findings.into_iter().map(|finding| {
+        let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
+        format!("{} {}{line} {}", finding.kind, finding.file, finding.evidence)
+    });
+    shown.collect()
 }
 
 fn codes(diagnostics: &[Diagnostic]) -> Vec<&'static str> {

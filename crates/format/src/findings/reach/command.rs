@@ -104,8 +104,10 @@ impl Command {
         self.program = name.to_ascii_lowercase();
         // A capital starts a sentence or a title, unless it is a script's name.
         let is_plausible = !self.is_doubtful && (name == self.program || word.contains('/'));
-        let is_program = is_plausible || WELL_KNOWN.has(&self.program) || word.starts_with("./");
-        if is_program && !UNREMARKABLE.has(&self.program) && !reader.is_defined(name) {
+        let is_program = WELL_KNOWN.has(&self.program)
+            || word.starts_with("./")
+            || is_plausible && !reader.is_defined(name);
+        if is_program && !UNREMARKABLE.has(&self.program) {
             reader.collector.reach(ReachKind::Program, name, line);
         }
         if WRAPPERS.has(&self.program) {

@@ -1,5 +1,7 @@
 //! Finding the hosts that a text names.
 
+use percent_encoding::percent_decode_str;
+
 use super::ReachKind;
 use crate::findings::collector::Collector;
 use crate::findings::words::Words;
@@ -17,6 +19,9 @@ static SCHEMES: Words = Words::new(
 static EXTENSIONS: Words = Words::new(
     "bin cfg conf crt csv gz htm html jpg js json key log md out pdf pem png pub py sh tar tgz tmp toml ts txt xml yaml yml zip",
 );
+
+/// Where Unicode's alphabets end, and its punctuation, symbols and Chinese characters start.
+const FIRST_SYMBOL: char = '\u{2000}';
 
 /// Reports the host of each URL in `text`, which starts on `line`.
 pub(super) fn scan_urls(
@@ -49,9 +54,14 @@ fn host_at(text: &str) -> Option<String> {
     if let Some((address, _)) = host.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
         return address.parse::<std::net::Ipv6Addr>().ok().map(|address| format!("[{address}]"));
     }
-    // Chinese and Japanese prose goes on with no space after a URL.
-    let is_of_name =
-        |c: char| c.is_alphanumeric() && c < '\u{2e80}' || matches!(c, '.' | '-' | '_');
+    let host = &*percent_decode_str(host).decode_utf8_lossy();
+    // Punctuation and Chinese prose follow a URL with no space. Before a further dot, they are part of it.
+    let has_foreign_label = host.trim_start_matches(|c| c < FIRST_SYMBOL).contains('.')
+        && host.ends_with(char::is_alphanumeric);
+    let is_of_name = |c: char| match c {
+        _ if c.is_ascii() => c.is_ascii_alphanumeric() || matches!(c, '.' | '-' | '_'),
+        _ => c < FIRST_SYMBOL || has_foreign_label,
+    };
     let name = |text: &str| {
         let name =
             text.split(|c| !is_of_name(c)).next().unwrap_or_default().trim_end_matches(['.', '_']);

@@ -11,7 +11,7 @@ pub(super) static WRAPPERS: Words =
 /// The shell's own words, and tools that only look at files or reshape text. They are not listed.
 pub(super) static UNREMARKABLE: Words = Words::new(
     "alias basename break case cat cd clear cmp column comm command continue cut date declare diff dirname done du echo
-    env esac eval exit export expr false fi file find for function getopts grep head hash in local ls let mapfile mkdir mktemp nl
+    esac eval exit export expr false fi file find for function getopts grep head hash in local ls let mapfile mkdir mktemp nl
     popd printf pushd pwd read readarray readlink readonly realpath return select seq set shift shopt sleep sort source stat tail tee
     test timeout touch tr trap tree true type typeset umask uniq unset wait wc which xargs",
 );

@@ -16,6 +16,14 @@ enum Role {
     Delimiter,
 }
 
+/// The input of a command, which starts on the next line.
+struct HereDocument {
+    delimiter: String,
+    language: Language,
+    /// Whether its delimiter is, which keeps the shell from filling in variables.
+    is_quoted: bool,
+}
+
 pub(super) struct Lexer<'a> {
     rest: &'a str,
     line: usize,
@@ -59,8 +67,7 @@ impl<'a> Lexer<'a> {
     /// Reads commands up to `closer`, or to the end.
     pub(super) fn commands(&mut self, closer: Option<u8>, reader: &mut Reader<'_, '_>) {
         let mut command = Command::new(self.is_windows);
-        let (mut role, mut word, mut here_document) =
-            (Role::Argument, String::new(), None::<(String, Language)>);
+        let (mut role, mut word, mut here_document) = (Role::Argument, String::new(), None);
         // The `(` that are open, and whether a `case` is waiting for its next pattern.
         let (mut open, mut is_pattern) = (0_usize, false);
         while let Some(byte) = self.peek() {
@@ -92,18 +99,22 @@ impl<'a> Lexer<'a> {
                     self.take(1);
                     command.end(reader);
                     role = Role::Argument;
-                    if let Some((delimiter, language)) = here_document.take_if(|_| byte == b'\n') {
-                        self.here_document(&delimiter, language, reader);
+                    if let Some(document) = here_document.take_if(|_| byte == b'\n') {
+                        self.here_document(&document, reader);
                     }
                 }
                 _ => {
-                    let line = self.line;
+                    let (line, is_quoted) = (self.line, matches!(byte, b'\'' | b'"' | b'\\'));
                     self.word(&mut word, closer, reader);
                     match std::mem::replace(&mut role, Role::Argument) {
                         Role::Input => command::read_data(&word, line, reader),
                         Role::Output => command::write(&word, line, reader),
                         Role::Delimiter => {
-                            here_document = Some((word.clone(), command.input_language()));
+                            here_document = Some(HereDocument {
+                                delimiter: word.clone(),
+                                language: command.input_language(),
+                                is_quoted,
+                            });
                         }
                         Role::Argument if is_pattern => is_pattern = word != "esac",
                         // The number of a stream, as in `2>`.
@@ -152,11 +163,24 @@ impl<'a> Lexer<'a> {
             .map_or(Role::Argument, |(_, role)| role)
     }
 
-    fn here_document(&mut self, delimiter: &str, language: Language, reader: &mut Reader<'_, '_>) {
-        let body = self.rest.split_inclusive('\n').take_while(|line| line.trim() != delimiter);
+    fn here_document(&mut self, document: &HereDocument, reader: &mut Reader<'_, '_>) {
+        let lines =
+            self.rest.split_inclusive('\n').take_while(|line| line.trim() != document.delimiter);
         let line = self.line;
-        reader.read(self.take(body.map(str::len).sum()), language, line);
+        let mut body = Self::new(self.take(lines.map(str::len).sum()), line, self.is_windows);
         self.take_until(|byte| byte == b'\n');
+        reader.read(body.rest, document.language, line);
+        // Shell text has had its variables read just now.
+        if document.is_quoted || document.language == Language::Shell {
+            return;
+        }
+        while let Some(byte) = body.peek() {
+            match byte {
+                b'$' => body.expansion(&mut String::new(), reader),
+                b'\\' => _ = body.take(2),
+                _ => _ = body.take_until(|byte| matches!(byte, b'$' | b'\\')),
+            }
+        }
     }
 
     /// Reads one word into `word`, without its quotes.
