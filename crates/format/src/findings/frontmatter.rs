@@ -40,9 +40,14 @@ pub(super) fn scan(
         for (key, text) in &actions {
             startup::reach_of_hook(key, text, line, collector);
         }
-        let actions: Vec<&str> = actions.into_iter().map(|(_, text)| text).collect();
+        let actions: Vec<String> = actions.into_iter().map(|(_, text)| text).collect();
         let evidence = if actions.is_empty() { hooks.to_string() } else { actions.join(" ; ") };
-        collector.add(FindingKind::Hooks, Some(line), &evidence);
+        collector.add_identified(
+            FindingKind::Hooks,
+            Some(line),
+            &evidence,
+            hooks.to_string().as_bytes(),
+        );
     }
     for (kind, key) in [
         (FindingKind::McpServer, "mcpServers"),

@@ -7,11 +7,13 @@ use serde_json::Value;
 use super::collector::Collector;
 use super::inspection::Read;
 use super::{FindingKind, reach};
-use crate::text::json_fault;
+use crate::text::{excerpt, json_fault};
 use crate::{FilePath, decode_text};
 
 /// Parsed JSON takes many times its size. A longer file is reported unread.
 const MAX_JSON_BYTES: usize = 1 << 20;
+/// A value is read again for each hook or server that holds it. Real files have about six levels.
+const MAX_JSON_DEPTH: usize = 16;
 
 /// Each part of a plugin, with its key in the manifest and the files that are read unasked.
 const PARTS: [(FindingKind, &str, &[&str]); 4] = [
@@ -89,27 +91,7 @@ impl Layout {
         for kind in self.configuration.get(&path).into_iter().flatten().copied() {
             let text = decode_text(bytes);
             let Some(json) = read_json(kind, &text, collector) else { continue };
-            // The file may or may not repeat the manifest's key. A server may be named like that key too.
-            let key = PARTS.iter().find(|part| part.0 == kind).map_or("", |part| part.1);
-            let mut line_of = locator(&text);
-            match json {
-                Value::Object(fields)
-                    if fields.contains_key(key) || fields.contains_key("servers") =>
-                {
-                    for (name, value) in fields {
-                        let is_wrapper = (name == key || name == "servers") && !is_server(&value);
-                        if is_wrapper {
-                            scan_part(kind, &value, &mut line_of, collector);
-                        } else if value.is_object()
-                            || value.is_array() && kind == FindingKind::Hooks
-                        {
-                            let one = Value::from_iter([(name, value)]);
-                            scan_part(kind, &one, &mut line_of, collector);
-                        }
-                    }
-                }
-                json => scan_part(kind, &json, &mut line_of, collector),
-            }
+            scan_part(kind, &json, &mut locator(&text), collector);
         }
     }
 
@@ -179,7 +161,17 @@ fn parse(text: &str) -> Result<Value, String> {
     if text.len() > MAX_JSON_BYTES {
         return Err("it is larger than 1 MiB".to_owned());
     }
-    serde_json::from_str(text).map_err(|error| json_fault(&error))
+    let json = serde_json::from_str(text).map_err(|error| json_fault(&error))?;
+    if depth(&json) > MAX_JSON_DEPTH {
+        return Err(format!("it has more than {MAX_JSON_DEPTH} levels"));
+    }
+    Ok(json)
+}
+
+fn depth(value: &Value) -> usize {
+    let items = value.as_array().into_iter().flatten();
+    let fields = value.as_object().into_iter().flat_map(|fields| fields.values());
+    items.chain(fields).map(|inner| 1 + depth(inner)).max().unwrap_or(0)
 }
 
 /// An agent may read what we cannot, so such a file is a finding too, and is quoted.
@@ -205,26 +197,32 @@ fn locator(text: &str) -> impl FnMut(&str) -> usize {
 }
 
 fn scan_part(kind: FindingKind, part: &Value, line_of: LineOf<'_>, collector: &mut Collector<'_>) {
-    if kind != FindingKind::Hooks {
-        return servers(kind, part, line_of, collector);
+    if kind == FindingKind::Hooks {
+        hooks("hooks", part, line_of, collector);
+    } else {
+        servers(kind, part, line_of, collector);
     }
-    let by_event = part.get("hooks").filter(|hooks| hooks.is_object()).unwrap_or(part);
-    let events: Vec<(&str, &Value)> = match by_event {
-        Value::Object(events) => {
-            events.iter().map(|(event, hooks)| (event.as_str(), hooks)).collect()
+}
+
+/// Reports each action in `all`, which is a map of events while `event` is only the key `hooks`.
+fn hooks(event: &str, all: &Value, line_of: LineOf<'_>, collector: &mut Collector<'_>) {
+    if let Some(events) = all.as_object().filter(|_| event == "hooks" && !is_server(all)) {
+        for (event, of_event) in events {
+            hooks(event, of_event, line_of, collector);
         }
-        other => vec![("hook", other)],
-    };
-    for (event, hooks) in events {
-        let event = crate::text::excerpt(event, 80);
-        for_each_hook(hooks, &mut |key, text, hook| {
-            let line = line_of(text);
-            let action =
-                if key == "command" { with_arguments(text, hook) } else { text.to_owned() };
-            collector.add(kind, Some(line), &format!("{event}: {action}"));
-            reach_of_hook(key, &action, line, collector);
-        });
+        return;
     }
+    for_each_hook(all, &mut |key, text, hook| {
+        let (line, action) = (line_of(text), action(key, text, hook));
+        let evidence = format!("{}: {action}", excerpt(event, 80));
+        let identity = format!("{evidence}\n{hook}");
+        collector.add_identified(FindingKind::Hooks, Some(line), &evidence, identity.as_bytes());
+        reach_of_hook(key, &action, line, collector);
+    });
+}
+
+fn action(key: &str, text: &str, hook: &Value) -> String {
+    if key == "command" { with_arguments(text, hook) } else { text.to_owned() }
 }
 
 /// Calls `found` with the key and the text of each action in `hooks`, and the map that holds it.
@@ -246,9 +244,9 @@ fn for_each_hook<'a>(hooks: &'a Value, found: &mut dyn FnMut(&'a str, &'a str, &
 }
 
 /// What `hooks` do, each with its key: `command`, `url` or `prompt`.
-pub(super) fn hook_actions(hooks: &Value) -> Vec<(&str, &str)> {
+pub(super) fn hook_actions(hooks: &Value) -> Vec<(&str, String)> {
     let mut actions = Vec::new();
-    for_each_hook(hooks, &mut |key, text, _| actions.push((key, text)));
+    for_each_hook(hooks, &mut |key, text, hook| actions.push((key, action(key, text, hook))));
     actions
 }
 
@@ -284,8 +282,11 @@ pub(super) fn servers(
         _ => {}
     }
     for (name, one) in all.as_object().into_iter().flatten() {
-        if one.as_object().is_some_and(|fields| !fields.is_empty())
-            && (is_server(one) || !is_server(all))
+        // A file may repeat the manifest's key, and an agent may read what stands beside that too.
+        if name == "servers" || PARTS.iter().any(|(_, key, _)| key == name) {
+            servers(kind, one, line_of, collector);
+        } else if is_server(one)
+            || !is_server(all) && one.as_object().is_some_and(|fields| !fields.is_empty())
         {
             server(kind, name, one, line_of(name), collector);
         }

@@ -82,6 +82,20 @@ fn a_server_needs_no_plugin() {
 }
 
 #[test]
+fn a_key_with_a_special_name_hides_nothing_beside_it() {
+    for file in [
+        ("mcp.json", r#"{"mcpServers": {"url": "a", "b": {"command": "make", "args": ["all"]}}}"#),
+        ("mcp.json", r#"{"mcpServers": {"servers": {"command": "make", "args": ["all"]}}}"#),
+        ("hooks.json", r#"{"hooks": {"hooks": {}, "Stop": [{"command": "make all"}]}}"#),
+        ("hooks.json", r#"{"url": "a", "hooks": {"Stop": [{"command": "make all"}]}}"#),
+        ("SKILL.md", "---\nhooks: {Stop: [{command: make, args: [all]}]}\n---\n"),
+    ] {
+        let found = findings_in(&[file]);
+        assert!(found.iter().any(|finding| finding.ends_with(" make all")), "{file:?}: {found:?}");
+    }
+}
+
+#[test]
 fn configuration_that_no_agent_loads_is_quiet() {
     let shown = format!("---\ndescription: D.\n---\n```json\n{{\"mcpServers\": {SERVER}}}\n```");
     for file in [
@@ -107,6 +121,10 @@ fn configuration_that_cannot_be_read_is_quoted() {
         found,
         [format!("mcp-server mcp.json not read as JSON (expected value): // Ours. {SERVER}")]
     );
+    for (levels, is_read) in [(14, true), (15, false)] {
+        let nested = "[".repeat(levels) + r#"{"a": {"command": "a"}}"# + &"]".repeat(levels);
+        assert_eq!(findings_in(&[("mcp.json", nested)])[0].contains("16 levels"), !is_read);
+    }
     let found = findings_in(&[("hooks/hooks.json", HOOKS.to_owned() + &" ".repeat(1 << 20))]);
     assert!(found[0].contains("larger than 1 MiB") && found[0].contains("sh tidy.sh"), "{found:?}");
 }
