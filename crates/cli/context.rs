@@ -19,11 +19,13 @@ pub(crate) struct Context {
 }
 
 impl Context {
-    pub(crate) fn new(environment: Environment, global: GlobalArgs, printer: Printer) -> Self {
+    pub(crate) fn new(environment: Environment, mut global: GlobalArgs, printer: Printer) -> Self {
+        global.plain |= environment.variable("SKILLFETCH_PLAIN").is_some()
+            || environment.variable("TERM").is_some_and(|name| name == "dumb");
         Self {
             environment,
+            prompter: Prompter::new(printer.clone(), global.plain),
             global,
-            prompter: Prompter::new(printer.clone()),
             printer,
             is_unattended: false,
         }

@@ -41,12 +41,14 @@ pub(crate) fn parse(arguments: Vec<OsString>) -> Result<Cli, ExitCode> {
     Err(ExitCode::from(ErrorKind::Usage.exit_code()))
 }
 
+/// Whether `word` has the look of a source, which no command has.
+pub(crate) fn is_source(word: &str) -> bool {
+    !word.starts_with('-') && (word.contains(['.', ':', '/', '\\']) || word == "localhost")
+}
+
 /// Tries the arguments as those of `add`. A misspelt command is never taken for a host.
 fn parse_as_add(mut arguments: Vec<OsString>, original: clap::Error) -> Result<Cli, clap::Error> {
     let text = |argument: &OsString| argument.to_string_lossy().into_owned();
-    let is_source = |word: &str| {
-        !word.starts_with('-') && (word.contains(['.', ':', '/', '\\']) || word == "localhost")
-    };
     let command = Cli::command();
     let subcommand = |word: &str| command.find_subcommand(word).map(clap::Command::get_name);
     // In `--skill search example.com`, `search` is no command.

@@ -66,6 +66,16 @@ impl Line {
         self.width
     }
 
+    /// The column at which later lines start, if it may wrap.
+    pub(crate) fn indent(&self) -> Option<usize> {
+        self.hang.map(|(_, column)| column)
+    }
+
+    /// The text without its styles.
+    pub(crate) fn text(&self) -> String {
+        anstream::adapter::strip_str(&self.text).to_string()
+    }
+
     /// The text with its styles, wrapped if there is a width. URLs and hashes are never broken.
     pub(crate) fn render(&self, columns: Option<usize>) -> String {
         let Some(((offset, indent), columns)) =

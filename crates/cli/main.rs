@@ -10,6 +10,7 @@ mod printer;
 mod prompt;
 mod render;
 mod report;
+mod screen;
 
 use std::process::ExitCode;
 

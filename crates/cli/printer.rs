@@ -16,12 +16,14 @@ use skillfetch_lib::{Code, Diagnostic, Error, Event, Severity, Source};
 
 use crate::args::GlobalArgs;
 use crate::line::{BOLD, CYAN, GREEN, Line, RED, YELLOW, truncate};
+use crate::render;
 
 /// Further remarks of one code are only counted, unless `--verbose` is given.
 const MAX_ALIKE: usize = 3;
 /// Prose is hard to read in longer lines.
 const MAX_COLUMNS: usize = 100;
 const BATCH_BYTES: usize = 64 << 10;
+pub(crate) const SPINNER: &str = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 
 #[derive(Clone)]
 pub(crate) struct Printer {
@@ -48,6 +50,22 @@ struct Shared {
     lost_output: Option<io::Error>,
     /// A command opens a scope more than once, and finds the same trouble each time.
     remarks: HashSet<String>,
+    /// While there is one, it gets all that would be printed.
+    transcript: Option<Transcript>,
+}
+
+/// What a command would have printed, had it not run under a full screen.
+#[derive(Default)]
+pub(crate) struct Transcript {
+    pub(crate) results: Vec<Line>,
+    /// Errors, warnings and notes.
+    pub(crate) remarks: Vec<Line>,
+    pub(crate) has_error: bool,
+    /// The last line such as `Found 2 skills`.
+    pub(crate) status: Option<Line>,
+    pub(crate) progress: Option<String>,
+    /// Whether a review was approved, after which the command cannot be called off.
+    pub(crate) is_writing: bool,
 }
 
 impl Printer {
@@ -69,6 +87,28 @@ impl Printer {
     /// For a command that writes a document to stdout.
     pub(crate) fn with_results_on_stderr(&self) -> Self {
         Self { results: Results::Stderr, ..self.clone() }
+    }
+
+    /// A printer that keeps a [`Transcript`] instead of printing.
+    pub(crate) fn recording(&self) -> Self {
+        let shared = Shared { transcript: Some(Transcript::default()), ..Shared::default() };
+        Self { is_json: false, is_quiet: false, shared: Arc::new(shared.into()), ..self.clone() }
+    }
+
+    /// Calls `change` with the transcript, if this printer keeps one.
+    pub(crate) fn record<T>(&self, change: impl FnOnce(&mut Transcript) -> T) -> Option<T> {
+        self.shared().transcript.as_mut().map(change)
+    }
+
+    /// What was recorded since the last call.
+    pub(crate) fn take_transcript(&self) -> Transcript {
+        let mut shared = self.shared();
+        (shared.started, shared.ended) = (0, 0);
+        shared.transcript.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    fn is_recording(&self) -> bool {
+        self.shared().transcript.is_some()
     }
 
     fn shared(&self) -> MutexGuard<'_, Shared> {
@@ -99,7 +139,9 @@ impl Printer {
 
     /// A result, unless JSON takes its place.
     pub(crate) fn out(&self, lines: impl IntoIterator<Item = Line>) {
-        if self.results == Results::Stderr {
+        if self.is_recording() {
+            self.record(|transcript| transcript.results.extend(lines));
+        } else if self.results == Results::Stderr {
             self.info(lines);
         } else if !self.is_json {
             let columns = columns(terminal_size::terminal_size_of(io::stdout()));
@@ -144,7 +186,11 @@ impl Printer {
 
     /// What the user must see: errors, and whatever a question is about.
     pub(crate) fn tell(&self, lines: impl IntoIterator<Item = Line>) {
-        in_batches(lines, Self::columns(), |text| self.write_stderr(text));
+        if self.is_recording() {
+            self.record(|transcript| transcript.remarks.extend(lines));
+        } else {
+            in_batches(lines, Self::columns(), |text| self.write_stderr(text));
+        }
     }
 
     /// A question, with the cursor left behind it.
@@ -167,7 +213,14 @@ impl Printer {
     }
 
     pub(crate) fn status(&self, verb: &str, rest: impl Display) {
-        self.info([status(verb, rest)]);
+        let line = status(verb, rest);
+        if self.is_recording() {
+            self.record(|transcript| {
+                (transcript.progress, transcript.status) = (Some(line.text()), Some(line));
+            });
+        } else {
+            self.info([line]);
+        }
     }
 
     pub(crate) fn warning(&self, text: impl Display) {
@@ -183,10 +236,8 @@ impl Printer {
     }
 
     pub(crate) fn error(&self, error: &Error) {
-        let details =
-            error.details().iter().map(|detail| Line::new().pad_to(2).hang().plain(detail));
-        let hint = error.hint().map(|hint| labelled(CYAN, "hint", hint));
-        self.tell([labelled(RED, "error", error)].into_iter().chain(details).chain(hint));
+        self.record(|transcript| transcript.has_error = true);
+        self.tell(render::error(error));
     }
 
     pub(crate) fn diagnostics<'a>(&self, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
@@ -263,9 +314,13 @@ impl Printer {
         }
         let mut shared = self.shared();
         let message = message(&mut shared);
+        if let Some(transcript) = &mut shared.transcript {
+            transcript.progress = Some(message);
+            return;
+        }
         let spinner = shared.spinner.get_or_insert_with(|| {
             let spinner = ProgressBar::new_spinner()
-                .with_style(ProgressStyle::default_spinner().tick_chars("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏ "));
+                .with_style(ProgressStyle::default_spinner().tick_chars(&format!("{SPINNER} ")));
             spinner.enable_steady_tick(Duration::from_millis(100));
             spinner
         });

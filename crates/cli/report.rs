@@ -70,6 +70,11 @@ impl Report {
         self.error.is_some()
     }
 
+    /// The error that ended the command early, if one did.
+    pub(crate) fn into_result(self) -> Result<(), Error> {
+        self.error.map_or(Ok(()), Err)
+    }
+
     pub(crate) fn exit_code(&self) -> u8 {
         let errors = self.failures.iter().map(Failure::error).chain(&self.error);
         errors.map(|error| error.kind().exit_code()).fold(self.exit_code, u8::max)

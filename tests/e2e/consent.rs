@@ -5,9 +5,8 @@ use skillfetch_testkit::{Home, Reply, Site, skill_md, tar_gz};
 
 use crate::{home, site_with};
 
-const PICKER: &str = "enter goes on";
+const PICKER: &str = "enter for none]";
 const CONFIRM: &str = "to read a file]";
-const DOWN: &str = "\x1b[B";
 
 #[track_caller]
 fn assert_untouched(home: &Home) {
@@ -57,20 +56,20 @@ fn a_person_picks_reads_and_confirms() {
     site.publish(&[("a", skill_md("a", "A.").into_bytes()), ("b", archive)]);
 
     let mut terminal = home.terminal(&site.origin());
-    terminal.expect(PICKER).press("\r").expect("tick a skill");
+    terminal.expect(PICKER).press("3\r").expect("`3` is not in the list").expect_times(PICKER, 2);
     assert_eq!(site.take_skill_paths(), [""; 0]);
-    terminal.press(DOWN).press(" \r").expect(CONFIRM).expect("notes.md:1 holds terminal escapes");
+    terminal.press("b\r").expect(CONFIRM).expect("notes.md:1 holds terminal escapes");
     assert_eq!(site.take_skill_paths(), ["/skills/b.tar.gz"]);
     terminal
         .press("r\r")
-        .expect("esc to go back")
-        .press("\r")
+        .expect_times(PICKER, 3)
+        .press("1\r")
         .expect("6 │ A long line")
         .expect_times(CONFIRM, 2);
     terminal
         .press("r\r")
-        .expect("esc to go back")
-        .press("notes\r")
+        .expect_times(PICKER, 4)
+        .press("b/notes.md\r")
         .expect(r"1 │ Secret of b.\u{1b}[2J")
         .expect_times(CONFIRM, 3);
     assert_untouched(&home);
@@ -96,13 +95,12 @@ fn no_enter_and_the_end_of_input_all_decline_and_leave_no_byte() {
 }
 
 #[test]
-fn leaving_the_picker_requests_nothing_and_restores_the_cursor() {
+fn leaving_the_picker_requests_nothing() {
     let site = cacheable_site();
-    for keys in ["\x1b", "\x03"] {
+    for keys in ["\r", "\x04"] {
         let home = home();
         let mut terminal = home.terminal(&site.origin());
         terminal.expect(PICKER).press(keys).exits(4);
-        assert!(!terminal.is_cursor_hidden());
         assert_eq!(site.take_skill_paths(), [""; 0]);
     }
 }
@@ -152,7 +150,7 @@ fn the_demo_prompts_without_yes() {
     let home = home();
     home.run("demo").exits(4).says("skillfetch demo --yes");
     let mut terminal = home.terminal("demo");
-    terminal.expect(PICKER).press("\x1b[C\r").expect(CONFIRM).press("n\r").exits(4);
+    terminal.expect(PICKER).press("all\r").expect(CONFIRM).press("n\r").exits(4);
     assert_eq!(home.files("/tmp"), [""; 0]);
 }
 

@@ -26,6 +26,7 @@ mod publisher;
 mod registry;
 mod review;
 mod robustness;
+mod screens;
 mod sources;
 mod trust;
 

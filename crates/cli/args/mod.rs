@@ -21,7 +21,8 @@ pub(crate) use self::audit::{AuditArgs, AuditFormat};
 pub(crate) use self::shared::{ConfirmArgs, NetworkArgs, ScopeArgs, SourceArgs, overwrite};
 pub(crate) use self::skills::{
     AddArgs, AgentChoice, DiffArgs, EditArgs, EnableArgs, HistoryArgs, ImportArgs, NameArgs,
-    NamesArgs, OutdatedArgs, PinArgs, RemoveArgs, SyncArgs, UpdateArgs, UpdateFormat, UseArgs,
+    NamesArgs, OutdatedArgs, PinArgs, RemoveArgs, SyncArgs, UiArgs, UpdateArgs, UpdateFormat,
+    UseArgs,
 };
 
 const MAX_HELP_COLUMNS: usize = 100;
@@ -71,6 +72,9 @@ pub(crate) struct GlobalArgs {
     /// Also print notes, and every URL that was tried
     #[arg(short, long, global = true)]
     pub(crate) verbose: bool,
+    /// Ask line by line instead of on the full screen, as for a screen reader
+    #[arg(long, global = true)]
+    pub(crate) plain: bool,
     /// When to use colour
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     pub(crate) color: ColorChoice,
@@ -85,6 +89,8 @@ pub(crate) enum Command {
     Use(Box<UseArgs>),
     /// Take over the skills that npm `skills` or `gh skill` has installed
     Import(ImportArgs),
+    /// Manage, find and install skills on the full screen
+    Ui(UiArgs),
     /// List the project's and the user's skills, or with -g only the user's
     #[command(visible_alias = "ls")]
     List(ScopeArgs),
@@ -212,6 +218,7 @@ impl Command {
                 json!({"publisher": null, "key": null, "name": null, "otherwise": null})
             }
             Self::Show(_)
+            | Self::Ui(_)
             | Self::Mcp(_)
             | Self::Cache(_)
             | Self::Completions { .. }

@@ -121,6 +121,15 @@ pub(crate) struct ImportArgs {
 }
 
 #[derive(Debug, Args)]
+pub(crate) struct UiArgs {
+    /// Install for the user at first, instead of for the project
+    #[arg(short, long)]
+    pub(crate) global: bool,
+    #[command(flatten)]
+    pub(crate) network: NetworkArgs,
+}
+
+#[derive(Debug, Args)]
 pub(crate) struct NameArgs {
     /// An installed skill
     pub(crate) name: SkillName,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use skillfetch_lib::{
     Agent, Confirmation, Entry, Error, ErrorKind, Failure, NextStep, Offer, Options, Origin, Place,
-    Result,
+    Result, State,
 };
 
 use super::apply::{Apply, Wording, confirmation};
@@ -13,6 +13,13 @@ use crate::args::{AddArgs, AgentChoice};
 use crate::context::Context;
 use crate::render;
 use crate::report::Report;
+use crate::screen::{InstalledNames, listed_name};
+
+pub(super) const WORDING: Wording = Wording {
+    verb: "Install",
+    done: "Installed",
+    unchanged: "already installed with the same files",
+};
 
 pub(crate) async fn run(args: &AddArgs, context: &Context) -> Result<Report> {
     let printer = &context.printer;
@@ -27,9 +34,11 @@ pub(crate) async fn run(args: &AddArgs, context: &Context) -> Result<Report> {
         .name(args.alias.clone())
         .disabled(args.disabled)
         .overwrite(args.force.overwrite());
+    let mut installed = InstalledNames::new();
     if !args.list {
         // A lock that cannot be used is better found before the user has picked and waited.
-        client.with_state(client.destination(&options)?.0.kind(), |_| Ok(())).await?;
+        let read = |state: &State| Ok(state.records().map(|(_, it)| listed_name(it)).collect());
+        installed = client.with_state(client.destination(&options)?.0.kind(), read).await?;
     }
 
     let mut consent = context.prompter.unless(args.confirm.is_answered());
@@ -58,19 +67,14 @@ pub(crate) async fn run(args: &AddArgs, context: &Context) -> Result<Report> {
         let hint = format!("to install, run: {}", unattended_command(args, &opened, &offer));
         return Ok(listed().failed(error.suggest([NextStep::Confirm], |_| hint)));
     }
-    let (picked, unknown) = match pick(args, &opened, &offer, context) {
+    let (picked, unknown) = match pick(args, &opened, &offer, &installed, context) {
         Err(error) if error.kind() == ErrorKind::Usage => return Ok(listed().failed(error)),
         outcome => outcome?,
     };
 
     let downloads = client.download(&offer, &picked, &options, &mut consent).await;
     let proposal = client.plan(downloads, &options).await?;
-    let wording = Wording {
-        verb: "Install",
-        done: "Installed",
-        unchanged: "already installed with the same files",
-    };
-    let apply = Apply { context, client, wording, confirm: Some(args.confirm) };
+    let apply = Apply { context, client, wording: WORDING, confirm: Some(args.confirm) };
     Ok(apply.run_after(proposal, unknown).await)
 }
 
@@ -86,6 +90,7 @@ fn pick<'a>(
     args: &AddArgs,
     opened: &Opened<'_>,
     offer: &'a Offer,
+    installed: &InstalledNames,
     context: &Context,
 ) -> Result<(Vec<&'a Entry>, Vec<Failure>)> {
     let is_unattended = args.confirm.is_answered() || !context.prompter.has_terminal();
@@ -114,7 +119,7 @@ fn pick<'a>(
             )
             .with_hint("name them with --skill NAME..., or pass --all"));
         }
-        _ => context.prompter.pick(offer),
+        _ => context.prompter.pick(offer, installed),
     };
     if picked.is_empty() && unknown.is_empty() {
         return Err(Error::new(ErrorKind::Declined, "no skill was picked; nothing was installed"));

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 use skillfetch_format::{ByteSize, name_some};
 use skillfetch_lib::{
-    Approver, Client, Confirmation, Decision, Diagnostic, ErrorKind, Failure, Outcome, Plan,
-    Proposal, Review, ScopeKind,
+    Answer, Approver, Client, Confirmation, Decision, Diagnostic, ErrorKind, Failure, Outcome,
+    Plan, Proposal, Review, ScopeKind,
 };
 
 use crate::args::ConfirmArgs;
@@ -49,9 +49,7 @@ impl Apply<'_> {
         failures.extend_from_slice(&review.failures);
         printer.diagnostics(&review.diagnostics);
         for failure in &failures {
-            printer.error(
-                &failure.error().clone().context(format_args!("skipped `{}`", failure.name())),
-            );
+            printer.error(&render::skipped(failure));
         }
         let unchanged = match &review.unchanged[..] {
             [] => None,
@@ -155,8 +153,12 @@ struct Reviewer<'a> {
 
 impl Approver for Reviewer<'_> {
     async fn review(&mut self, plan: &Plan) -> Decision {
+        of_all(&self.review_each(plan).await)
+    }
+
+    async fn review_each(&mut self, plan: &Plan) -> Answer {
         let Self { apply, review } = *self;
-        let Some(confirm) = apply.confirm else { return Decision::Approve };
+        let Some(confirm) = apply.confirm else { return Answer::All };
         apply.context.decide(apply.wording.verb, review, plan, confirm.is_answered())
     }
 }
@@ -169,19 +171,22 @@ impl Context {
         review: &Review,
         plan: &Plan,
         is_answered: bool,
-    ) -> Decision {
-        let lines = render::review(review, self.printer.is_verbose());
+    ) -> Answer {
         if is_answered {
-            self.printer.info(lines);
-            return Decision::Approve;
+            self.printer.info(render::review(review, self.printer.is_verbose()));
+            return Answer::All;
         }
-        self.printer.tell(lines);
         let what = match (&review.skills[..], &review.abandoned_projects[..]) {
             ([skill], []) => skill.name.to_string(),
             _ => extent(review),
         };
-        self.prompter.confirm(&format!("{verb} {what}?"), Some((review, plan)))
+        self.prompter.review(verb, &what, review, plan)
     }
+}
+
+/// For a caller that cannot take a part.
+pub(super) fn of_all(answer: &Answer) -> Decision {
+    if *answer == Answer::All { Decision::Approve } else { Decision::Decline }
 }
 
 /// How much `review` concerns, as in "2 skills".

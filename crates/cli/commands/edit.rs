@@ -12,6 +12,7 @@ use crate::context::Context;
 use crate::line::CYAN;
 use crate::printer::{labelled, status};
 use crate::report::Report;
+use crate::screen::lend_terminal;
 
 pub(super) async fn run(args: EditArgs, context: &Context) -> Result<Report> {
     let EditArgs { skill, file: path, force, accept } = args;
@@ -48,7 +49,7 @@ pub(super) async fn run(args: EditArgs, context: &Context) -> Result<Report> {
     outcome
 }
 
-fn open_editor(file: &Path, context: &Context) -> Result<()> {
+pub(super) fn open_editor(file: &Path, context: &Context) -> Result<()> {
     let failure = |message: String| {
         Error::new(ErrorKind::InvalidConfig, message)
             .with_hint("set EDITOR to a command that waits, such as `nano` or `code --wait`")
@@ -66,7 +67,7 @@ fn open_editor(file: &Path, context: &Context) -> Result<()> {
     };
     let (program, arguments) =
         words.split_first().ok_or_else(|| failure(format!("`{setting}` is not a command")))?;
-    match Command::new(program).args(arguments).arg(file).status() {
+    match lend_terminal(|| Command::new(program).args(arguments).arg(file).status()) {
         Ok(status) if status.success() => Ok(()),
         Ok(status) => Err(Error::new(
             ErrorKind::Io,

@@ -10,6 +10,8 @@ use crate::line::{GREEN, Line, truncate};
 use crate::render;
 use crate::report::Report;
 
+pub(super) const HEADINGS: [&str; 6] = ["N", "SAVED (UTC)", "KIND", "VERSION", "SHA256", ""];
+
 pub(super) async fn run(args: HistoryArgs, context: &Context) -> Result<Report> {
     if let Some(name) = args.name.clone().filter(|_| !args.clean) {
         return list(name, args.scope, context).await;
@@ -33,37 +35,15 @@ pub(super) async fn run(args: HistoryArgs, context: &Context) -> Result<Report> 
 }
 
 async fn list(name: SkillName, scope: ScopeArgs, context: &Context) -> Result<Report> {
-    let History { scope, versions, active, is_pinned, .. } =
-        context.local_client()?.history(name.clone(), scope.only()).await?;
-
-    let saved_at =
-        |version: &Version| humantime::format_rfc3339_seconds(version.saved_at()).to_string();
-    let row = |version: &Version| {
-        let record = version.record();
-        let state = if Some(version.number()) == active {
-            Line::of(GREEN, if is_pinned { "active, pinned" } else { "active" })
-        } else {
-            Line::new()
-        };
-        let text = |text: String| Line::new().plain(text);
-        [
-            text(version.number().to_string()),
-            text(saved_at(version)[..16].replace('T', " ")),
-            text(version.kind().to_string()),
-            text(truncate(record.version().unwrap_or("-"), 16)),
-            text(record.sha256().short()),
-            state,
-        ]
-    };
+    let history = context.local_client()?.history(name.clone(), scope.only()).await?;
+    let History { scope, ref versions, active, is_pinned, .. } = history;
     if versions.is_empty() {
         context.printer.info([Line::new().hang().plain(format_args!(
             "`{name}` came with the project, and has no versions on this machine yet."
         ))]);
     } else {
-        context.printer.out(render::table(
-            ["N", "SAVED (UTC)", "KIND", "VERSION", "SHA256", ""],
-            &versions.iter().map(row).collect::<Vec<_>>(),
-        ));
+        let rows: Vec<_> = versions.iter().map(|version| row(&history, version)).collect();
+        context.printer.out(render::table(HEADINGS, &rows));
     }
     let describe = |version: &Version| {
         json!({
@@ -80,4 +60,26 @@ async fn list(name: SkillName, scope: ScopeArgs, context: &Context) -> Result<Re
     Ok(Report::new(
         json!({"name": name, "scope": scope, "pinned": is_pinned, "versions": versions.iter().map(describe).collect::<Vec<_>>()}),
     ))
+}
+
+fn saved_at(version: &Version) -> String {
+    humantime::format_rfc3339_seconds(version.saved_at()).to_string()
+}
+
+pub(super) fn row(history: &History, version: &Version) -> [Line; 6] {
+    let record = version.record();
+    let state = if Some(version.number()) == history.active {
+        Line::of(GREEN, if history.is_pinned { "active, pinned" } else { "active" })
+    } else {
+        Line::new()
+    };
+    let text = |text: String| Line::new().plain(text);
+    [
+        text(version.number().to_string()),
+        text(saved_at(version)[..16].replace('T', " ")),
+        text(version.kind().to_string()),
+        text(truncate(record.version().unwrap_or("-"), 16)),
+        text(record.sha256().short()),
+        state,
+    ]
 }

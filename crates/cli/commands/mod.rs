@@ -25,6 +25,7 @@ mod source;
 mod switch;
 mod sync;
 mod trust;
+mod ui;
 mod update;
 mod use_once;
 mod verify;
@@ -40,6 +41,7 @@ pub(crate) async fn run(command: Command, context: &Context) -> Result<Report> {
         Command::Add(args) => Box::pin(add::run(&args, context)).await,
         Command::Use(args) => Box::pin(use_once::run(&args, context)).await,
         Command::Import(args) => Box::pin(import::run(args, context)).await,
+        Command::Ui(args) => Box::pin(ui::run(args, context)).await,
         Command::List(scope) => list::run(scope, context).await,
         Command::Show(args) => show::run(args, context).await,
         Command::Remove(args) => remove::run(args, context).await,

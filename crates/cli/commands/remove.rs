@@ -7,6 +7,9 @@ use crate::args::RemoveArgs;
 use crate::context::Context;
 use crate::report::Report;
 
+pub(super) const WORDING: Wording =
+    Wording { verb: "Remove", done: "Removed", unchanged: "not installed there" };
+
 pub(super) async fn run(args: RemoveArgs, context: &Context) -> Result<Report> {
     let client = context.local_client()?;
     let options = Options::default().scope(args.scope.kind()).agents(args.agent).folder(args.dir);
@@ -17,6 +20,7 @@ pub(super) async fn run(args: RemoveArgs, context: &Context) -> Result<Report> {
         None => None,
     };
     let proposal = client.plan_remove(args.names, from, &options).await?;
-    let wording = Wording { verb: "Remove", done: "Removed", unchanged: "not installed there" };
-    Ok(Apply { context, client: &client, wording, confirm: Some(args.confirm) }.run(proposal).await)
+    Ok(Apply { context, client: &client, wording: WORDING, confirm: Some(args.confirm) }
+        .run(proposal)
+        .await)
 }

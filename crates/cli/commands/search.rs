@@ -2,7 +2,9 @@
 
 use serde_json::json;
 use skillfetch_crawl::{Database, Hit};
-use skillfetch_lib::{Error, ErrorKind, Origin, Proof, RegistrySkill, Result, Url};
+use skillfetch_lib::{
+    Error, ErrorKind, Origin, Proof, RegistryResults, RegistrySkill, Result, Url,
+};
 
 use crate::args::crawl::SearchArgs;
 use crate::context::Context;
@@ -53,13 +55,17 @@ async fn in_registry(
     context.printer.status("Searching", &origin);
     let results = client.search_registry(&url, text, args.limit).await?;
     show(text, &results.skills.iter().map(listed).collect::<Vec<_>>(), context);
+    warn_of_left_out(&results, context);
+    Ok(Report::new(json!(results)).with_field("registry", json!(url)))
+}
+
+pub(super) fn warn_of_left_out(results: &RegistryResults, context: &Context) {
     if results.left_out > 0 {
         context.printer.warning(format_args!(
             "left out {} with no name, or no plain source on the web",
             count(results.left_out, "result")
         ));
     }
-    Ok(Report::new(json!(results)).with_field("registry", json!(url)))
 }
 
 fn show(text: &str, paragraphs: &[Vec<Line>], context: &Context) {

@@ -6,6 +6,7 @@ use skillfetch_lib::{
     Result, Review,
 };
 
+use super::apply::of_all;
 use super::catalog::print_for_model;
 use super::source::Opened;
 use crate::args::UseArgs;
@@ -76,6 +77,6 @@ struct Reviewer<'a> {
 
 impl Approver for Reviewer<'_> {
     async fn review(&mut self, plan: &Plan) -> Decision {
-        self.context.decide("Use", &Review::of(plan), plan, self.is_answered)
+        of_all(&self.context.decide("Use", &Review::of(plan), plan, self.is_answered))
     }
 }

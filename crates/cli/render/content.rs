@@ -10,18 +10,20 @@ use crate::line::{BOLD, CYAN, DIM, GREEN, Line, PLAIN, RED, YELLOW};
 /// Nobody reads more of a binary than this, and a large one would flood the terminal for minutes.
 const MAX_HEX_BYTES: usize = 64 * 1024;
 
-/// Every line has a gutter, so that a file cannot pose as our own output.
+/// A file under its name.
 pub(crate) fn file(
     skill: &SkillName,
     path: &FilePath,
     bytes: &[u8],
 ) -> impl Iterator<Item = Line> + use<> {
-    let mut lines = vec![
-        Line::new(),
-        Line::of(BOLD, format_args!("{skill}/{path}"))
-            .styled(DIM, format_args!("  {}", ByteSize(bytes.len() as u64))),
-    ];
-    let mut text = String::new();
+    let heading = Line::of(BOLD, format_args!("{skill}/{path}"))
+        .styled(DIM, format_args!("  {}", ByteSize(bytes.len() as u64)));
+    [Line::new(), heading].into_iter().chain(file_content(path, bytes)).chain([Line::new()])
+}
+
+/// Every line has a gutter, so that a file cannot pose as our own output.
+pub(crate) fn file_content(path: &FilePath, bytes: &[u8]) -> impl Iterator<Item = Line> + use<> {
+    let (mut lines, mut text) = (Vec::new(), String::new());
     if path.holds_binary(bytes) {
         lines.extend(bytes.chunks(16).take(MAX_HEX_BYTES / 16).enumerate().map(|(row, chunk)| {
             let digits: Vec<String> = chunk.iter().map(|byte| format!("{byte:02x}")).collect();
@@ -49,10 +51,10 @@ pub(crate) fn file(
         start += line.len();
         Some(Line::of(DIM, format_args!("{number:4} │ ")).hang().plain(line.lines().next()?))
     });
-    lines.into_iter().chain(numbered).chain([Line::new()])
+    lines.into_iter().chain(numbered)
 }
 
-pub(super) fn diff(file: &FileDiff) -> Vec<Line> {
+pub(crate) fn diff(file: &FileDiff) -> Vec<Line> {
     diff_with_note(file, "")
 }
 

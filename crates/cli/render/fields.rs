@@ -83,20 +83,24 @@ impl Fields {
         findings: impl IntoIterator<Item = &'a Finding>,
     ) {
         for (index, finding) in findings.into_iter().enumerate() {
-            let place = finding
-                .line
-                .map_or(finding.file.to_string(), |line| format!("{}:{line}", finding.file));
-            let more = if finding.more > 0 {
-                format!(", and {} more", count(finding.more, "line"))
-            } else {
-                String::new()
-            };
-            let summary =
-                Line::of(YELLOW, place).plain(format_args!(" {}{more}", finding.kind.summary()));
+            let summary = finding_summary(finding);
             self.add_styled(style, if index == 0 { label } else { "" }, [summary]);
             self.0.push(
                 Line::new().pad_to(VALUE_COLUMN).styled(DIM, "│ ").hang().plain(&finding.evidence),
             );
         }
     }
+}
+
+/// Where `finding` is, and what it is.
+pub(crate) fn finding_summary(finding: &Finding) -> Line {
+    let place =
+        finding.line.map_or(finding.file.to_string(), |line| format!("{}:{line}", finding.file));
+    let more = if finding.more > 0 {
+        format!(", and {} more", count(finding.more, "line"))
+    } else {
+        String::new()
+    };
+
+    Line::of(YELLOW, place).plain(format_args!(" {}{more}", finding.kind.summary()))
 }

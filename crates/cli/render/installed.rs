@@ -56,7 +56,7 @@ pub(crate) fn installed(skills: &[Listed], environment: &Environment) -> Vec<Lin
     lines
 }
 
-fn row(
+pub(crate) fn row(
     Listed { skill, loads, .. }: &Listed,
     has_loads: bool,
     environment: &Environment,

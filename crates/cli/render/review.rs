@@ -13,8 +13,7 @@ use crate::line::{BOLD, DIM, GREEN, Line, PLAIN, RED, YELLOW, count, version};
 /// Nothing is made before it is asked for, so a review that is not shown costs no diff.
 pub(crate) fn review(review: &Review, is_verbose: bool) -> impl Iterator<Item = Line> {
     let skills = review.skills_by_attention().into_iter().flat_map(move |skill| {
-        let diffs = skill.changes.iter().flat_map(content::diff).chain(content::merged(skill));
-        [Line::new()].into_iter().chain(block(skill, is_verbose)).chain(diffs)
+        [Line::new()].into_iter().chain(block(skill, is_verbose)).chain(diffs(skill))
     });
     let projects = review.abandoned_projects.iter().flat_map(|project| {
         let name = Line::of(BOLD, project.display());
@@ -23,7 +22,12 @@ pub(crate) fn review(review: &Review, is_verbose: bool) -> impl Iterator<Item = 
     skills.chain(projects).chain([Line::new()])
 }
 
-fn block(skill: &SkillReview, is_verbose: bool) -> Vec<Line> {
+pub(crate) fn diffs(skill: &SkillReview) -> impl Iterator<Item = Line> {
+    skill.changes.iter().flat_map(content::diff).chain(content::merged(skill))
+}
+
+/// The facts of `skill`, under its heading.
+pub(crate) fn block(skill: &SkillReview, is_verbose: bool) -> Vec<Line> {
     let mut fields = Fields(vec![heading(skill)]);
     let Some(from) = skill.provenance.as_ref().filter(|_| skill.brings_files()) else {
         local_change(skill, &mut fields);
@@ -65,7 +69,7 @@ fn block(skill: &SkillReview, is_verbose: bool) -> Vec<Line> {
     fields.0
 }
 
-pub(super) fn heading(skill: &SkillReview) -> Line {
+pub(crate) fn heading(skill: &SkillReview) -> Line {
     let before = skill.previous_version.as_deref().map(version);
     let after = skill.provenance.as_ref().and_then(|from| from.version.as_deref()).map(version);
     let line = Line::of(BOLD, &skill.name);
@@ -137,9 +141,12 @@ pub(crate) fn signer(from: &Provenance, skill: &SkillName, fields: &mut Fields) 
 }
 
 pub(crate) fn proof(from: &Provenance) -> Line {
-    let (word, meaning) = from.describe_proof();
+    proof_word(from).plain(format_args!(": {}", from.describe_proof().1))
+}
+
+pub(super) fn proof_word(from: &Provenance) -> Line {
     let is_proven = from.proof > Proof::Undeclared && from.uncovered.is_some();
-    Line::of(if is_proven { GREEN } else { YELLOW }, word).plain(format_args!(": {meaning}"))
+    Line::of(if is_proven { GREEN } else { YELLOW }, from.describe_proof().0)
 }
 
 /// `files`, with SKILL.md first.

@@ -14,6 +14,7 @@ mod git;
 mod install;
 mod measure;
 mod prose;
+mod screen;
 mod server;
 mod stress;
 mod web;
@@ -30,7 +31,7 @@ struct Arguments {
     /// The hosts of the crawls beside the peers
     #[arg(long, default_value_t = 20_000)]
     hosts: u32,
-    /// The program of the stress and audit parts [default: the skillfetch beside this one]
+    /// The program of the stress, audit and screen parts [default: the skillfetch beside this one]
     #[arg(long)]
     binary: Option<PathBuf>,
     /// Run only the stress cases whose title holds this
@@ -51,6 +52,7 @@ enum Part {
     Growth,
     Stress,
     Audit,
+    Screen,
     Git,
     Curl,
     Scrapy,
@@ -76,6 +78,7 @@ fn main() {
             Part::Growth => install::growth(),
             Part::Stress => stress::run(&binary, &case, shrink.get()),
             Part::Audit => audit::run_all(&binary, shrink.get()),
+            Part::Screen => screen::keys(&binary),
             Part::Git => git::beside_npm(),
             Part::Curl => crawl::beside_curl(hosts),
             Part::Scrapy => crawl::beside_scrapy(hosts),

@@ -150,9 +150,15 @@ impl Home {
         Output::new(arguments, &self.command(arguments).stdin(file).output().unwrap())
     }
 
-    /// Starts the command in a pseudo-terminal of 80 columns.
+    /// Starts the command with line prompts, in a pseudo-terminal of 80 columns that is so tall
+    /// that nothing scrolls away.
     pub fn terminal(&self, arguments: &str) -> Terminal {
-        Terminal::start(&self.command(arguments))
+        Terminal::start(self.command(arguments).env("SKILLFETCH_PLAIN", "1"), (80, 400))
+    }
+
+    /// Starts the command in a pseudo-terminal of these columns and rows.
+    pub fn full_screen(&self, arguments: &str, size: (u16, u16)) -> Terminal {
+        Terminal::start(&self.command(arguments), size)
     }
 }
 

@@ -117,7 +117,11 @@ fn the_menu_and_the_file_reader_show_them_as_text() {
     site.llms_txt(&format!("- [](</a{HIDDEN}/SKILL.md>)\n- [b](/b/SKILL.md): about{HIDDEN}"));
     site.file(&format!("/a{IN_URL}/SKILL.md"), skill_md("a", &format!("body{HIDDEN}")));
     let mut terminal = home.terminal(&site.origin());
-    terminal.expect(&format!("[ ] {}", marked("a"))).expect(r"about\u{1b}[7m").press(" \r");
+    terminal
+        .expect(&format!("1  {}", marked("a")))
+        .expect(r"about\u{1b}[7m")
+        .expect("for none]")
+        .press("1\r");
     terminal.expect("r to read a file").press("r\r").expect(&format!("6 │ {}", marked("body")));
     terminal.expect_times("r to read a file", 2).press("n\r").exits(4);
 }

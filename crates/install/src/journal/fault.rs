@@ -8,7 +8,7 @@ pub(super) fn step(_: &std::path::Path) -> std::io::Result<()> {
 }
 
 /// Comes before each change to the disk. `SKILLFETCH_FAULT=MODE:N` acts at the Nth: `stop` ends
-/// the process, `fail` fails that change, and `full` fails it and all later ones.
+/// the process, `panic` panics, `fail` fails that change, and `full` fails it and all later ones.
 #[cfg(all(feature = "faults", debug_assertions))]
 #[expect(
     clippy::disallowed_methods,
@@ -32,6 +32,7 @@ pub(super) fn step(path: &std::path::Path) -> std::io::Result<()> {
         // No destructor runs, as after a kill.
         std::process::exit(STOPPED);
     }
+    assert!(mode != "panic" || step != chosen, "the test asked for a panic");
     if mode == "fail" && step == chosen || mode == "full" && step >= chosen {
         let message = format!("{}: no space left on device", path.display());
         return Err(std::io::Error::new(std::io::ErrorKind::StorageFull, message));

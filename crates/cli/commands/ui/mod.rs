@@ -1,0 +1,210 @@
+//! `skillfetch ui`: keeps the screen alive while one request after another is carried out.
+
+mod jobs;
+
+use std::collections::VecDeque;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+use skillfetch_lib::{Error, ErrorKind, Result};
+
+use self::jobs::Jobs;
+use crate::args::{ScopeArgs, UiArgs};
+use crate::context::Context;
+use crate::line::{CYAN, DIM, Line};
+use crate::printer::{SPINNER, Transcript};
+use crate::render;
+use crate::report::Report;
+use crate::screen::{IDLE, Key, Manager, Message, Request, Screen, View as _};
+
+/// How long a key waits while a job runs.
+const TICK: Duration = Duration::from_millis(8);
+const SPINNER_FRAME: Duration = Duration::from_millis(100);
+
+pub(super) async fn run(args: UiArgs, context: &Context) -> Result<Report> {
+    if !context.prompter.has_screen() {
+        return Err(Error::new(ErrorKind::Usage, "`ui` needs a terminal with a full screen")
+            .with_hint(
+                "without one, or with --plain, use `list`, `add`, `update` and the others",
+            ));
+    }
+    let scope = ScopeArgs { global: args.global }.kind();
+    let jobs = Jobs::new(args.network, context)?;
+    let here = &context.environment;
+    let place = match here.project_root().strip_prefix(here.home()) {
+        Ok(below) => Path::new("~").join(below),
+        Err(_) => here.project_root().to_owned(),
+    };
+    let mut session = Session {
+        jobs: &jobs,
+        manager: Manager::new(place.display().to_string(), jobs.registry(), scope),
+        screen: Screen::open(context.printer.has_color())?,
+        queue: VecDeque::new(),
+        changes: Vec::new(),
+    };
+    let outcome = session.run().await;
+    // What was changed stays in the scrollback.
+    let Session { screen, changes, .. } = session;
+    drop(screen);
+    context.printer.info(changes);
+    outcome.map(|()| Report::new(json!({})))
+}
+
+struct Session<'a> {
+    jobs: &'a Jobs,
+    manager: Manager,
+    screen: Screen,
+    /// What was asked for while a job ran.
+    queue: VecDeque<Request>,
+    /// What the jobs have said of their results.
+    changes: Vec<Line>,
+}
+
+impl Session<'_> {
+    async fn run(&mut self) -> Result<()> {
+        // With a lock that cannot be read there is nothing to manage.
+        if let Some(skills) = self.wait("Reading the skills", false, self.jobs.list()).await? {
+            self.manager.set_installed(skills?);
+        }
+        self.report(None)?;
+        loop {
+            match self.queue.pop_front() {
+                Some(Request::Quit) => return Ok(()),
+                Some(request) => self.perform(request).await?,
+                None => {
+                    self.screen.draw(&mut self.manager)?;
+                    match self.screen.read_key(IDLE)? {
+                        Some(Key::Ctrl('c')) => return Ok(()),
+                        key => self.queue.extend(key.and_then(|key| self.manager.press(key))),
+                    }
+                }
+            }
+        }
+    }
+
+    async fn perform(&mut self, request: Request) -> Result<()> {
+        let jobs = self.jobs;
+        let (label, uses_network) = describe(&request);
+        let may_change = !matches!(
+            request,
+            Request::Discover(_) | Request::Search { .. } | Request::Preview(..) | Request::Cancel
+        );
+        let is_enabled = matches!(&request, Request::Toggle(id) if self.manager.is_enabled(id));
+        let job = Box::pin(jobs.perform(request, is_enabled));
+        let mut error = match self.wait(&label, uses_network, job).await? {
+            Some(Ok(found)) => {
+                if let Some(found) = found {
+                    self.manager.set_found(found);
+                }
+                None
+            }
+            Some(Err(error)) => Some(error),
+            None => Some(Error::new(ErrorKind::Declined, "cancelled")),
+        };
+        self.jobs.printer().record(|transcript| transcript.progress = None);
+        if may_change && !matches!(self.queue.front(), Some(Request::Quit)) {
+            match self.wait(&label, false, jobs.list()).await? {
+                Some(Ok(skills)) => self.manager.set_installed(skills),
+                Some(Err(cause)) => error = error.or(Some(cause)),
+                None => {}
+            }
+        }
+        self.report(error.as_ref())
+    }
+
+    /// Runs `job`, and meanwhile shows its progress and takes keys. Gives nothing if it is cancelled.
+    async fn wait<T>(
+        &mut self,
+        label: &str,
+        uses_network: bool,
+        job: impl Future<Output = T>,
+    ) -> Result<Option<T>> {
+        let (mut job, start, mut drawn) = (std::pin::pin!(job), Instant::now(), None);
+        let outcome = loop {
+            let recorded = self.jobs.printer().record(|it| (it.progress.clone(), it.is_writing));
+            let (progress, is_writing) = recorded.unwrap_or_default();
+            let progress = progress.as_deref().filter(|_| !is_writing).unwrap_or(label);
+            let can_cancel = uses_network && !is_writing;
+            let frame = (start.elapsed().as_millis() / SPINNER_FRAME.as_millis()) as usize;
+            if drawn.replace(frame) != Some(frame) {
+                let spinner = SPINNER.chars().cycle().nth(frame).unwrap_or(' ');
+                let line = Line::of(CYAN, spinner).plain(format_args!(" {progress}…"));
+                let hint = if can_cancel { "  esc cancels" } else { "" };
+                self.manager.progress = Some(line.styled(DIM, hint));
+                self.screen.draw(&mut self.manager)?;
+            }
+            let Some(key) = self.screen.read_key(Duration::ZERO)? else {
+                match tokio::time::timeout(TICK, &mut job).await {
+                    Ok(outcome) => break Some(outcome),
+                    Err(_) => continue,
+                }
+            };
+            drawn = None;
+            let is_interrupt = key == Key::Ctrl('c');
+            match if is_interrupt { Some(Request::Quit) } else { self.manager.press(key) } {
+                Some(request @ (Request::Quit | Request::Cancel)) if can_cancel || is_interrupt => {
+                    self.queue =
+                        matches!(request, Request::Quit).then_some(request).into_iter().collect();
+                    break None;
+                }
+                Some(Request::Cancel) | None => {}
+                Some(request) => self.queue.push_back(request),
+            }
+        };
+        self.manager.progress = None;
+        Ok(outcome)
+    }
+
+    /// Shows what the last job printed: in the status row if that has room, and else in a dialog.
+    fn report(&mut self, error: Option<&Error>) -> Result<()> {
+        let Transcript { results, mut remarks, status, has_error, .. } =
+            self.jobs.printer().take_transcript();
+        self.changes.extend(results.iter().cloned());
+        self.manager.outcome = match (error, &results[..]) {
+            (Some(error), _) if error.kind() == ErrorKind::Declined => Line::of(DIM, error),
+            (_, [headline, detail]) => headline.clone().plain(" ").append(detail),
+            (_, [headline, ..]) => headline.clone(),
+            (None, []) if !has_error => status.unwrap_or_default(),
+            _ => Line::new(),
+        };
+        let error = error.filter(|error| error.kind() != ErrorKind::Declined);
+        remarks.extend(error.into_iter().flat_map(render::error));
+        if remarks.is_empty() && results.len() <= 2 {
+            return Ok(());
+        }
+        let has_failed = has_error || error.is_some();
+        if matches!(self.queue.front(), Some(Request::Quit)) {
+            self.changes.extend(remarks);
+            return Ok(());
+        }
+        if has_failed {
+            // What was asked for meanwhile counted on this.
+            self.queue.clear();
+        }
+        self.screen.draw(&mut self.manager)?;
+        let title = if has_failed { "Something failed" } else { "Done" };
+        self.jobs.prompter().show(Message::new(title, remarks.into_iter().chain(results)));
+        Ok(())
+    }
+}
+
+/// What is being done, and whether that may wait for the network.
+fn describe(request: &Request) -> (String, bool) {
+    match request {
+        Request::Toggle(id) => (format!("Switching {}", id.name), false),
+        Request::Edit(id) => (format!("Editing {}", id.name), false),
+        Request::Pin(id) => (format!("Pinning {}", id.name), false),
+        Request::Remove(id) => (format!("Removing {}", id.name), false),
+        Request::New(_) => ("Starting a skill".to_owned(), false),
+        Request::Reload | Request::Quit | Request::Cancel => {
+            ("Reading the skills".to_owned(), false)
+        }
+        Request::Update(id) => (format!("Updating {}", id.name), true),
+        Request::UpdateAll(scope) => (format!("Updating the {scope}'s skills"), true),
+        Request::Discover(_) => ("Looking for skills".to_owned(), true),
+        Request::Search { .. } => ("Searching".to_owned(), true),
+        Request::Preview(..) => ("Downloading".to_owned(), true),
+        Request::Install(..) => ("Installing".to_owned(), true),
+    }
+}
