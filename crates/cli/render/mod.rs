@@ -28,6 +28,6 @@ pub(crate) use self::overview::{
 };
 pub(crate) use self::place::{path, publisher, short_publisher, short_version, without_https};
 pub(crate) use self::pull_request::pull_request;
-pub(crate) use self::review::{block, diffs, heading, main_first, review};
+pub(crate) use self::review::{block, diffs, heading, main_first, proof, review};
 pub(crate) use self::summary::summary;
 pub(crate) use self::table::table;
