@@ -8,6 +8,7 @@ mod text;
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::json;
+use skillfetch_crawl::grouped;
 use skillfetch_lib::{Audit, AuditedSkill, Judgement, Options, Result, Url};
 
 use self::alert::{Alert, alerts, shown};
@@ -90,7 +91,7 @@ fn conclude(audit: &Audit, printer: &Printer) {
 /// Such as "3 skills, 1 unmanaged: 4 findings, 1 accepted".
 fn totals(audit: &Audit) -> String {
     let part = |number: usize, what: &str| {
-        if number == 0 { String::new() } else { format!(", {number} {what}") }
+        if number == 0 { String::new() } else { format!(", {} {what}", grouped(number as u64)) }
     };
     let findings = || audit.skills.iter().flat_map(|skill| &skill.findings);
     let accepted = findings().filter(|it| matches!(it.judgement, Judgement::Accepted { .. }));

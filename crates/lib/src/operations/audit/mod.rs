@@ -46,7 +46,7 @@ impl Client {
                 client: &client,
                 scope,
                 root,
-                asked: Vec::new(),
+                asked: HashSet::new(),
                 search: Search::new(client.limits()),
                 packages: Packages::new(&client, &options, root)?,
                 examined: Examined::default(),
@@ -56,13 +56,13 @@ impl Client {
             if scope == ScopeKind::User {
                 auditor.search_user_folders()?;
             } else if paths.is_empty() {
-                auditor.asked.push(root.to_owned());
+                auditor.asked.insert(root.to_owned());
                 auditor.search.tree(&Place::at(root)?, Strays::Skipped)?;
             }
             let asked = paths.iter().map(|path| auditor.search_path(&environment.absolute(path)));
             let asked = asked.collect::<Result<Vec<_>>>()?;
             let audit = auditor.finish();
-            asked.iter().try_for_each(|place| require_skills(place, &audit))?;
+            require_skills(&asked, &audit)?;
             Ok(audit)
         })
         .await
@@ -74,7 +74,7 @@ struct Auditor<'a> {
     scope: ScopeKind,
     root: &'a Path,
     /// The folders whose skills are wanted. For the user's there are none, and all are wanted.
-    asked: Vec<PathBuf>,
+    asked: HashSet<PathBuf>,
     search: Search<'a>,
     packages: Packages<'a>,
     examined: Examined,
@@ -129,12 +129,12 @@ impl Auditor<'_> {
             let locked = above.filter(|folder| !is_absent(&folder.join(LOCK_FILE)));
             self.search.projects.extend(locked.map(Path::to_owned));
         }
-        self.asked.push(place.path.clone());
+        self.asked.insert(place.path.clone());
         Ok(place)
     }
 
     fn is_asked_for(&self, path: &Path) -> bool {
-        self.scope == ScopeKind::User || self.asked.iter().any(|folder| path.starts_with(folder))
+        self.scope == ScopeKind::User || path.ancestors().any(|it| self.asked.contains(it))
     }
 
     fn finish(mut self) -> Audit {
@@ -201,12 +201,12 @@ impl Auditor<'_> {
 }
 
 /// A job that names the wrong folder must not pass. A whole project may well have no skills.
-fn require_skills(asked: &Place, audit: &Audit) -> Result<()> {
-    let mut paths = (audit.skills.iter().flat_map(|skill| &skill.paths))
+fn require_skills(asked: &[Place], audit: &Audit) -> Result<()> {
+    let paths = (audit.skills.iter().flat_map(|skill| &skill.paths))
         .chain(audit.unreadable.iter().map(|it| &it.path));
-    if is_project(&asked.real) || paths.any(|path| path.starts_with(&asked.path)) {
-        return Ok(());
-    }
-    Err(Error::new(ErrorKind::NoSkills, format!("there is no skill in {}", asked.path.display()))
+    let with_skills: HashSet<&Path> = paths.flat_map(|path| path.ancestors()).collect();
+    let is_empty = |it: &&Place| !with_skills.contains(&*it.path) && !is_project(&it.real);
+    let Some(empty) = asked.iter().find(is_empty) else { return Ok(()) };
+    Err(Error::new(ErrorKind::NoSkills, format!("there is no skill in {}", empty.path.display()))
         .with_hint("check the path; a skill is a folder with a SKILL.md"))
 }
