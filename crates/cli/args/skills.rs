@@ -148,8 +148,8 @@ pub(crate) struct NamesArgs {
 
 #[derive(Debug, Args)]
 pub(crate) struct RemoveArgs {
-    /// Installed skills
-    #[arg(value_name = "NAME", required_unless_present = "from")]
+    /// Installed skills [default: those of --from, or else pick them]
+    #[arg(value_name = "NAME")]
     pub(crate) names: Vec<SkillName>,
     /// Remove the skills of this site, path on a site, repository or folder
     #[arg(long, value_name = "SOURCE")]

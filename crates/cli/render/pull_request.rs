@@ -2,7 +2,8 @@
 
 use skillfetch_format::excerpt;
 use skillfetch_lib::{
-    Diff, Failure, FileDiff, FindingReview, ReachKind, ReachReview, Review, Severity, SkillReview,
+    Diff, Failure, FileDiff, FindingReview, FolderDiff, ReachKind, ReachReview, Review, Severity,
+    SkillReview,
 };
 
 use super::markdown::{self, fenced};
@@ -88,6 +89,10 @@ fn facts(skill: &SkillReview) -> String {
         .filter(|remark| remark.severity() != Severity::Note || remark.line().is_none());
     let files =
         skill.changes.iter().map(|file| format!("{} {}", code(&file.path), file.kind.summary()));
+    let merged = skill.merged.iter().map(|FolderDiff { file, targets, .. }| {
+        let targets: Vec<String> = targets.iter().map(code).collect();
+        format!("{} {}, in {}", code(&file.path), file.kind.summary(), targets.join(" and "))
+    });
     [
         heading(skill),
         list("Weaker proof", weaker),
@@ -97,6 +102,7 @@ fn facts(skill: &SkillReview) -> String {
         list("Reach as before", reach(false)),
         list("Remarks", remarks.map(code)),
         list("Files", files),
+        list("Edits merged onto the new version", merged),
     ]
     .concat()
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write as _;
 use std::path::Path;
 
-use skillfetch_testkit::{Home, Member, Output, Site, skill_md, zip};
+use skillfetch_testkit::{Home, Member, Output, Site, sha256, skill_md, zip};
 
 use crate::measure::{Cost, attempt};
 
@@ -45,6 +45,14 @@ const CASES: &[Case] = &[
     bytes("update, a changed CSV, diff not shown", 200 * MB, |home, size| {
         update(home, "--quiet", &csv(size, 0), &csv(size, 1))
     }),
+    // It ends in conflicts, once both sides have been compared in full.
+    Case {
+        title: "update --merge, a file that both sides shuffled",
+        size: 50_000,
+        unit: "lines",
+        exit: 1,
+        run: merge,
+    },
     // These two are refused, for `listing-memory-bytes`.
     Case {
         exit: 1,
@@ -122,6 +130,19 @@ pub(crate) fn run(binary: &Path, filter: &str, shrink: usize) {
 
 fn measure(home: &Home, arguments: &str) -> (Cost, Output) {
     attempt(home, Some(MEMORY_CAP), arguments)
+}
+
+/// Few different lines in no common order are the most work for a diff.
+fn merge(home: &Home, lines: usize) -> (Cost, Output) {
+    let shuffled = |side: &str| -> String {
+        (0..lines).map(|line| sha256(format!("{side}{line}"))[..2].to_owned() + "\n").collect()
+    };
+    home.write("source/a/SKILL.md", skill_md("a", "Body."));
+    home.write("source/a/data", shuffled("base"));
+    home.run("add ./source --all --yes").exits(0);
+    home.write("source/a/data", shuffled("theirs"));
+    home.write(".agents/skills/a/data", shuffled("ours"));
+    measure(home, "update --merge --yes")
 }
 
 /// Of a skill whose one further file goes from `old` to `new`.

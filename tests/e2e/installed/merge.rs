@@ -47,6 +47,8 @@ fn each_folder_keeps_its_own_edits_through_review_and_history() {
         .says("Your edits, merged onto the new version SKILL.md changed, in .agents/skills")
         .says("-One. +My one.")
         .never_says("private");
+    home.run("update --merge --dry-run --format markdown")
+        .says("`kept.md` changed, in `.claude/skills`");
     let plan = run_without_effect(&home, "update --merge --dry-run --json").exits(0).json();
     assert_eq!(plan["skills"][0]["merged"][1]["targets"], json!([".claude/skills"]));
 
@@ -128,6 +130,7 @@ fn a_file_merges_however_the_editor_saved_it() {
     let crlf = |text: &str| text.replace('\n', "\r\n");
     for (saved, expected) in [
         (utf16(&crlf(&mine)), crlf(&merged)),
+        (mine.replace('\n', "\r").into(), merged.clone()),
         (format!("\u{feff}{}", mine.trim_end()).into(), merged.trim_end().to_owned()),
     ] {
         let (home, site) = installed_with(&[("dropped.md", "a\n")]);
@@ -167,6 +170,7 @@ fn a_base_that_is_not_here_is_downloaded_while_the_source_has_it() {
         let clone = clone_of(&origin);
         copy(&origin, &clone, SHARED);
         clone.write(&format!("{SHARED}/list.md"), "A\nb\nc\n");
+        replace_in(&clone, &main_of(SHARED), "One.", "My one.");
         clone
     });
     serve("/2.tar.gz", "a\nb\nC\n");
@@ -174,6 +178,7 @@ fn a_base_that_is_not_here_is_downloaded_while_the_source_has_it() {
     run_without_effect(&home, "diff tides --upstream").exits(0).says("a b -c +C");
     home.run(MERGE).exits(0);
     assert_eq!(home.read(&format!("{SHARED}/list.md")), "A\nb\nC\n");
+    assert!(home.read(&main_of(SHARED)).contains("My one."));
 
     site.file("/1.tar.gz", "gone");
     run_without_effect(&late, MERGE).exits(1).says("list.md: the file that your edit started from");

@@ -23,6 +23,7 @@ enum Step {
     /// A command that installs files, and whether it has `--force`.
     Install(String, bool),
     Edit,
+    Merge,
     Run(&'static str),
 }
 
@@ -50,6 +51,7 @@ fn step() -> impl Strategy<Value = Step> {
         1 => any::<prop::sample::Index>().prop_map(Step::CheckOut),
         6 => (install, any::<bool>()).prop_map(|(command, force)| Step::Install(command, force)),
         1 => Just(Step::Edit),
+        3 => Just(Step::Merge),
         5 => select(others).prop_map(Step::Run),
     ]
 }
@@ -72,7 +74,7 @@ impl World {
         let line = format!("{MARK}{number}");
         match step {
             Step::Publish(paths) => {
-                let body = format!("Edition {number}.\n");
+                let body = format!("Edition {number}.\n\nEnd.\n");
                 let files: Vec<_> = paths.iter().map(|path| (*path, body.as_str())).collect();
                 self.site.publish(&[("tides", tides(&body, &files))]);
             }
@@ -102,6 +104,7 @@ impl World {
                     self.written.insert(line);
                 }
             }
+            Step::Merge => drop(self.run("update tides --merge --yes")),
             Step::Run(command) => {
                 if self.run(command) && *command == "disable tides" {
                     let is_seen = |folder| self.home.exists(&format!("{folder}/SKILL.md"));

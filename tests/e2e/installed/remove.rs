@@ -76,3 +76,27 @@ fn a_link_in_place_of_the_folder_is_left_with_what_it_leads_to() {
     assert_eq!(home.files(CLAUDE), ["SKILL.md", "ports.md"]);
     assert!(!home.exists(SHARED));
 }
+
+#[test]
+fn without_a_name_it_lets_one_pick_but_only_in_a_terminal() {
+    let ((home, _site), other) = (installed(), Site::start());
+    publish_each(&other, &["ebb", "flood"], "Body.");
+    home.run(&format!("{} --all --yes -a codex", other.origin())).exits(0);
+    for command in ["remove", "remove --yes", "remove --dry-run"] {
+        run_without_effect(&home, command).exits(2).says("no skill is named");
+    }
+    home.terminal("remove --yes").exits(2);
+    home.terminal("remove -g").expect("no skill is installed there").exits(1);
+    let mut for_claude = home.terminal("remove -a claude-code");
+    for_claude.expect("Use for tides.").press("\r").exits(4);
+    assert!(!for_claude.screen().contains("ebb"));
+
+    let mut terminal = home.terminal("remove");
+    terminal
+        .expect("Use for tides.")
+        .press("1 3\r")
+        .expect("Remove 2 skills?")
+        .press("y\r")
+        .exits(0);
+    assert_eq!(home.run("list --json").column("skills", "name"), ["flood"]);
+}

@@ -1,6 +1,6 @@
 //! A merge is no way round the trust rules.
 
-use skillfetch_testkit::{Home, Root, SkillSigner};
+use skillfetch_testkit::{Home, Root, Signer, Site, SkillSigner};
 
 use super::clone;
 use super::whole::{archive, proofs, signed, site_of, strict_home};
@@ -62,7 +62,7 @@ fn a_teammates_change_does_not_become_the_users() {
     clone(&author, &teammate);
     site.publish(&[("orders", archive(&signed(&shop, "orders", "Second.\n\nEnd.")))]);
 
-    tampered.run(MERGE).exits(5).says("its signature does not hold for its folder");
+    tampered.run(MERGE).exits(1).says("anyone may have made them");
     teammate.run(MERGE).exits(1).says("you have not reviewed them");
 
     teammate.run("disable orders").exits(0);
@@ -71,4 +71,20 @@ fn a_teammates_change_does_not_become_the_users() {
     teammate.run(MERGE).exits(0);
     assert!(teammate.read(MAIN).ends_with("Second.\n\nEnd.\nMine.\n"));
     assert_eq!(teammate.run("show orders --json").json()["uncovered"], "foreign-edit");
+}
+
+#[test]
+fn a_clones_change_of_a_signed_skill_md_is_not_merged() {
+    let (author, teammate, site, key) = (home(), home(), Site::start(), Signer::new(1));
+    super::serve(&site, "", &["a"], "First.\n\nEnd.", Some(&key));
+    add_all(&author, &site);
+    author.write(super::MAIN, author.read(super::MAIN) + "Unsigned.\n");
+    clone(&author, &teammate);
+    super::serve(&site, "", &["a"], "Second.\n\nEnd.", Some(&key));
+    teammate.run("update --merge --yes").exits(1).says("anyone may have made them");
+    assert_eq!(teammate.tree(""), author.tree(""));
+    // It is the download's signature that counts, and not the lock's word.
+    super::replace_in_lock(&teammate, r#"proof = "signed""#, r#"proof = "digest""#);
+    teammate.run("update --merge --yes").exits(1).says("anyone may have made them");
+    author.run("update --merge --yes").exits(0);
 }

@@ -26,16 +26,10 @@ impl Planner {
         contents: &mut Contents,
         options: &AddOptions,
     ) -> Result<Option<Admitted>> {
-        let Some(locked) =
-            self.state.lock.get(name).filter(|_| options.overwrite == Overwrite::Merge)
-        else {
+        let locked = self.state.lock.get(name).filter(|locked| locked.is_edited());
+        let Some(locked) = locked.filter(|_| options.overwrite == Overwrite::Merge) else {
             return Ok(None);
         };
-        // What a clone changed in a signed skill must not come out of a merge as the user's own.
-        self.check_committed(name, Overwrite::Never)?;
-        if !locked.is_edited() {
-            return Ok(None);
-        }
         let (history, shown) = (self.state.history.of(name), format!("`{name}`"));
         if trust::is_unapproved_edit(history, locked) {
             let cause = "they came with the lock, and you have not reviewed them; their author can merge them";

@@ -36,7 +36,7 @@ pub enum Overwrite {
     /// An edited or foreign folder is saved, then replaced.
     SaveFirst,
     /// An edited folder is saved, and its edits are carried onto the download by a three-way merge.
-    /// A conflict or a foreign folder is an error. Where nothing is downloaded anew, this is `Never`.
+    /// A conflict, or a folder that is not in the lock, is an error. Where nothing is downloaded anew, this is `Never`.
     Merge,
 }
 

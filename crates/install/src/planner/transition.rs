@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use skillfetch_format::{
-    Diagnostic, Error, ErrorKind, Limits, LocalCase, NextStep, Result, SkillName,
+    Diagnostic, Error, ErrorKind, Limits, LocalCase, NextStep, Proof, Result, SkillName,
 };
 
 use super::admission::Admitted;
 use super::carry_over::{Current, carry_over, complete};
-use super::merge_folder::merge_folder;
+use super::merge_folder::{cannot_merge, merge_folder};
 use super::unpark::unpark;
 use super::{Overwrite, Planner};
 use crate::contents::Contents;
@@ -266,13 +266,17 @@ impl Transition<'_> {
     }
 
     /// The lock alone does not make a folder ours, since anyone may have written the lock. Either
-    /// this machine placed it, or its SKILL.md is the locked one.
+    /// this machine placed it, or its SKILL.md is the locked one, or the user asks to merge it.
     fn is_ours(&self, destination: &Destination, tree: &Tree) -> bool {
         let Some(before) = &self.change.before else {
             return false;
         };
         let Destination { target, path, .. } = destination;
-        self.change.history_before.has_placed(self.scope, target, path, tree)
+        // In a clone that came with its skills, nothing else tells an edited SKILL.md from a stranger's.
+        // The folder is saved first, as under `--force`.
+        let is_to_merge = self.is_merge() && before.is_enabled() && tree.file("SKILL.md").is_some();
+        is_to_merge
+            || self.change.history_before.has_placed(self.scope, target, path, tree)
             || has_skill_md_of(before, tree, &self.change.contents)
     }
 
@@ -365,6 +369,7 @@ impl Transition<'_> {
             dropped.map(|locked| differences(locked, &current.tree, &self.change.contents));
         let shown = format!("{}/{}", destination.target, self.change.name);
         if self.is_merge() && dropped.is_none() && !has_only_caches(&current.tree) {
+            self.check_author_is_known(current, destination, &shown)?;
             return merge_folder(&shown, current, new, &mut self.change.contents, self.limits);
         }
         edits.extend(dropped.iter().flatten());
@@ -382,6 +387,25 @@ impl Transition<'_> {
             error = error.or_suggest(Some(merge), &advice);
         }
         Err(edits.iter().take(20).fold(error, |error, edit| error.with_detail(edit.to_string())))
+    }
+
+    /// Once this machine has placed a folder, its edits count as the user's and keep the skill's
+    /// signature. So those that came with a clone are not merged into a signed download.
+    fn check_author_is_known(
+        &self,
+        current: &Current,
+        destination: &Destination,
+        shown: &str,
+    ) -> Result<()> {
+        let is_signed = self.change.after.as_ref().is_some_and(|new| new.proof() == Proof::Signed);
+        let is_cloned = current.on_disk.is_some()
+            && !self.change.history_before.placed.contains(&destination.target);
+        let is_edit = |one: &Difference| one.is_edit() && one.kind != DifferenceKind::LineEndings;
+        if is_signed && is_cloned && current.differences.iter().any(is_edit) {
+            let cause = "the skill is signed, and its folder came with the project, so anyone may have made them";
+            return Err(cannot_merge(shown).with_detail(cause));
+        }
+        Ok(())
     }
 
     fn meet_foreign(

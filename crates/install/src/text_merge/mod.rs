@@ -30,7 +30,9 @@ pub(crate) fn merge_text(base: &[u8], ours: &[u8], theirs: &[u8]) -> Result<Vec<
     let [Some(base), Some(ours), Some(theirs)] = [base, ours, theirs].map(SavedText::decode) else {
         return Err(Unmergeable::NotText);
     };
-    let ending = if ours.ending == base.ending { theirs.ending } else { ours.ending };
+    // No agent reads lines that end in CR alone, so those are never worth keeping.
+    let ending =
+        if [base.ending, "\r"].contains(&ours.ending) { theirs.ending } else { ours.ending };
     let is_open = if ours.is_open == base.is_open { theirs.is_open } else { ours.is_open };
     // If no side converted its file, one with mixed endings keeps them line by line.
     let is_converted = ours.ending != base.ending || theirs.ending != base.ending;

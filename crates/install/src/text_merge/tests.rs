@@ -13,7 +13,7 @@ fn the_way_a_file_was_saved_is_no_change_to_its_lines() {
         ("a\nb\nc\n", "A\nb\nc\n", "A\nb\nC\n", "A\nb\nC\n"),
         ("a\nb\nc\n", "\u{feff}A\nb\nc\n", "a\nb\nC\n", "A\nb\nC\n"),
         ("a\nb\nc\n", "a\r\nb\r\nc\r\nd\n", "A\nb\nc\n", "A\r\nb\r\nc\r\nd\r\n"),
-        ("a\nb\nc\n", "A\rb\rc\r", "a\nb\nC\n", "A\rb\rC\r"),
+        ("a\nb\nc\n", "A\rb\rc\r", "a\nb\nC\n", "A\nb\nC\n"),
         ("a\nb\nc\n", "A\nb\nc\n", "a\r\nb\r\nC\r\n", "A\r\nb\r\nC\r\n"),
         ("a\nb\r\nc\n", "A\nb\r\nc\n", "a\nb\r\nC\n", "A\nb\r\nC\n"),
         ("a\nb\nc", "A\nb\nc\n", "a\nb\nC", "A\nb\nC\n"),
