@@ -34,7 +34,9 @@ pub(super) async fn run(args: RemoveArgs, context: &Context) -> Result<Report> {
         _ => args.names,
     };
     let proposal = client.plan_remove(names, from, &options).await?;
-    Ok(Apply { context, client: &client, wording: WORDING, confirm: Some(args.confirm) }.run(proposal).await)
+    Ok(Apply { context, client: &client, wording: WORDING, confirm: Some(args.confirm) }
+        .run(proposal)
+        .await)
 }
 
 /// Lets the user pick among the skills of the scope, and of the folders, that `options` name.

@@ -88,7 +88,11 @@ impl<'a> Browser<'a> {
             let label = Line::of(CYAN, "diff ").plain(&file.path);
             Part::new(label, move || render::diff(file).into_iter().skip(1))
         });
-        let (mut parts, mut findings): (Vec<_>, _) = (diffs.collect(), Vec::new());
+        let edits = skill.merged.chunks(1).map(|edit| {
+            let label = Line::of(CYAN, "your edit ").plain(&edit[0].file.path);
+            Part::new(label, move || render::folder_diffs(edit, skill.destinations.len()).skip(1))
+        });
+        let (mut parts, mut findings): (Vec<_>, _) = (diffs.chain(edits).collect(), Vec::new());
         let mut by_file = BTreeMap::<_, Vec<_>>::new();
         for finding in skill.findings.iter().map(|one| &one.finding) {
             by_file.entry(&finding.file).or_default().push(finding);

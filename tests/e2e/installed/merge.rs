@@ -270,3 +270,13 @@ fn an_imported_edit_is_merged_with_the_files_that_it_added() {
         home.run("history --clean --yes").exits(0);
     }
 }
+
+#[test]
+fn the_full_screen_review_has_the_merged_edits() {
+    let (home, site) = installed_with(&[]);
+    replace_in(&home, &main_of(SHARED), "One.", "My one.");
+    publish(&site, SECOND, &[]);
+    let mut terminal = home.full_screen("update --merge", (160, 50));
+    terminal.expect("merged; your files").press("r").expect("your edit SKILL.md");
+    terminal.press("\t").expect("changed, in .agents/skills").expect("+My one.");
+}
