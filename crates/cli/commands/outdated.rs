@@ -1,7 +1,7 @@
 //! `skillfetch outdated`.
 
 use serde_json::json;
-use skillfetch_lib::{Failure, Options, Result, UpdateCheck, UpdateStatus};
+use skillfetch_lib::{Digest, Failure, Options, Result, UpdateCheck, UpdateStatus};
 
 use crate::args::OutdatedArgs;
 use crate::context::Context;
@@ -80,8 +80,12 @@ fn row(check: &UpdateCheck, context: &Context) -> [Line; 5] {
     let version = |version: Option<&str>, commit| {
         Line::new().plain(render::short_version(version.filter(|_| is_telling), commit))
     };
+    let hashed = |version: Option<&str>, hash: Digest| {
+        let version = version.map(|version| render::short_version(Some(version), None) + " ");
+        Line::new().plain(version.unwrap_or_default()).plain(hash.short())
+    };
     let [installed, latest] = match check.differing_hashes() {
-        Some(hashes) => hashes.map(|hash| Line::new().plain(hash.short())),
+        Some([old, new]) => [hashed(record.version(), old), hashed(check.latest_version(), new)],
         None => [
             version(record.version(), record.revision().map(|at| at.commit)),
             version(check.latest_version(), check.latest_commit()),
