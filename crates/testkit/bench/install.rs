@@ -14,14 +14,14 @@ use crate::server::{Server, answer};
 pub(crate) const LINEAR: f64 = 12.0;
 
 /// A site whose 0.2.0 index lists skills of 4 KB.
-pub(crate) struct Publisher {
+struct Publisher {
     server: Arc<Server>,
-    pub(crate) origin: String,
+    origin: String,
     skills: usize,
 }
 
 impl Publisher {
-    pub(crate) fn new(skills: usize, delay: Duration) -> Self {
+    fn new(skills: usize, delay: Duration) -> Self {
         let (mut files, mut entries) = (HashMap::new(), Vec::new());
         for name in (0..skills).map(|number| format!("task-{number}")) {
             let text = skill_md(&name, &"Read the order, and then check its total.\n".repeat(94));

@@ -1,10 +1,10 @@
 //! How soon the full screen answers a key.
 
-use std::time::Instant;
+use std::path::Path;
+use std::time::{Duration, Instant};
 
 use skillfetch_testkit::{Home, Terminal};
 
-use crate::install::Publisher;
 use crate::measure::{judge, median};
 
 const SKILLS: usize = 5_000;
@@ -40,15 +40,33 @@ fn print(what: &str, times: &[f64]) -> f64 {
     slowest
 }
 
-pub(crate) fn keys(binary: &std::path::Path) {
+/// A home whose `~/skills` has skills of 4 KB, with descriptions of 300 characters.
+fn home_with_skills(binary: &Path) -> Home {
+    let home = Home::new(binary);
+    let description = "Use this when an order is late. ".repeat(9) + "Ask first.";
+    let body = "Read the order, and then check its total.\n".repeat(88);
+    for name in (0..SKILLS).map(|number| format!("task-{number}")) {
+        let text = format!("---\nname: {name}\ndescription: {description}\n---\n{body}");
+        home.write(&format!("~/skills/{name}/SKILL.md"), text);
+    }
+    home
+}
+
+pub(crate) fn keys(binary: &Path) {
     println!("A key's response at 5,000 skills, in a terminal of 160×50");
-    let (site, home) = (Publisher::new(SKILLS, std::time::Duration::ZERO), Home::new(binary));
+    let home = home_with_skills(binary);
+    let start = |arguments| {
+        let mut terminal = home.full_screen(arguments, SIZE);
+        // A debug build takes minutes to plan so many.
+        terminal.patience = Duration::from_mins(10);
+        terminal
+    };
     let down = [("\x1b[B", " 2 of 5,000"), ("\x1b[A", " 1 of 5,000")];
     let end = [("\x1b[F", " 5,000 of 5,000"), ("\x1b[H", " 1 of 5,000")];
     // Of the numbers below 5,000, so many have a 7.
     let filter = [("7", " of 1,355"), ("\x7f", " of 5,000")];
 
-    let mut terminal = home.full_screen(&site.origin, SIZE);
+    let mut terminal = start("~/skills");
     let tick_all = [("\x1b[C", "5,000 picked"), ("\x1b[D", " 0 picked")];
     let cases = [
         ("picker: move", down),
@@ -67,8 +85,8 @@ pub(crate) fn keys(binary: &std::path::Path) {
     );
     terminal.press("q").exits(4);
 
-    home.run(&format!("{} --all --yes", site.origin)).exits(0);
-    let mut terminal = home.full_screen("ui", SIZE);
+    home.run("~/skills --all --yes").exits(0);
+    let mut terminal = start("ui");
     print("ui: start, until the list", &[time(&mut terminal, ("", " 1 of 5,000"))]);
     let switch = [("\x1b[C", "Source or words"), ("\x1b[D", "PUBLISHER")];
     let preview = [("\x0f", "1 │ ---"), ("q", "PUBLISHER")];
@@ -83,19 +101,17 @@ pub(crate) fn keys(binary: &std::path::Path) {
     // Space answers at once with a spinner, and its result takes a commit and a new listing.
     let (mut begun, mut moved, mut done) = (Vec::new(), Vec::new(), Vec::new());
     for result in ["Disabled 1", "Enabled 1"].repeat(3) {
-        let start = Instant::now();
+        let pressed = Instant::now();
         begun.push(time(&mut terminal, (" ", "Switching")));
         moved.extend(down.map(|step| time(&mut terminal, step)));
         terminal.expect(result);
-        done.push(start.elapsed().as_secs_f64() * 1000.0);
+        done.push(pressed.elapsed().as_secs_f64() * 1000.0);
     }
     ui = ui
         .max(print("ui: space, until the spinner", &begun))
         .max(print("ui: move meanwhile", &moved));
     print("ui: space, until its result", &done);
 
-    // The publisher's port is searched too, and may hold a 7.
-    let filter = [("7", " of 111 "), ("\x7f", " of 5,000")];
-    ui = ui.max(measure(terminal.press("/task-").expect("/ task-"), &[("ui: filter", filter)]));
+    ui = ui.max(measure(terminal.press("/").expect("type to filter"), &[("ui: filter", filter)]));
     judge("the slowest key, in ms", picker.max(review).max(ui), MOST_MILLISECONDS);
 }

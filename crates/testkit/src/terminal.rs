@@ -17,6 +17,8 @@ pub struct Terminal {
     /// The last bytes of the output, which may be the start of an escape.
     recent: Vec<u8>,
     is_mid_frame: bool,
+    /// How long it waits for anything.
+    pub patience: Duration,
     master: Box<dyn MasterPty + Send>,
 }
 
@@ -51,6 +53,7 @@ impl Terminal {
             screen: vt100::Parser::new(rows.try_into().unwrap(), columns.try_into().unwrap(), 0),
             recent: Vec::new(),
             is_mid_frame: false,
+            patience: PATIENCE,
             master: pair.master,
         }
     }
@@ -121,7 +124,7 @@ impl Terminal {
     #[track_caller]
     pub fn until(&mut self, what: &str, holds: impl Fn(&Self) -> bool) -> &mut Self {
         // A spinner never falls silent.
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + self.patience;
         while self.is_mid_frame || !holds(self) {
             assert!(Instant::now() < deadline, "waited in vain for {what} on:\n{}", self.screen());
             match self.output.recv_timeout(Duration::from_millis(50)) {
@@ -178,7 +181,7 @@ impl Terminal {
     /// Waits for the program's end.
     #[track_caller]
     pub fn status(&mut self) -> ExitStatus {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + self.patience;
         loop {
             match self.output.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
                 Ok(bytes) => self.process(&bytes),

@@ -141,6 +141,29 @@ fn u_updates_one_skill_through_the_review_and_capital_u_all() {
 }
 
 #[test]
+fn m_updates_an_edited_skill_and_keeps_the_edit() {
+    let text =
+        |first: &str, last: &str| skill_md("a", &format!("{first}\n\nTwo.\n\nThree.\n\n{last}"));
+    for size in SIZES {
+        let (home, site) = (home(), Site::start());
+        add_all(&home, site.publish(&[("a", text("One.", "Four."))]));
+        home.write(".agents/skills/a/SKILL.md", text("Mine.", "Four."));
+        site.publish(&[("a", text("One.", "Theirs."))]);
+        let mut terminal = ui(&home, size);
+        terminal.press("m").expect_row(&["[no]  a", "your edits"]).press(END).expect("+Mine.");
+        terminal.press("y\r").expect("Updated 1 skill");
+        assert_eq!(home.read(".agents/skills/a/SKILL.md"), text("Mine.", "Theirs."));
+    }
+}
+
+#[test]
+fn ctrl_c_lets_a_change_finish() {
+    let (home, _site) = project_with(&["a", "b"]);
+    ui(&home, SMALL).press(" \x03").exits(0).expect("Disabled 1 skill");
+    assert_eq!(installed(&home), ["b"]);
+}
+
+#[test]
 fn an_error_is_shown_with_its_hint_and_the_screen_goes_on() {
     let (home, _site) = project_with(&["a"]);
     home.run("pin a").exits(0);

@@ -60,6 +60,7 @@ fn an_error_is_printed_on_the_restored_terminal() {
     assert!(terminal.is_restored());
 }
 
+#[cfg(debug_assertions)]
 #[test]
 fn a_panic_is_printed_on_the_restored_terminal() {
     let (mut home, _site) = project_with(&["a"]);

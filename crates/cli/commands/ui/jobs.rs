@@ -18,7 +18,6 @@ use crate::line::{CYAN, Line};
 use crate::printer::{Printer, status};
 use crate::prompt::Prompter;
 use crate::render;
-use crate::report::Report;
 use crate::screen::{Ask, Browser, Choice, Found, Menu, Request, Skill, SkillId};
 
 const REGISTRY_RESULTS: u32 = 50;
@@ -78,6 +77,7 @@ impl Jobs {
             Request::Toggle(id) => self.on_skill("enable", &id, None).await,
             Request::Edit(id) => self.on_skill("edit", &id, None).await,
             Request::Update(id) => self.on_skill("update", &id, None).await,
+            Request::Merge(id) => self.on_skill("update --merge", &id, None).await,
             Request::UpdateAll(scope) => self.command("update", scope, Vec::new()).await,
             Request::Pin(id) => self.pin(&id).await,
             Request::Remove(id) => self.remove(id).await,
@@ -89,10 +89,10 @@ impl Jobs {
         .map(|()| None)
     }
 
-    /// Runs `skillfetch NAME [-g] ARGUMENTS`.
-    async fn command(&self, name: &str, scope: ScopeKind, arguments: Vec<String>) -> Result<()> {
+    /// Runs `skillfetch START [-g] ARGUMENTS`.
+    async fn command(&self, start: &str, scope: ScopeKind, arguments: Vec<String>) -> Result<()> {
         let flag = scope.is_global().then_some("--global");
-        let words = ["skillfetch", name].into_iter().chain(flag).chain(["--"]);
+        let words = ["skillfetch"].into_iter().chain(start.split(' ')).chain(flag).chain(["--"]);
         let mut command = Cli::try_parse_from(words.map(str::to_owned).chain(arguments))
             .map_err(|cause| Error::new(ErrorKind::Usage, cause.to_string()))?
             .command;
@@ -102,9 +102,9 @@ impl Jobs {
         Box::pin(commands::run(command, &self.context)).await?.into_result()
     }
 
-    async fn on_skill(&self, name: &str, id: &SkillId, version: Option<u32>) -> Result<()> {
+    async fn on_skill(&self, start: &str, id: &SkillId, version: Option<u32>) -> Result<()> {
         let arguments = [id.name.to_string()].into_iter().chain(version.map(|it| it.to_string()));
-        self.command(name, id.scope, arguments.collect()).await
+        self.command(start, id.scope, arguments.collect()).await
     }
 
     async fn pin(&self, id: &SkillId) -> Result<()> {
@@ -155,10 +155,10 @@ impl Jobs {
         let skill = NewSkill::new(name).description(Some(description).filter(|it| !it.is_empty()));
         self.printer().out([status("Created", skill.write_into(&skills)?.display())]);
         edit::open_editor(&folder.join("SKILL.md"), &self.context)?;
-        self.add(&folder.to_string_lossy(), None, scope).await?.into_result()
+        self.add(&folder.to_string_lossy(), None, scope).await
     }
 
-    async fn add(&self, source: &str, skill: Option<&str>, scope: ScopeKind) -> Result<Report> {
+    async fn add(&self, source: &str, skill: Option<&str>, scope: ScopeKind) -> Result<()> {
         let args = AddArgs {
             source: SourceArgs { text: source.to_owned(), ..SourceArgs::default() },
             skill: skill.into_iter().map(str::to_owned).collect(),
@@ -166,7 +166,7 @@ impl Jobs {
             network: self.network.clone(),
             ..AddArgs::default()
         };
-        Box::pin(add::run(&args, &self.context)).await
+        Box::pin(add::run(&args, &self.context)).await?.into_result()
     }
 
     async fn discover(&self, text: &str, skill: Option<&String>) -> Result<Offer> {
@@ -200,13 +200,17 @@ impl Jobs {
         let offer = match found {
             Found::Offer(offer) => offer,
             Found::Registry(skills) => {
-                // Each has a source, and so a review, of its own.
+                // Each has a source, and so a review, of its own. A no to one leaves the others.
+                let mut outcome = Ok(());
                 for RegistrySkill { source, name, .. } in picked.iter().map(|index| &skills[*index])
                 {
                     self.printer().record(|transcript| transcript.is_writing = false);
-                    self.add(source, Some(name), scope).await?.into_result()?;
+                    outcome = self.add(source, Some(name), scope).await;
+                    if outcome.as_ref().is_err_and(|error| error.kind() != ErrorKind::Declined) {
+                        break;
+                    }
                 }
-                return Ok(());
+                return outcome;
             }
         };
         let (context, client) = (&self.context, &self.context.client(&self.network, None)?);

@@ -83,6 +83,10 @@ impl Session<'_> {
         }
     }
 
+    fn is_quitting(&self) -> bool {
+        matches!(self.queue.front(), Some(Request::Quit))
+    }
+
     async fn perform(&mut self, request: Request) -> Result<()> {
         let jobs = self.jobs;
         let (label, uses_network) = describe(&request);
@@ -103,7 +107,7 @@ impl Session<'_> {
             None => Some(Error::new(ErrorKind::Declined, "cancelled")),
         };
         self.jobs.printer().record(|transcript| transcript.progress = None);
-        if may_change && !matches!(self.queue.front(), Some(Request::Quit)) {
+        if may_change && !self.is_quitting() {
             match self.wait(&label, false, jobs.list()).await? {
                 Some(Ok(skills)) => self.manager.set_installed(skills),
                 Some(Err(cause)) => error = error.or(Some(cause)),
@@ -141,11 +145,19 @@ impl Session<'_> {
                 }
             };
             drawn = None;
-            let is_interrupt = key == Key::Ctrl('c');
-            match if is_interrupt { Some(Request::Quit) } else { self.manager.press(key) } {
-                Some(request @ (Request::Quit | Request::Cancel)) if can_cancel || is_interrupt => {
-                    self.queue =
-                        matches!(request, Request::Quit).then_some(request).into_iter().collect();
+            // A change that has begun is waited for, unless ctrl+c comes twice.
+            if key == Key::Ctrl('c') {
+                let insists = self.is_quitting();
+                self.queue = [Request::Quit].into();
+                if can_cancel || insists {
+                    break None;
+                }
+                continue;
+            }
+            match self.manager.press(key) {
+                Some(request @ (Request::Quit | Request::Cancel)) if can_cancel => {
+                    self.queue.clear();
+                    self.queue.extend(matches!(request, Request::Quit).then_some(request));
                     break None;
                 }
                 Some(Request::Cancel) | None => {}
@@ -162,7 +174,7 @@ impl Session<'_> {
             self.jobs.printer().take_transcript();
         self.changes.extend(results.iter().cloned());
         self.manager.outcome = match (error, &results[..]) {
-            (Some(error), _) if error.kind() == ErrorKind::Declined => Line::of(DIM, error),
+            (Some(error), []) if error.kind() == ErrorKind::Declined => Line::of(DIM, error),
             (_, [headline, detail]) => headline.clone().plain(" ").append(detail),
             (_, [headline, ..]) => headline.clone(),
             (None, []) if !has_error => status.unwrap_or_default(),
@@ -174,7 +186,7 @@ impl Session<'_> {
             return Ok(());
         }
         let has_failed = has_error || error.is_some();
-        if matches!(self.queue.front(), Some(Request::Quit)) {
+        if self.is_quitting() {
             self.changes.extend(remarks);
             return Ok(());
         }
@@ -200,7 +212,7 @@ fn describe(request: &Request) -> (String, bool) {
         Request::Reload | Request::Quit | Request::Cancel => {
             ("Reading the skills".to_owned(), false)
         }
-        Request::Update(id) => (format!("Updating {}", id.name), true),
+        Request::Update(id) | Request::Merge(id) => (format!("Updating {}", id.name), true),
         Request::UpdateAll(scope) => (format!("Updating the {scope}'s skills"), true),
         Request::Discover(_) => ("Looking for skills".to_owned(), true),
         Request::Search { .. } => ("Searching".to_owned(), true),

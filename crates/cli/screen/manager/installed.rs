@@ -136,6 +136,7 @@ impl InstalledPane {
             Key::Char('e') => return Some(Request::Edit(id)),
             Key::Char('p') => return Some(Request::Pin(id)),
             Key::Char('u') => return Some(Request::Update(id)),
+            Key::Char('m') => return Some(Request::Merge(id)),
             Key::Char('U') => return Some(Request::UpdateAll(id.scope)),
             Key::Ctrl('x') if self.doomed() == Some(&id) => {
                 return self.doomed.take().map(Request::Remove);
