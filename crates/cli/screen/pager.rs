@@ -36,7 +36,7 @@ impl Pager {
         let mut lines: Vec<Line> = all.by_ref().take(MAX_LINES).collect();
         lines.extend(all.next().map(|_| {
             let shown = count(MAX_LINES, "line");
-            Line::of(YELLOW, format_args!("It goes on past these {shown}; --plain prints it all."))
+            Line::of(YELLOW, format_args!("It goes on, but only these {shown} are shown."))
         }));
         Self { lines, ..Self::default() }
     }

@@ -55,6 +55,8 @@ pub(crate) struct ReviewView<'a> {
     remarks: Vec<Line>,
     overlay: Overlay<'a>,
     status: Option<Line>,
+    /// Whether the last key was a yes that did not count. An enter right behind it is not meant as a no.
+    is_held_back: bool,
     is_verbose: bool,
 }
 
@@ -93,6 +95,7 @@ impl<'a> ReviewView<'a> {
             remarks: remarks.concat(),
             overlay: Overlay::Closed,
             status: None,
+            is_held_back: false,
             is_verbose,
         };
         view.open(0);
@@ -123,6 +126,7 @@ impl<'a> ReviewView<'a> {
         if is_yes && item.is_unseen {
             self.pager.scroll(&Key::PageDown);
             self.status = Some(Line::of(YELLOW, "There was more to see first. Press y again."));
+            self.is_held_back = true;
             return false;
         }
         item.is_approved = is_yes;
@@ -146,7 +150,7 @@ impl<'a> ReviewView<'a> {
             }
             let unseen = count(self.items.len() - self.approved().count(), "skill");
             let text = format_args!("That leaves {unseen} to look at first; answer with y or n.");
-            self.status = Some(Line::of(YELLOW, text));
+            (self.status, self.is_held_back) = (Some(Line::of(YELLOW, text)), true);
         }
     }
 
@@ -215,6 +219,11 @@ impl View for ReviewView<'_> {
     }
 
     fn press(&mut self, key: Key) -> Option<Self::Answer> {
+        if std::mem::take(&mut self.is_held_back) && key == Key::Enter {
+            let text = "This skill has no yes yet. Press y, or enter to go on without it.";
+            self.status = Some(Line::of(YELLOW, text));
+            return None;
+        }
         self.status = None;
         if self.overlay.is_open() {
             self.overlay.press(key);

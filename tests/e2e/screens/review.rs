@@ -84,7 +84,13 @@ fn a_finding_must_have_been_on_the_screen_before_a_yes_counts() {
         let hasty = home();
         let mut terminal = hasty.full_screen(&command, size);
         terminal.expect(NO_YES).expect_row(&["›[no]  long", "1 finding"]).press("a");
-        terminal.expect("That leaves 1 skill to look at").expect_no("| sh").press("\r").exits(0);
+        terminal
+            .expect("That leaves 1 skill to look at")
+            .expect_no("| sh")
+            .press("\r")
+            .expect("has no yes yet")
+            .press("\r")
+            .exits(0);
         assert_eq!(installed(&hasty), ["a"]);
 
         let home = home();
