@@ -12,7 +12,7 @@ use crate::line::{count, version};
 
 /// GitHub takes 65,536 characters. The rest is for the lines that say what was left out.
 const BODY_BYTES: usize = 60_000;
-/// The share of the skills that were not updated.
+/// The share of the skills that were not updated, and that of the warnings.
 const FAILURE_BYTES: usize = BODY_BYTES / 4;
 const MAX_ITEMS: usize = 20;
 const MAX_DIFF_LINES: usize = 200;
@@ -30,6 +30,9 @@ pub(crate) fn pull_request(review: &Review) -> String {
         body += &shown.concat();
         body += &left_out(review.failures.len() - shown.len(), "skill");
     }
+    // Such as a pinned skill that was passed over.
+    let warnings = review.diagnostics.iter().filter(|one| one.severity() != Severity::Note);
+    body += &fitting([list("Warnings", warnings.map(code))].into_iter(), FAILURE_BYTES).concat();
     let skills = review.skills_by_attention();
     let facts = fitting(skills.iter().map(|skill| facts(skill)), BODY_BYTES - body.len());
     let mut room = BODY_BYTES - body.len() - facts.iter().map(String::len).sum::<usize>();

@@ -22,8 +22,7 @@ impl State {
             self.limits.check(Limit::UnpackedBytes, contents.size(digest)?).ok()?;
             contents.read(digest).ok()
         };
-        // The version that was placed last and not the locked one, so that a lock that has moved hides nothing.
-        if let Some(seen) = self.history.of(name).active_version().map(Version::record) {
+        if let Some(seen) = self.history.of(name).baseline(locked).map(Version::record) {
             let file =
                 |path: &FilePath| Some((read(*seen.files().get(path)?)?, seen.is_executable(path)));
             return download.inspect_since(seen.files().keys(), file);

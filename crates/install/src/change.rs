@@ -352,7 +352,7 @@ impl Change {
     }
 
     /// The files whose content or execute bit differs from the locked skill's. A download is
-    /// compared with the version that was placed last, so that a lock that has moved hides nothing.
+    /// compared with what the user last had, so that a lock that has moved hides nothing.
     pub fn file_changes(&self) -> Vec<FileChange> {
         let read = |blob: Option<Blob>| blob?.read();
         let change = |ChangedFile { path, existed, old, new }| FileChange {
@@ -370,8 +370,8 @@ impl Change {
         let (Some(before), Some(after)) = (&self.before, &self.after) else {
             return Vec::new();
         };
-        let placed = self.history_before.placed_beside(before).filter(|_| self.bundle.is_some());
-        changed_files(placed.map_or(before, Version::record), after, &self.contents)
+        let baseline = self.history_before.baseline(before).filter(|_| self.bundle.is_some());
+        changed_files(baseline.map_or(before, Version::record), after, &self.contents)
     }
 
     /// Whether it would leave the lock, the folders, the keys and the user's approvals as they are.

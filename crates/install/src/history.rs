@@ -186,6 +186,17 @@ impl SkillHistory {
         self.active_version().filter(|version| !version.record.has_same_files(locked))
     }
 
+    /// The version that an update is compared with: the one placed last, so that a lock that has moved
+    /// on hides nothing. A lock that has gone back, as on another branch, is itself the baseline if
+    /// the user approved that version or started from it.
+    pub(crate) fn baseline(&self, locked: &Record) -> Option<&Version> {
+        let placed = self.active_version()?;
+        let is_first =
+            |version: &Version| self.versions.first().is_some_and(|it| it.number == version.number);
+        let is_known = |version: &&Version| version.approval.kind.is_some() || is_first(version);
+        Some(self.versions_of(locked).find(is_known).unwrap_or(placed))
+    }
+
     /// Compares `tree` with `locked` or, if the lock has moved on through version control and the
     /// folder has not, with the version that was placed last. Whose files are in it tells which.
     pub(crate) fn compare<'a>(

@@ -177,3 +177,25 @@ fn a_person_may_take_what_the_configuration_keeps_from_an_unattended_update() {
     home.terminal("update").expect("Update tides?").press("y\r").exits(0);
     assert!(home.read(&format!("{SHARED}/SKILL.md")).contains("date"));
 }
+
+#[test]
+fn an_update_that_was_tried_and_reverted_is_as_new_as_the_first_time() {
+    let (original, site) = installed();
+    let job = clone_of(&original);
+    let check_out = |to: &Home| {
+        pull(to, &original);
+        for folder in [SHARED, CLAUDE] {
+            copy(&original, to, folder);
+        }
+    };
+    let author = clone_of(&original);
+    author.run("sync --yes").exits(0);
+    check_out(&job);
+    site.publish(&[("tides", tides("!`date`", &[("ports.md", "Brest\n")]))]);
+    for machine in [&author, &job] {
+        machine.run("update --yes").exits(0);
+        check_out(machine);
+        machine.run("update --yes --deny new-findings").exits(5).says("new: `inline-command`");
+        machine.run("update --dry-run").exits(0).says("-First edition.");
+    }
+}

@@ -48,6 +48,8 @@ fn the_body_has_what_is_new_then_the_proof_and_the_diff() {
     assert!(output.stdout.starts_with("Updates") && output.stderr.contains("Updated 1 skill"));
     assert!(home.exists(&format!("{SHARED}/setup.sh")));
     assert_eq!(home.run(UPDATE).exits(0).stdout, "No skill changes.\n");
+    home.run("pin tides").exits(0);
+    assert!(home.run(UPDATE).exits(0).stdout.contains("`tides` is pinned"));
 }
 
 #[test]

@@ -80,7 +80,7 @@ impl Denial {
         let (message, hint) = if findings.is_empty() {
             (
                 "its update brings new findings or reach, and `new-findings` is denied",
-                "review it: run the update in a terminal, without --yes and --deny new-findings",
+                "review the update in a terminal; the configuration's rule lets a person take it, but --deny does not",
             )
         } else {
             (
