@@ -225,7 +225,7 @@ impl Command {
             | Self::ManPages { .. } => json!({}),
             _ => json!({
                 "applied": false, "review_digest": null, "scope": null, "skills": [],
-                "unchanged": [], "failures": [], "diagnostics": [],
+                "unchanged": [], "declined": [], "failures": [], "diagnostics": [],
             }),
         }
     }
