@@ -118,3 +118,23 @@ fn the_catalog_holds_no_more_than_it_shows() {
     assert_eq!(catalog.column("skills", "name").len(), 40);
     assert!(run_within(&home, 64, "load s0").exits(0).stdout.contains("The end.\n"));
 }
+
+#[test]
+fn load_prints_a_bundled_file_and_no_other() {
+    let home = home();
+    let write = |path: &str, bytes: &[u8]| home.write(&format!(".agents/skills/a/{path}"), bytes);
+    write("SKILL.md", skill_md("a", "A.").as_bytes());
+    write("refs/guide.md", b"\xef\xbb\xbfOne\r\n\tTwo\x1b[2J");
+    write("wide.txt", b"\xff\xfeO\0n\0e\0");
+    write("logo.png", b"\x89PNG\0\xff");
+    write(".env", b"KEY=1");
+    assert_eq!(home.run("load a --file refs/guide.md").exits(0).stdout, "One\n\tTwo\\u{1b}[2J\n");
+    assert_eq!(home.run("load a --file wide.txt").exits(0).stdout, "One\n");
+    home.run("load a --file logo.png").exits(1).says("--json");
+    let logo = home.run("load a --file logo.png --json").exits(0).json();
+    assert!(logo["text"].is_null() && logo["base64"] == "iVBORwD/", "{logo}");
+    for path in [".env", "../a/SKILL.md", "refs", "absent"] {
+        let output = home.run(&format!("load a --file {path}")).says("has no file");
+        assert_eq!(output.stdout, "");
+    }
+}

@@ -1,14 +1,22 @@
 //! `skillfetch mcp`: through the official SDK, and on the bare wire for what no SDK would send.
 
+mod changes;
+mod drafts;
+mod projects;
 mod sdk;
+mod searching;
+mod session;
 mod wire;
 
 use std::io::{BufRead as _, BufReader, Write as _};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use serde_json::{Value, json};
+use skillfetch_lib::Url;
+use skillfetch_testkit::Site;
 
 const PATIENCE: Duration = Duration::from_mins(1);
 
@@ -81,4 +89,21 @@ fn assert_succeeds(result: &Value, parts: &[&str]) {
 fn assert_fails(result: &Value, parts: &[&str]) {
     assert_eq!(result["isError"], true, "{result:#}");
     assert_has(&result["content"][0]["text"], parts);
+}
+
+/// Lists `task-0` and so on, of which only `task-230` is about invoices.
+fn large_site(skills: usize) -> Site {
+    let link = |number| {
+        let about = if number == 230 { "Refunds invoices." } else { "Does a chore." };
+        format!("- [task-{number}](/skills/task-{number}/SKILL.md): {about}")
+    };
+    let site = Site::start();
+    site.llms_txt(&(0..skills).map(link).collect::<Vec<_>>().join("\n"));
+    site
+}
+
+/// A client's answer to the request for its roots.
+fn roots(folders: &[PathBuf]) -> Value {
+    let root = |folder| json!({"uri": Url::from_file_path(folder).unwrap()});
+    json!({"roots": folders.iter().map(root).collect::<Value>()})
 }

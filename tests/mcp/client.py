@@ -4,7 +4,8 @@ Usage: client.py MODE CAN_ASK SERVER [ARGUMENT...]
 
 Each line of standard input is a JSON command, and gets one line of JSON in reply. When the server
 asks the person something, the question is written first and the next line read is the answer, so
-a test can look at the disk and the site while the question is open.
+a test can look at the disk and the site while the question is open. If CLIENT_ROOTS is set,
+the client has roots, and that JSON is its answer when it is asked for them.
 """
 
 import json
@@ -35,6 +36,10 @@ async def read() -> Json | None:
 async def ask_the_test(_context: object, params: types.ElicitRequestParams) -> types.ElicitResult:
     write({"question": params.message})
     return types.ElicitResult.model_validate(await read() or {"action": "cancel"})
+
+
+async def tell_roots(_context: object) -> types.ListRootsResult:
+    return types.ListRootsResult.model_validate_json(os.environ["CLIENT_ROOTS"])
 
 
 class Notices:
@@ -70,6 +75,10 @@ async def carry_out(command: Json, client: Client, notices: Notices) -> Json:
             return (await client.call_tool(tool, arguments)).model_dump(mode="json", by_alias=True)
         case {"do": "list_tools"}:
             return (await client.list_tools()).model_dump(mode="json", by_alias=True)
+        case {"do": "list_prompts"}:
+            return (await client.list_prompts()).model_dump(mode="json", by_alias=True)
+        case {"do": "get_prompt", "name": name, "arguments": arguments}:
+            return (await client.get_prompt(name, arguments)).model_dump(mode="json", by_alias=True)
         case {"do": "next_notice"}:
             return {"notice": await notices.next_name()}
         case {"do": "read_skills"}:
@@ -86,12 +95,15 @@ async def main(mode: str, can_ask: str, program: str, *arguments: str) -> None:
                 StdioServerParameters(command=program, args=list(arguments), env=dict(os.environ)),
                 mode=mode,
                 elicitation_callback=ask_the_test if can_ask == "true" else None,
+                list_roots_callback=tell_roots if "CLIENT_ROOTS" in os.environ else None,
                 message_handler=notices.record,
                 extensions=[SkillsClientExtension()],
             )
         )
         if client.protocol_version >= CURRENT_PROTOCOL:
-            listening = client.listen(tools_list_changed=True, resources_list_changed=True)
+            listening = client.listen(
+                tools_list_changed=True, resources_list_changed=True, prompts_list_changed=True
+            )
             notices.stream = await stack.enter_async_context(listening)
         write({"protocol": client.protocol_version})
         while command := await read():

@@ -169,6 +169,7 @@ impl CatalogBuilder {
             skills: shown.into(),
             hidden: hidden.into(),
             surroundings: Arc::new(self.surroundings),
+            tool_budget: None,
         }
     }
 

@@ -16,6 +16,8 @@ pub struct Catalog {
     /// The hidden skills that only the user may call.
     pub(crate) user_only: Arc<[Skill]>,
     pub(crate) surroundings: Arc<Surroundings>,
+    /// The characters that a tool's description may have, if the tools are to list the skills.
+    pub(crate) tool_budget: Option<usize>,
 }
 
 #[derive(Debug)]
@@ -45,7 +47,7 @@ impl Catalog {
             skills: self.skills.iter().chain(self.user_only.iter()).cloned().collect(),
             hidden: hidden.cloned().collect(),
             user_only: Arc::default(),
-            surroundings: Arc::clone(&self.surroundings),
+            ..self.clone()
         }
     }
 

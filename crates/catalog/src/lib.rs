@@ -20,10 +20,13 @@ mod hidden;
 mod load;
 mod machine;
 mod main_file;
+mod overview;
+mod page;
 mod platform;
 mod resource;
 mod scan;
 mod script;
+mod search;
 mod select;
 mod skill;
 mod supervise;
@@ -35,6 +38,7 @@ pub use builder::CatalogBuilder;
 pub use catalog::Catalog;
 pub use hidden::{Hidden, Reason};
 pub use load::Loaded;
+pub use page::Page;
 pub use resource::Resource;
 pub use script::{ScriptApprover, ScriptRequest, Scripts};
 pub use skill::Skill;
@@ -45,3 +49,7 @@ pub use skillfetch_format::{
 pub use supervise::ScriptOutput;
 pub use tools::ToolDefinition;
 pub use usage::Usage;
+
+// For the sibling crates alone, as is every hidden method. Users are promised only the above.
+#[doc(hidden)]
+pub use self::{search::search, select::Texts};

@@ -26,32 +26,9 @@ impl Catalog {
     /// its `tags`, `domains` and `triggers`, then in its description, and more the fewer skills
     /// have it.
     pub fn rank(&self, prompt: &str) -> Self {
-        let asked: HashSet<String> = words(prompt).chain(file_types(prompt)).collect();
-        let matches: Vec<HashMap<String, f64>> =
-            self.skills.iter().map(|skill| weights(skill, &asked)).collect();
-        let mut holders: HashMap<&str, f64> = HashMap::new();
-        for word in matches.iter().flat_map(HashMap::keys) {
-            *holders.entry(word).or_default() += 1.0;
-        }
-        let total: f64 = self.skills.iter().map(|_| 1.0).sum();
-        let score = |found: &HashMap<String, f64>| -> f64 {
-            let mut parts: Vec<f64> = found
-                .iter()
-                .map(|(word, weight)| weight * (1.0 + total / holders[word.as_str()]).ln())
-                .collect();
-            // Summed in a fixed order, so that equal skills tie and keep their order by name.
-            parts.sort_by(f64::total_cmp);
-            parts.iter().sum()
-        };
-        let mut ranked: Vec<(f64, &Skill)> = matches
-            .iter()
-            .map(score)
-            .zip(self.skills.iter())
-            .filter(|(score, _)| *score > 0.0)
-            .collect();
-        ranked.sort_by(|first, second| second.0.total_cmp(&first.0));
+        let ranked = rank(&self.skills, prompt, Texts::of);
         Self {
-            skills: ranked.into_iter().map(|(_, skill)| skill.clone()).collect(),
+            skills: ranked.into_iter().map(|index| self.skills[index].clone()).collect(),
             ..self.clone()
         }
     }
@@ -69,18 +46,65 @@ impl Catalog {
     }
 }
 
+/// What a skill is found by, whether it is installed or only offered.
+#[derive(Debug)]
+pub struct Texts<'a> {
+    /// Its name.
+    pub name: &'a str,
+    /// Its tags and the like.
+    pub labels: Vec<String>,
+    /// Its description.
+    pub description: &'a str,
+}
+
+impl<'a> Texts<'a> {
+    pub(crate) fn of(skill: &'a Skill) -> Self {
+        let main = skill.head();
+        let labels = [main.tags(), main.domains(), main.triggers()].concat();
+        Self { name: skill.name(), labels, description: skill.description() }
+    }
+}
+
+/// The indexes of the `skills` that bear on `prompt`, best first.
+pub(crate) fn rank<'a, T>(
+    skills: &'a [T],
+    prompt: &str,
+    texts: impl Fn(&'a T) -> Texts<'a>,
+) -> Vec<usize> {
+    let asked: HashSet<String> = words(prompt).chain(file_types(prompt)).collect();
+    let matches: Vec<HashMap<String, f64>> =
+        skills.iter().map(|skill| weights(&texts(skill), &asked)).collect();
+    let mut holders: HashMap<&str, f64> = HashMap::new();
+    for word in matches.iter().flat_map(HashMap::keys) {
+        *holders.entry(word).or_default() += 1.0;
+    }
+    let total: f64 = skills.iter().map(|_| 1.0).sum();
+    let score = |found: &HashMap<String, f64>| -> f64 {
+        let mut parts: Vec<f64> = found
+            .iter()
+            .map(|(word, weight)| weight * (1.0 + total / holders[word.as_str()]).ln())
+            .collect();
+        // Summed in a fixed order, so that equal skills tie and keep their order by name.
+        parts.sort_by(f64::total_cmp);
+        parts.iter().sum()
+    };
+    let mut ranked: Vec<(usize, f64)> =
+        matches.iter().map(score).enumerate().filter(|(_, score)| *score > 0.0).collect();
+    ranked.sort_by(|first, second| second.1.total_cmp(&first.1));
+    ranked.into_iter().map(|(index, _)| index).collect()
+}
+
 /// The words of `asked` that `skill` has, each with the weight of the best place that has it.
-fn weights(skill: &Skill, asked: &HashSet<String>) -> HashMap<String, f64> {
-    let main = skill.head();
-    let labels = [main.tags(), main.domains(), main.triggers()].concat();
-    let label_words = labels.iter().flat_map(|label| match label.strip_prefix("file-type:") {
-        Some(pattern) => file_types(pattern).collect::<Vec<_>>(),
-        None => words(label).collect(),
-    });
+fn weights(skill: &Texts<'_>, asked: &HashSet<String>) -> HashMap<String, f64> {
+    let label_words =
+        skill.labels.iter().flat_map(|label| match label.strip_prefix("file-type:") {
+            Some(pattern) => file_types(pattern).collect::<Vec<_>>(),
+            None => words(label).collect(),
+        });
     // A later pair replaces an earlier one, so the weights rise.
-    (words(skill.description()).map(|word| (word, DESCRIPTION_WEIGHT)))
+    (words(skill.description).map(|word| (word, DESCRIPTION_WEIGHT)))
         .chain(label_words.map(|word| (word, LABEL_WEIGHT)))
-        .chain(words(skill.name()).map(|word| (word, NAME_WEIGHT)))
+        .chain(words(skill.name).map(|word| (word, NAME_WEIGHT)))
         .filter(|(word, _)| asked.contains(word))
         .collect()
 }

@@ -4,9 +4,16 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-#[derive(Clone, Copy, Debug, Args)]
+use super::ScopeArgs;
+
+#[derive(Debug, Args)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub(crate) struct McpArgs {
+    /// Serve the project at this folder instead of the one that the client names
+    #[arg(long, value_name = "DIR", conflicts_with = "global")]
+    pub(crate) project: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) scope: ScopeArgs,
     /// Let the agent name loopback and private hosts
     #[arg(long)]
     pub(crate) allow_private: bool,
@@ -40,6 +47,9 @@ pub(crate) struct LoadArgs {
     pub(crate) name: String,
     /// What the skill should work on
     pub(crate) arguments: Vec<String>,
+    /// Print this bundled file instead of the instructions
+    #[arg(long, value_name = "PATH", conflicts_with = "arguments")]
+    pub(crate) file: Option<String>,
     /// Also load a skill that sets disable-model-invocation
     #[arg(long)]
     pub(crate) as_user: bool,

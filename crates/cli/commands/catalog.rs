@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::{Value, json};
+use skillfetch_format::{decode_text, looks_binary};
 use skillfetch_lib::catalog::{Catalog, Hidden, Reason, Skill};
-use skillfetch_lib::{Result, visible};
+use skillfetch_lib::{Error, ErrorKind, Result, visible};
 
 use crate::args::{CatalogArgs, LoadArgs};
 use crate::context::Context;
@@ -63,6 +65,9 @@ pub(super) async fn run(args: CatalogArgs, context: &Context) -> Result<Report> 
 pub(super) async fn load(args: LoadArgs, context: &Context) -> Result<Report> {
     let catalog = scan(args.dir, context).await?;
     let catalog = if args.as_user { catalog.for_user() } else { catalog };
+    if let Some(path) = &args.file {
+        return load_file(&catalog, &args.name, path, context);
+    }
     let loaded = catalog.load(&args.name, Some(&args.arguments.join(" ")))?;
     print_for_model(&loaded.to_string(), context);
     let skill = catalog.get(&args.name)?;
@@ -71,6 +76,26 @@ pub(super) async fn load(args: LoadArgs, context: &Context) -> Result<Report> {
         "location": skill.location().to_string_lossy(),
         "instructions": loaded.instructions(),
         "files": loaded.files(),
+    })))
+}
+
+fn load_file(catalog: &Catalog, name: &str, path: &str, context: &Context) -> Result<Report> {
+    let (skill, file) = (catalog.get(name)?, catalog.read_resource(name, path)?);
+    let text = Some(decode_text(file.bytes())).filter(|text| !looks_binary(text));
+    match &text {
+        Some(text) => print_for_model(text, context),
+        None if context.global.json => {}
+        None => {
+            let place = skill.folder().unwrap_or(skill.location()).join(path);
+            return Err(Error::new(ErrorKind::InvalidContent, format!("{path} is no text"))
+                .with_hint(format!("--json gives it in base64, or read {}", place.display())));
+        }
+    }
+    Ok(Report::new(json!({
+        "name": skill.name(),
+        "file": path,
+        "text": text,
+        "base64": BASE64_STANDARD.encode(file.bytes()),
     })))
 }
 

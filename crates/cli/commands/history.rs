@@ -1,7 +1,7 @@
 //! `skillfetch history`.
 
 use serde_json::json;
-use skillfetch_lib::{History, Options, Result, SkillName, Version};
+use skillfetch_lib::{History, Options, Result, SkillName, Version, VersionKind};
 
 use super::apply::{Apply, Wording};
 use crate::args::{HistoryArgs, ScopeArgs, overwrite};
@@ -77,7 +77,10 @@ pub(super) fn row(history: &History, version: &Version) -> [Line; 6] {
     [
         text(version.number().to_string()),
         text(saved_at(version)[..16].replace('T', " ")),
-        text(version.kind().to_string()),
+        text(match version.kind() {
+            VersionKind::Installed if record.is_by_agent() => "by an agent".to_owned(),
+            kind => kind.to_string(),
+        }),
         text(truncate(record.version().unwrap_or("-"), 16)),
         text(record.sha256().short()),
         state,

@@ -22,6 +22,7 @@ mod completeness;
 mod decision;
 mod diagnostic;
 mod digest;
+mod draft;
 mod entry;
 mod error;
 mod file;
@@ -79,6 +80,7 @@ pub use self::{
     archive::{is_archive, is_bare_tar},
     artifact::Artifact,
     clutter::{CACHE_MARKERS, is_cache, is_litter, is_local_clutter, is_not_copied},
+    draft::yaml_string,
     hidden::{is_invisible, visible_json},
     limits::ByteSize,
     link::{beside, github_folder, path_below},

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use url::{Position, Url};
 
+use crate::source::AGENT;
 use crate::{Error, ErrorKind, Repository, Result, serde_as_string};
 
 /// A scheme, host and port, such as `https://example.com` or `ssh://example.com:7999`. All that is
@@ -82,6 +83,7 @@ impl FromStr for Origin {
     fn from_str(text: &str) -> Result<Self> {
         let url = match text.trim() {
             "file:" | "file://" => return Ok(Self("file://".to_owned())),
+            AGENT => return Ok(Self(AGENT.to_owned())),
             ssh if ssh.starts_with("ssh://") => {
                 format!("{ssh}/any").parse::<Repository>()?.url().clone()
             }

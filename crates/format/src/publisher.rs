@@ -7,6 +7,7 @@ use std::hash::{Hash, Hasher};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 use url::Url;
 
+use crate::source::AGENT;
 use crate::{Origin, SigningKey, Source, SourceKind};
 
 /// What is written with `%`, so that each segment of a path has one spelling.
@@ -34,7 +35,7 @@ impl Publisher {
         let path = match source.kind() {
             SourceKind::Site(_) => source.folder().path().to_owned(),
             SourceKind::Git(git) => git.repository.canonical_path(),
-            SourceKind::Folder { url, .. } => url.path().to_owned(),
+            SourceKind::Folder { url, .. } | SourceKind::Agent(url) => url.path().to_owned(),
         };
         Self::at_path(source, &path)
     }
@@ -87,6 +88,11 @@ impl Publisher {
     /// That source.
     pub fn to_source(&self) -> Source {
         self.source.clone()
+    }
+
+    /// Whether it stands for the agents that draft skills, and so for nobody who could be asked for one.
+    pub fn is_agent(&self) -> bool {
+        matches!(self.source.kind(), SourceKind::Agent(_))
     }
 
     /// The source's origin.
@@ -150,6 +156,9 @@ impl serde::Serialize for Publisher {
 impl<'de> serde::Deserialize<'de> for Publisher {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let name = String::deserialize(deserializer)?;
+        if name == AGENT {
+            return Ok(Self::of(Source::agent()));
+        }
         let off_web = Url::parse(&name).ok().filter(|url| matches!(url.scheme(), "ssh" | "file"));
         let mut url = off_web
             .map_or_else(|| Origin::parse_typed_url(&name), Ok)
@@ -194,6 +203,7 @@ mod tests {
             ("file:///srv/.well-known/skills.git", "file:///srv/.well-known/skills"),
             ("git.example/a/...git", "https://git.example/a/...git"),
             ("file:///srv/skills.git", "file:///srv/skills"),
+            ("agent://draft", "agent://draft"),
         ] {
             let found = publisher(typed);
             assert_eq!(found.as_str(), name);

@@ -267,6 +267,11 @@ impl Record {
         Publisher::of(self.source.clone())
     }
 
+    /// Whether an agent drafted it, so that no source has it.
+    pub fn is_by_agent(&self) -> bool {
+        matches!(self.source.kind(), SourceKind::Agent(_))
+    }
+
     /// The origin that the user went to.
     pub fn origin(&self) -> Origin {
         self.source.origin()

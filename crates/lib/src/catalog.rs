@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 pub use skillfetch_catalog::{
-    Catalog, CatalogBuilder, Hidden, Loaded, Reason, Resource, ScriptApprover, ScriptOutput,
+    Catalog, CatalogBuilder, Hidden, Loaded, Page, Reason, Resource, ScriptApprover, ScriptOutput,
     ScriptRequest, Scripts, Skill, ToolDefinition, Usage,
 };
 use skillfetch_format::{Diagnostic, Error, LocalCase, Result, SkillName};

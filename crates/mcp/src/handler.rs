@@ -1,26 +1,29 @@
 //! The protocol's methods.
 
 use rmcp::model::{
-    CacheScope, CallToolRequestParams, CallToolResponse, GetSkillRequestParams, GetSkillResult,
-    Implementation, ListResourcesResult, ListSkillsResult, ListToolsResult, PaginatedRequestParams,
-    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ServerCapabilities,
-    ServerConfig, SubscriptionFilter,
+    CacheScope, CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse,
+    GetSkillRequestParams, GetSkillResult, Implementation, ListPromptsResult, ListResourcesResult,
+    ListSkillsResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
+    ReadResourceResponse, ReadResourceResult, ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
-use rmcp::service::{RequestContext, SubscriptionContext};
+use rmcp::service::{NotificationContext, Peer, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use skillfetch_lib::catalog::Catalog;
 use tokio::sync::watch;
 
 use crate::call::{Call, Step};
 use crate::person::Prompt;
+use crate::project::Project;
 use crate::snapshot::with_catalog;
 use crate::tools::{Invocation, Tools};
 use crate::waiting::WaitingRoom;
-use crate::{elicitation, extension};
+use crate::{elicitation, extension, prompts};
 
 const INSTRUCTIONS: &str = "Websites publish Agent Skills: instructions for working with their \
     product. When a task involves a site, call discover_skills to see what it offers, and \
-    install_skill for one that the user wants. The user reviews and approves each install. \
-    Installed skills are read with load_skill.";
+    install_skill for one that the user wants. Installed skills are found with search_skills \
+    and read with load_skill. When you have worked out a procedure, or keep meeting the same lesson, \
+    offer to keep it with propose_skill. The user reviews and approves each change.";
 
 /// Skills are the user's own, and other programs may change them at any time.
 const FRESH_FOR_MS: u64 = 0;
@@ -28,9 +31,10 @@ const FRESH_FOR_MS: u64 = 0;
 type Context = RequestContext<RoleServer>;
 
 pub(crate) struct Handler {
+    project: Project,
     tools: Tools,
     waiting: WaitingRoom<Suspended>,
-    installs: watch::Sender<()>,
+    changes: watch::Sender<()>,
 }
 
 /// A call that has stopped at `prompt`.
@@ -41,19 +45,30 @@ struct Suspended {
 }
 
 impl Handler {
-    pub(crate) fn new(tools: Tools) -> Self {
-        Self { tools, waiting: WaitingRoom::new(), installs: watch::Sender::new(()) }
+    pub(crate) fn new(project: Project, tools: Tools) -> Self {
+        Self { project, tools, waiting: WaitingRoom::new(), changes: watch::Sender::new(()) }
+    }
+
+    /// Calls `read` with the skills as they are now.
+    async fn read<T: Send + 'static>(
+        &self,
+        context: &Context,
+        read: impl FnOnce(&Catalog) -> T + Send + 'static,
+    ) -> Result<T, ErrorData> {
+        let client = self.project.client(context).await.map_err(internal)?;
+        with_catalog(&client, read).await.map_err(internal)
     }
 
     /// Starts a call, or resumes the one that the request's state stands for.
-    fn call_for(
+    async fn call_for(
         &self,
         request: &CallToolRequestParams,
         invocation: &Invocation,
         context: &Context,
     ) -> Result<Call, ErrorData> {
         let Some(state) = &request.request_state else {
-            return self.tools.start(invocation, elicitation::is_supported(context));
+            let client = self.project.client(context).await.map_err(internal)?;
+            return self.tools.start(client, invocation, elicitation::is_supported(context));
         };
         match self.waiting.take(state) {
             Some(suspended) if suspended.invocation == *invocation => {
@@ -78,8 +93,8 @@ impl Handler {
             let prompt = match call.advance().await {
                 Step::Asks(prompt) => prompt,
                 Step::Ends(reply) => {
-                    if reply.has_installed {
-                        self.announce_install(context).await;
+                    if reply.has_changed_skills {
+                        self.announce_change(context).await;
                     }
                     return reply.result.into();
                 }
@@ -93,12 +108,10 @@ impl Handler {
         }
     }
 
-    async fn announce_install(&self, context: &Context) {
-        self.installs.send_replace(());
+    async fn announce_change(&self, context: &Context) {
+        self.changes.send_replace(());
         if elicitation::is_older_protocol(context) {
-            // The install stands even if the client has gone.
-            drop(context.peer.notify_tool_list_changed().await);
-            drop(context.peer.notify_resource_list_changed().await);
+            notify(&context.peer).await;
         }
     }
 }
@@ -110,6 +123,8 @@ impl ServerHandler for Handler {
             .enable_tool_list_changed()
             .enable_resources()
             .enable_resources_list_changed()
+            .enable_prompts()
+            .enable_prompts_list_changed()
             .enable_skills()
             .build();
         ServerConfig::new(capabilities)
@@ -120,10 +135,11 @@ impl ServerHandler for Handler {
     async fn list_tools(
         &self,
         request: Option<PaginatedRequestParams>,
-        _: Context,
+        context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
         require_first_page(request)?;
-        let tools = self.tools.definitions().await.map_err(internal)?;
+        let tools = self.tools;
+        let tools = self.read(&context, move |catalog| tools.definitions(catalog)).await?;
         Ok(ListToolsResult::with_all_items(tools)
             .with_ttl_ms(FRESH_FOR_MS)
             .with_cache_scope(CacheScope::Private))
@@ -131,11 +147,17 @@ impl ServerHandler for Handler {
 
     async fn call_tool(
         &self,
-        request: CallToolRequestParams,
+        mut request: CallToolRequestParams,
         context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
+        if let Some(question) = self.project.ask_for_roots(&request, &context) {
+            return Ok(question.into());
+        }
+        if self.project.take_roots(&mut request).await.map_err(internal)? {
+            self.announce_change(&context).await;
+        }
         let invocation = Invocation::of(&request);
-        let call = self.call_for(&request, &invocation, &context)?;
+        let call = self.call_for(&request, &invocation, &context).await?;
         tokio::select! {
             // A yes that arrives right behind a cancellation must find the call dropped.
             biased;
@@ -152,24 +174,48 @@ impl ServerHandler for Handler {
     }
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
-        let mut installs = self.installs.subscribe();
+        let mut changes = self.changes.subscribe();
         let cancellation = &context.request_context().ct;
-        while let Some(Ok(())) = cancellation.run_until_cancelled(installs.changed()).await {
+        while let Some(Ok(())) = cancellation.run_until_cancelled(changes.changed()).await {
             // The sink refuses the kinds that the client did not subscribe to.
             drop(context.sink().notify_tool_list_changed().await);
             drop(context.sink().notify_resource_list_changed().await);
+            drop(context.sink().notify_prompt_list_changed().await);
         }
         Ok(())
+    }
+
+    async fn on_roots_list_changed(&self, context: NotificationContext<RoleServer>) {
+        self.project.forget_roots().await;
+        notify(&context.peer).await;
+    }
+
+    async fn list_prompts(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        require_first_page(request)?;
+        Ok(ListPromptsResult::with_all_items(self.read(&context, prompts::list).await?)
+            .with_ttl_ms(FRESH_FOR_MS)
+            .with_cache_scope(CacheScope::Private))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        context: Context,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        Ok(self.read(&context, |catalog| prompts::get(catalog, request)).await??.into())
     }
 
     async fn list_resources(
         &self,
         request: Option<PaginatedRequestParams>,
-        _: Context,
+        context: Context,
     ) -> Result<ListResourcesResult, ErrorData> {
         require_first_page(request)?;
-        let resources =
-            with_catalog(&self.tools.client, extension::resources).await.map_err(internal)?;
+        let resources = self.read(&context, extension::resources).await?;
         Ok(ListResourcesResult::with_all_items(resources)
             .with_ttl_ms(FRESH_FOR_MS)
             .with_cache_scope(CacheScope::Private))
@@ -178,12 +224,10 @@ impl ServerHandler for Handler {
     async fn read_resource(
         &self,
         request: ReadResourceRequestParams,
-        _: Context,
+        context: Context,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let contents =
-            with_catalog(&self.tools.client, move |catalog| extension::read(catalog, &request.uri))
-                .await
-                .map_err(internal)??;
+            self.read(&context, move |catalog| extension::read(catalog, &request.uri)).await??;
         Ok(ReadResourceResult::new(vec![contents])
             .with_ttl_ms(FRESH_FOR_MS)
             .with_cache_scope(CacheScope::Private)
@@ -193,26 +237,31 @@ impl ServerHandler for Handler {
     async fn list_skills(
         &self,
         request: Option<PaginatedRequestParams>,
-        _: Context,
+        context: Context,
     ) -> Result<ListSkillsResult, ErrorData> {
         require_first_page(request)?;
-        let skills = with_catalog(&self.tools.client, extension::list).await.map_err(internal)?;
+        let skills = self.read(&context, extension::list).await?;
         Ok(skills.with_ttl_ms(FRESH_FOR_MS).with_cache_scope(CacheScope::Private))
     }
 
     async fn get_skill(
         &self,
         request: GetSkillRequestParams,
-        _: Context,
+        context: Context,
     ) -> Result<GetSkillResult, ErrorData> {
         let skill =
-            with_catalog(&self.tools.client, move |catalog| extension::get(catalog, &request.uri))
-                .await
-                .map_err(internal)??;
+            self.read(&context, move |catalog| extension::get(catalog, &request.uri)).await??;
         Ok(GetSkillResult::new(skill)
             .with_ttl_ms(FRESH_FOR_MS)
             .with_cache_scope(CacheScope::Private))
     }
+}
+
+/// Tells a client of the older protocol that its lists are stale. It may have gone, which is no error.
+async fn notify(peer: &Peer<RoleServer>) {
+    drop(peer.notify_tool_list_changed().await);
+    drop(peer.notify_resource_list_changed().await);
+    drop(peer.notify_prompt_list_changed().await);
 }
 
 fn internal(cause: impl std::fmt::Display) -> ErrorData {

@@ -15,30 +15,43 @@ mod elicitation;
 mod extension;
 mod handler;
 mod person;
+mod project;
+mod prompts;
+mod question;
 mod resource;
 mod review;
 mod snapshot;
+mod stdio;
 mod text;
 mod tools;
 mod waiting;
 
+use std::fmt;
+use std::path::Path;
+
 use rmcp::ServiceExt as _;
 use rmcp::service::{QuitReason, ServerInitializeError};
-use skillfetch_lib::{Client, Error, ErrorKind, Result};
+use skillfetch_lib::{Client, Error, ErrorKind, Result, ScopeKind};
 
 use crate::handler::Handler;
+use crate::project::{Open, Project};
 use crate::tools::Tools;
 
 /// Serves one MCP client.
-#[derive(Debug)]
 pub struct Server {
+    client: Client,
+    open: Option<Open>,
     tools: Tools,
 }
 
 impl Server {
     /// A server that reaches what `client` may reach, and installs into its project.
     pub fn new(client: Client) -> Self {
-        Self { tools: Tools { client, allow_scripts: false } }
+        Self {
+            client,
+            open: None,
+            tools: Tools { allow_scripts: false, scope: ScopeKind::Project },
+        }
     }
 
     /// Whether the model may ask to run a skill's scripts. The default is no. The person approves
@@ -48,21 +61,47 @@ impl Server {
         self
     }
 
+    /// Whose skills the model may ask to change. The default is the project's.
+    pub fn scope(mut self, scope: ScopeKind) -> Self {
+        self.tools.scope = scope;
+        self
+    }
+
+    /// Serves the project at the MCP client's first root, unless the current folder lies in one of
+    /// its roots. `open` makes the client for that folder. The default is not to ask for roots.
+    pub fn follow_roots(
+        mut self,
+        open: impl Fn(&Path) -> Result<Client> + Send + Sync + 'static,
+    ) -> Self {
+        self.open = Some(Box::new(open));
+        self
+    }
+
     /// Speaks MCP on standard input and output until the input ends.
     pub async fn serve_stdio(self) -> Result<()> {
-        let stdio = (tokio::io::stdin(), tokio::io::stdout());
-        let session = match Handler::new(self.tools).serve(stdio).await {
-            Ok(session) => session,
-            Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
-            Err(cause) => return Err(session_failed(cause)),
-        };
-        match session.waiting().await {
-            Ok(QuitReason::JoinError(cause)) | Err(cause) => Err(session_failed(cause)),
-            Ok(_) => Ok(()),
-        }
+        let handler = Handler::new(Project::new(self.client, self.open), self.tools);
+        stdio::serve(|pipes| async {
+            let session = match handler.serve(pipes).await {
+                Ok(session) => session,
+                Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
+                Err(cause) => return Err(session_failed(cause)),
+            };
+            match session.waiting().await {
+                Ok(QuitReason::JoinError(cause)) | Err(cause) => Err(session_failed(cause)),
+                Ok(_) => Ok(()),
+            }
+        })
+        .await
     }
 }
 
-fn session_failed(cause: impl std::fmt::Display) -> Error {
+impl fmt::Debug for Server {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Server");
+        fields.field("client", &self.client).field("tools", &self.tools).finish_non_exhaustive()
+    }
+}
+
+fn session_failed(cause: impl fmt::Display) -> Error {
     Error::new(ErrorKind::Connection, text::line(cause)).context("the MCP session failed")
 }

@@ -4,7 +4,7 @@ use skillfetch_lib::catalog::{ScriptApprover, ScriptRequest};
 use skillfetch_lib::{Approver, Consent, Decision, Plan, Question, Review};
 use tokio::sync::{mpsc, oneshot};
 
-use crate::review;
+use crate::question::Verb;
 use crate::text::line;
 
 /// A question with two answers. Dropping it is a no.
@@ -65,6 +65,14 @@ impl Consent for Person {
                 ),
                 "Use the wider scope",
             ),
+            Question::RecordedSource { source, .. } => (
+                format!(
+                    "Read {}?\n\nThe lock names this source, which is reached with your own files \
+                     or keys. Anyone may have written the lock. Reading it installs nothing.",
+                    line(source)
+                ),
+                "Read this source",
+            ),
             _ => return Decision::Decline,
         };
         self.decide(message, label).await
@@ -72,11 +80,15 @@ impl Consent for Person {
 }
 
 /// The person, with the review of the proposal that they are to be asked about.
-pub(crate) struct Reviewer(pub(crate) Person, pub(crate) Review);
+pub(crate) struct Reviewer {
+    pub(crate) person: Person,
+    pub(crate) verb: Verb,
+    pub(crate) review: Review,
+}
 
 impl Approver for Reviewer {
     async fn review(&mut self, _: &Plan) -> Decision {
-        self.0.decide(review::render(&self.1), "Install").await
+        self.person.decide(self.verb.question(self.review.clone()), self.verb.label()).await
     }
 }
 

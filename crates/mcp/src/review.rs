@@ -24,13 +24,7 @@ const NAME_CHARACTERS: usize = 80;
 
 pub(crate) fn render(review: &Review) -> String {
     let skills = review.skills_by_attention();
-    let names = lines(skills.iter().map(|skill| &skill.name), ITEMS).join(", ");
-    let mut page = Page(vec![
-        format!("Install {names}?"),
-        "A skill steers an agent that has your rights. Its name, description and files are the \
-         site's own words."
-            .to_owned(),
-    ]);
+    let mut page = Page(Vec::new());
     page.list("Left out", &review.failures);
     let listing =
         review.listing_diagnostics.iter().filter(|remark| remark.severity() != Severity::Note);
@@ -46,9 +40,6 @@ pub(crate) fn render(review: &Review) -> String {
             skills.iter().skip(SKILLS).copied().map(summary),
         );
     }
-    page.0.push(
-        "\nTo read every file first, decline and run `skillfetch add` in a terminal.".to_owned(),
-    );
     page.0.join("\n")
 }
 
@@ -85,7 +76,10 @@ impl Page {
         });
         self.list("Changes to the installed skill", changes);
         self.list("Files", files(skill));
-        self.list("Into", skill.destinations.iter().map(folder));
+        self.list(
+            if skill.brings_files() { "Into" } else { "Folders" },
+            skill.destinations.iter().map(folder),
+        );
         self.list("Findings", findings(skill));
         let unlisted =
             (skill.reach.more > 0).then(|| format!("[cut: {} more mentions]", skill.reach.more));

@@ -3,9 +3,8 @@
 use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
 use skillfetch_format::{
-    Error, ErrorKind, Limits, Profile, Result, Severity, SkillName, is_invisible, one_line,
+    Error, ErrorKind, Limits, Profile, Result, Severity, SkillName, yaml_string,
 };
 
 use crate::{disk, skill_folder, staging};
@@ -100,10 +99,13 @@ impl NewSkill {
         let name = self.name.as_str();
         let placeholder = || format!("{}{name}{}", PLACEHOLDER.0, PLACEHOLDER.1);
         let description = self.description.clone().unwrap_or_else(placeholder);
-        let mut text =
-            format!("---\nname: {}\ndescription: {}\n", scalar(name), scalar(&description));
+        let mut text = format!(
+            "---\nname: {}\ndescription: {}\n",
+            yaml_string(name),
+            yaml_string(&description)
+        );
         if let Some(license) = &self.license {
-            let _ = writeln!(text, "license: {}", scalar(license));
+            let _ = writeln!(text, "license: {}", yaml_string(license));
         }
         // The specification has no top-level `requires`, and only strings in `metadata`.
         if !self.programs.is_empty() || !self.variables.is_empty() {
@@ -111,19 +113,9 @@ impl NewSkill {
         }
         for (key, names) in [("programs", &self.programs), ("environment", &self.variables)] {
             if !names.is_empty() {
-                let _ = writeln!(text, "  requires-{key}: {}", scalar(&names.join(", ")));
+                let _ = writeln!(text, "  requires-{key}: {}", yaml_string(&names.join(", ")));
             }
         }
         Ok(format!("{text}---\n\n# {name}\n\n{INSTRUCTIONS}"))
     }
-}
-
-/// `text` as a YAML string, in quotes unless every version of YAML reads it as text.
-fn scalar(text: &str) -> String {
-    const KEYWORDS: [&str; 9] = ["true", "false", "yes", "no", "on", "off", "y", "n", "null"];
-    let text = one_line(text);
-    let is_plain = text.starts_with(char::is_alphabetic)
-        && !text.contains(|c| matches!(c, ':' | '#') || is_invisible(c))
-        && !KEYWORDS.contains(&text.to_lowercase().as_str());
-    if is_plain { text } else { Value::from(text).to_string() }
 }

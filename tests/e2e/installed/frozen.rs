@@ -56,6 +56,20 @@ fn skills_of_repositories_and_folders_open_whole() {
 }
 
 #[test]
+fn an_agents_draft_opens_with_its_versions() {
+    let home = thawed_from("../v2-drafts");
+    home.configure("disable-unsigned = true");
+    home.run("sync --offline --yes").exits(0);
+    assert_eq!(home.run("list --json").column("skills", "publisher"), ["agent://draft"]);
+    for (number, text) in [(1, "First.\n"), (2, "Second.\n")] {
+        home.run(&format!("pin lesson {number}")).exits(0);
+        assert!(home.read(".agents/skills/lesson/SKILL.md").ends_with(text));
+    }
+    home.run("unpin lesson").exits(0);
+    assert_eq!(home.read(LOCK), sample("../v2-drafts/skillfetch.lock"));
+}
+
+#[test]
 fn whole_signatures_verify_from_the_lock_and_the_history() {
     let home = thawed_from("../v2-signers");
     home.configure("require = 'signature'");

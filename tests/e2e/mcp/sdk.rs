@@ -6,7 +6,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 use skillfetch_testkit::{Home, Member, Site, skill_md, tar_gz};
 
-use super::{Pipe, assert_fails, assert_has, assert_succeeds, no, yes};
+use super::{Pipe, assert_fails, assert_has, assert_succeeds, large_site, no, roots, yes};
 use crate::{add_all, home, site_with};
 
 /// The SDK's modes, with the protocol that each must arrive at.
@@ -66,13 +66,82 @@ fn shop() -> Site {
     site
 }
 
+fn lesson() -> Value {
+    json!({"name": "lesson", "description": "Use to migrate.", "instructions": "Back up $ARGUMENTS first."})
+}
+
+#[test]
+#[ignore = "needs the MCP SDK for Python"]
+fn a_draft_is_declined_is_approved_and_becomes_a_prompt() {
+    for form in [OLDER, CURRENT] {
+        let home = home();
+        let mut agent = Agent::start(&home, form, true, "");
+        let text = "| description: Use to migrate.\n| ---\n| \n| Back up $ARGUMENTS first.\n";
+        assert_has(&agent.call("propose_skill", &lesson())["question"], &["Save lesson?", text]);
+        assert_fails(&agent.answer(&no()), &["declined"]);
+        assert_eq!(home.files_holding("Back up"), [""; 0]);
+        assert_eq!(agent.perform("list_prompts")["prompts"], json!([]));
+
+        assert_has(&agent.call("propose_skill", &lesson())["question"], &[text]);
+        assert_succeeds(&agent.answer(&yes()), &["Saved lesson"]);
+        home.run("show lesson").exits(0).says("an agent wrote it");
+
+        let prompt = agent.perform("list_prompts")["prompts"][0].take();
+        assert_eq!(prompt["description"], "Use to migrate.");
+        let arguments = json!({prompt["arguments"][0]["name"].as_str().unwrap(): "the orders"});
+        let got = agent
+            .0
+            .exchange(&json!({"do": "get_prompt", "name": prompt["name"], "arguments": arguments}));
+        assert_eq!(got["messages"][0]["role"], "user");
+        assert_eq!(got["messages"][0]["content"]["text"], "Back up the orders first.\n");
+    }
+}
+
+#[test]
+#[ignore = "needs the MCP SDK for Python"]
+fn a_large_site_is_paged_through_and_searched() {
+    for form in [OLDER, CURRENT] {
+        let (home, site) = (home(), large_site(237));
+        let mut agent = Agent::start(&home, form, true, "--allow-private");
+        let mut discover = |field: &str, value: &Value| {
+            let arguments = json!({"source": site.origin(), field: value});
+            agent.call("discover_skills", &arguments)["structuredContent"].take()
+        };
+        let first = discover("cursor", &Value::Null);
+        let last = discover("cursor", &first["next_cursor"]);
+        assert_eq!(last["next_cursor"], Value::Null);
+        let skills =
+            [&first, &last].into_iter().flat_map(|page| page["skills"].as_array().unwrap());
+        let names: Vec<Value> = skills.map(|skill| skill["name"].clone()).collect();
+        assert_eq!(names, (0..237).map(|number| format!("task-{number}")).collect::<Vec<_>>());
+        assert_eq!(discover("query", &json!("invoice"))["skills"][0]["name"], "task-230");
+    }
+}
+
+#[test]
+#[ignore = "needs the MCP SDK for Python"]
+fn the_clients_root_is_the_project_with_its_own_rules() {
+    for form in [OLDER, CURRENT] {
+        let mut home = home();
+        home.write("/my work/skillfetch.toml", "disable-unsigned = true");
+        home.set("CLIENT_ROOTS", roots(&[home.path("/my work")]).to_string());
+        let mut agent = Agent::start(&home, form, true, "");
+        assert_has(&agent.call("propose_skill", &lesson())["question"], &["installs it disabled"]);
+        assert_succeeds(&agent.answer(&yes()), &["Saved lesson"]);
+        assert!(home.exists("/my work/skillfetch.lock") && !home.exists("skillfetch.lock"));
+    }
+}
+
 #[test]
 #[ignore = "needs the MCP SDK for Python"]
 fn an_agent_discovers_is_declined_is_approved_and_uses_the_skill() {
     for form in [OLDER, CURRENT] {
         let (home, site) = (home(), shop());
         let mut agent = Agent::start(&home, form, true, "--allow-private");
-        assert_eq!(agent.tool_names(), ["discover_skills", "install_skill"]);
+        assert_eq!(
+            agent.tool_names(),
+            ["discover_skills", "install_skill", "update_skill", "remove_skill", "propose_skill"]
+        );
 
         let found = agent.call("discover_skills", &json!({"source": site.origin()}));
         assert_succeeds(&found, &["orders", "Use for orders.", "untrusted"]);
@@ -99,9 +168,10 @@ fn an_agent_discovers_is_declined_is_approved_and_uses_the_skill() {
         assert_succeeds(&agent.answer(&yes()), &["Installed orders"]);
         assert_has(&agent.perform("next_notice")["notice"], &["Tool", "ListChanged"]);
         assert_has(&agent.perform("next_notice")["notice"], &["Resource", "ListChanged"]);
+        assert_has(&agent.perform("next_notice")["notice"], &["Prompt", "ListChanged"]);
         assert_eq!(
-            agent.tool_names(),
-            ["discover_skills", "install_skill", "load_skill", "read_skill_resource"]
+            agent.tool_names()[2..5],
+            ["load_skill", "read_skill_resource", "search_skills"]
         );
 
         let loaded = agent.call("load_skill", &json!({"name": "orders"}));
@@ -125,6 +195,11 @@ fn a_client_that_cannot_ask_gets_the_command() {
         assert_fails(&agent.install(&site, "orders"), &[&format!("{command} orders")]);
         assert_fails(&agent.install(&site, "a; b $(c)"), &[&format!("{command} 'a; b $(c)'")]);
         assert_fails(&agent.install(&site, "a\nb"), &["hidden characters"]);
+        for verb in ["update", "remove"] {
+            let result = agent.call(&format!("{verb}_skill"), &json!({"name": "orders"}));
+            assert_fails(&result, &[&format!("skillfetch {verb} orders")]);
+        }
+        assert_fails(&agent.call("propose_skill", &lesson()), &["cannot ask"]);
         assert_eq!(site.take_paths(), [""; 0]);
         assert_eq!(home.files("."), [""; 0]);
     }

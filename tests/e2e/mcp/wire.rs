@@ -1,63 +1,11 @@
 //! JSON-RPC written by hand, so these need nothing but Rust.
 
-use serde_json::{Value, json};
-use skillfetch_testkit::{Home, Site, sha256, skill_md};
+use serde_json::json;
+use skillfetch_testkit::{Site, sha256, skill_md};
 
+use super::session::{INVALID_PARAMS, Session, discover, install, question};
 use super::{Pipe, assert_fails, assert_has, assert_succeeds, no, yes};
 use crate::{add_all, home, site_with};
-
-const INVALID_PARAMS: i32 = -32602;
-
-/// A client of the current protocol, which can ask.
-struct Session {
-    pipe: Pipe,
-    last_id: u32,
-}
-
-impl Session {
-    fn start(home: &Home, flags: &str) -> Self {
-        Self { pipe: Pipe::open(home.command(&format!("mcp {flags}"))), last_id: 0 }
-    }
-
-    fn request(&mut self, method: &str, params: Value) -> Value {
-        self.send(method, params);
-        self.pipe.receive()
-    }
-
-    fn send(&mut self, method: &str, mut params: Value) {
-        params["_meta"] = json!({
-            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-            "io.modelcontextprotocol/clientCapabilities": {"elicitation": {}},
-        });
-        self.last_id += 1;
-        let id = self.last_id;
-        self.pipe.send(&json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}));
-    }
-
-    fn call(&mut self, call: &Value) -> Value {
-        self.request("tools/call", call.clone())["result"].take()
-    }
-
-    /// Repeats `call` with an answer to the question that `asked` holds.
-    fn answer(&mut self, call: &Value, asked: &Value, answer: &Value) -> Value {
-        let mut retry = call.clone();
-        retry["requestState"] = asked["requestState"].clone();
-        retry["inputResponses"] = json!({"consent": answer});
-        self.request("tools/call", retry)
-    }
-}
-
-fn discover(source: &str) -> Value {
-    json!({"name": "discover_skills", "arguments": {"source": source}})
-}
-
-fn install(site: &Site, name: &str) -> Value {
-    json!({"name": "install_skill", "arguments": {"source": site.origin(), "name": name}})
-}
-
-fn question(asked: &Value) -> &Value {
-    &asked["inputRequests"]["consent"]["params"]["message"]
-}
 
 #[test]
 fn the_end_of_input_ends_the_server_quietly() {
@@ -88,7 +36,7 @@ fn a_weaker_update_comes_first_in_a_review_of_many_skills() {
 fn a_cursor_that_the_server_never_gave_is_an_error() {
     let home = home();
     let mut session = Session::start(&home, "");
-    for method in ["tools/list", "resources/list", "skills/list"] {
+    for method in ["tools/list", "prompts/list", "resources/list", "skills/list"] {
         assert!(session.request(method, json!({}))["result"].is_object(), "{method}");
         assert_eq!(
             session.request(method, json!({"cursor": "2"}))["error"]["code"],
@@ -398,4 +346,58 @@ fn a_repositorys_skill_is_reviewed_with_its_commit_and_installed() {
     assert!(!home.exists(".agents"));
     assert_succeeds(&session.answer(&call, &asked, &yes())["result"], &["Installed a"]);
     assert_eq!(home.read(".agents/skills/a/SKILL.md"), skill_md("a", "A."));
+}
+
+#[test]
+fn a_line_that_is_no_json_gets_a_parse_error_and_the_session_goes_on() {
+    let home = home();
+    let mut session = Session::start(&home, "");
+    let (deep, endless) = ("[".repeat(100_000), "x".repeat(17 << 20));
+    for line in ["hello", r#"{"jsonrpc": "2.0", "id": 1"#, "{} {}", r#""\ud800""#, &deep, &endless]
+    {
+        session.pipe.send(&format!("\r\n{line}"));
+        let answer = session.pipe.receive();
+        assert_eq!(
+            (answer.get("id"), &answer["error"]["code"]),
+            (Some(&json!(null)), &json!(-32700))
+        );
+        assert!(session.request("tools/list", json!({}))["result"]["tools"].is_array());
+    }
+    assert_eq!(session.pipe.exchange(&json!({"a": 1}))["error"]["code"], -32600);
+
+    let cut_short = home.run_with_input("mcp", b"{\"a\": \"\xff").exits(0);
+    assert_eq!(cut_short.json()["error"]["code"], -32700);
+}
+
+#[test]
+fn a_prompt_is_the_users_call_of_a_skill() {
+    let (home, site) = (home(), site_with(&["off"]));
+    add_all(&home, &site);
+    home.run("disable off").exits(0);
+    let fields =
+        "description: \"Ship\\e[2J it.\"\nargument-hint: [stage]\ndisable-model-invocation: true";
+    home.write(
+        ".agents/skills/deploy/SKILL.md",
+        format!("---\n{fields}\n---\nDeploy to $ARGUMENTS."),
+    );
+    let mut session = Session::start(&home, "");
+
+    let argument = json!({"name": "arguments", "description": "[stage]", "required": false});
+    assert_eq!(
+        session.request("prompts/list", json!({}))["result"]["prompts"],
+        json!([{"name": "deploy", "description": r"Ship\u{1b}[2J it.", "arguments": [argument]}])
+    );
+    let mut get = |name: &str, arguments| {
+        session.request("prompts/get", json!({"name": name, "arguments": arguments}))
+    };
+    let got = get("deploy", json!({"arguments": "test"}));
+    assert_eq!(got["result"]["messages"][0]["content"]["text"], "Deploy to test.\n");
+    for (name, arguments) in [
+        ("off", json!({})),
+        ("absent", json!({})),
+        ("deploy", json!({"stage": "test"})),
+        ("deploy", json!({"arguments": 1})),
+    ] {
+        assert_eq!(get(name, arguments)["error"]["code"], INVALID_PARAMS, "{name}");
+    }
 }

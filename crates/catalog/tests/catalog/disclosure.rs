@@ -136,3 +136,24 @@ fn the_instructions_of_a_large_skill_are_read_when_it_is_loaded() {
     }
     assert_eq!(catalog.load("changed", None).unwrap_err().kind(), ErrorKind::Conflict);
 }
+
+#[test]
+fn within_a_budget_the_tools_give_the_fullest_list_that_fits() {
+    let disk = Disk::new();
+    let description = "Plots 📈 sales. ".repeat(12) + "End.";
+    for number in 0..20 {
+        disk.skill(&format!("chart-number-{number:02}"), &format!("description: {description}"));
+    }
+    let catalog = disk.builder().build();
+    let listing = |budget| catalog.with_tool_budget(budget).tools().swap_remove(0).description;
+    for budget in (300..9000).step_by(7) {
+        assert!(listing(budget).encode_utf16().count() <= budget, "{budget}");
+    }
+    assert!(listing(20_000).ends_with(&catalog.to_xml()));
+    assert!(listing(5000).ends_with(&format!("- chart-number-19: {description}\n")));
+    assert!(listing(2048).contains("- chart-number-19: Plots") && listing(2048).ends_with("…\n"));
+    assert!(listing(700).ends_with("chart-number-18, chart-number-19"));
+    assert!(listing(300).ends_with(" chart-number-00, and 19 more"));
+    assert_eq!(listing(0), listing(300));
+    assert_eq!(Disk::new().builder().build().with_tool_budget(2048).tools(), []);
+}

@@ -9,7 +9,7 @@ use serde_json::Value;
 /// The response of a server that is started in `project`.
 pub(super) fn exchange(project: &Path, request: &Value) -> io::Result<Value> {
     let mut server = Command::new(std::env::current_exe()?)
-        .arg("mcp")
+        .args(["mcp", "--project", "."])
         .current_dir(project)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())

@@ -44,7 +44,12 @@ pub enum SourceKind {
         /// The same as a URL, which is `file:///` until the path is absolute.
         url: Url,
     },
+    /// An agent, whose drafts exist only where they are installed. The URL is always the same.
+    Agent(Url),
 }
+
+/// The source, the origin and the publisher of every skill that an agent has drafted.
+pub(crate) const AGENT: &str = "agent://draft";
 
 /// The part of a repository, a folder or an archive that the user is after. No lock keeps it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -85,6 +90,12 @@ impl Source {
         Self::of(SourceKind::Folder { path, url })
     }
 
+    /// The source of the skills that agents draft.
+    #[doc(hidden)]
+    pub fn agent() -> Self {
+        Self::of(SourceKind::Agent(Url::parse(AGENT).expect("this is a URL")))
+    }
+
     /// Parses `text` with `github` as the host that `github:` stands for.
     #[doc(hidden)]
     pub fn parse_with(text: &str, github: &str) -> Result<Self> {
@@ -113,7 +124,9 @@ impl Source {
                     .with_hint("give the repository's own URL, with --ref and --path"));
             }
             SourceKind::Git(git) => git.repository,
-            SourceKind::Site(url) | SourceKind::Folder { url, .. } => url.as_str().parse()?,
+            SourceKind::Site(url) | SourceKind::Folder { url, .. } | SourceKind::Agent(url) => {
+                url.as_str().parse()?
+            }
         };
         Ok(Self { selection: self.selection, ..Self::git(repository, reference.parse()?) })
     }
@@ -173,14 +186,14 @@ impl Source {
     pub fn local_path(&self) -> Option<&Path> {
         match &self.kind {
             SourceKind::Folder { path, .. } => Some(path),
-            SourceKind::Site(_) | SourceKind::Git(_) => None,
+            SourceKind::Site(_) | SourceKind::Git(_) | SourceKind::Agent(_) => None,
         }
     }
 
     /// The URL, normalised: the site's, the repository's, or a `file:` URL.
     pub fn url(&self) -> &Url {
         match &self.kind {
-            SourceKind::Site(url) | SourceKind::Folder { url, .. } => url,
+            SourceKind::Site(url) | SourceKind::Folder { url, .. } | SourceKind::Agent(url) => url,
             SourceKind::Git(git) => git.repository.url(),
         }
     }
@@ -206,7 +219,7 @@ impl fmt::Display for Source {
             SourceKind::Site(url) if url.path() == "/" && url.query().is_none() => {
                 f.write_str(url.as_str().trim_end_matches('/'))
             }
-            SourceKind::Site(url) => f.write_str(url.as_str()),
+            SourceKind::Site(url) | SourceKind::Agent(url) => f.write_str(url.as_str()),
             SourceKind::Git(git) => f.write_str(&syntax::spell(git, &self.selection)),
             SourceKind::Folder { path, .. } => path.display().fmt(f),
         }

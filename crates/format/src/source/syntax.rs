@@ -21,6 +21,9 @@ pub(super) fn parse(text: &str, github: &str) -> Result<Source> {
     if is_path(text) {
         return Ok(Source::local(text));
     }
+    if text == super::AGENT {
+        return Ok(Source::agent());
+    }
     let typed = Typed::split(text);
     let address = typed.address;
     let after = |prefix: &str| address.strip_prefix(prefix).filter(|rest| !starts_with_port(rest));

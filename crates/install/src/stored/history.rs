@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use skillfetch_format::{Digest, Origin, Publisher, Result, SkillName};
+use skillfetch_format::{Digest, Origin, Publisher, Result, SkillName, is_plain_web_url};
 
 use super::read;
 use super::record::version_for;
@@ -101,8 +101,11 @@ pub(crate) fn to_bytes(history: &History) -> Result<Vec<u8>> {
         let parked = skill.parked.values().filter_map(|parked| parked.base.as_ref());
         skill.versions.iter().map(Version::record).chain(parked)
     });
+    // These outlast a skill's versions, and version 1 knows only those on the web.
+    let mut publishers = history.skills.values().flat_map(|skill| &skill.unsigned_from);
+    let is_on_web = publishers.all(|publisher| is_plain_web_url(publisher.source()));
     serde_json::to_vec(&HistoryWire {
-        version: version_for(history.skills.keys(), records),
+        version: if is_on_web { version_for(history.skills.keys(), records) } else { 2 },
         root: history.root.clone(),
         skills,
     })

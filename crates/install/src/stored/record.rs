@@ -19,16 +19,21 @@ pub(super) fn version_for<'a>(
     mut names: impl Iterator<Item = &'a SkillName>,
     mut records: impl Iterator<Item = &'a Record>,
 ) -> u32 {
-    let is_new = |record: &Record| record.subtree.is_some() || record.claim.whole.is_some();
+    let is_new = |record: &Record| {
+        !record.source.is_site() || record.subtree.is_some() || record.claim.whole.is_some()
+    };
     if names.any(|name| !name.as_str().is_ascii()) || records.any(is_new) { 2 } else { 1 }
 }
 
 /// A site's skill has `source`, `discovery` and `url`. Version 2 adds a repository's, with `git`,
 /// `ref`, `commit` and `path`, and a folder's, with `folder` and `path`. A site's link into a
-/// repository has the keys of both. It also adds `signed-as` and `signer`, for a skill that is signed whole.
+/// repository has the keys of both. It also adds `signed-as` and `signer`, for a skill that is signed whole,
+/// and `by-agent`, which a skill that an agent has drafted has in place of any source.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields, expecting = "a skill's table")]
 struct RecordWire {
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    by_agent: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     source: Option<Url>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -115,6 +120,14 @@ impl TryFrom<RecordWire> for Record {
         };
         let is_of_site = wire.source.is_some() || wire.discovery.is_some() || wire.url.is_some();
         let (source, discovery, url) = match (wire.folder, revision.clone()) {
+            _ if wire.by_agent => {
+                let has_proof = wire.proof != Proof::Undeclared || wire.signing_key.is_some();
+                if is_tree || is_of_site || has_proof || !wire.file_urls.is_empty() {
+                    return Err("a skill with `by-agent` has no source and no proof".to_owned());
+                }
+                let source = Source::agent();
+                (source.clone(), source.url().clone(), source.url().clone())
+            }
             (Some(folder), None) if !is_of_site => {
                 let source = Source::local(folder);
                 of_tree(source.clone(), Container::Folder(source.url().clone()))
@@ -161,6 +174,7 @@ impl From<&Record> for RecordWire {
         let (revision, record) = (record.revision(), record.clone());
         let is_of_site = record.source.is_site();
         Self {
+            by_agent: record.is_by_agent(),
             source: is_of_site.then(|| record.source.url().clone()),
             discovery: is_of_site.then_some(record.discovery),
             url: is_of_site.then_some(record.url),

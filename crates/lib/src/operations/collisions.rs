@@ -25,10 +25,15 @@ impl NameCollisions {
         Self(entries.map(|entry| (entry.file_name(), entry.path())).collect())
     }
 
-    pub(crate) fn remark_on(&self, name: &SkillName) -> Option<Diagnostic> {
+    /// The main file of the skill that has `name`.
+    pub(crate) fn find(&self, name: &SkillName) -> Option<PathBuf> {
         let entry = |name: String| self.0.get(&OsString::from(name));
         let nested = entry(name.to_string()).map(|folder| folder.join("SKILL.md"));
-        let path = nested.filter(|main| main.exists()).or(entry(format!("{name}.md")).cloned())?;
+        nested.filter(|main| main.exists()).or(entry(format!("{name}.md")).cloned())
+    }
+
+    pub(crate) fn remark_on(&self, name: &SkillName) -> Option<Diagnostic> {
+        let path = self.find(name)?;
         let message = format!(
             "{} has the same name, and agents will see only one of the two",
             path.display()

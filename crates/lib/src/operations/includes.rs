@@ -20,7 +20,7 @@ pub(crate) struct Node {
     pub(crate) name: String,
     /// Whether the user picked it, rather than another skill including it.
     pub(crate) is_picked: bool,
-    includes: Vec<Url>,
+    pub(super) includes: Vec<Url>,
 }
 
 /// The name and the kind of error of each skill that has failed.

@@ -6,6 +6,7 @@ mod base;
 mod collisions;
 mod diff;
 mod download;
+mod draft;
 mod import;
 mod includes;
 mod inspect;

@@ -166,11 +166,16 @@ impl Client {
         policy.required.take_if(|_| goal == Goal::Compare);
         let comparison = Comparison { sources: Sources::revalidating(self), goal, options, policy };
         let mut by_source: BTreeMap<(Source, _), Vec<Locked>> = BTreeMap::new();
+        let mut checks = Vec::new();
         for skill in locked {
+            // Only an agent's next draft is newer.
+            if skill.record.is_by_agent() {
+                checks.push(UpdateCheck::new(skill, UpdateStatus::Current, None));
+                continue;
+            }
             let source = skill.record.publisher().to_source();
             by_source.entry((source, skill.own_grants())).or_default().push(skill);
         }
-        let mut checks = Vec::new();
         for ((source, _), skills) in by_source {
             match comparison.sources.list_locked(&source, &skills, consent).await {
                 Ok(offer) => checks.extend(comparison.with(&offer, skills, consent).await),

@@ -81,6 +81,7 @@ impl Client {
                     });
                     match outcome {
                         Ok(true) => ready.push((skill.name, None)),
+                        Ok(false) if is_disabled_draft(&planner.state().inspect(&skill.name)?) => {}
                         Ok(false) => lacking.push(skill),
                         Err(error) => failures.push(Failure::new(skill.name, error)),
                     }
@@ -120,7 +121,7 @@ fn require_synced(skills: &[Installed]) -> Result<()> {
     let unsynced = skills.iter().filter(|skill| match skill.state() {
         SkillState::Intact => false,
         // `enable` needs its files on this machine.
-        SkillState::Disabled => skill.version_number().is_none(),
+        SkillState::Disabled => skill.version_number().is_none() && !is_disabled_draft(skill),
         _ => true,
     });
     let error = unsynced.fold(Confirmation::missing(), |error, skill| {
@@ -132,6 +133,11 @@ fn require_synced(skills: &[Installed]) -> Result<()> {
         ))
     });
     if error.details().is_empty() { Ok(()) } else { Err(error) }
+}
+
+/// A disabled draft has no folder to commit and no source, so a clone goes without its files.
+fn is_disabled_draft(skill: &Installed) -> bool {
+    skill.record().is_by_agent() && skill.state() == SkillState::Disabled
 }
 
 fn point_to_update(error: Error, skill: &Locked, scope: ScopeKind) -> Error {

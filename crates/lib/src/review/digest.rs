@@ -42,6 +42,7 @@ fn skill(skill: &SkillReview) -> Value {
         merged,
         // These follow from the files.
         description: _,
+        drafted_text: _,
         tokens: _,
         required_programs: _,
         required_variables: _,

@@ -131,6 +131,9 @@ impl Provenance {
             }
             Some(_) => "a commit fixes the files, but not who wrote them; no signature holds",
             None if self.subtree.is_some() => "a folder gives no hash to check",
+            None if self.publisher.is_agent() => {
+                "an agent wrote it, and no publisher answers for it"
+            }
             None => "the site gives no hash to check",
         };
         if self.is_edited { format!("{meaning}; it was edited") } else { meaning.to_owned() }

@@ -49,6 +49,9 @@ pub struct SkillReview {
     pub known_key: bool,
     /// The description in the SKILL.md that it brings in.
     pub description: Option<String>,
+    /// All of that SKILL.md, if an agent has just drafted it. The person must be shown it uncut.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub drafted_text: Option<String>,
     /// What that SKILL.md costs a model.
     pub tokens: Option<Tokens>,
     /// The programs that it says it needs.
@@ -191,6 +194,9 @@ impl SkillReview {
             pinned_key: change.pinned_key().cloned(),
             known_key: change.is_key_known(),
             description: skill_md.map(|skill| skill.description().to_owned()),
+            drafted_text: (change.bundle().filter(|bundle| bundle.publisher().is_agent()))
+                .and_then(|bundle| bundle.files().get(&FilePath::skill_md()))
+                .map(|main| decode_text(main.bytes()).into_owned()),
             tokens: skill_md.map(|skill| Tokens {
                 always: estimate_tokens(&format!("{} {}", change.name(), skill.description())),
                 loaded: estimate_tokens(&decode_text(

@@ -18,7 +18,7 @@ mod tree;
 mod wanted;
 
 use skillfetch_fetch::{CacheMode, Download, Fetcher, MemoryBudget};
-use skillfetch_format::{Entry, Result, Source, SourceKind, TreePath};
+use skillfetch_format::{Entry, Error, ErrorKind, Result, Source, SourceKind, TreePath};
 use skillfetch_install::Policy;
 
 pub(crate) use self::access::Access;
@@ -74,6 +74,7 @@ impl<'a> Sources<'a> {
                     Box::pin(self.trees.list(source, folders, &mut answers, consent)).await?;
                 Ok(Offer::of_tree(tree, answers))
             }
+            SourceKind::Agent(_) => Err(no_drafts_on_offer(source)),
         }
     }
 
@@ -94,6 +95,7 @@ impl<'a> Sources<'a> {
                 let tree = self.trees.list_locked(source, skills, &mut answers, consent);
                 Ok(Offer::of_tree(Box::pin(tree).await?, answers))
             }
+            SourceKind::Agent(_) => Err(no_drafts_on_offer(source)),
         }
     }
 
@@ -134,6 +136,11 @@ impl<'a> Sources<'a> {
         restored.extend(Box::pin(self.trees.get_locked(of_trees, consent)).await);
         restored
     }
+}
+
+fn no_drafts_on_offer(source: &Source) -> Error {
+    let message = format!("{source} offers no skills: a draft exists only where it is installed");
+    Error::new(ErrorKind::Usage, message).with_hint("give the path of the skill's folder")
 }
 
 /// `entry` of `offer`, in the state that `copy` was most likely made from. Only a repository has

@@ -1,6 +1,7 @@
 //! Picking skills of an offer by name.
 
 use glob::{MatchOptions, Pattern};
+use skillfetch_catalog::Texts;
 use skillfetch_format::{Entry, Error, ErrorKind, Result};
 
 use super::Offer;
@@ -52,6 +53,16 @@ impl Offer {
             _ if group.is_empty() && wanted != "*" => Err(self.unknown()),
             _ => Ok(group),
         }
+    }
+
+    /// The skills that share words with `query` or contain it, best first, as
+    /// [`Catalog::search`](crate::catalog::Catalog::search) finds them. A blank query finds all.
+    pub fn search(&self, query: &str) -> Vec<&Entry> {
+        skillfetch_catalog::search(self.skills(), query, |entry| Texts {
+            name: entry.name(),
+            labels: entry.title().map(str::to_owned).into_iter().collect(),
+            description: entry.description(),
+        })
     }
 
     fn unknown(&self) -> Error {

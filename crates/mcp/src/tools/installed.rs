@@ -1,18 +1,22 @@
-//! The catalog's tools: `load_skill`, `read_skill_resource` and `run_skill_script`.
+//! The catalog's tools: `load_skill`, `read_skill_resource`, `search_skills` and `run_skill_script`.
 
 use rmcp::model::{CallToolResult, ContentBlock, Tool, ToolAnnotations};
 use serde::Deserialize;
+use skillfetch_lib::Result;
 use skillfetch_lib::catalog::{Catalog, ToolDefinition};
-use skillfetch_lib::{Client, Result};
 
-use super::Reply;
+use super::{Reply, Workspace};
 use crate::person::Person;
 use crate::resource;
 use crate::snapshot::with_catalog;
 
 pub(super) const LOAD: &str = "load_skill";
 pub(super) const READ: &str = "read_skill_resource";
+pub(super) const SEARCH: &str = "search_skills";
 pub(super) const RUN: &str = "run_skill_script";
+
+/// Claude Code cuts a tool's description here.
+const DESCRIPTION_CHARACTERS: usize = 2048;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -30,6 +34,13 @@ pub(super) struct ReadArguments {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
+pub(super) struct SearchArguments {
+    query: Option<String>,
+    cursor: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct RunArguments {
     name: String,
     script: String,
@@ -38,20 +49,21 @@ pub(super) struct RunArguments {
 }
 
 pub(super) fn definitions(catalog: &Catalog, allow_scripts: bool) -> Vec<Tool> {
+    // A server cannot write the system prompt, and its instructions are read only once.
+    let catalog = catalog.with_tool_budget(DESCRIPTION_CHARACTERS);
     let script = catalog.with_scripts(Person::new(None)).tool().filter(|_| allow_scripts);
     let tool = |ToolDefinition { name, description, input_schema, .. }| {
-        // A server cannot write the system prompt, and its instructions are read only once.
-        let description = match name.as_str() {
-            LOAD => format!("{description}\n\n{}", catalog.to_xml()),
-            _ => description,
-        };
         Tool::new(name.clone(), description, rmcp::model::object(input_schema))
             .with_annotations(ToolAnnotations::new().read_only(name != RUN).open_world(name == RUN))
     };
     catalog.tools().into_iter().chain(script).map(tool).collect()
 }
 
-pub(super) async fn load(client: Client, arguments: LoadArguments, _: Person) -> Result<Reply> {
+pub(super) async fn load(
+    Workspace { client, .. }: Workspace,
+    arguments: LoadArguments,
+    _: Person,
+) -> Result<Reply> {
     let LoadArguments { name, arguments } = arguments;
     with_catalog(&client, move |catalog| {
         Ok(Reply::text(catalog.load(&name, arguments.as_deref())?.to_string()))
@@ -59,7 +71,11 @@ pub(super) async fn load(client: Client, arguments: LoadArguments, _: Person) ->
     .await?
 }
 
-pub(super) async fn read(client: Client, arguments: ReadArguments, _: Person) -> Result<Reply> {
+pub(super) async fn read(
+    Workspace { client, .. }: Workspace,
+    arguments: ReadArguments,
+    _: Person,
+) -> Result<Reply> {
     let ReadArguments { name, resource: path } = arguments;
     with_catalog(&client, move |catalog| {
         let file = catalog.read_resource(&name, &path)?;
@@ -72,7 +88,23 @@ pub(super) async fn read(client: Client, arguments: ReadArguments, _: Person) ->
     .await?
 }
 
-pub(super) async fn run(client: Client, arguments: RunArguments, person: Person) -> Result<Reply> {
+pub(super) async fn search(
+    Workspace { client, .. }: Workspace,
+    arguments: SearchArguments,
+    _: Person,
+) -> Result<Reply> {
+    let SearchArguments { query, cursor } = arguments;
+    with_catalog(&client, move |catalog| {
+        Ok(Reply::text(catalog.search(&query.unwrap_or_default(), cursor.as_deref())?.to_string()))
+    })
+    .await?
+}
+
+pub(super) async fn run(
+    Workspace { client, .. }: Workspace,
+    arguments: RunArguments,
+    person: Person,
+) -> Result<Reply> {
     if !person.can_be_asked() {
         return Ok(Reply::failure(
             "Each run needs the user's approval, and this client cannot ask for it (it has no \

@@ -1,8 +1,11 @@
 //! The tools, and which of them a request means.
 
+mod change;
 mod discover;
 mod install;
 mod installed;
+mod manage;
+mod propose;
 mod remote;
 mod reply;
 
@@ -10,17 +13,40 @@ use rmcp::ErrorData;
 use rmcp::model::{CallToolRequestParams, JsonObject, Tool};
 use serde::de::DeserializeOwned;
 use serde_json::json;
-use skillfetch_lib::{Client, Error, ErrorKind, Result};
+use skillfetch_lib::catalog::Catalog;
+use skillfetch_lib::{Client, Error, ErrorKind, Options, Result, ScopeKind};
 
 pub(crate) use self::reply::Reply;
 use crate::call::Call;
 use crate::person::Person;
 use crate::text::line;
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Tools {
-    pub(crate) client: Client,
     pub(crate) allow_scripts: bool,
+    /// Whose skills the tools change.
+    pub(crate) scope: ScopeKind,
+}
+
+/// What one call works on.
+struct Workspace {
+    client: Client,
+    scope: ScopeKind,
+}
+
+impl Workspace {
+    /// The options of a change. A client may have started the server in `/`, which is no project.
+    fn options(&self) -> Result<Options> {
+        let scope = self.client.scope(self.scope)?;
+        if self.scope == ScopeKind::Project && scope.root().parent().is_none() {
+            let message =
+                format!("this server runs in {}, which is no project", scope.root().display());
+            return Err(Error::new(ErrorKind::Usage, message).with_hint(
+                "ask the user to start it as `skillfetch mcp --project DIR`, or with -g",
+            ));
+        }
+        Ok(Options::default().scope(self.scope).attended(true))
+    }
 }
 
 /// What the model asked for. A call that is repeated with an answer must ask for the same.
@@ -38,40 +64,60 @@ impl Invocation {
 }
 
 impl Tools {
-    pub(crate) async fn definitions(&self) -> Result<Vec<Tool>> {
+    pub(crate) fn definitions(self, catalog: &Catalog) -> Vec<Tool> {
         let mut tools = vec![discover::definition(), install::definition()];
-        tools.extend(installed::definitions(&self.client.catalog().await?, self.allow_scripts));
-        Ok(tools)
+        tools.extend(installed::definitions(catalog, self.allow_scripts));
+        tools.extend(manage::definitions());
+        tools.push(propose::definition());
+        tools
     }
 
-    pub(crate) fn start(&self, invocation: &Invocation, can_ask: bool) -> Result<Call, ErrorData> {
+    pub(crate) fn start(
+        self,
+        client: Client,
+        invocation: &Invocation,
+        can_ask: bool,
+    ) -> Result<Call, ErrorData> {
         let Invocation { tool, arguments } = invocation;
+        let start =
+            Start { workspace: Workspace { client, scope: self.scope }, arguments, can_ask };
         Ok(match tool.as_str() {
-            discover::NAME => self.call(discover::run, arguments, can_ask),
-            install::NAME => self.call(install::run, arguments, can_ask),
-            installed::LOAD => self.call(installed::load, arguments, can_ask),
-            installed::READ => self.call(installed::read, arguments, can_ask),
-            installed::RUN if self.allow_scripts => self.call(installed::run, arguments, can_ask),
+            discover::NAME => start.call(discover::run),
+            install::NAME => start.call(install::run),
+            manage::UPDATE => start.call(manage::update),
+            manage::REMOVE => start.call(manage::remove),
+            propose::NAME => start.call(propose::run),
+            installed::LOAD => start.call(installed::load),
+            installed::READ => start.call(installed::read),
+            installed::SEARCH => start.call(installed::search),
+            installed::RUN if self.allow_scripts => start.call(installed::run),
             _ => {
                 let message = format!("there is no tool `{}`", line(tool));
                 return Err(ErrorData::invalid_params(message, None));
             }
         })
     }
+}
 
+/// All that a call starts with, but its tool.
+struct Start<'a> {
+    workspace: Workspace,
+    arguments: &'a JsonObject,
+    can_ask: bool,
+}
+
+impl Start<'_> {
     /// Wrong arguments and failures are results, not protocol errors, so that the model sees them.
     fn call<Arguments: DeserializeOwned, Work>(
-        &self,
-        tool: impl FnOnce(Client, Arguments, Person) -> Work,
-        arguments: &JsonObject,
-        can_ask: bool,
+        self,
+        tool: impl FnOnce(Workspace, Arguments, Person) -> Work,
     ) -> Call
     where
         Work: Future<Output = Result<Reply>> + Send + 'static,
     {
-        Call::new(can_ask, |person| {
-            let work = Arguments::deserialize(arguments)
-                .map(|arguments| Box::pin(tool(self.client.clone(), arguments, person)));
+        Call::new(self.can_ask, |person| {
+            let work = Arguments::deserialize(self.arguments)
+                .map(|arguments| Box::pin(tool(self.workspace, arguments, person)));
             async move {
                 let outcome = match work {
                     Ok(work) => work.await,
@@ -83,10 +129,10 @@ impl Tools {
     }
 }
 
-/// The JSON Schema of required strings with these names and descriptions.
-fn string_arguments(arguments: &[(&str, &str)]) -> JsonObject {
-    let names: Vec<&str> = arguments.iter().map(|(name, _)| *name).collect();
-    let properties: JsonObject = (arguments.iter())
+/// The JSON Schema of strings with these names and descriptions.
+fn string_arguments(required: &[(&str, &str)], optional: &[(&str, &str)]) -> JsonObject {
+    let names: Vec<&str> = required.iter().map(|(name, _)| *name).collect();
+    let properties: JsonObject = (required.iter().chain(optional))
         .map(|&(name, about)| (name.to_owned(), json!({"type": "string", "description": about})))
         .collect();
     rmcp::model::object(json!({

@@ -1,7 +1,8 @@
-//! What the two tools that reach a site have in common.
+//! What the tools that reach a site have in common.
 
-use skillfetch_lib::{Error, ErrorKind, Result, Source, visible};
+use skillfetch_lib::{Error, Result, ScopeKind, Source};
 
+use super::change::hand_over;
 use super::reply::{Reply, explain};
 
 pub(super) const SOURCE: &str = "A domain, such as example.com; the URL of a site, llms.txt, index, SKILL.md or \
@@ -15,23 +16,18 @@ pub(super) fn failure(error: &Error) -> Reply {
     Reply::failure(format!("{}\n\n{UNTRUSTED}", explain(error)))
 }
 
-/// For a client that cannot ask: the command with which the user can do it. It has no `--yes`, so
-/// the terminal still shows the review and asks.
-pub(super) fn hand_over(source: &Source, skill: Option<&str>) -> Result<Reply> {
-    let mut words = vec!["skillfetch".to_owned(), "add".to_owned(), source.to_string()];
+/// [`hand_over`] for an install.
+pub(super) fn hand_over_add(
+    source: &Source,
+    skill: Option<&str>,
+    scope: ScopeKind,
+) -> Result<Reply> {
+    let source = source.to_string();
     match skill {
-        Some(name) if name.starts_with('-') => words.push(format!("--skill={name}")),
-        Some(name) => words.extend(["--skill".to_owned(), name.to_owned()]),
-        None => {}
+        Some(name) if name.starts_with('-') => {
+            hand_over(&["add", &source, &format!("--skill={name}")], scope)
+        }
+        Some(name) => hand_over(&["add", &source, "--skill", name], scope),
+        None => hand_over(&["add", &source], scope),
     }
-    // No quoting makes a control character safe to paste into a terminal.
-    let command = shlex::try_join(words.iter().map(String::as_str))
-        .ok()
-        .filter(|command| visible(command) == **command && !command.contains('\t'))
-        .ok_or_else(|| Error::new(ErrorKind::Usage, "the name has hidden characters"))?;
-    Ok(Reply::failure(format!(
-        "This needs the user's approval, and this client cannot ask for it (it has no \
-         elicitation). Nothing was installed. Ask the user to run this in a terminal, in the \
-         project's folder:\n\n{command}"
-    )))
 }

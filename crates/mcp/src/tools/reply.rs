@@ -10,8 +10,8 @@ const MESSAGE_CHARACTERS: usize = 1000;
 
 pub(crate) struct Reply {
     pub(crate) result: CallToolResult,
-    /// Whether the lists of tools and resources may have changed.
-    pub(crate) has_installed: bool,
+    /// Whether the lists of tools, resources and prompts may have changed.
+    pub(crate) has_changed_skills: bool,
 }
 
 impl Reply {
@@ -26,7 +26,7 @@ impl Reply {
 
 impl From<CallToolResult> for Reply {
     fn from(result: CallToolResult) -> Self {
-        Self { result, has_installed: false }
+        Self { result, has_changed_skills: false }
     }
 }
 
@@ -49,7 +49,7 @@ pub(super) fn explain(error: &Error) -> String {
         ),
         _ if error.next_steps().iter().any(is_for_the_user) => error.hint().map(|hint| {
             format!(
-                "only the user can decide this, with `skillfetch add` in a terminal: {}",
+                "only the user can decide this, with `skillfetch` in a terminal: {}",
                 line(hint)
             )
         }),

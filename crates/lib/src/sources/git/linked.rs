@@ -21,7 +21,7 @@ pub(in crate::sources) fn linked_folder(entry: &Entry) -> Option<Box<GitSource>>
         && entry.files().is_empty();
     match github_folder(entry.url()).filter(|_| is_bare)?.kind() {
         SourceKind::Git(git) => Some(git.clone()),
-        SourceKind::Site(_) | SourceKind::Folder { .. } => None,
+        SourceKind::Site(_) | SourceKind::Folder { .. } | SourceKind::Agent(_) => None,
     }
 }
 
