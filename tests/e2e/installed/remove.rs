@@ -88,15 +88,10 @@ fn without_a_name_it_lets_one_pick_but_only_in_a_terminal() {
     home.terminal("remove --yes").exits(2);
     home.terminal("remove -g").expect("no skill is installed there").exits(1);
     let mut for_claude = home.terminal("remove -a claude-code");
-    for_claude.expect("Use for tides.").press("\r").exits(4);
+    for_claude.expect("Use for tides.").expect("for none]").press("\r").exits(4);
     assert!(!for_claude.screen().contains("ebb"));
 
     let mut terminal = home.terminal("remove");
-    terminal
-        .expect("Use for tides.")
-        .press("1 3\r")
-        .expect("Remove 2 skills?")
-        .press("y\r")
-        .exits(0);
+    terminal.expect("for none]").press("1 3\r").expect("Remove 2 skills?").press("y\r").exits(0);
     assert_eq!(home.run("list --json").column("skills", "name"), ["flood"]);
 }
