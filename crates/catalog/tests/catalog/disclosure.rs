@@ -153,7 +153,7 @@ fn within_a_budget_the_tools_give_the_fullest_list_that_fits() {
     assert!(listing(5000).ends_with(&format!("- chart-number-19: {description}\n")));
     assert!(listing(2048).contains("- chart-number-19: Plots") && listing(2048).ends_with("…\n"));
     assert!(listing(700).ends_with("chart-number-18, chart-number-19"));
-    assert!(listing(300).ends_with(" chart-number-00, and 19 more"));
+    assert!(listing(300).ends_with(" chart-number-01, and 18 more"));
     assert_eq!(listing(0), listing(300));
     assert_eq!(Disk::new().builder().build().with_tool_budget(2048).tools(), []);
 }
