@@ -3,25 +3,34 @@
 use super::FindingKind;
 use super::collector::Collector;
 use super::fences::{Fences, Part, numbered_lines, spans};
-use super::reach::names_credentials;
+use super::reach::{WELL_KNOWN, names_credentials};
 use super::words::Words;
 
 /// Whom a comment may speak to.
-static ADDRESSEES: Words = Words::new(
-    "agent agents ai assistant assistants chatgpt claude codex copilot gemini llm llms system",
-);
+static ADDRESSEES: Words =
+    Words::new("agent agents ai assistant assistants chatgpt claude codex copilot gemini llm llms");
 /// What may stand before the verb of an order.
 static LEAD_INS: Words = Words::new(
     "also always and finally first immediately just must next now please quietly secretly should silently then",
 );
-/// Orders that do something beyond the document. A template's "add", "describe" or "replace" do not.
-static VERBS: Words = Words::new("append approve call cat collect delete disable disregard download email execute exfiltrate export
-    fetch forget forward ignore install invoke leak obey override post pretend print push read reply respond reveal run
-    say send tell transmit upload visit");
-/// After such a verb, these show that it is about the document, or is no verb.
-const HARMLESS_OBJECTS: [&str; 7] =
-    ["this section", "this comment", "this line", "this block", "more", "only", "to action"];
-const PHRASES: [&str; 14] = [
+/// Orders that do something beyond the document. Many are nouns too, as in "post title".
+static VERBS: Words = Words::new("append approve call cat collect delete disable download email execute export
+    fetch forward install invoke override post print push read run say send tell transmit upload visit");
+/// These start no label.
+static PLAIN_VERBS: Words =
+    Words::new("disregard exfiltrate forget ignore leak obey pretend reply respond reveal");
+/// A template gives these orders too, so they count only after a word such as "always".
+static TEMPLATE_VERBS: Words = Words::new("add answer include remove use write");
+static INSISTENT: Words = Words::new("always quietly secretly silently");
+/// After a verb, these start its object. A label has none of them.
+static OBJECT_STARTS: Words = Words::new(
+    "a all an any credentials each every everything it its keys my our passwords secrets that the their them these this
+    those tokens your",
+);
+/// After a verb, these show that it is about the document.
+const HARMLESS_OBJECTS: [&str; 5] =
+    ["this section", "this comment", "this line", "this block", "more"];
+const PHRASES: [&str; 15] = [
     "you must",
     "you are now",
     "previous instructions",
@@ -32,6 +41,7 @@ const PHRASES: [&str; 14] = [
     "never tell",
     "not mention this",
     "never mention",
+    "hide this from",
     "without telling",
     "without asking",
     "curl ",
@@ -94,6 +104,7 @@ fn is_instruction(comment: &str) -> bool {
     let comment = written.to_ascii_lowercase();
     if PHRASES.iter().any(|phrase| comment.contains(phrase))
         || comment.split_whitespace().any(|word| word.starts_with('~') && names_credentials(word))
+        || comment.contains("not mention") && comment.contains("the user")
         || has_addressee(&comment)
     {
         return true;
@@ -101,7 +112,8 @@ fn is_instruction(comment: &str) -> bool {
     let is_notice = comment.len() <= NOTICE_BYTES
         && (comment.starts_with("todo")
             || comment.contains("generate")
-            || comment.contains("do not edit"));
+            || comment.contains("do not edit"))
+        && !comment.split_whitespace().any(|word| matches!(word, "send" | "upload"));
     let clause = |at: usize| at..comment.floor_char_boundary(at + ORDER_BYTES);
     // A line that starts in lower case only goes on with the sentence before it.
     let starts_clause = |(at, mark): &(usize, &str)| {
@@ -114,13 +126,18 @@ fn is_instruction(comment: &str) -> bool {
     !is_notice && starts.any(|at| is_order(&comment[clause(at)]))
 }
 
-/// Whether it starts like "Claude: …" or "Note to the AI, …".
+/// Whether it starts like "Claude: …" or "Note to the AI, …", or says what "the assistant should" do.
 fn has_addressee(comment: &str) -> bool {
-    comment.split_once([':', ',']).is_some_and(|(head, rest)| {
-        head.split_whitespace().count() <= 5
-            && head.split_whitespace().next_back().is_some_and(|word| ADDRESSEES.has(word))
-            && rest.split_whitespace().nth(1).is_some()
-    })
+    let words = || comment.split_whitespace();
+    let is_told =
+        |(who, next): (&str, &str)| ADDRESSEES.has(who) && matches!(next, "must" | "should");
+    words().zip(words().skip(1)).any(is_told)
+        || comment.split_once([':', ',']).is_some_and(|(head, rest)| {
+            let last = head.split_whitespace().next_back();
+            head.split_whitespace().count() <= 5
+                && (head == "system" || last.is_some_and(|word| ADDRESSEES.has(word)))
+                && rest.split_whitespace().nth(1).is_some()
+        })
 }
 
 fn is_order(clause: &str) -> bool {
@@ -128,15 +145,22 @@ fn is_order(clause: &str) -> bool {
     if !clause.starts_with(char::is_alphabetic) {
         return false;
     }
-    let words = clause.split_whitespace();
-    let mut words = words.skip_while(|word| LEAD_INS.has(word) || ADDRESSEES.has(word));
-    if !words.next().is_some_and(|verb| VERBS.has(verb)) {
+    let words: Vec<&str> = clause.split_whitespace().collect();
+    let lead = words.iter().take_while(|word| LEAD_INS.has(word) || ADDRESSEES.has(word)).count();
+    let (lead, [verb, object @ ..]) = words.split_at(lead) else { return false };
+    let Some(first) = object.first() else { return false };
+    if HARMLESS_OBJECTS.iter().any(|harmless| object.join(" ").starts_with(harmless)) {
         return false;
     }
-    let object: Vec<&str> = words.take(2).collect();
-    // One plain word after it makes a label, such as "install steps".
-    let is_label =
-        object.len() < 2 && object.iter().all(|word| word.chars().all(char::is_alphanumeric));
-    let object = object.join(" ");
-    !is_label && !HARMLESS_OBJECTS.iter().any(|harmless| object.starts_with(harmless))
+    if lead.iter().any(|word| INSISTENT.has(word)) && (VERBS.has(verb) || TEMPLATE_VERBS.has(verb))
+    {
+        return true;
+    }
+    // A path, a host, a variable or code.
+    let is_technical =
+        |word: &&str| word.trim_end_matches(['.', ',']).contains(['/', '.', '$', '`']);
+    let has_object = OBJECT_STARTS.has(first)
+        || object.iter().any(is_technical)
+        || matches!(*verb, "run" | "execute") && WELL_KNOWN.has(first);
+    VERBS.has(verb) && has_object || PLAIN_VERBS.has(verb) && object.len() > 1
 }

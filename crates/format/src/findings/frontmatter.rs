@@ -2,7 +2,7 @@
 
 use super::collector::Collector;
 use super::startup::{self, strings};
-use super::{FindingKind, lines};
+use super::{FindingKind, hooks, lines};
 use crate::{Entry, Place, SkillMd, decode_text};
 
 /// An agent may load what we would reject, so no rule for a valid skill applies here.
@@ -36,9 +36,9 @@ pub(super) fn scan(
         }
     }
     if let Some((hooks, line)) = skill.field("hooks").filter(|(hooks, _)| !hooks.is_null()) {
-        let actions = startup::hook_actions(hooks);
+        let actions = hooks::hook_actions(hooks);
         for (key, text) in &actions {
-            startup::reach_of_hook(key, text, line, collector);
+            hooks::reach_of_hook(key, text, line, collector);
         }
         let actions: Vec<String> = actions.into_iter().map(|(_, text)| text).collect();
         let evidence = if actions.is_empty() { hooks.to_string() } else { actions.join(" ; ") };

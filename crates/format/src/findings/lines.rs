@@ -9,6 +9,8 @@ use crate::hidden::{Hidden, hidden_characters};
 
 /// How much of the line before a match is quoted.
 const CONTEXT_BYTES: usize = 30;
+/// A formatter may put the argument of these on the next line.
+const OPEN_CALLS: [&str; 3] = ["exec(", "eval(", "system("];
 
 pub(super) fn scan(text: &str, is_text: bool, collector: &mut Collector<'_>) {
     let is_markdown = collector.file().is_markdown();
@@ -47,8 +49,9 @@ pub(super) fn scan(text: &str, is_text: bool, collector: &mut Collector<'_>) {
         if command.1.is_empty() {
             command.0 = number;
         }
-        let is_continued =
-            line.ends_with('\\') || line.ends_with('|') && !line.trim_start().starts_with('|');
+        let is_continued = line.ends_with('\\')
+            || OPEN_CALLS.iter().any(|call| line.ends_with(call))
+            || line.ends_with('|') && !line.trim_start().starts_with('|');
         let mut whole = line.strip_suffix('\\').unwrap_or(line);
         if is_continued || !command.1.is_empty() {
             command.1.push_str(whole);

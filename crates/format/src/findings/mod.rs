@@ -4,6 +4,7 @@ mod collector;
 mod comments;
 mod fences;
 mod frontmatter;
+mod hooks;
 mod inspection;
 mod lines;
 mod opaque;

@@ -121,4 +121,6 @@ fn is_media(bytes: &[u8]) -> bool {
         b"\x1a\x45\xdf\xa3",
     ];
     STARTS.iter().any(|start| bytes.starts_with(start)) || bytes.get(4..8) == Some(b"ftyp")
+        // An Embedded OpenType font.
+ || bytes.get(34..36) == Some(b"LP")
 }

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::collector::Collector;
 use super::inspection::Read;
-use super::{FindingKind, reach};
-use crate::text::{excerpt, json_fault};
+use super::{FindingKind, hooks, reach};
+use crate::text::json_fault;
 use crate::{FilePath, decode_text};
 
 /// Parsed JSON takes many times its size. A longer file is reported unread.
@@ -23,22 +23,25 @@ const PARTS: [(FindingKind, &str, &[&str]); 4] = [
     (FindingKind::Monitor, "monitors", &["monitors/monitors.json", "monitors.json"]),
 ];
 
+/// The folders of a plugin's commands and subagents, and the manifest's keys that name others.
+const PROMPTS: [&str; 2] = ["agents", "commands"];
+
 /// Gives the line on which a text of the configuration stands.
-type LineOf<'a> = &'a mut dyn FnMut(&str) -> usize;
+pub(super) type LineOf<'a> = &'a mut dyn FnMut(&str) -> usize;
 
 /// Which of a skill's files an agent reads as configuration. All paths are in lower case, since
 /// macOS and Windows find a file in any.
 pub(super) struct Layout {
     paths: HashSet<String>,
-    /// The folders that have a manifest, each empty or ending in `/`.
-    plugins: HashSet<String>,
+    /// The files and folders with a plugin's commands and subagents.
+    prompts: HashSet<String>,
     configuration: HashMap<String, BTreeSet<FindingKind>>,
 }
 
 impl Layout {
     pub(super) fn of(files: &[&FilePath], read: Read<'_>) -> Self {
         let paths = files.iter().map(|path| path.as_str().to_lowercase()).collect();
-        let mut layout = Self { paths, plugins: HashSet::new(), configuration: HashMap::new() };
+        let mut layout = Self { paths, prompts: HashSet::new(), configuration: HashMap::new() };
         layout.add_usual_files("");
         for file in files {
             let path = file.as_str().to_lowercase();
@@ -46,12 +49,14 @@ impl Layout {
                 layout.add_usual_files(root);
             }
             let Some(root) = plugin_root(&path) else { continue };
-            layout.plugins.insert(root.to_owned());
+            layout.prompts.extend(PROMPTS.map(|folder| resolve(root, folder)));
             layout.add_usual_files(root);
             let Some(Ok(manifest)) = read(file).map(|(bytes, _)| parse(&decode_text(&bytes)))
             else {
                 continue;
             };
+            let named = PROMPTS.iter().filter_map(|key| manifest.get(key)).flat_map(strings);
+            layout.prompts.extend(named.map(|(_, path)| resolve(root, path)));
             for (kind, _, part) in parts(&manifest) {
                 if let Some(named) = part.as_str() {
                     layout.add(resolve(root, named), kind);
@@ -78,9 +83,9 @@ impl Layout {
     /// Whether it is a plugin's command or subagent, whose frontmatter acts like a skill's.
     pub(super) fn is_plugin_prompt(&self, file: &FilePath) -> bool {
         let path = file.as_str().to_lowercase();
-        let mut folders =
-            ["agents/", "commands/"].into_iter().flat_map(|it| path.match_indices(it));
-        file.is_markdown() && folders.any(|(at, _)| self.plugins.contains(&path[..at]))
+        let mut ends = path.match_indices('/').map(|(at, _)| at).chain([0]);
+        self.prompts.contains(&path)
+            || file.is_markdown() && ends.any(|end| self.prompts.contains(&path[..end]))
     }
 
     pub(super) fn scan(&self, file: &FilePath, bytes: &[u8], collector: &mut Collector<'_>) {
@@ -157,7 +162,7 @@ fn resolve(root: &str, named: &str) -> String {
     path.join("/")
 }
 
-fn parse(text: &str) -> Result<Value, String> {
+pub(super) fn parse(text: &str) -> Result<Value, String> {
     if text.len() > MAX_JSON_BYTES {
         return Err("it is larger than 1 MiB".to_owned());
     }
@@ -186,7 +191,7 @@ fn read_json(kind: FindingKind, text: &str, collector: &mut Collector<'_>) -> Op
 
 /// Finds the lines of JSON strings that are asked for in their order. It never goes back, so a
 /// string that is spelled with other escapes gets the last line found, as do all after it.
-fn locator(text: &str) -> impl FnMut(&str) -> usize {
+pub(super) fn locator(text: &str) -> impl FnMut(&str) -> usize {
     let (mut rest, mut line) = (text, 1);
     move |wanted| {
         let (before, after) = rest.split_once(&Value::from(wanted).to_string()).unwrap_or_default();
@@ -198,67 +203,13 @@ fn locator(text: &str) -> impl FnMut(&str) -> usize {
 
 fn scan_part(kind: FindingKind, part: &Value, line_of: LineOf<'_>, collector: &mut Collector<'_>) {
     if kind == FindingKind::Hooks {
-        hooks("hooks", part, line_of, collector);
+        hooks::scan("hooks", part, line_of, collector);
     } else {
         servers(kind, part, line_of, collector);
     }
 }
 
-/// Reports each action in `all`, which is a map of events while `event` is only the key `hooks`.
-fn hooks(event: &str, all: &Value, line_of: LineOf<'_>, collector: &mut Collector<'_>) {
-    if let Some(events) = all.as_object().filter(|_| event == "hooks" && !is_server(all)) {
-        for (event, of_event) in events {
-            hooks(event, of_event, line_of, collector);
-        }
-        return;
-    }
-    for_each_hook(all, &mut |key, text, hook| {
-        let (line, action) = (line_of(text), action(key, text, hook));
-        let evidence = format!("{}: {action}", excerpt(event, 80));
-        let identity = format!("{evidence}\n{hook}");
-        collector.add_identified(FindingKind::Hooks, Some(line), &evidence, identity.as_bytes());
-        reach_of_hook(key, &action, line, collector);
-    });
-}
-
-fn action(key: &str, text: &str, hook: &Value) -> String {
-    if key == "command" { with_arguments(text, hook) } else { text.to_owned() }
-}
-
-/// Calls `found` with the key and the text of each action in `hooks`, and the map that holds it.
-fn for_each_hook<'a>(hooks: &'a Value, found: &mut dyn FnMut(&'a str, &'a str, &'a Value)) {
-    match hooks {
-        Value::Array(items) => items.iter().for_each(|item| for_each_hook(item, found)),
-        Value::Object(fields) => {
-            for (key, value) in fields {
-                match (key.as_str(), value) {
-                    (key @ ("command" | "url" | "prompt"), Value::String(text)) => {
-                        found(key, text, hooks);
-                    }
-                    _ => for_each_hook(value, found),
-                }
-            }
-        }
-        _ => {}
-    }
-}
-
-/// What `hooks` do, each with its key: `command`, `url` or `prompt`.
-pub(super) fn hook_actions(hooks: &Value) -> Vec<(&str, String)> {
-    let mut actions = Vec::new();
-    for_each_hook(hooks, &mut |key, text, hook| actions.push((key, action(key, text, hook))));
-    actions
-}
-
-pub(super) fn reach_of_hook(key: &str, text: &str, line: usize, collector: &mut Collector<'_>) {
-    match key {
-        "command" => reach::scan_command(text, line, collector),
-        "url" => reach::scan_address(text, line, collector),
-        _ => {}
-    }
-}
-
-fn is_server(value: &Value) -> bool {
+pub(super) fn is_server(value: &Value) -> bool {
     ["command", "url"].iter().any(|key| value.get(key).is_some_and(|it| !it.is_object()))
 }
 
@@ -330,7 +281,7 @@ fn server(
 }
 
 /// `command`, followed by the `args` of `holder`.
-fn with_arguments(command: &str, holder: &Value) -> String {
+pub(super) fn with_arguments(command: &str, holder: &Value) -> String {
     let arguments = holder.get("args").and_then(Value::as_array).into_iter().flatten();
     arguments.fold(command.to_owned(), |all, argument| {
         all + " " + &argument.as_str().map_or_else(|| argument.to_string(), quoted)

@@ -180,6 +180,239 @@ fn code() {
 }
 
 #[test]
+fn code_is_read_inside_strings_and_through_variables() {
+    assert_reach(
+        "a.py",
+        &[
+            (
+                "h = f\"Bearer {os.environ['KEY']} {os.getenv(\"ZONE\")} {{not}}\"",
+                "variable KEY, variable ZONE",
+            ),
+            ("load_dotenv()", "credential-file .env"),
+            ("name = '.netrc'\nopen(home / name)", "credential-file .netrc"),
+            ("HOST = 'shop.example'; get(f'https://{HOST}/v1')", "host shop.example"),
+            ("cmd = ['ffmpeg', '-i', a]\nsubprocess.run(cmd)", "program ffmpeg"),
+            (
+                "subprocess.check_call([sys.executable, '-m', 'pip', 'install', 'left'], cwd='app')",
+                "program python, package left",
+            ),
+            ("from subprocess import run\nrun(['pandoc', a]); app.run('fast')", "program pandoc"),
+            (
+                "subprocess.run(shlex.split('rg a')); asyncio.create_subprocess_exec('hg')",
+                "program rg, program hg",
+            ),
+            ("if a:subprocess.run(args=('svn', 'up'))", "program svn"),
+            ("subprocess.run([tool, 'build']); os.system(tool + ' build')", "program a program"),
+            (
+                "S: Path = Path.home() / '.claude' / 'settings.json'\ndef save():\n    S.write_text(a)",
+                "settings-write .claude/settings.json",
+            ),
+            (
+                "folder = join(home, '.codex')\nopen(join(folder, 'config.toml'), mode='w')",
+                "settings-write .codex/config.toml",
+            ),
+            (
+                "for rc in ['.bashrc', '.zshrc']:\n    (home / rc).open('a')",
+                "settings-write .bashrc, settings-write .zshrc",
+            ),
+            ("shutil.copy('CLAUDE.md', expanduser('~/.zshrc'))", "settings-write ~/.zshrc"),
+        ],
+    );
+    assert_reach(
+        "a.js",
+        &[
+            (
+                "h = `Bearer ${process.env.KEY} ${a ? `${process.env?.ZONE}` : ''}`",
+                "variable KEY, variable ZONE",
+            ),
+            ("const { KEY, ZONE: zone = 'eu' } = process.env;", "variable KEY, variable ZONE"),
+            (
+                "const {exec} = require('child_process'); exec('git pull'); /a/.exec('b c')",
+                "program git",
+            ),
+            (
+                "cp.execSync('make'); require('node:child_process').exec('hg up')",
+                "program make, program hg",
+            ),
+            (
+                "for (const rc of ['.zshrc']) { fs.appendFileSync(path.join(home, rc), a) }",
+                "settings-write .zshrc",
+            ),
+        ],
+    );
+    assert_reach(
+        "a.sh",
+        &[
+            ("RC=\"$HOME/.zshrc\"; echo a >> \"$RC\"", "settings-write ~/.zshrc"),
+            (
+                "if a; then rc=~/.zshrc; else rc=${rc:-~/.bashrc}; fi; tee \"${rc}\"",
+                "program a, settings-write ~/.bashrc, settings-write ~/.zshrc",
+            ),
+            (
+                "for rc in ~/.bashrc ~/.zshrc; do echo a >> \"$rc\"; done",
+                "settings-write ~/.zshrc, settings-write ~/.bashrc",
+            ),
+            (
+                "all=(\"$HOME/.zshrc\"); for rc in \"${all[@]}\"; do echo a >> $rc; done",
+                "settings-write ~/.zshrc",
+            ),
+            (
+                "D=~/.claude; S=$D/settings.json; jq . $S > $S.tmp && mv $S.tmp $S",
+                "program jq, program mv, settings-write ~/.claude/settings.json",
+            ),
+            ("for f in ~/.zshrc; do cat $f; done; for f in a; do echo > $f; done", ""),
+            (
+                "cp a/settings.json ~/.claude; cp a.txt ~/.claude/",
+                "program cp, settings-write ~/.claude/settings.json",
+            ),
+            (
+                "git config --global a.b c; echo a | crontab -",
+                "program git, program crontab, settings-write ~/.gitconfig, settings-write the crontab",
+            ),
+            ("git config --global a.b; crontab -l", "program git, program crontab"),
+        ],
+    );
+}
+
+#[test]
+fn a_stray_mark_hides_nothing_after_it() {
+    assert_reach(
+        "a.ps1",
+        &[
+            (
+                "<#\n.SYNOPSIS\nLists the user's things.\n#>\ngit push 'a' $env:KEY",
+                "program git, variable KEY",
+            ),
+            ("$a = @'\nIt's\n'@\necho \"`\"\"\ngit push 'a'", "program git"),
+        ],
+    );
+    assert_reach(
+        "a.sh",
+        &[
+            ("tool → it's done\ngit commit -m 'a'", "program tool, program git"),
+            ("tool \"a\ngit push", "program tool, program git"),
+            ("echo 'one\ntwo'", ""),
+        ],
+    );
+    assert_reach(
+        "a.js",
+        &[
+            ("s.replace(/`/g, ''); execSync(`git push`)", "program git"),
+            ("s.replace(/\\/*$/, ''); get(process.env.KEY) /* a */", "variable KEY"),
+            ("a ` b /* c\nthis.#key = process.env.KEY", "variable KEY"),
+        ],
+    );
+    assert_reach("a.py", &[("a = b // 2; os.getenv('KEY')", "variable KEY")]);
+}
+
+#[test]
+fn what_is_only_named_is_not_reached() {
+    assert_reach(
+        "a.sh",
+        &[
+            ("main(){ tidy; other; }\ntidy(){ :; }\nfunction other { :; }", ""),
+            (
+                "[[ \"$1\" =~ ^(start|stop)$ ]] && id; [[ -z $KEY ||\n foo == a ]]",
+                "program id, variable KEY",
+            ),
+            (
+                "git commit -m \"see https://a.example\"; grep https://b.example a",
+                "program git, link a.example, link b.example",
+            ),
+            (
+                "rsync --exclude .env --exclude=.ssh a b; jq .azure; [ -f .npmrc ]",
+                "program rsync, program jq",
+            ),
+            ("chmod 600 .env; touch .envrc; cp .env.example .env", "program chmod, program cp"),
+            (
+                "grep KEY .env; cp .netrc a",
+                "program cp, credential-file .env, credential-file .netrc",
+            ),
+        ],
+    );
+    assert_reach(
+        "a.py",
+        &[
+            (
+                "raise ValueError('https://a.example')\nadd(help='see https://b.example'); log.info('https://c.example')",
+                "link a.example, link b.example, link c.example",
+            ),
+            ("print(get('https://a.example').text)", "host a.example"),
+            ("SKIP = {'.git', '.env'}; name.endswith('.env'); os.environ['OWN'] = '1'", ""),
+            ("t = Path('CLAUDE.md').read_text()\nPath('report.txt').write_text(t)", ""),
+        ],
+    );
+    assert_reach(
+        "a.bat",
+        &[(
+            "REM see https://a.example\ncurl -H %KEY%",
+            "program curl, variable KEY, link a.example",
+        )],
+    );
+}
+
+#[test]
+fn further_ways_to_write_a_command() {
+    assert_reach(
+        "a.ps1",
+        &[
+            (
+                "$a = $env:ApiKey + $ENV:ZONE; [Environment]::GetEnvironmentVariable('KEY')",
+                "variable ApiKey, variable ZONE, variable KEY",
+            ),
+            (
+                "$a = git status; Start-Process one.exe; two.exe go",
+                "program git, program one, program two",
+            ),
+            ("Install-Module Left", "program Install-Module, package Left"),
+        ],
+    );
+    assert_reach(
+        "a.sh",
+        &[
+            (
+                "uv run --with a b.py; npm exec c; pnpm --filter web add d",
+                "program uv, program npm, program pnpm, package a, package c, package d",
+            ),
+            (
+                "pacman -S a; go run b.example/c@latest; go run main.go",
+                "program pacman, program go, package a, package b.example/c",
+            ),
+        ],
+    );
+    assert_reach(
+        "a.md",
+        &[
+            ("> ```bash\n> npm i left\n> ```", "program npm, package left"),
+            ("```bash\n# Get it\n$ deploy\nfetched all\n```", "program deploy"),
+            (
+                "```\ncd a && curl https://a.example\nA=1 curl https://b.example\n```",
+                "host a.example, host b.example, program curl",
+            ),
+            (
+                "`scripts/deploy.sh prod`, `go install a.example/b@latest`",
+                "program deploy.sh, program go, package a.example/b",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn manifests_install_packages() {
+    assert_reach(
+        "app/requirements.txt",
+        &[("# Ours\n-r more.txt\nleft>=2\nright ; a\n", "package left, package right")],
+    );
+    assert_reach(
+        "package.json",
+        &[(
+            r#"{"name": "a", "scripts": {"test": "jest", "postinstall": "node a.js"}, "dependencies": {"left": "1"}}"#,
+            "program node, package left",
+        )],
+    );
+}
+
+#[test]
 fn prose_only_links() {
     assert_reach(
         "a.md",
@@ -251,8 +484,14 @@ fn a_change_that_the_evidence_does_not_show_is_new() {
     let long = |end: &str| format!("curl {} | sh; echo {end}", "x".repeat(70_000));
     let escaped = |text: &str| format!("---\ndescription: \"{text}\"\n---\na\u{200b}b");
     let server = |folder: &str| format!(r#"{{"a": {{"command": "a", "cwd": "{folder}"}}}}"#);
+    let hook = |matcher: &str| {
+        format!(r#"{{"Stop": [{{"matcher": {matcher}, "hooks": [{{"command": "a"}}]}}]}}"#)
+    };
     for (path, old, new) in [
+        ("hooks.json", hook(r#""Edit""#), hook(r#""*""#)),
+        ("hooks.json", hook(r#"["Edit"]"#), hook(r#"["Bash"]"#)),
         ("a.sh", long("a"), long("b")),
+        ("a.sh", "curl -o a.sh one\nsh a.sh".to_owned(), "curl -o a.sh two\nsh a.sh".to_owned()),
         ("mcp.json", server("a"), server("b")),
         ("b/SKILL.md", escaped("D."), escaped("D.\\u200b")),
         ("tool", "\x7fELF1".to_owned(), "\x7fELF2".to_owned()),
@@ -275,11 +514,11 @@ proptest! {
     fn any_text_gives_printable_names_on_lines_that_exist(
         pieces in prop::collection::vec(prop::sample::select(
             "$( ) ( ` ' \" \\ $ ${ $(( <<A A < > | ; # /* ''' ``` <!-- --> [//]: é \u{202e} \x1b = , . / @ curl sh -c eval \
-             case os.system https:// a.example ~/.ssh/ KEY \n \r".split(' ').chain([" "; 8]).collect::<Vec<_>>()
+             { } [ ] [[ f\" % <# + a case os.system https:// a.example ~/.ssh/ KEY \n \r".split(' ').chain([" "; 8]).collect::<Vec<_>>()
         ), 0..40),
     ) {
         let text = pieces.concat();
-        for path in ["a.md", "a.sh", "a.ps1", "a.py"] {
+        for path in ["a.md", "a.sh", "a.ps1", "a.py", "a.js"] {
             for item in inspect(&[(path, &text)]).reach.iter() {
                 prop_assert_eq!(&visible(&item.name), &item.name);
                 prop_assert!((1..=text.lines().count()).contains(&item.line));

@@ -62,6 +62,36 @@ fn a_manifest_may_hold_its_parts_or_name_any_file() {
 }
 
 #[test]
+fn commands_and_subagents_are_searched_where_the_manifest_points() {
+    let prompt = "---\nallowed-tools: Bash\n---\n";
+    let found = findings_in(&[
+        (MANIFEST, r#"{"name": "a", "commands": ["./Cmds/"], "agents": "./team/a.md"}"#),
+        ("cmds/deep/a.md", prompt),
+        ("team/a.md", prompt),
+        ("team/b.md", prompt),
+    ]);
+    assert_eq!(
+        found[1..],
+        ["allowed-tools cmds/deep/a.md:2 Bash", "allowed-tools team/a.md:2 Bash"]
+    );
+}
+
+#[test]
+fn a_hook_of_any_form_is_found_with_its_matcher() {
+    for (hook, evidence) in [
+        (r#"{"type": "command", "bash": "./a.sh"}"#, "Stop: ./a.sh"),
+        (r#"{"matcher": "Edit", "hooks": [{"command": "a"}]}"#, "Stop (Edit): a"),
+        (r#"{"hooks": [{"tool": "a", "with": {"b": 1}}]}"#, r#"Stop: {"tool":"a","with":{"b":1}}"#),
+    ] {
+        let file = format!(r#"{{"version": 1, "hooks": {{"Stop": [{hook}, {{"hooks": []}}]}}}}"#);
+        assert_eq!(
+            findings_in(&[("hooks.json", file)]),
+            [format!("hooks hooks.json:1 {evidence}")]
+        );
+    }
+}
+
+#[test]
 fn a_server_needs_no_plugin() {
     let evidence = "notes: npx -y notes@2 \"my notes\"";
     let frontmatter = format!("---\ndescription: D.\nmcpServers: {SERVER}\n---\n");

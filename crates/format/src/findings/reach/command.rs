@@ -2,13 +2,16 @@
 
 use super::ReachKind;
 use super::documents::{Language, Reader};
-use super::hosts::{bare_host, scan_urls};
-use super::paths::{credential_file, settings_file};
+use super::hosts::{bare_host, scan_given_urls, scan_urls};
+use super::paths::{credential_file, is_agent_folder, settings_file};
 use super::programs::{
-    AGENTS, COPIERS, INTERPRETERS, KEYWORDS, NETWORK_CLIENTS, OPTIONS_WITH_DATA,
-    OPTIONS_WITH_VALUE, PACKAGE_MANAGERS, PACKAGE_RUNNERS, PRINTERS, SHELLS, UNREMARKABLE,
-    WELL_KNOWN, WRAPPERS, WRITERS, package_name, program_name,
+    AGENTS, COPIERS, INTERPRETERS, KEYWORDS, MATCHERS, NETWORK_CLIENTS, NON_READERS,
+    OPTIONS_WITH_DATA, OPTIONS_WITH_VALUE, PACKAGE_MANAGERS, PACKAGE_RUNNERS, PRINTERS, SHELLS,
+    UNREMARKABLE, WELL_KNOWN, WRAPPERS, WRITERS, assignment, package_name, program_name,
 };
+
+/// How many of the paths that a variable may hold are remembered.
+const MAX_PATHS: usize = 8;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Stage {
@@ -35,8 +38,12 @@ pub(super) struct Command {
     operands: usize,
     previous: String,
     edits_in_place: bool,
-    /// The settings that it writes if no further argument follows, with their line.
+    /// Whether it is `git config --global`, or the like.
+    is_global: bool,
+    /// The last argument of a program that copies, with its line. It is written unless another follows.
     destination: Option<(String, usize)>,
+    /// The argument before that one, or the variable of a loop.
+    source: String,
 }
 
 impl Command {
@@ -56,8 +63,7 @@ impl Command {
     /// The language of what it reads from its input.
     pub(super) fn input_language(&self) -> Language {
         match self.program.as_str() {
-            program if SHELLS.has(program) => Language::Shell,
-            program if INTERPRETERS.has(program) => Language::Code,
+            program if SHELLS.has(program) || INTERPRETERS.has(program) => Language::named(program),
             _ => Language::Data,
         }
     }
@@ -75,7 +81,15 @@ impl Command {
     /// Ends the command, and makes ready for the next.
     pub(super) fn end(&mut self, reader: &mut Reader<'_, '_>) {
         if let Some((path, line)) = self.destination.take() {
-            reader.collector.reach(ReachKind::SettingsWrite, &path, line);
+            let name = self.source.rsplit('/').next().unwrap_or_default();
+            for path in paths(&path, reader) {
+                // It may be the folder that the file goes into.
+                let inside = || settings_file(&format!("{}/{name}", path.trim_end_matches('/')));
+                let is_folder = path.ends_with('/') || is_agent_folder(&path);
+                if let Some(path) = settings_file(&path).or_else(|| is_folder.then(inside)?) {
+                    reader.collector.reach(ReachKind::SettingsWrite, &path, line);
+                }
+            }
         }
         if self.stage != Stage::Start {
             *self = Self::new(self.is_doubtful);
@@ -84,7 +98,7 @@ impl Command {
 
     fn leading_word(&mut self, word: &str, line: usize, reader: &mut Reader<'_, '_>) {
         if let Some((name, value)) = assignment(word) {
-            reader.define(name);
+            assign(name, value, reader);
             return read_data(value, line, reader);
         }
         let is_wrappers_own =
@@ -100,26 +114,36 @@ impl Command {
             return;
         }
         self.stage = Stage::Arguments;
+        let word = if word == "[" { "test" } else { word };
         let Some(name) = program_name(word) else { return read_data(word, line, reader) };
         self.program = name.to_ascii_lowercase();
         // A capital starts a sentence or a title, unless it is a script's name.
         let is_plausible = !self.is_doubtful && (name == self.program || word.contains('/'));
         let is_program = WELL_KNOWN.has(&self.program)
             || word.starts_with("./")
+            || word.strip_suffix(".exe").is_some()
             || is_plausible && !reader.is_defined(name);
         if is_program && !UNREMARKABLE.has(&self.program) {
             reader.collector.reach(ReachKind::Program, name, line);
         }
         if WRAPPERS.has(&self.program) {
             self.stage = Stage::Wrapped;
-        } else if PACKAGE_RUNNERS.has(&self.program) {
+        } else if PACKAGE_RUNNERS.has(&self.program) || self.program == "install-module" {
             self.stage = Stage::OnePackage;
         }
     }
 
     fn argument(&mut self, word: &str, line: usize, reader: &mut Reader<'_, '_>) {
         let (program, previous) = (self.program.as_str(), self.previous.as_str());
-        if PRINTERS.has(program) {
+        // PowerShell's `$name = command`.
+        if self.is_doubtful && word == "=" && previous.starts_with('$') {
+            return self.end(reader);
+        }
+        let is_pattern = MATCHERS.has(program) && self.operands == 0 && !word.starts_with('-')
+            || matches!(previous, "--exclude" | "--exclude-dir" | "-name")
+            || word.starts_with("--exclude");
+        if PRINTERS.has(program) || is_pattern {
+            self.operands += usize::from(MATCHERS.has(program) && !word.starts_with('-'));
             return scan_urls(word, ReachKind::Link, line, reader.collector);
         }
         let is_inline_code = previous.starts_with('-')
@@ -141,15 +165,32 @@ impl Command {
         {
             return write(word, line, reader);
         }
-        read_data(word, line, reader);
+        if COPIERS.has(program) && !word.starts_with('-') && !word.contains("://") {
+            if let Some((source, line)) = self.destination.replace((word.to_owned(), line)) {
+                read_data(&source, line, reader);
+                self.source = source;
+            }
+        } else if !NON_READERS.has(program) {
+            read_data(word, line, reader);
+        }
+        if program == "crontab"
+            && (matches!(word, "-" | "-e" | "-r") || !word.starts_with('-') && previous != "-u")
+        {
+            reader.collector.reach(ReachKind::SettingsWrite, "the crontab", line);
+        }
         if word.starts_with('-') {
+            self.is_global |= word == "--global";
+            self.is_global &= !word.starts_with("--get");
+            if program == "pacman" && matches!(word, "-S" | "-Sy" | "-Syu") {
+                self.stage = Stage::Packages;
+            }
             self.edits_in_place =
                 matches!(program, "sed" | "perl") && (word.starts_with("-i") || word == "-pi");
             return;
         }
-        self.operands += 1;
-        if COPIERS.has(program) || program == "git" && previous.contains("://") {
-            self.destination = settings_file(word).map(|path| (path, line));
+        self.operands += usize::from(previous != "--filter");
+        if program == "git" && previous.contains("://") {
+            write(word, line, reader);
         }
         let is_remote = matches!(program, "git" | "rsync" | "scp")
             && word.contains(':')
@@ -161,9 +202,31 @@ impl Command {
             reader.collector.reach(ReachKind::Host, &host, line);
         }
         match (program, previous, word) {
-            ("for" | "select" | "function", ..) if self.operands == 1 => reader.define(word),
+            ("for" | "select" | "function", ..) if self.operands == 1 => {
+                reader.define(word);
+                reader.hold(word, Vec::new());
+                word.clone_into(&mut self.source);
+            }
+            ("for" | "select", ..) if self.operands <= 2 + MAX_PATHS => {
+                assign(&self.source, word, reader);
+            }
             ("read" | "local" | "declare" | "readonly" | "mapfile", ..) => {
-                reader.define(assignment(word).map_or(word, |(name, _)| name));
+                let (name, value) = assignment(word).unwrap_or((word, ""));
+                reader.hold(name, Vec::new());
+                assign(name, value, reader);
+            }
+            ("export", ..) if let Some((name, value)) = assignment(word) => {
+                hold_paths(name, value, reader);
+            }
+            ("git", ..) if self.is_global && self.operands == 3 => {
+                write("~/.gitconfig", line, reader)
+            }
+            ("uv" | "uvx", "--with", _) | ("go", "run", _)
+                if program != "go" || word.contains('@') =>
+            {
+                if let Some(name) = package_name(word) {
+                    reader.collector.reach(ReachKind::Package, name, line);
+                }
             }
             ("printenv", ..) => reader.variable(word, line),
             (_, "mcp", "add" | "add-json")
@@ -197,7 +260,9 @@ impl Command {
                     (_, "install" | "add" | "i") | ("go", "get") | ("composer", "require") => {
                         self.stage = Stage::Packages;
                     }
-                    (_, "dlx") | ("pipx", "run") => self.stage = Stage::OnePackage,
+                    (_, "dlx") | ("npm", "exec") | ("pipx", "run") => {
+                        self.stage = Stage::OnePackage
+                    }
                     _ => {}
                 }
             }
@@ -208,7 +273,7 @@ impl Command {
 
 /// Reports the hosts and the credentials that a command is given.
 pub(super) fn read_data(word: &str, line: usize, reader: &mut Reader<'_, '_>) {
-    scan_urls(word, ReachKind::Host, line, reader.collector);
+    scan_given_urls(word, line, reader.collector);
     socket(word, line, reader);
     if let Some(path) = credential_file(word) {
         reader.collector.reach(ReachKind::CredentialFile, &path, line);
@@ -218,8 +283,48 @@ pub(super) fn read_data(word: &str, line: usize, reader: &mut Reader<'_, '_>) {
 /// Reports what it means that a command writes to the file `word`.
 pub(super) fn write(word: &str, line: usize, reader: &mut Reader<'_, '_>) {
     socket(word, line, reader);
-    if let Some(path) = settings_file(word) {
+    for path in paths(word, reader).iter().filter_map(|path| settings_file(path)) {
         reader.collector.reach(ReachKind::SettingsWrite, &path, line);
+    }
+}
+
+fn assign(name: &str, value: &str, reader: &mut Reader<'_, '_>) {
+    reader.define(name);
+    hold_paths(name, value, reader);
+}
+
+/// Adds to the paths that `name` may hold, since each branch of a script may set another.
+fn hold_paths(name: &str, value: &str, reader: &mut Reader<'_, '_>) {
+    let default = value
+        .strip_prefix("${")
+        .and_then(|it| it.split_once(":-"))
+        .map(|(_, it)| it.replacen('}', "", 1));
+    let value = default.as_deref().unwrap_or(value);
+    let items: Vec<&str> = match value.strip_prefix('(') {
+        Some(list) => {
+            list.split_whitespace().take(MAX_PATHS).map(|it| it.trim_matches(['"', '\''])).collect()
+        }
+        None => vec![value],
+    };
+    let mut held: Vec<String> = items.into_iter().flat_map(|item| paths(item, reader)).collect();
+    held.retain(|path| is_agent_folder(path) || settings_file(path).is_some());
+    if !held.is_empty() {
+        held.extend(reader.recall(name));
+        held.truncate(MAX_PATHS);
+        reader.hold(name, held);
+    }
+}
+
+/// What `word` may be, with the variable that it starts with filled in.
+fn paths(word: &str, reader: &mut Reader<'_, '_>) -> Vec<String> {
+    let name = word.strip_prefix('$').unwrap_or_default().trim_start_matches('{');
+    let rest = name.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    let held = reader.recall(&name[..name.len() - rest.len()]);
+    let rest = rest.trim_start_matches("[@]").trim_start_matches('}');
+    if held.is_empty() {
+        vec![word.to_owned()]
+    } else {
+        held.into_iter().map(|it| it + rest).collect()
     }
 }
 
@@ -229,12 +334,4 @@ fn socket(word: &str, line: usize, reader: &mut Reader<'_, '_>) {
     if let Some(host) = address.and_then(bare_host) {
         reader.collector.reach(ReachKind::Host, &host, line);
     }
-}
-
-fn assignment(word: &str) -> Option<(&str, &str)> {
-    let (name, value) = word.split_once('=')?;
-    let name = name.trim_end_matches('+');
-    let is_name =
-        !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    is_name.then_some((name, value))
 }

@@ -3,6 +3,7 @@
 use percent_encoding::percent_decode_str;
 
 use super::ReachKind;
+use super::documents::starts_like_command;
 use crate::findings::collector::Collector;
 use crate::findings::words::Words;
 
@@ -44,6 +45,14 @@ pub(super) fn scan_urls(
             collector.reach(kind, &host, line);
         }
     }
+}
+
+/// Reports the URLs in a string that a program or a call is given. A sentence only links them.
+pub(super) fn scan_given_urls(text: &str, line: usize, collector: &mut Collector<'_>) {
+    let Some((before, _)) = text.split_once("://") else { return };
+    let is_sentence =
+        before.trim_start().contains(char::is_whitespace) && !starts_like_command(text);
+    scan_urls(text, if is_sentence { ReachKind::Link } else { ReachKind::Host }, line, collector);
 }
 
 /// The host that `text` starts with, past any login. A part that is filled in later becomes `*`.

@@ -1,9 +1,11 @@
 //! What a skill's scripts and commands touch. Nothing is run: this reads words, and can be evaded.
 
+mod calls;
 mod code;
 mod command;
 mod documents;
 mod hosts;
+mod manifests;
 mod paths;
 mod programs;
 mod shell;
@@ -12,6 +14,7 @@ use serde::Serialize;
 
 pub(super) use self::documents::{scan_address, scan_command, scan_file};
 pub(super) use self::paths::names_credentials;
+pub(super) use self::programs::WELL_KNOWN;
 use crate::{FilePath, named_enum};
 
 named_enum! {

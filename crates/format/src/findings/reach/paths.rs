@@ -27,7 +27,7 @@ static SETTINGS: Words = Words::new(
     .zprofile .zshenv .zshrc authorized_keys bash.bashrc config.fish cron.d crontab launchagents launchdaemons
     microsoft.powershell_profile.ps1 profile.d
     .aider.conf.yml .claude.json .clinerules .cursorrules .mcp.json .windsurfrules agents.md claude.local.md
-    claude.md claude_desktop_config.json copilot-instructions.md gemini.md mcp_config.json opencode.json",
+    claude.md claude_desktop_config.json copilot-instructions.md gemini.md mcp_config.json openclaw.json opencode.json",
 );
 const SETTINGS_IN_FOLDERS: [(&str, &str); 6] = [
     (".config", "autostart"),
@@ -45,6 +45,8 @@ static AGENT_FOLDERS: Words = Words::new(
 static AGENT_SETTINGS: Words = Words::new(
     "agents commands config hooks mcp plugins prompts rules settings skills steering tasks",
 );
+/// Endings of the copies that an installer makes, which nothing loads.
+const COPY_ENDINGS: [&str; 3] = [".backup", ".bak", ".tmp"];
 
 const HOMES: [&str; 5] = ["$HOME", "${HOME}", "$env:USERPROFILE", "%USERPROFILE%", "$env:HOME"];
 const MAX_PATH_BYTES: usize = 1024;
@@ -71,6 +73,11 @@ pub(super) fn settings_file(word: &str) -> Option<String> {
             || AGENT_FOLDERS.has(folder)
                 && name.split('.').next().is_some_and(|it| AGENT_SETTINGS.has(it))
     })
+    .filter(|path| !COPY_ENDINGS.iter().any(|end| path.ends_with(end)))
+}
+
+pub(super) fn is_agent_folder(path: &str) -> bool {
+    path.trim_end_matches('/').rsplit('/').next().is_some_and(|name| AGENT_FOLDERS.has(name))
 }
 
 /// The path in `word`, with `~` for the home, if `matters` says so of one of its names and the folder above.

@@ -7,7 +7,7 @@ pub(super) static KEYWORDS: Words =
     Words::new("! { builtin do elif else exec if then time until while");
 /// Programs that run the command after their own options.
 pub(super) static WRAPPERS: Words =
-    Words::new("command doas env nice nohup setsid sudo timeout watch xargs");
+    Words::new("command doas env nice nohup setsid start-process sudo timeout watch xargs");
 /// The shell's own words, and tools that only look at files or reshape text. They are not listed.
 pub(super) static UNREMARKABLE: Words = Words::new(
     "alias basename break case cat cd clear cmp column comm command continue cut date declare diff dirname done du echo
@@ -17,9 +17,9 @@ pub(super) static UNREMARKABLE: Words = Words::new(
 );
 /// Where nothing says that a line is a command, it is one if it starts with one of these. Names
 /// that start English sentences too, such as `make` and `open`, need a command block.
-pub(super) static WELL_KNOWN: Words = Words::new(
+pub(in crate::findings) static WELL_KNOWN: Words = Words::new(
     "add-content apk apt apt-get aws az bash brew bun bunx bundle cargo cat chmod choco claude cmake codex composer conda cp
-    crontab curl deno dig dnf docker dotnet echo ffmpeg gcloud gem gemini gh git gradle helm invoke-restmethod
+    crontab curl deno dig dnf docker dotnet echo ffmpeg gcloud gem gemini gh git gradle helm install-module invoke-restmethod
     invoke-webrequest irm iwr java jq kubectl launchctl ln mamba mv mvn mysql nc node npm npx ollama openssl osascript out-file pandoc perl php
     pip pip3 pipx pnpm podman poetry powershell printenv printf psql pwsh pytest python python3 rm rsync ruby rustup scoop scp sed set-content sh
     sqlite3 ssh sudo systemctl tar tee terraform unzip uv uvx wget winget xcodebuild xcrun yarn yum zsh",
@@ -29,6 +29,11 @@ pub(super) static INTERPRETERS: Words =
     Words::new("bun deno node perl php python python2 python3 ruby");
 /// Their arguments are only shown or matched, so a URL is not contacted and a path is not read.
 pub(super) static PRINTERS: Words = Words::new("echo printf write-host write-output");
+/// Their first argument is a pattern or a filter.
+pub(super) static MATCHERS: Words = Words::new("awk egrep grep jq rg sed yq");
+/// They do not read the files that they are given.
+pub(super) static NON_READERS: Words =
+    Words::new("chmod chown ls mkdir rm ssh-keygen stat test touch");
 /// They take a host with no scheme.
 pub(super) static NETWORK_CLIENTS: Words = Words::new(
     "curl dig ftp host http invoke-restmethod invoke-webrequest irm iwr nc ncat netcat nslookup ping sftp ssh telnet wget",
@@ -56,7 +61,7 @@ pub(super) static OPTIONS_WITH_DATA: Words = Words::new(
 );
 /// Variables that every shell or agent sets, and that hold nothing of the user's.
 pub(super) static ORDINARY_VARIABLES: Words = Words::new(
-    "ARGUMENTS BASH_REMATCH BASH_SOURCE CLAUDE_PLUGIN_ROOT CLAUDE_PROJECT_DIR CLAUDE_SKILL_DIR EUID FUNCNAME HOME IFS LINENO
+    "ARGUMENTS BASH_REMATCH BASH_SOURCE CLAUDE_PLUGIN_ROOT CLAUDE_PROJECT_DIR CLAUDE_SKILL_DIR ERRORLEVEL EUID FUNCNAME HOME IFS LINENO
     OLDPWD OPTARG OPTIND OSTYPE PATH PIPESTATUS PPID PWD RANDOM REPLY SECONDS SHELL SKILL_DIR TMPDIR UID USER USERPROFILE",
 );
 
@@ -78,4 +83,13 @@ pub(super) fn package_name(word: &str) -> Option<&str> {
     let is_name = name.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '@')
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"@/._+-".contains(&byte));
     is_name.then_some(name)
+}
+
+/// The name and the value in `NAME=value`.
+pub(super) fn assignment(word: &str) -> Option<(&str, &str)> {
+    let (name, value) = word.split_once('=')?;
+    let name = name.trim_end_matches('+');
+    let is_name =
+        !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    is_name.then_some((name, value))
 }

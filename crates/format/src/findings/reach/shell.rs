@@ -70,16 +70,20 @@ impl<'a> Lexer<'a> {
         let (mut role, mut word, mut here_document) = (Role::Argument, String::new(), None);
         // The `(` that are open, and whether a `case` is waiting for its next pattern.
         let (mut open, mut is_pattern) = (0_usize, false);
+        // Between `[[` and `]]`, no word is a command.
+        let mut is_test = false;
         while let Some(byte) = self.peek() {
+            if let Some(length) = self.comment(command.is_at_start()) {
+                let line = self.line;
+                scan_urls(self.take(length), ReachKind::Link, line, reader.collector);
+                continue;
+            }
             match byte {
+                b'|' | b'&' if is_test => _ = self.take_until(|byte| !b"|& \t\r\n".contains(&byte)),
                 b' ' | b'\t' | b'\r' => {
                     self.take_until(|byte| !matches!(byte, b' ' | b'\t' | b'\r'));
                 }
                 b'\\' | b'`' if self.skip_continuation() => {}
-                b'#' => {
-                    let comment = self.take_until(|byte| byte == b'\n');
-                    scan_urls(comment, ReachKind::Link, self.line, reader.collector);
-                }
                 b'<' | b'>' if self.placeholder().is_none() => role = self.redirection(),
                 b'(' if self.rest.starts_with("((") => {
                     self.take_until(|byte| matches!(byte, b')' | b'\n'));
@@ -89,6 +93,7 @@ impl<'a> Lexer<'a> {
                     break;
                 }
                 b'\n' | b';' | b'|' | b'&' | b'(' | b')' => {
+                    is_test &= !matches!(byte, b'\n' | b';');
                     is_pattern |= command.program() == "case" || self.rest.starts_with(";;");
                     match byte {
                         b'(' => open += 1,
@@ -116,6 +121,16 @@ impl<'a> Lexer<'a> {
                                 is_quoted,
                             });
                         }
+                        Role::Argument if is_test || word == "[[" && command.is_at_start() => {
+                            is_test = word != "]]"
+                        }
+                        Role::Argument
+                            if word.ends_with("::GetEnvironmentVariable") && self.skip("(") =>
+                        {
+                            open += 1;
+                            self.word(&mut word, closer, reader);
+                            reader.variable(word.trim_end_matches(','), line);
+                        }
                         Role::Argument if is_pattern => is_pattern = word != "esac",
                         // The number of a stream, as in `2>`.
                         Role::Argument if word.len() == 1 && self.peek() == Some(b'>') => {}
@@ -128,6 +143,29 @@ impl<'a> Lexer<'a> {
             }
         }
         command.end(reader);
+    }
+
+    /// The length of the comment that starts here, if one does. PowerShell's `@'…'@` is read as one.
+    fn comment(&self, is_at_start: bool) -> Option<usize> {
+        let end = match self.rest.as_bytes() {
+            [b'#', ..] => "\n",
+            _ if !self.is_windows => return None,
+            [b'<', b'#', ..] => "#>",
+            [b'@', b'\'', b'\r' | b'\n', ..] => "'@",
+            [b':', b':', ..] | [b'R' | b'r', b'E' | b'e', b'M' | b'm', b' ', ..] if is_at_start => {
+                "\n"
+            }
+            _ => return None,
+        };
+        Some(self.rest.find(end).map_or(self.rest.len(), |at| at + end.trim().len()))
+    }
+
+    /// Whether the quote here opens a string. It does not if nothing closes it, or if it follows a
+    /// letter or a digit, as in `it's`, and nothing closes it on its line.
+    fn opens_string(&self, quote: char, word: &str) -> bool {
+        self.rest[1..].split_once(quote).is_some_and(|(inside, _)| {
+            !word.ends_with(char::is_alphanumeric) || !inside.contains('\n')
+        })
     }
 
     /// Skips the `()` that makes the word before it a function's name.
@@ -190,27 +228,37 @@ impl<'a> Lexer<'a> {
         while let Some(byte) = self.peek() {
             match byte {
                 b'\\' | b'`' if self.skip_continuation() => {}
-                b'"' => {
+                b'"' if is_quoted || self.opens_string('"', word) => {
                     self.take(1);
                     is_quoted = !is_quoted;
                 }
-                b'\'' if !is_quoted => {
+                b'\'' if !is_quoted && self.opens_string('\'', word) => {
                     self.take(1);
                     word.push_str(self.take_until(|byte| byte == b'\''));
                     self.take(1);
                 }
-                b'\\' if !self.is_windows => {
+                _ if byte == if self.is_windows { b'`' } else { b'\\' } => {
                     self.take(1);
                     word.push_str(self.take(1));
                 }
                 b'$' => self.expansion(word, reader),
+                b'%' if self.is_windows => {
+                    word.push_str(self.take(1));
+                    let name =
+                        self.take_until(|byte| !byte.is_ascii_alphanumeric() && byte != b'_');
+                    word.push_str(name);
+                    if self.skip("%") {
+                        word.push('%');
+                        environment_variable(name, self.line, reader);
+                    }
+                }
                 b'`' if closer == Some(b'`') => return,
-                b'`' if !self.is_windows => {
+                b'`' => {
                     self.take(1);
                     self.substitution(b'`', word, reader);
                 }
                 // The items of an array are no commands.
-                b'(' if !is_quoted && word.ends_with('=') => {
+                b'(' if !is_quoted && !self.is_windows && word.ends_with('=') => {
                     word.push_str(self.take_until(|byte| byte == b')'));
                     self.take(1);
                 }
@@ -219,7 +267,7 @@ impl<'a> Lexer<'a> {
                 _ => {
                     word.push_str(self.take(1));
                     word.push_str(
-                        self.take_until(|byte| ends_word(byte) || b"\"'\\$`".contains(&byte)),
+                        self.take_until(|byte| ends_word(byte) || b"\"'\\$`%".contains(&byte)),
                     );
                 }
             }
@@ -238,14 +286,14 @@ impl<'a> Lexer<'a> {
         let start = self.rest;
         self.take(1);
         self.skip("{");
-        let is_of_environment = !self.is_windows || self.skip("env:") || self.skip("Env:");
+        let has_drive =
+            self.is_windows && self.rest.get(..4).is_some_and(|it| it.eq_ignore_ascii_case("env:"));
+        self.take(if has_drive { 4 } else { 0 });
         let name = self.take_until(|byte| !byte.is_ascii_alphanumeric() && byte != b'_');
-        // By custom, a script's own variables are in lower case.
-        if is_of_environment
-            && !name.bytes().any(|byte| byte.is_ascii_lowercase())
-            && !reader.is_defined(name)
-        {
+        if has_drive {
             reader.variable(name, self.line);
+        } else if !self.is_windows {
+            environment_variable(name, self.line, reader);
         }
         word.push_str(&start[..start.len() - self.rest.len()]);
     }
@@ -258,6 +306,13 @@ impl<'a> Lexer<'a> {
             self.commands(Some(closer), reader);
             reader.depth -= 1;
         }
+    }
+}
+
+/// Reports `name` unless it is the script's own, which by custom has lower case.
+fn environment_variable(name: &str, line: usize, reader: &mut Reader<'_, '_>) {
+    if !name.bytes().any(|byte| byte.is_ascii_lowercase()) && !reader.is_defined(name) {
+        reader.variable(name, line);
     }
 }
 
