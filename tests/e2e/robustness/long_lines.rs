@@ -21,6 +21,7 @@ fn findings_and_reach_are_searched_in_one_pass() {
         ("sh", "a=$(base64 -d)\n", "eval $b xxd -r "),
         ("py", "", "'.a',/*'''"),
         ("py", "", "exec(system('"),
+        ("js", "", "`${a /* ["),
     ];
     let mut files: Vec<(String, String)> = (shapes.iter().enumerate())
         .map(|(index, (extension, start, unit))| {

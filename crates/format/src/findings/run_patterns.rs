@@ -164,7 +164,13 @@ impl RunPatterns {
                 self.note_scripts(command, &SAVES_DECODED, FindingKind::DecodeAndRun);
             }
             if let Some(SavedScript { kind, saved_by, .. }) = self.take_run_script(command) {
-                collector.add(kind, Some(line), &format!("{saved_by} … {}", command.trim()));
+                let command = command.trim();
+                let both = format!("{saved_by} … {command}");
+                collector.add(
+                    kind,
+                    Some(line),
+                    if command.starts_with(&saved_by) { command } else { &both },
+                );
             }
         }
         let found = may_decode.then(|| DECODE_AND_RUN.find(command)).flatten();

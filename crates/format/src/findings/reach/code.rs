@@ -14,7 +14,9 @@ const MAX_STRINGS: usize = 32;
 /// How much of a string is kept once its URLs are read.
 const MAX_STRING_BYTES: usize = 2048;
 /// Nothing longer is joined to a further string.
-const MAX_JOINED_BYTES: usize = 256;
+const MAX_JOINED_BYTES: usize = 128;
+/// Joining lists multiplies their text, so only this many results are kept, and one if they are long.
+const MAX_JOINED: usize = 8;
 /// Stands for what is known only as the script runs.
 pub(super) const UNKNOWN: &str = "${}";
 
@@ -332,7 +334,8 @@ pub(super) fn join(left: Value, between: &str, right: Value) -> Value {
         return right;
     }
     let pairs = left.iter().flat_map(|a| right.iter().map(move |b| format!("{a}{between}{b}")));
-    pairs.take(MAX_STRINGS).collect()
+    let is_long = right.iter().any(|it| it.len() > MAX_JOINED_BYTES);
+    pairs.take(if is_long { 1 } else { MAX_JOINED }).collect()
 }
 
 fn is_of_name(byte: u8) -> bool {
