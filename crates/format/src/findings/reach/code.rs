@@ -103,7 +103,7 @@ impl<'a> Scanner<'a, '_, '_, '_> {
             }
             if let Some(value) = self.term(&item) {
                 item.add(&self.text[start..self.at], value);
-                if item.target.starts_with('{') && item.last.ends_with(".env") {
+                if item.target.starts_with('{') {
                     let pattern = std::mem::take(&mut item.target);
                     calls::unpack_environment(pattern, item.last, line, self.reader);
                 }

@@ -188,6 +188,12 @@ impl Command {
                 matches!(program, "sed" | "perl") && (word.starts_with("-i") || word == "-pi");
             return;
         }
+        self.operand(word, line, reader);
+    }
+
+    /// Reads an argument that is no option.
+    fn operand(&mut self, word: &str, line: usize, reader: &mut Reader<'_, '_>) {
+        let (program, previous) = (self.program.as_str(), self.previous.as_str());
         self.operands += usize::from(previous != "--filter");
         if program == "git" && previous.contains("://") {
             write(word, line, reader);
@@ -219,7 +225,7 @@ impl Command {
                 hold_paths(name, value, reader);
             }
             ("git", ..) if self.is_global && self.operands == 3 => {
-                write("~/.gitconfig", line, reader)
+                write("~/.gitconfig", line, reader);
             }
             ("uv" | "uvx", "--with", _) | ("go", "run", _)
                 if program != "go" || word.contains('@') =>
@@ -261,7 +267,7 @@ impl Command {
                         self.stage = Stage::Packages;
                     }
                     (_, "dlx") | ("npm", "exec") | ("pipx", "run") => {
-                        self.stage = Stage::OnePackage
+                        self.stage = Stage::OnePackage;
                     }
                     _ => {}
                 }

@@ -222,7 +222,9 @@ pub(super) fn starts_like_command(text: &str) -> bool {
         "cd" | "export" => text.contains("&&") || text.contains("; "),
         "go" => matches!(argument, "get" | "install" | "run"),
         _ if program.starts_with("./") => !program.ends_with('/'),
-        _ if program.starts_with("scripts/") => program.ends_with(".sh") && argument != "#",
+        _ if program.starts_with("scripts/") => {
+            program.rsplit('.').next() == Some("sh") && argument != "#"
+        }
         _ => WELL_KNOWN.has(program),
     }
 }

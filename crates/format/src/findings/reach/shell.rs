@@ -122,7 +122,7 @@ impl<'a> Lexer<'a> {
                             });
                         }
                         Role::Argument if is_test || word == "[[" && command.is_at_start() => {
-                            is_test = word != "]]"
+                            is_test = word != "]]";
                         }
                         Role::Argument
                             if word.ends_with("::GetEnvironmentVariable") && self.skip("(") =>
