@@ -197,7 +197,7 @@ impl Command {
             Self::Verify(_) => json!({"scope": null, "skills": []}),
             Self::Audit(_) => json!({
                 "passed": false, "scope": null, "root": null, "skills": [], "unreadable": [],
-                "skipped": [],
+                "skipped": [], "policy": [], "unused_acceptances": [],
             }),
             Self::Outdated(_) => {
                 json!({"scope": null, "skills": [], "failures": [], "diagnostics": []})

@@ -11,6 +11,8 @@ use crate::report::Report;
 
 /// A `node_modules` has thousands; the JSON lists them all.
 const MAX_CACHE_FILES: usize = 10;
+pub(super) const LINE_ENDINGS_HINT: &str =
+    "git may be converting line endings; mark the skills' folders `-text` in .gitattributes";
 
 pub(super) async fn run(args: NamesArgs, context: &Context) -> Result<Report> {
     let (printer, scope) = (&context.printer, args.scope.kind());
@@ -61,7 +63,7 @@ pub(super) async fn run(args: NamesArgs, context: &Context) -> Result<Report> {
                 .map(|difference| difference.kind)
         };
         if kinds().any(|kind| kind == DifferenceKind::LineEndings) {
-            printer.hint("git may be converting line endings; mark the skills' folders `-text` in .gitattributes");
+            printer.hint(LINE_ENDINGS_HINT);
         }
         if skills.iter().any(|skill| skill.state() == SkillState::Unsynced) {
             let hint =

@@ -11,7 +11,7 @@ use skillfetch_format::{
 use crate::contents::Contents;
 use crate::difference::{differences, has_skill_md_of};
 use crate::tool_cache::ToolCaches;
-use crate::tree::{Found, Tree};
+use crate::tree::{Found, KnownHashes, Tree};
 use crate::{Difference, DifferenceKind, Evidence, Record, ScopeKind, State, Target};
 
 named_enum! {
@@ -70,12 +70,19 @@ pub struct Installed {
 impl State {
     /// The locked skill `name`, compared with what is on disk.
     pub fn inspect(&self, name: &SkillName) -> Result<Installed> {
-        Installed::inspect(self, name, self.record(name)?)
+        self.inspect_with(name, &KnownHashes::new())
+    }
+
+    /// Like [`inspect`](Self::inspect), but the files whose hashes are `known` are not read again.
+    #[doc(hidden)]
+    pub fn inspect_with(&self, name: &SkillName, known: &KnownHashes<'_>) -> Result<Installed> {
+        Installed::inspect(self, name, known)
     }
 }
 
 impl Installed {
-    fn inspect(state: &State, name: &SkillName, record: &Record) -> Result<Self> {
+    fn inspect(state: &State, name: &SkillName, known: &KnownHashes<'_>) -> Result<Self> {
+        let record = state.record(name)?;
         let mut contents = Contents::new(&state.scope);
         let mut trees = Vec::new();
         let mut folders = Vec::new();
@@ -84,7 +91,7 @@ impl Installed {
         let history = state.history.of(name);
         for (target, location) in state.locations.copies(record.targets(), name)? {
             let path = location.join(name.as_str());
-            let (found, error) = match Found::at(&path) {
+            let (found, error) = match Found::with_hashes(&path, known) {
                 Ok(found) => (found, None),
                 Err(error) => (Found::Other, Some(error)),
             };

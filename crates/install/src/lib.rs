@@ -68,7 +68,7 @@ pub use self::{
     planner::AddOptions,
     stored::read::parse_toml,
     trust::{
-        Acceptance, Content, Demands, DenyRules, DisableUnsigned, Policy, ProofChange, Ruling,
-        Standing, Subject,
+        Acceptance, Content, Demands, DeniedBy, DenyRules, DisableUnsigned, Policy, ProofChange,
+        Ruling, Standing, Subject,
     },
 };

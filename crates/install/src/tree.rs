@@ -1,6 +1,6 @@
 //! The exact state of a skill's folder, with contents known by their hashes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::{self, BufReader};
 use std::path::{Component, Path};
 
@@ -10,6 +10,9 @@ use skillfetch_format::{Digest, Error, ErrorKind, Result, is_cache};
 use crate::platform;
 
 pub(crate) const FOLDER_MODE: u32 = 0o755;
+
+/// The hashes of files that have just been read, by where each really is.
+pub(crate) type KnownHashes<'a> = HashMap<&'a Path, Digest>;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Tree {
@@ -39,13 +42,17 @@ pub(crate) enum Found {
 
 impl Found {
     pub(crate) fn at(path: &Path) -> Result<Self> {
+        Self::with_hashes(path, &KnownHashes::new())
+    }
+
+    pub(crate) fn with_hashes(path: &Path, known: &KnownHashes<'_>) -> Result<Self> {
         match fs_err::symlink_metadata(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Self::Nothing),
             Err(error) => Err(error.into()),
             Ok(metadata) if !metadata.is_dir() => Ok(Self::Other),
             Ok(metadata) => {
                 let mut tree = Tree::default();
-                tree.scan(path, "")?;
+                tree.scan(path, "", known)?;
                 if folder_mode(&metadata) != FOLDER_MODE {
                     tree.folders.insert(String::new(), folder_mode(&metadata));
                 }
@@ -64,7 +71,7 @@ impl Found {
 
 impl Tree {
     /// Adds what is in `folder`, without following links, and tells whether there was anything.
-    fn scan(&mut self, folder: &Path, prefix: &str) -> Result<bool> {
+    fn scan(&mut self, folder: &Path, prefix: &str, known: &KnownHashes<'_>) -> Result<bool> {
         let mut has_entries = false;
         for entry in fs_err::read_dir(folder)? {
             let entry = entry?;
@@ -84,7 +91,7 @@ impl Tree {
             has_entries = true;
             if metadata.is_dir() {
                 let mode = folder_mode(&metadata);
-                if !self.scan(&location, &format!("{path}/"))? || mode != FOLDER_MODE {
+                if !self.scan(&location, &format!("{path}/"), known)? || mode != FOLDER_MODE {
                     self.folders.insert(path, mode);
                 }
             } else if metadata.is_symlink() {
@@ -96,7 +103,8 @@ impl Tree {
                     },
                 );
             } else if metadata.is_file() {
-                let sha256 = hash_file(&location)?;
+                let known = known.get(&*location).copied();
+                let sha256 = known.map_or_else(|| hash_file(&location), Ok)?;
                 self.nodes.insert(path, Node::File { sha256, mode: platform::mode(&metadata) });
             } else if !parents(&path).any(|folder| folder.rsplit('/').next().is_some_and(is_cache))
             {

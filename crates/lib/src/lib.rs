@@ -58,9 +58,10 @@ mod sources;
 pub use client::{Client, ClientBuilder, Event, Options, RequiredProof};
 pub use failure::Failure;
 pub use operations::{
-    Audit, AuditedFile, AuditedFinding, AuditedSkill, Confirmation, Downloads, Editing, History,
-    InMemory, Judgement, Listed, LockedSkill, PinChange, RegistryResults, RegistrySkill, SkillDiff,
-    SkipReason, Skipped, Unreadable, UpdateCheck, UpdateStatus,
+    Audit, AuditedFile, AuditedFinding, AuditedSkill, Confirmation, Denial, DenyList, Downloads,
+    Editing, History, InMemory, Judgement, Lapse, Listed, LockedSkill, PinChange, RegistryResults,
+    RegistrySkill, SkillDiff, SkipReason, Skipped, Unreadable, UnusedAcceptance, UpdateCheck,
+    UpdateStatus,
 };
 pub use review::{
     Diff, DiffLine, FileDiff, FileDiffKind, FileReview, FindingReview, FolderDiff, FolderReview,

@@ -22,6 +22,7 @@ fn annotations_point_at_files_and_the_failing_ones_lead() {
             "warning file=.claude/skills/a%2C b#%25/SKILL.md,title=unmanaged",
             "warning file=.claude/skills/a%2C b#%25/SKILL.md,line=6,title=terminal-escapes",
             "notice file=.agents/skills/orders/SKILL.md,line=7,title=download-and-run",
+            "notice file=examples/stray,title=not-audited",
         ]
     );
     output.says("%250A").says("%0A[[accept]]%0A").says("%0Aaccepted: It is our own installer.");
@@ -98,6 +99,42 @@ fn the_bill_has_sources_hashes_and_licences() {
 }
 
 #[test]
+fn the_bill_is_the_same_in_a_clone_of_another_name() {
+    let mut home = home();
+    let bills = ["one", "two"].map(|clone| {
+        home.enter("").write(&format!("{clone}/.git/HEAD"), "");
+        put(&home, &format!("{clone}/.claude/skills/a"), "Body.");
+        home.enter(clone).run("audit --format cyclonedx").exits(0).says("SKILL.md").stdout
+    });
+    assert_eq!(bills[0], bills[1]);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_edit_in_the_lock_is_marked_and_has_not_the_hash_of_the_download() {
+    let (mut home, _site) = super::managed("Body.");
+    home.write("/editor.sh", "echo More. >> \"$1\"");
+    let editor = format!("/bin/sh '{}'", home.path("/editor.sh").display());
+    home.set("EDITOR", editor).run("edit orders").exits(0);
+    home.delete("~/");
+    home.write("~/.profile", "");
+    (home.run("audit --format github").exits(0))
+        .says("::warning file=.agents/skills/orders/SKILL.md,title=edited");
+    for format in ["text", "markdown", "sarif"] {
+        home.run(&format!("audit --format {format}")).exits(0).says("the lock holds an edit");
+    }
+    let skill = home.run("audit --format cyclonedx").exits(0).json()["components"][0].take();
+    assert_eq!(
+        skill["hashes"][0]["content"],
+        json!(sha256(home.read(".agents/skills/orders/SKILL.md")))
+    );
+    let mark = json!({"name": "skillfetch:edited", "value": "true"});
+    assert!(skill["properties"].as_array().unwrap().contains(&mark));
+    home.write("skillfetch.toml", "require = 'digest'");
+    home.run("audit").exits(1).says("in breach of policy");
+}
+
+#[test]
 fn markdown_keeps_outside_text_in_code() {
     let (home, _site) = troubled();
     let output = (home.run("audit --format markdown").exits(1))
@@ -125,5 +162,5 @@ fn markdown_fits_a_comment_and_starts_with_what_fails() {
     put(&home, ".claude/skills/z", PIPED);
     let output = home.run("audit --format markdown --deny download-and-run").exits(1);
     assert!(output.stdout.len() < 65_536);
-    output.says("121 findings. ### `z`").says("There is no room for");
+    output.says("`--deny` denies download-and-run ### `z`").says("There is no room for");
 }

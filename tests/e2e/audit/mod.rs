@@ -1,5 +1,6 @@
 //! `audit`.
 
+mod acceptances;
 mod formats;
 #[cfg(unix)]
 mod odd_files;

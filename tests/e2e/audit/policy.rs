@@ -1,5 +1,7 @@
 //! What fails an audit, and how a team accepts it.
 
+use serde_json::json;
+
 use super::{DENY, PIPED, managed, pasted, paths, put};
 use crate::{add_all, home, site_with};
 
@@ -23,7 +25,7 @@ fn the_offered_acceptance_holds_until_the_content_changes() {
     home.write("skillfetch.toml", format!("{rules}{accepted}"));
     home.run("audit").exits(0).says("accepted: Ours, and read.").says("1 finding, 1 accepted");
 
-    home.write(".claude/skills/setup/node_modules/more.js", "");
+    home.write(".claude/skills/setup/lib/more.js", "");
     home.run("audit").exits(1).says("accepted for other content");
 }
 
@@ -77,5 +79,41 @@ fn nothing_further_in_lifts_a_rule() {
     home.write("module/skillfetch.toml", &accepted);
     home.run(DENY).exits(0);
     home.write("skillfetch.toml", "deny = ['download-and-run']");
-    home.run("audit").exits(1);
+    for format in ["text", "github", "sarif", "markdown"] {
+        let page = home.run(&format!("audit --format {format}")).exits(1).stdout.replace('`', "");
+        for text in [
+            "denied by skillfetch.toml",
+            "the acceptance in module/skillfetch.toml cannot lift that",
+            "add this to skillfetch.toml",
+        ] {
+            assert!(page.contains(text), "{page}");
+        }
+    }
+}
+
+#[test]
+fn the_summary_names_the_policy_in_force() {
+    let home = home();
+    home.write(".skillfetch.toml", "deny = ['hooks']");
+    let output = home.run("audit --json").exits(0).says("policy: nothing is denied");
+    assert_eq!(output.json()["policy"], json!([]));
+
+    home.write("skillfetch.toml", "deny = ['hooks', 'unmanaged', 'new-findings']");
+    let output = (home.run(&format!("{DENY} --json")).exits(0))
+        .says("policy: --deny denies download-and-run")
+        .says("policy: skillfetch.toml denies hooks, unmanaged");
+    assert_eq!(output.column("policy", "deny")[1], json!(["hooks", "unmanaged"]));
+    home.run("audit --format markdown").says("`skillfetch.toml` denies hooks, unmanaged");
+}
+
+#[test]
+fn a_broken_configuration_at_the_root_is_reported_like_any_other() {
+    let (home, _site) = managed(PIPED);
+    home.write("skillfetch.toml", pasted(&home.run(DENY).exits(1), ""));
+    (home.run("audit --format github").exits(1))
+        .says("::error file=skillfetch.toml,title=unreadable")
+        .says("needs a `reason`")
+        .says("title=download-and-run");
+    home.run("audit .agents").exits(1).says("needs a `reason`");
+    home.run("audit -g").exits(1).says("needs a `reason`");
 }

@@ -73,6 +73,20 @@ fn a_skill_need_not_be_valid_to_be_searched() {
 }
 
 #[test]
+fn each_of_claude_codes_commands_is_a_skill_of_one_file() {
+    let home = home();
+    let commands = [".claude/commands/git/push.md", "web/.claude/commands/today.md"];
+    for file in commands {
+        home.write(file, "It is !`date`.\n");
+    }
+    home.write("docs/commands/usage.md", "It is !`date`.\n");
+    let output = home.run("audit --json --deny inline-command").exits(1).says("2 denied findings");
+    assert_eq!(paths(&output, "skills"), commands);
+    home.write("~/.claude/commands/mine.md", "Hello.\n");
+    assert_eq!(home.run("audit -g --json").exits(0).column("skills", "name"), ["mine"]);
+}
+
+#[test]
 fn identical_copies_are_one_skill_and_a_changed_one_is_another() {
     let (home, site) = (home(), site_with(&["orders"]));
     home.write(".claude/settings.json", "{}");
@@ -96,7 +110,7 @@ fn a_missing_skill_is_drift_and_a_disabled_one_is_not() {
     home.run("disable orders").exits(0);
     home.run("audit").exits(0).says(".agents/skills/orders is disabled").says("0 skills");
     put(&home, ".agents/skills/orders", "Put back by hand.");
-    home.run("audit").exits(1).says("SKILL.md was added");
+    home.run("audit").exits(1).says("the lock has it disabled, but its folder is there");
     home.delete(".agents/skills/orders");
     home.run("enable orders").exits(0);
     home.delete(".agents");
@@ -115,7 +129,10 @@ fn each_nested_lock_is_checked_with_the_folders_that_it_names() {
     put(&home, "packages/api/prompts/beside", "Body.");
     home.run("audit --deny unmanaged").exits(1).says("1 unmanaged skill");
     home.write("packages/api/prompts/orders/SKILL.md", skill_md("orders", "Edited."));
-    home.run("audit").exits(1).says("SKILL.md was modified");
+    home.run("audit")
+        .exits(1)
+        .says("SKILL.md was modified")
+        .says("`skillfetch sync` in packages/api");
 }
 
 #[test]

@@ -102,7 +102,10 @@ fn a_project_accepts_nothing_against_the_user_or_the_repository_around_it() {
     let accept = acceptance(&home.run(&flagged).exits(5));
     home.write(RULES, &accept);
     home.run(&flagged).exits(0);
-    home.run(&format!("{flagged} -g")).exits(5);
+    home.write(RULES, format!("{DENY}{accept}"));
+    (home.run(&format!("{flagged} -g")).exits(5))
+        .says("skillfetch.toml cannot lift that")
+        .says("config.toml");
     home.run(&format!("{flagged} --dir ../elsewhere")).exits(5);
 
     home.configure(DENY);
@@ -116,7 +119,7 @@ fn a_project_accepts_nothing_against_the_user_or_the_repository_around_it() {
     home.write("inner/skillfetch.lock", "version = 1\n");
     home.write("inner/skillfetch.toml", &accept);
     home.enter("inner");
-    home.run(&flagged).exits(5);
+    home.run(&flagged).exits(5).says("denied by").says("skillfetch.toml cannot lift that");
     home.write(RULES, format!("{DENY}{accept}"));
     home.run(&flagged).exits(0);
 }

@@ -4,19 +4,21 @@ use std::path::{Path, PathBuf};
 
 use skillfetch_format::one_line;
 use skillfetch_lib::{
-    Audit, AuditedSkill, DifferenceKind, Error, FindingKind, Judgement, Severity, visible,
+    Audit, AuditedSkill, DifferenceKind, Error, FindingKind, Judgement, LockedSkill, Severity,
+    visible,
 };
 
+use super::policy;
 use crate::line::count;
 
-pub(super) const MISSING: &str = "the lock records it, but its folder is missing";
 pub(super) const UNMANAGED: &str = "no lock records it";
-pub(super) const LAPSED: &str = "it was accepted for other content, and the skill has changed";
+pub(super) const EDITED: &str = "the lock holds an edit, so its files are not the publisher's";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Rule {
     Finding(FindingKind),
     Unmanaged,
+    Edited,
     Drift,
     Policy,
     Unreadable,
@@ -27,6 +29,7 @@ impl Rule {
         match self {
             Self::Finding(kind) => kind.as_str(),
             Self::Unmanaged => "unmanaged",
+            Self::Edited => "edited",
             Self::Drift => "drift",
             Self::Policy => "policy",
             Self::Unreadable => "unreadable",
@@ -37,6 +40,7 @@ impl Rule {
         match self {
             Self::Finding(kind) => format!("A skill's file {}", kind.summary()),
             Self::Unmanaged => "No lock records the skill".to_owned(),
+            Self::Edited => "The lock holds an edit of a skill".to_owned(),
             Self::Drift => "A skill's folder differs from the lock".to_owned(),
             Self::Policy => "The trust rules refuse a locked skill".to_owned(),
             Self::Unreadable => "A path could not be audited".to_owned(),
@@ -64,16 +68,15 @@ impl Alert<'_> {
     }
 
     /// The message, and what the policy says.
-    pub(super) fn paragraphs(&self) -> Vec<String> {
+    pub(super) fn paragraphs(&self, audit: &Audit) -> Vec<String> {
         let mut lines = vec![self.message.clone()];
         match self.judgement {
             Some(Judgement::Accepted { reason }) => {
                 lines.push(format!("accepted: {}", one_line(reason)));
             }
-            Some(Judgement::Denied { lapsed, acceptance }) => {
-                lines.extend(lapsed.then(|| LAPSED.to_owned()));
-                lines.push("denied; to accept it, give a reason in the configuration:".to_owned());
-                lines.extend(acceptance.iter().cloned());
+            Some(Judgement::Denied(denial)) => {
+                lines.extend(policy::explain(denial, |path| shown(audit, path), str::to_owned));
+                lines.extend(denial.acceptance.iter().cloned());
             }
             _ => {}
         }
@@ -85,6 +88,15 @@ impl Alert<'_> {
 pub(super) fn shown(audit: &Audit, path: &Path) -> String {
     let text = audit.relative(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     visible(&text).into_owned()
+}
+
+/// The drift that concerns the whole folder, and that stands for any of its files.
+pub(super) fn folder_drift(locked: &LockedSkill) -> Option<&'static str> {
+    match (locked.present, locked.provenance.enabled) {
+        (false, _) => Some("the lock records it, but its folder is missing"),
+        (true, false) => Some("the lock has it disabled, but its folder is there"),
+        (true, true) => None,
+    }
 }
 
 pub(super) fn alerts(audit: &Audit) -> Vec<Alert<'_>> {
@@ -111,8 +123,12 @@ fn of_skill(skill: &AuditedSkill) -> Vec<Alert<'_>> {
         alerts.extend(
             locked.breach.iter().map(|it| alert(Rule::Policy, &locked.lock, &explained(it))),
         );
-        alerts.extend((!locked.present).then(|| alert(Rule::Drift, &locked.lock, MISSING)));
-        for difference in locked.drift.iter().filter(|_| locked.present) {
+        alerts.extend(locked.edited.then(|| Alert {
+            judgement: Some(&Judgement::Allowed),
+            ..alert(Rule::Edited, &skill.location, EDITED)
+        }));
+        alerts.extend(folder_drift(locked).map(|text| alert(Rule::Drift, &locked.lock, text)));
+        for difference in locked.drift.iter().filter(|_| folder_drift(locked).is_none()) {
             // A file that is gone cannot be pointed at.
             let path = match difference.kind {
                 DifferenceKind::Missing => locked.lock.clone(),

@@ -14,7 +14,6 @@ pub(super) fn bill(audit: &Audit) -> Value {
     let components: Value = components.collect();
     let mut random = [0; 16];
     random.copy_from_slice(&Digest::of(components.to_string()).to_bytes()[..16]);
-    let name = audit.root.file_name().unwrap_or_default().to_string_lossy();
     let tool =
         json!({"type": "application", "name": "skillfetch", "version": env!("CARGO_PKG_VERSION")});
     let mut bill = json!({
@@ -22,10 +21,7 @@ pub(super) fn bill(audit: &Audit) -> Value {
         "specVersion": "1.6",
         "serialNumber": uuid::Builder::from_custom_bytes(random).into_uuid().urn().to_string(),
         "version": 1,
-        "metadata": {
-            "tools": {"components": [tool]},
-            "component": {"type": "application", "name": name},
-        },
+        "metadata": {"tools": {"components": [tool]}},
     });
     bill["components"] = components;
     if !audit.unreadable.is_empty() {
@@ -35,8 +31,8 @@ pub(super) fn bill(audit: &Audit) -> Value {
 }
 
 fn component(audit: &Audit, skill: &AuditedSkill, index: usize) -> Value {
-    // Only a folder that is as the lock says has the hash of its download.
-    let intact = skill.locked.as_ref().filter(|locked| locked.drift.is_empty());
+    // Only a folder that is as it was downloaded has the download's hash.
+    let intact = skill.locked.as_ref().filter(|it| it.drift.is_empty() && !it.edited);
     let main = skill.files.iter().find(|file| file.path == FilePath::skill_md());
     let sha256 = intact.map(|it| it.provenance.sha256).or(main.map(|file| file.sha256));
     let files = (skill.files.iter())
@@ -93,6 +89,7 @@ fn properties(audit: &Audit, skill: &AuditedSkill) -> Value {
         let from = &locked.provenance;
         all.push(("proof", from.proof.to_string()));
         all.push(("drift", (!locked.present || !locked.drift.is_empty()).to_string()));
+        all.push(("edited", locked.edited.to_string()));
         all.extend(from.signing_key.map(|key| ("signing-key", key.to_string())));
         all.extend(from.revision().map(|revision| ("commit", revision.commit.to_string())));
     }

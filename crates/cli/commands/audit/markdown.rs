@@ -1,12 +1,13 @@
 //! An audit as Markdown, for a job's summary or a comment. All outside text is code.
 
 use std::fmt::Write as _;
+use std::path::Path;
 
 use skillfetch_format::{excerpt, one_line};
 use skillfetch_lib::{Audit, AuditedSkill, Judgement};
 
-use super::alert::{LAPSED, MISSING, UNMANAGED, explained, shown};
-use super::{faults, totals};
+use super::alert::{EDITED, UNMANAGED, explained, folder_drift, shown};
+use super::{faults, policy, totals};
 use crate::line::count;
 use crate::render::markdown::{code, fenced};
 use crate::render::publisher;
@@ -21,6 +22,10 @@ pub(super) fn page(audit: &Audit) -> String {
     let outcome =
         if audit.passed { "Passed".to_owned() } else { format!("Failed: {}", faults(audit)) };
     let mut page = format!("## Skill audit\n\n**{outcome}.** Audited {}.\n", totals(audit));
+    let (file, quote) = (|path: &Path| code(shown(audit, path)), |text: &str| code(text));
+    let unused = audit.unused_acceptances.iter().map(|it| policy::unused(it, file, quote));
+    let lines = policy::in_force(audit, file, quote).into_iter().chain(unused);
+    page += &section("Policy", lines.map(|line| format!("- {line}\n")).collect());
     let unreadable =
         audit.unreadable.iter().map(|it| format!("- {}\n", code(explained(&it.error))));
     page += &section("Unreadable", unreadable.collect());
@@ -65,11 +70,14 @@ fn items(audit: &Audit, skill: &AuditedSkill) -> Vec<String> {
         items.extend(
             locked.breach.iter().map(|it| format!("- **Policy:** {}\n", code(explained(it)))),
         );
-        items.extend((!locked.present).then(|| format!("- **Drift:** {MISSING}\n")));
-        let drift = locked.drift.iter().filter(|_| locked.present);
+        items.extend(locked.edited.then(|| format!("- **Edited:** {EDITED}\n")));
+        items.extend(folder_drift(locked).map(|text| format!("- **Drift:** {text}\n")));
+        let drift = locked.drift.iter().filter(|_| folder_drift(locked).is_none());
         items.extend(drift.map(|it| format!("- **Drift:** {} ({})\n", code(&it.path), it.kind)));
     }
-    items.extend(skill.unmanaged.iter().map(|it| judged(&format!("`unmanaged`: {UNMANAGED}"), it)));
+    items.extend(
+        skill.unmanaged.iter().map(|it| judged(audit, &format!("`unmanaged`: {UNMANAGED}"), it)),
+    );
     let mut findings: Vec<_> = skill.findings.iter().collect();
     findings.sort_by_key(|it| !it.judgement.is_denied());
     for audited in findings {
@@ -84,7 +92,7 @@ fn items(audit: &Audit, skill: &AuditedSkill) -> Vec<String> {
             finding.kind.summary(),
             code(excerpt(&finding.evidence, MAX_EVIDENCE)),
         );
-        items.push(judged(&text, &audited.judgement));
+        items.push(judged(audit, &text, &audited.judgement));
     }
     let reach: Vec<_> = skill.reach.iter().collect();
     for alike in reach.chunk_by(|a, b| a.kind == b.kind) {
@@ -98,15 +106,16 @@ fn items(audit: &Audit, skill: &AuditedSkill) -> Vec<String> {
     items
 }
 
-fn judged(text: &str, judgement: &Judgement) -> String {
+fn judged(audit: &Audit, text: &str, judgement: &Judgement) -> String {
     match judgement {
         Judgement::Accepted { reason } => {
             format!("- Accepted {text}\n  - Reason: {}\n", code(one_line(reason)))
         }
-        Judgement::Denied { lapsed, acceptance } => {
-            let lapsed = if *lapsed { format!(" ({LAPSED})") } else { String::new() };
-            let block = textwrap::indent(&fenced("toml", acceptance), "  ");
-            format!("- **Denied** {text}{lapsed}\n{block}")
+        Judgement::Denied(denial) => {
+            let lines = policy::explain(denial, |path| code(shown(audit, path)), |it| code(it));
+            let table = (!denial.acceptance.is_empty()).then(|| fenced("toml", &denial.acceptance));
+            let table = textwrap::indent(&table.unwrap_or_default(), "  ");
+            format!("- **Denied** {text}\n  - {}\n{table}", lines.join("\n  - "))
         }
         _ => format!("- {text}\n"),
     }

@@ -3,15 +3,23 @@
 mod alert;
 mod cyclonedx;
 mod markdown;
+mod policy;
 mod sarif;
 mod text;
+
+use std::collections::BTreeSet;
+use std::path::Path;
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::json;
 use skillfetch_crawl::grouped;
-use skillfetch_lib::{Audit, AuditedSkill, Judgement, Options, Result, Url};
+use skillfetch_lib::{
+    Audit, AuditedSkill, CacheMode, DifferenceKind, Judgement, Lapse, LockedSkill, Options, Result,
+    ScopeKind, Severity, SkipReason, Url, visible,
+};
 
 use self::alert::{Alert, alerts, shown};
+use super::verify::LINE_ENDINGS_HINT;
 use crate::args::{AuditArgs, AuditFormat};
 use crate::context::Context;
 use crate::line::{RED, count};
@@ -19,12 +27,16 @@ use crate::printer::{Printer, labelled};
 use crate::render::Annotation;
 use crate::report::Report;
 
-/// The others are only counted, unless `--verbose` is given.
-const MAX_SKIPPED: usize = 5;
+/// Further notes of one kind are only counted, unless `--verbose` is given.
+const MAX_NOTES: usize = 5;
 
 pub(super) async fn run(args: AuditArgs, context: &Context) -> Result<Report> {
     let options = args.deny.apply(Options::default().scope(args.scope.kind()));
-    let audit = context.local_client()?.audit(args.paths, &options).await?;
+    let client = match args.scope.kind() {
+        ScopeKind::Project => context.builder().cache_mode(CacheMode::Offline).build_for_audit()?,
+        _ => context.local_client()?,
+    };
+    let audit = client.audit(args.paths, &options).await?;
     let printer = &context.printer;
     match args.format {
         _ if printer.is_json() => {}
@@ -46,22 +58,42 @@ fn annotations(audit: &Audit) -> String {
     alerts.sort_by_key(|alert| std::cmp::Reverse(alert.severity()));
     let annotate = |alert: &Alert<'_>| {
         let (file, title) = (&shown(audit, &alert.path), alert.rule.id());
-        let (severity, line, parts) = (alert.severity(), alert.line, alert.paragraphs());
+        let (severity, line, parts) = (alert.severity(), alert.line, alert.paragraphs(audit));
         Annotation { severity, file, line, column: None, title, parts }.to_string()
     };
-    alerts.iter().map(annotate).collect()
+    let notice = |path: &Path, title: &str, text: &str| {
+        let (file, parts) = (&shown(audit, path), vec![visible(text).into_owned()]);
+        Annotation { severity: Severity::Note, file, line: None, column: None, title, parts }
+            .to_string()
+    };
+    // Nearly every repository has a tool's folder, and a notice on each run would be noise.
+    let skipped =
+        (audit.skipped.iter().filter(|it| it.reason != SkipReason::ToolFolder)).map(|it| {
+            notice(&it.path, "not-audited", &format!("not audited: it {}", it.reason.summary()))
+        });
+    let unused = audit.unused_acceptances.iter().map(|it| {
+        let text = policy::unused(it, |path| shown(audit, path), str::to_owned);
+        notice(&it.file, "unused-acceptance", &text)
+    });
+    alerts.iter().map(annotate).chain(skipped).chain(unused).collect()
 }
 
-/// What was left out, and the outcome. These go to stderr in every format.
+fn print_notes(printer: &Printer, topic: &str, notes: impl ExactSizeIterator<Item = String>) {
+    let most = if printer.is_verbose() { usize::MAX } else { MAX_NOTES };
+    let more = notes.len().saturating_sub(most);
+    let more = (more > 0).then(|| format!("{more} more; --verbose lists them"));
+    notes.take(most).chain(more).for_each(|note| printer.note(format_args!("{topic}: {note}")));
+}
+
+/// What was left out, the policy and the outcome. These go to stderr in every format.
 fn conclude(audit: &Audit, printer: &Printer) {
-    let most = if printer.is_verbose() { usize::MAX } else { MAX_SKIPPED };
-    for skipped in audit.skipped.iter().take(most) {
-        let (path, reason) = (shown(audit, &skipped.path), skipped.reason.summary());
-        printer.note(format_args!("not audited: {path} {reason}"));
-    }
-    if let Some(more @ 1..) = audit.skipped.len().checked_sub(most) {
-        printer.note(format_args!("not audited: {more} more; --verbose lists them"));
-    }
+    let file = |path: &Path| shown(audit, path);
+    let skipped =
+        (audit.skipped.iter()).map(|it| format!("{} {}", file(&it.path), it.reason.summary()));
+    print_notes(printer, "not audited", skipped);
+    let unused = audit.unused_acceptances.iter().map(|it| policy::unused(it, file, str::to_owned));
+    print_notes(printer, "unused", unused);
+    print_notes(printer, "policy", policy::in_force(audit, file, str::to_owned).into_iter());
     audit.unreadable.iter().for_each(|unreadable| printer.error(&unreadable.error));
     if audit.passed {
         printer.status("Audited", totals(audit));
@@ -73,17 +105,37 @@ fn conclude(audit: &Audit, printer: &Printer) {
         faults(audit)
     );
     printer.tell([labelled(RED, "error", message)]);
+    print_hints(audit, printer);
+}
+
+fn print_hints(audit: &Audit, printer: &Printer) {
     let locked = || audit.skills.iter().filter_map(|skill| skill.locked.as_ref());
-    if locked().any(|locked| !locked.present || !locked.drift.is_empty()) {
+    let judgements = || audit.skills.iter().flat_map(AuditedSkill::judgements);
+    let denials = || judgements().filter_map(Judgement::denial);
+    if locked().flat_map(|it| &it.drift).any(|it| it.kind == DifferenceKind::LineEndings)
+        || denials().any(|it| it.lapsed == Some(Lapse::LineEndings))
+    {
+        printer.hint(LINE_ENDINGS_HINT);
+    }
+    let needs_sync = |it: &&LockedSkill| {
+        !it.present || it.drift.iter().any(|it| it.kind != DifferenceKind::LineEndings)
+    };
+    let sync = |it: &LockedSkill| match it.lock.parent() {
+        _ if it.scope == ScopeKind::User => "`skillfetch sync -g`".to_owned(),
+        Some(folder) if folder != audit.root => {
+            format!("`skillfetch sync` in {}", shown(audit, folder))
+        }
+        _ => "`skillfetch sync` at the root".to_owned(),
+    };
+    for sync in locked().filter(needs_sync).map(sync).collect::<BTreeSet<_>>() {
         printer.hint(format_args!(
-            "`skillfetch sync{}` installs what a lock records, and `verify` says more on drift",
-            audit.scope.flag()
+            "{sync} installs what the lock records, and `verify` says more on drift"
         ));
     }
-    if audit.skills.iter().flat_map(AuditedSkill::judgements).any(Judgement::is_denied) {
+    if denials().any(|it| !it.acceptance.is_empty()) {
         printer.hint(
-            "to accept what is denied, copy its [[accept]] from the text format into the \
-             configuration that denies it, or for --deny into skillfetch.toml, and give a reason",
+            "to accept what is denied, copy its [[accept]] from the text format into the file \
+             that is named above it, and give a reason",
         );
     }
 }

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
-use skillfetch_lib::{Audit, Digest, Judgement, Url};
+use skillfetch_lib::{Audit, Digest, Judgement, Url, visible};
 
 use super::alert::{Alert, Rule, alerts, shown};
+use super::policy;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -36,11 +37,13 @@ pub(super) fn log(audit: &Audit) -> Value {
         result
     });
     let results: Value = results.collect();
-    let skipped = audit.skipped.iter().map(|skipped| {
-        let text =
-            format!("Not audited: {} {}", shown(audit, &skipped.path), skipped.reason.summary());
-        json!({"level": "note", "message": message(&text)})
-    });
+    let file = |path: &Path| shown(audit, path);
+    let in_force = policy::in_force(audit, file, str::to_owned).into_iter();
+    let unused = audit.unused_acceptances.iter().map(|it| policy::unused(it, file, str::to_owned));
+    let skipped = (audit.skipped.iter())
+        .map(|it| format!("Not audited: {} {}", file(&it.path), it.reason.summary()));
+    let notes = (in_force.chain(unused).map(|line| format!("Policy: {line}")).chain(skipped))
+        .map(|text| json!({"level": "note", "message": message(&visible(&text))}));
     let mut log = json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
@@ -52,7 +55,7 @@ pub(super) fn log(audit: &Audit) -> Value {
             }},
             "invocations": [{
                 "executionSuccessful": true,
-                "toolExecutionNotifications": skipped.collect::<Value>(),
+                "toolExecutionNotifications": notes.collect::<Value>(),
             }],
         }],
     });
@@ -67,7 +70,7 @@ fn result(audit: &Audit, alert: &Alert<'_>) -> Value {
     let mut result = json!({
         "ruleId": alert.rule.id(),
         "level": alert.severity(),
-        "message": message(&alert.paragraphs().join("\n")),
+        "message": message(&alert.paragraphs(audit).join("\n")),
         "locations": [{"physicalLocation": {
             "artifactLocation": artifact(audit, &alert.path),
             // GitHub shows no alert without a line.

@@ -3,7 +3,8 @@
 use skillfetch_format::one_line;
 use skillfetch_lib::{Audit, AuditedSkill, Judgement, LockedSkill};
 
-use super::alert::{LAPSED, MISSING, UNMANAGED, shown};
+use super::alert::{EDITED, UNMANAGED, folder_drift, shown};
+use super::policy;
 use crate::context::Context;
 use crate::line::{BOLD, DIM, GREEN, Line, RED, YELLOW, version};
 use crate::render::{self, Fields};
@@ -31,7 +32,7 @@ fn describe(audit: &Audit, skill: &AuditedSkill, is_verbose: bool) -> Vec<Line> 
             label,
             [Line::of(YELLOW, "unmanaged").plain(format_args!(": {UNMANAGED}"))],
         );
-        add_judgement(judgement, &mut fields);
+        add_judgement(audit, judgement, &mut fields);
     }
     let (allowed, judged): (Vec<_>, Vec<_>) =
         skill.findings.iter().partition(|it| matches!(it.judgement, Judgement::Allowed));
@@ -40,7 +41,7 @@ fn describe(audit: &Audit, skill: &AuditedSkill, is_verbose: bool) -> Vec<Line> 
         let (style, label) =
             if audited.judgement.is_denied() { (RED, "denied") } else { (GREEN, "accepted") };
         fields.findings(style, label, [&audited.finding]);
-        add_judgement(&audited.judgement, &mut fields);
+        add_judgement(audit, &audited.judgement, &mut fields);
     }
     fields.reach(DIM, "reach", skill.reach.iter(), skill.reach.more, is_verbose);
     fields.0.push(Line::new());
@@ -50,10 +51,11 @@ fn describe(audit: &Audit, skill: &AuditedSkill, is_verbose: bool) -> Vec<Line> 
 fn add_locked(locked: &LockedSkill, fields: &mut Fields) {
     fields.text("origin", render::publisher(&locked.provenance.publisher));
     fields.add("proof", [render::proof(&locked.provenance)]);
-    if locked.present {
-        fields.add_styled(RED, "drift", locked.drift.iter().map(|it| Line::new().plain(inert(it))));
+    fields.add_styled(YELLOW, "edited", locked.edited.then(|| Line::new().plain(EDITED)));
+    if let Some(text) = folder_drift(locked) {
+        fields.add_styled(RED, "drift", [Line::new().plain(text)]);
     } else {
-        fields.add_styled(RED, "drift", [Line::new().plain(MISSING)]);
+        fields.add_styled(RED, "drift", locked.drift.iter().map(|it| Line::new().plain(inert(it))));
     }
     if let Some(error) = &locked.breach {
         let details = error.details().iter().map(|detail| Line::of(DIM, detail));
@@ -61,15 +63,18 @@ fn add_locked(locked: &LockedSkill, fields: &mut Fields) {
     }
 }
 
-fn add_judgement(judgement: &Judgement, fields: &mut Fields) {
+fn add_judgement(audit: &Audit, judgement: &Judgement, fields: &mut Fields) {
     match judgement {
         Judgement::Accepted { reason } => {
             fields.add("", [Line::of(GREEN, "accepted: ").plain(one_line(reason))]);
         }
-        Judgement::Denied { lapsed, acceptance } => {
-            fields.add("", lapsed.then(|| Line::of(YELLOW, LAPSED)));
+        Judgement::Denied(denial) => {
+            let lines = policy::explain(denial, |path| shown(audit, path), str::to_owned);
+            fields.add("", lines.iter().map(|line| Line::of(YELLOW, line)));
             // These are copied, so they must not wrap.
-            fields.0.extend(acceptance.iter().map(|line| Line::new().pad_to(14).plain(line)));
+            fields
+                .0
+                .extend(denial.acceptance.iter().map(|line| Line::new().pad_to(14).plain(line)));
         }
         _ => {}
     }

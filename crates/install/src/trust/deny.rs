@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -55,6 +56,8 @@ serde_as_string!(Deny);
 pub struct Content {
     skill: String,
     digest: Digest,
+    /// The files that `digest` leaves out.
+    litter: BTreeMap<FilePath, Digest>,
 }
 
 impl Content {
@@ -62,7 +65,13 @@ impl Content {
     pub fn new<'a>(skill: &str, files: impl IntoIterator<Item = (&'a FilePath, Digest)>) -> Self {
         let files: BTreeMap<&FilePath, Digest> = files.into_iter().collect();
         let lines = files.iter().map(|(path, digest)| format!("{digest}  {path}\n"));
-        Self { skill: skill.to_owned(), digest: Digest::of(lines.collect::<Vec<_>>().concat()) }
+        let digest = Digest::of(lines.collect::<Vec<_>>().concat());
+        Self { skill: skill.to_owned(), digest, litter: BTreeMap::new() }
+    }
+
+    /// Adds files that count only for the findings in them, such as a `.DS_Store`.
+    pub fn with_litter(self, litter: BTreeMap<FilePath, Digest>) -> Self {
+        Self { litter, ..self }
     }
 
     /// Identifies its files.
@@ -74,7 +83,9 @@ impl Content {
     pub fn finding(&self, finding: &Finding) -> Subject {
         let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
         let at = Some(format!("{}{line}", finding.file));
-        Subject { at, ..self.whole(Deny::Finding(finding.kind)) }
+        let litter = self.litter.get(&finding.file);
+        let content = litter.map_or(self.digest, |it| Digest::of(format!("{}{it}", self.digest)));
+        Subject { at, content, ..self.whole(Deny::Finding(finding.kind)) }
     }
 
     /// A fact about all of it.
@@ -94,6 +105,21 @@ pub struct Subject {
 }
 
 impl Subject {
+    /// The name of the skill's folder.
+    pub fn skill(&self) -> &str {
+        &self.skill
+    }
+
+    /// The rule that would deny it.
+    pub fn kind(&self) -> Deny {
+        self.kind
+    }
+
+    /// The hash that its acceptance is bound to.
+    pub fn content(&self) -> Digest {
+        self.content
+    }
+
     /// The lines of the configuration that accept it, once they are given a reason.
     pub fn acceptance(&self) -> Vec<String> {
         // JSON's strings are TOML's too, and stay on one line.
@@ -163,10 +189,22 @@ pub enum Ruling {
         reason: String,
     },
     /// A rule refuses it.
-    Denied {
-        /// Whether its like was accepted for other content of the skill.
-        has_lapsed: bool,
-    },
+    Denied(DeniedBy),
+}
+
+/// The rule that refuses a [`Subject`], and how the acceptances stand to it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DeniedBy {
+    /// The configuration that has the rule, or `None` for the flag.
+    pub file: Option<PathBuf>,
+    /// The configuration in which an acceptance would lift the rule.
+    pub accept_in: Option<PathBuf>,
+    /// A configuration that accepts the subject, but may not lift the rule.
+    pub outranked: Option<PathBuf>,
+    /// The other contents for which its like was accepted under the skill's name.
+    pub other_contents: BTreeSet<Digest>,
+    /// How many layers lie further out.
+    pub(super) depth: usize,
 }
 
 /// The `deny` and `[[accept]]` of each configuration file, from the user's inwards, and then the
@@ -176,19 +214,48 @@ pub struct DenyRules(Vec<Layer>);
 
 #[derive(Clone, Debug)]
 struct Layer {
+    /// The flags have none.
+    file: Option<PathBuf>,
+    may_accept: bool,
     denied: BTreeSet<Deny>,
-    reasons: BTreeMap<Subject, String>,
+    /// By the skill's name.
+    reasons: BTreeMap<String, BTreeMap<Subject, String>>,
+}
+
+impl Layer {
+    fn reason(&self, subject: &Subject) -> Option<&String> {
+        self.reasons.get(&subject.skill)?.get(subject)
+    }
 }
 
 impl DenyRules {
-    /// Adds rules further in than all that it has.
+    /// Adds the rules of `file`, or of the flags, further in than all that it has. Unless it
+    /// `may_accept`, its acceptances lift nothing.
     pub fn add(
         &mut self,
+        file: Option<PathBuf>,
+        may_accept: bool,
         denied: impl IntoIterator<Item = Deny>,
         accepted: impl IntoIterator<Item = Acceptance>,
     ) {
-        let reasons = accepted.into_iter().map(|one| (one.subject, one.reason));
-        self.0.push(Layer { denied: denied.into_iter().collect(), reasons: reasons.collect() });
+        let mut reasons: BTreeMap<String, BTreeMap<Subject, String>> = BTreeMap::new();
+        for Acceptance { subject, reason } in accepted {
+            reasons.entry(subject.skill.clone()).or_default().insert(subject, reason);
+        }
+        self.0.push(Layer { file, may_accept, denied: denied.into_iter().collect(), reasons });
+    }
+
+    /// What each configuration denies, and with `None` what the flags do.
+    pub fn by_file(&self) -> impl Iterator<Item = (Option<&Path>, &BTreeSet<Deny>)> {
+        self.0.iter().map(|layer| (layer.file.as_deref(), &layer.denied))
+    }
+
+    /// All that is accepted, each with its configuration.
+    pub fn accepted(&self) -> impl Iterator<Item = (&Path, &Subject)> {
+        self.0.iter().flat_map(|layer| {
+            let subjects = layer.reasons.values().flat_map(BTreeMap::keys);
+            subjects.filter_map(|subject| Some((layer.file.as_deref()?, subject)))
+        })
     }
 
     /// Whether they deny nothing.
@@ -211,22 +278,30 @@ impl DenyRules {
 
     /// The same under the rule `kind`.
     pub(super) fn judge_as(&self, subject: &Subject, kind: Deny) -> Ruling {
-        for layer in &self.0 {
-            if let Some(reason) = layer.reasons.get(subject) {
+        for (depth, layer) in self.0.iter().enumerate() {
+            if let Some(reason) = layer.reason(subject).filter(|_| layer.may_accept) {
                 return Ruling::Accepted { reason: reason.clone() };
             }
             if layer.denied.contains(&kind) {
-                return Ruling::Denied { has_lapsed: self.has_lapsed(subject) };
+                return Ruling::Denied(self.denied_by(depth, subject));
             }
         }
         Ruling::Allowed
     }
 
-    fn has_lapsed(&self, subject: &Subject) -> bool {
-        let accepted = self.0.iter().flat_map(|layer| layer.reasons.keys());
-        accepted
-            .filter(|other| other.skill == subject.skill && other.kind == subject.kind)
-            .any(|other| other.content != subject.content)
+    fn denied_by(&self, depth: usize, subject: &Subject) -> DeniedBy {
+        let may_lift = || self.0[..=depth].iter().filter(|layer| layer.may_accept);
+        let alike = may_lift().filter_map(|layer| layer.reasons.get(&subject.skill));
+        let others = (alike.flat_map(BTreeMap::keys))
+            .filter(|other| other.kind == subject.kind && other.content != subject.content);
+        let outranked = self.0.iter().find(|layer| layer.reason(subject).is_some());
+        DeniedBy {
+            file: self.0[depth].file.clone(),
+            accept_in: may_lift().rev().find_map(|layer| layer.file.clone()),
+            outranked: outranked.and_then(|layer| layer.file.clone()),
+            other_contents: others.map(|other| other.content).collect(),
+            depth,
+        }
     }
 }
 
@@ -241,47 +316,60 @@ mod tests {
         Subject { skill, kind: HOOKS, at, content: Digest::of(content) }
     }
 
-    /// Each word is a layer, from the outermost: `d` denies, `a` accepts `accepted`.
-    fn ruling(layers: &str, accepted: &Subject) -> Ruling {
+    /// Each word is a file, numbered from the outermost: `d` denies, `a` accepts `accepted`, and
+    /// one with `!` may not accept. With `f` it is the flag.
+    fn ruling(layers: &str, accepted: &Subject) -> String {
         let mut rules = DenyRules::default();
-        for layer in layers.split(' ') {
+        for (number, layer) in layers.split(' ').enumerate() {
             let acceptance = Acceptance { subject: accepted.clone(), reason: "read".to_owned() };
             rules.add(
+                (!layer.contains('f')).then(|| number.to_string().into()),
+                !layer.contains('!'),
                 layer.contains('d').then_some(HOOKS),
                 layer.contains('a').then_some(acceptance),
             );
         }
-        rules.judge(&subject("x", "SKILL.md:4", "one"))
+        let name = |file: Option<PathBuf>| file.map_or("-".into(), |it| it.display().to_string());
+        match rules.judge(&subject("x", "SKILL.md:4", "one")) {
+            Ruling::Allowed => "allowed".to_owned(),
+            Ruling::Accepted { reason } => reason,
+            Ruling::Denied(by) if !by.other_contents.is_empty() => "lapsed".to_owned(),
+            Ruling::Denied(by) => {
+                let [file, accept_in, outranked] = [by.file, by.accept_in, by.outranked].map(name);
+                format!("by {file}, accept in {accept_in}, not {outranked}")
+            }
+        }
     }
 
     #[test]
     fn an_acceptance_lifts_no_rule_of_a_file_further_out() {
-        let (accepted, denied) =
-            (Ruling::Accepted { reason: "read".to_owned() }, Ruling::Denied { has_lapsed: false });
         for (layers, expected) in [
-            ("- -", &Ruling::Allowed),
-            ("- a", &accepted),
-            ("da -", &accepted),
-            ("a d", &accepted),
-            ("- a d", &accepted),
-            ("- d", &denied),
-            ("d a", &denied),
-            ("d da", &denied),
+            ("- -", "allowed"),
+            ("- a", "read"),
+            ("da -", "read"),
+            ("a d", "read"),
+            ("- a d", "read"),
+            ("- d", "by 1, accept in 1, not -"),
+            ("d a", "by 0, accept in 0, not 1"),
+            ("d da", "by 0, accept in 0, not 1"),
+            ("- da!", "by 1, accept in 0, not 1"),
+            ("- - df", "by -, accept in 1, not -"),
         ] {
-            assert_eq!(ruling(layers, &subject("x", "SKILL.md:4", "one")), *expected, "{layers}");
+            assert_eq!(ruling(layers, &subject("x", "SKILL.md:4", "one")), expected, "{layers}");
         }
     }
 
     #[test]
     fn an_acceptance_is_of_one_finding_in_one_content() {
-        for (accepted, has_lapsed) in [
-            (subject("y", "SKILL.md:4", "one"), false),
-            (subject("w", "SKILL.md:4", "two"), false),
-            (subject("x", "SKILL.md:5", "one"), false),
-            (subject("x", "SKILL.md:4", "two"), true),
-            (subject("x", "SKILL.md:3", "two"), true),
+        let denied = "by 0, accept in 0, not -";
+        for (accepted, expected) in [
+            (subject("y", "SKILL.md:4", "one"), denied),
+            (subject("w", "SKILL.md:4", "two"), denied),
+            (subject("x", "SKILL.md:5", "one"), denied),
+            (subject("x", "SKILL.md:4", "two"), "lapsed"),
+            (subject("x", "SKILL.md:3", "two"), "lapsed"),
         ] {
-            assert_eq!(ruling("da", &accepted), Ruling::Denied { has_lapsed }, "{accepted:?}");
+            assert_eq!(ruling("da", &accepted), expected, "{accepted:?}");
         }
     }
 }

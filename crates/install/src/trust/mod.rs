@@ -17,7 +17,7 @@ mod update;
 mod whole;
 
 pub(crate) use self::decide::{Route, Verdict, decide};
-pub use self::deny::{Acceptance, Content, Deny, DenyRules, Ruling, Subject};
+pub use self::deny::{Acceptance, Content, DeniedBy, Deny, DenyRules, Ruling, Subject};
 pub use self::evidence::{Evidence, Uncovered};
 pub(crate) use self::known::{
     Knowledge, Pins, is_allowed_unsigned, is_needed_as_proof, is_unapproved_edit, may_be_users_edit,

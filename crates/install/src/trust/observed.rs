@@ -1,8 +1,11 @@
 //! A skill's findings and reach, held to the rules of `deny`.
 
+use std::collections::BTreeSet;
+use std::path::Path;
+
 use skillfetch_format::{Code, Diagnostic, Error, ErrorKind, Finding, Inspection, excerpt};
 
-use super::deny::{Content, Deny, DenyRules, Ruling, Subject};
+use super::deny::{Content, DeniedBy, Deny, DenyRules, Ruling, Subject};
 
 /// An error names this many things, and counts the others.
 const MAX_NAMED: usize = 10;
@@ -25,7 +28,8 @@ pub(crate) struct Denial {
     lines: Vec<String>,
     /// The findings whose kind is denied.
     findings: Vec<Subject>,
-    has_lapsed: bool,
+    /// The rules that deny them.
+    rules: Vec<DeniedBy>,
 }
 
 impl Observed {
@@ -41,18 +45,20 @@ impl Observed {
         } else {
             Ruling::Allowed
         };
-        let denies_new = matches!(on_new, Ruling::Denied { .. });
-        if let Ruling::Accepted { reason } = on_new {
-            notes.push(note(&all_new, &reason));
+        let denies_new = matches!(on_new, Ruling::Denied(_));
+        match on_new {
+            Ruling::Accepted { reason } => notes.push(note(&all_new, &reason)),
+            Ruling::Denied(by) => denial.rules.push(by),
+            Ruling::Allowed => {}
         }
         for finding in &self.inspection.findings {
             let subject = self.content.finding(finding);
             let is_denied_as_new = denies_new
                 && self.inspection.is_new(finding)
-                && matches!(rules.judge_as(&subject, Deny::NewFindings), Ruling::Denied { .. });
+                && matches!(rules.judge_as(&subject, Deny::NewFindings), Ruling::Denied(_));
             match rules.judge(&subject) {
-                Ruling::Denied { has_lapsed } => {
-                    denial.has_lapsed |= has_lapsed;
+                Ruling::Denied(by) => {
+                    denial.rules.push(by);
                     denial.lines.push(describe(&subject, finding));
                     denial.findings.push(subject);
                 }
@@ -74,28 +80,41 @@ fn describe(subject: &Subject, finding: &Finding) -> String {
     format!("{subject}: {}", excerpt(&finding.evidence, EVIDENCE_LENGTH))
 }
 
+fn describe_rule(by: &DeniedBy) -> impl Iterator<Item = String> {
+    let file = by.file.as_deref().unwrap_or(Path::new("--deny"));
+    let outranked = by.outranked.as_deref().map(Path::display);
+    let lines = [
+        Some(format!("denied by {}", file.display())),
+        outranked.map(|file| format!("the acceptance in {file} cannot lift that")),
+        (!by.other_contents.is_empty())
+            .then(|| "an earlier acceptance under this name is for other content".to_owned()),
+    ];
+    lines.into_iter().flatten()
+}
+
 impl Denial {
     pub(super) fn explain(self) -> Error {
-        let Self { mut lines, findings, has_lapsed } = self;
+        let Self { mut lines, findings, rules } = self;
+        // An acceptance in the outermost of these files lifts all the rules.
+        let accept_in = rules.iter().min_by_key(|by| by.depth).and_then(|by| by.accept_in.as_ref());
+        let to_accept = format!(
+            "if you have read the skill, give a reason for each [[accept]], and put it in {}",
+            accept_in.map_or(Path::new("the configuration"), |file| file).display()
+        );
         let (message, hint) = if findings.is_empty() {
             (
                 "its update brings new findings or reach, and `new-findings` is denied",
                 "review the update in a terminal; the configuration's rule lets a person take it, but --deny does not",
             )
         } else {
-            (
-                "it has a finding that is denied",
-                "if you have read the skill, give a reason for each [[accept]], and put it in the \
-                 configuration that has the `deny`",
-            )
+            ("it has a finding that is denied", to_accept.as_str())
         };
         if lines.len() > MAX_NAMED {
             let more = lines.split_off(MAX_NAMED).len();
             lines.push(format!("and {more} more"));
         }
-        if has_lapsed {
-            lines.push("an earlier [[accept]] is for other content of this skill".to_owned());
-        }
+        let mut said = BTreeSet::new();
+        lines.extend(rules.iter().flat_map(describe_rule).filter(|line| said.insert(line.clone())));
         lines.extend(findings.iter().take(MAX_ACCEPTANCES).flat_map(Subject::acceptance));
         let error = Error::new(ErrorKind::FindingDenied, message).with_hint(hint);
         lines.iter().fold(error, Error::with_detail)

@@ -143,9 +143,22 @@ impl ClientBuilder {
 
     /// Reads the configuration files, and makes the client.
     pub fn build(self) -> Result<Client> {
+        let config = Config::load(&self.environment)?;
+        self.build_with(config)
+    }
+
+    /// Like [`build`](Self::build), but a project's configuration may be unreadable. Use the client
+    /// only to [audit](Client::audit) a project, which reads those files itself and reports them.
+    #[doc(hidden)]
+    pub fn build_for_audit(self) -> Result<Client> {
+        let environment = &self.environment;
+        let config = Config::load(environment).or_else(|_| Config::of_user(environment))?;
+        self.build_with(config)
+    }
+
+    fn build_with(self, config: Config) -> Result<Client> {
         let Self { environment, mut settings, access, origins, token_variables, limits, listener } =
             self;
-        let config = Config::load(&environment)?;
         let variable = |name: &str| {
             environment.variable(name).map(|value| value.to_string_lossy().into_owned())
         };

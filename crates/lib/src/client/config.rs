@@ -48,6 +48,8 @@ enum TokenTable {
 /// One file's `deny` and `[[accept]]`.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ContentRules {
+    /// It need not exist. The flags have none.
+    pub(crate) file: Option<PathBuf>,
     pub(crate) denied: Vec<Deny>,
     pub(crate) accepted: Vec<Acceptance>,
 }
@@ -118,7 +120,11 @@ impl Config {
                 DisableUnsigned::Off
             },
             demands: Demands::default(),
-            user_rules: ContentRules { denied: user.deny, accepted: user.accept },
+            user_rules: ContentRules {
+                file: Some(path.clone()),
+                denied: user.deny,
+                accepted: user.accept,
+            },
             project_rules: Vec::new(),
             allow_origins: user.allow_origins,
             origin_lists: OriginLists { denied: user.deny_origins, only: user.only_origins },
@@ -144,12 +150,12 @@ impl Config {
         }
         let project = read(&path)?;
         self.demands.add_file(signers::read_table(&project.signers, &path, environment)?);
-        self.tightened_by(project).map_err(|error| error.context(path.display()))
+        self.tightened_by(project, &path).map_err(|error| error.context(path.display()))
     }
 
     /// A project's file comes with the repository, so whatever would widen trust is refused, and
     /// of two values the stricter holds.
-    fn tightened_by(mut self, project: Document) -> Result<Self> {
+    fn tightened_by(mut self, project: Document, path: &Path) -> Result<Self> {
         let widening = [
             ("allow-origins", !project.allow_origins.is_empty()),
             ("ca-file", project.ca_file.is_some()),
@@ -164,7 +170,11 @@ impl Config {
             .with_hint("remove it there; if you want it, put it in your own config.toml"));
         }
         self.project_agents = project.agents.or(self.project_agents);
-        let rules = ContentRules { denied: project.deny, accepted: project.accept };
+        let rules = ContentRules {
+            file: Some(path.to_owned()),
+            denied: project.deny,
+            accepted: project.accept,
+        };
         self.project_rules.push(rules);
         self.require = self.require.max(project.require);
         if project.disable_unsigned {

@@ -97,10 +97,10 @@ impl Client {
         let is_project = options.scope == ScopeKind::Project;
         let of_project = config.project_rules.iter().map(|file| (file, is_project));
         for (file, may_accept) in [(&config.user_rules, true)].into_iter().chain(of_project) {
-            let accepted = file.accepted.iter().filter(|_| may_accept).cloned();
-            rules.add(file.denied.iter().copied().filter(applies), accepted);
+            let denied = file.denied.iter().copied().filter(applies);
+            rules.add(file.file.clone(), may_accept, denied, file.accepted.iter().cloned());
         }
-        rules.add(options.denied.iter().copied(), []);
+        rules.add(None, false, options.denied.iter().copied(), []);
         rules
     }
 

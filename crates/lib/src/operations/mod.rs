@@ -20,8 +20,8 @@ mod trust;
 mod update;
 
 pub use self::audit::{
-    Audit, AuditedFile, AuditedFinding, AuditedSkill, Judgement, LockedSkill, SkipReason, Skipped,
-    Unreadable,
+    Audit, AuditedFile, AuditedFinding, AuditedSkill, Denial, DenyList, Judgement, Lapse,
+    LockedSkill, SkipReason, Skipped, Unreadable, UnusedAcceptance,
 };
 pub use self::diff::SkillDiff;
 pub use self::download::Downloads;

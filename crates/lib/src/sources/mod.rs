@@ -30,7 +30,7 @@ pub(crate) use self::locked::{Locked, distinct};
 use self::offer::Listed;
 pub use self::offer::Offer;
 use self::site::Sites;
-pub(crate) use self::tree::folder::{file_kind, read as read_file};
+pub(crate) use self::tree::folder::{file_kind, read as read_file, read_found as read_found_file};
 use self::tree::{Holder, Trees};
 pub(crate) use self::wanted::Wanted;
 use crate::Client;

@@ -1,22 +1,23 @@
 //! Turning the files of each copy of a skill into its entry in the report.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use skillfetch_format::{Digest, FilePath, Inspection, Limits, SkillMd};
-use skillfetch_install::{Content, Deny, DenyRules, Ruling, Subject};
+use skillfetch_install::{Deny, Record, Subject};
 
 use super::files::SkillFiles;
+use super::judge::Judge;
 use super::policies::Package;
-use super::report::{AuditedFile, AuditedFinding, AuditedSkill, Judgement, LockedSkill};
+use super::report::{AuditedFile, AuditedFinding, AuditedSkill, Judgement, Lapse, LockedSkill};
 
 /// What two copies must share to be one skill of the report.
 #[derive(PartialEq, Eq, Hash)]
 struct Identity {
     package: PathBuf,
     name: String,
-    content: Digest,
-    executable: Vec<bool>,
+    /// Each with its hash and its execute bit.
+    files: Vec<(FilePath, Digest, bool)>,
     /// The lock, whether the folder is there, and its drift.
     locked: Option<(PathBuf, bool, Vec<String>)>,
 }
@@ -25,7 +26,11 @@ struct Identity {
 pub(super) struct Examined {
     skills: Vec<AuditedSkill>,
     indexes: HashMap<Identity, usize>,
+    contents: SeenContents,
 }
+
+/// The hashes that an acceptance could be bound to, by the skill's name.
+pub(super) type SeenContents = HashMap<String, HashSet<Digest>>;
 
 /// One path at which agents find a skill.
 pub(super) struct SkillCopy<'a> {
@@ -34,36 +39,56 @@ pub(super) struct SkillCopy<'a> {
     pub(super) package: &'a Package,
     pub(super) read: &'a SkillFiles,
     pub(super) locked: Option<&'a LockedSkill>,
+    pub(super) record: Option<&'a Record>,
 }
 
 impl Examined {
     pub(super) fn add(&mut self, copy: &SkillCopy<'_>, limits: &Limits) {
-        let files = &copy.read.files;
-        let content = Content::new(&copy.name, files.iter().map(|(path, it)| (path, it.digest)));
+        let files = copy.read.files.iter();
         let identity = Identity {
             package: copy.package.folder.clone(),
             name: copy.name.clone(),
-            content: content.digest(),
-            executable: files.values().map(|file| file.is_executable).collect(),
+            files: files.map(|(path, it)| (path.clone(), it.digest, it.is_executable)).collect(),
             locked: copy.locked.map(|it| {
                 (it.lock.clone(), it.present, it.drift.iter().map(ToString::to_string).collect())
             }),
         };
         let index = *self.indexes.entry(identity).or_insert_with(|| {
-            self.skills.push(examine(copy, &content, limits));
+            let contents = self.contents.entry(copy.name.clone()).or_default();
+            self.skills.push(examine(copy, contents, limits));
             self.skills.len() - 1
         });
         self.skills[index].paths.push(copy.path.to_owned());
     }
 
-    pub(super) fn finish(mut self) -> Vec<AuditedSkill> {
+    pub(super) fn finish(mut self) -> (Vec<AuditedSkill>, SeenContents) {
         self.skills.sort_by(|a, b| a.path.cmp(&b.path));
-        self.skills
+        for skill in &mut self.skills {
+            let seen = &self.contents[&skill.name];
+            let of_findings = skill.findings.iter_mut().map(|finding| &mut finding.judgement);
+            for judgement in skill.unmanaged.iter_mut().chain(of_findings) {
+                // An acceptance that fits another skill of this name was never this one's.
+                if let Judgement::Denied(denial) = judgement
+                    && denial.lapsed == Some(Lapse::Changed)
+                    && denial.other_contents.iter().all(|content| seen.contains(content))
+                {
+                    denial.lapsed = None;
+                }
+            }
+        }
+        (self.skills, self.contents)
     }
 }
 
-fn examine(copy: &SkillCopy<'_>, content: &Content, limits: &Limits) -> AuditedSkill {
-    let (files, rules) = (&copy.read.files, &copy.package.policy.deny);
+/// Adds to `seen` the hashes by which the skill is judged.
+fn examine(copy: &SkillCopy<'_>, seen: &mut HashSet<Digest>, limits: &Limits) -> AuditedSkill {
+    let (files, judge) = (&copy.read.files, Judge::new(copy));
+    seen.insert(judge.content.digest());
+    let mut judgement = |subject: Subject| {
+        seen.insert(subject.content());
+        judge.judge(&subject)
+    };
+    let unmanaged = copy.locked.is_none().then(|| judgement(judge.content.whole(Deny::Unmanaged)));
     let is_nested = |path: &FilePath| path.as_str().contains('/');
     let skill_mds = || files.iter().filter(|(path, _)| path.is_named_skill_md());
     let main = skill_mds().find(|(path, _)| !is_nested(path));
@@ -76,7 +101,7 @@ fn examine(copy: &SkillCopy<'_>, content: &Content, limits: &Limits) -> AuditedS
         .get_or_init(|| Inspection::of_files(contents.collect(), skill_md.as_ref()));
     let findings = inspection.findings.iter().cloned().map(|finding| AuditedFinding {
         location: files.get(&finding.file).map_or(copy.path, |file| &file.location).to_owned(),
-        judgement: judge(rules, &content.finding(&finding)),
+        judgement: judgement(judge.content.finding(&finding)),
         finding,
     });
     let locked_version = copy.locked.and_then(|locked| locked.provenance.version.clone());
@@ -86,7 +111,7 @@ fn examine(copy: &SkillCopy<'_>, content: &Content, limits: &Limits) -> AuditedS
         paths: Vec::new(),
         managed: copy.locked.is_some(),
         locked: copy.locked.cloned(),
-        unmanaged: copy.locked.is_none().then(|| judge(rules, &content.whole(Deny::Unmanaged))),
+        unmanaged,
         description: skill_md.as_ref().map(|skill| skill.description().to_owned()),
         version: locked_version.or_else(|| skill_md.as_ref()?.version()),
         license: skill_md.as_ref().and_then(SkillMd::license),
@@ -97,15 +122,5 @@ fn examine(copy: &SkillCopy<'_>, content: &Content, limits: &Limits) -> AuditedS
         nested: skill_mds().map(|(path, _)| path.clone()).filter(is_nested).collect(),
         findings: findings.collect(),
         reach: inspection.reach.clone(),
-    }
-}
-
-fn judge(rules: &DenyRules, subject: &Subject) -> Judgement {
-    match rules.judge(subject) {
-        Ruling::Allowed => Judgement::Allowed,
-        Ruling::Accepted { reason } => Judgement::Accepted { reason },
-        Ruling::Denied { has_lapsed } => {
-            Judgement::Denied { lapsed: has_lapsed, acceptance: subject.acceptance() }
-        }
     }
 }

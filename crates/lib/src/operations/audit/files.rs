@@ -8,14 +8,14 @@ use std::path::{Path, PathBuf};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use skillfetch_format::{
     Bytes, Digest, Error, ErrorKind, FilePath, Inspection, Limit, Limits, NodeKind, Result,
-    is_cache,
+    is_cache, is_litter,
 };
 use skillfetch_install::ScopeKind;
 
 use super::layout::is_named;
 use super::report::{Gaps, SkipReason};
 use super::search::Place;
-use crate::sources::{file_kind, read_file};
+use crate::sources::{file_kind, read_found_file};
 
 /// Dots stay, since a file's ending tells how it is searched.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
@@ -24,6 +24,8 @@ pub(super) struct SkillFile {
     pub(super) bytes: Bytes,
     pub(super) digest: Digest,
     pub(super) is_executable: bool,
+    /// Whether the operating system put it there, and it is no code.
+    pub(super) is_litter: bool,
     pub(super) location: PathBuf,
 }
 
@@ -141,13 +143,23 @@ impl Reader<'_> {
         let size = read.size.saturating_add(found.len().try_into().unwrap_or(usize::MAX));
         (self.limits.check(Limit::UnpackedBytes, size))
             .map_err(|error| over_limit(error.context(file.path.display())))?;
-        let bytes = read_file(&file.real, Limit::UnpackedBytes, self.limits)?;
+        let bytes = read_found_file(&file.real, &found, Limit::UnpackedBytes, self.limits)?;
         read.size += bytes.len();
         let (digest, location) = (Digest::of(&bytes), file.real.clone());
         let is_executable = file_kind(&found) == NodeKind::Executable;
-        read.files.insert(path, SkillFile { bytes, digest, is_executable, location });
+        let is_litter = !path.is_named_skill_md() && is_inert_litter(&file.path, &bytes);
+        read.files.insert(path, SkillFile { bytes, digest, is_executable, is_litter, location });
         Ok(())
     }
+}
+
+/// A script must not escape an acceptance's hash by having the name of litter.
+fn is_inert_litter(path: &Path, bytes: &[u8]) -> bool {
+    const APPLE_DOUBLE: [u8; 4] = [0, 5, 0x16, 7];
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    is_litter(&name)
+        && !bytes.starts_with(b"#!")
+        && (!name.starts_with("._") || bytes.starts_with(&APPLE_DOUBLE))
 }
 
 /// The usual hint speaks of a site.

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use skillfetch_install::{Agent, Environment};
 
 pub(super) const LOCK_FILE: &str = "skillfetch.lock";
+const COMMANDS: &str = ".claude/commands";
 
 /// The known agents' folders in a project, other than `.NAME/skills`.
 static OTHER_FOLDERS: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
@@ -15,10 +16,15 @@ static OTHER_FOLDERS: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
     folders.filter(|folder| above_dot_skills(Path::new(folder)).is_none()).collect()
 });
 
+/// Whether `folder` has Claude Code's commands, each of which is loaded like a skill of one file.
+pub(super) fn is_commands_folder(folder: &Path) -> bool {
+    without_ending(folder, COMMANDS).is_some()
+}
+
 /// The package whose folder of skills `folder` is, if it is one. Agents that we do not know keep to
 /// `.NAME/skills` too. A folder with no leading dot counts only at the top of a project.
 pub(super) fn package_of(folder: &Path) -> Option<&Path> {
-    above_dot_skills(folder).or_else(|| {
+    above_dot_skills(folder).or_else(|| without_ending(folder, COMMANDS)).or_else(|| {
         OTHER_FOLDERS.iter().find_map(|known| {
             without_ending(folder, known).filter(|top| known.starts_with('.') || is_project(top))
         })

@@ -1,7 +1,7 @@
 //! Holding the skills of one lock to it, and to the trust rules.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use skillfetch_format::{ErrorKind, Result, SkillName};
 use skillfetch_install::{
@@ -42,14 +42,13 @@ impl Auditor<'_> {
                 self.search.skills_folder(&folder)?;
             }
         }
-        let lock = scope.lock_path();
-        state.records().try_for_each(|(name, it)| self.audit_locked(&planner, &lock, name, it))
+        state.records().try_for_each(|(name, it)| self.audit_locked(&planner, scope, name, it))
     }
 
     fn audit_locked(
         &mut self,
         planner: &Planner,
-        lock: &Path,
+        scope: &Scope,
         name: &SkillName,
         record: &Record,
     ) -> Result<()> {
@@ -59,10 +58,13 @@ impl Auditor<'_> {
             let read = real.exists().then(|| self.read(&real, &paths));
             copies.push((real, paths, read));
         }
-        // The comparison hashes every file, however large.
-        let is_over_limit = copies.iter().flat_map(|(.., read)| read).any(|it| it.is_over_limit);
-        let is_compared = !copies.is_empty() && !is_over_limit;
-        let installed = is_compared.then(|| planner.state().inspect(name)).transpose()?;
+        let all_read = || copies.iter().flat_map(|(.., read)| read);
+        // The comparison would hash the files that were too large to read.
+        let is_compared = !copies.is_empty() && !all_read().any(|it| it.is_over_limit);
+        let files = all_read().flat_map(|read| read.files.values());
+        let hashes = files.map(|file| (&*file.location, file.digest)).collect();
+        let installed =
+            is_compared.then(|| planner.state().inspect_with(name, &hashes)).transpose()?;
         let is_present = copies.iter().any(|(.., read)| read.is_some());
         let breach = (is_compared && record.is_enabled())
             .then(|| planner.check_on_disk(name).err())
@@ -85,14 +87,16 @@ impl Auditor<'_> {
                 self.search.gaps.fail(path, error);
             }
             let locked = LockedSkill {
-                lock: lock.to_owned(),
+                lock: scope.lock_path(),
+                scope: scope.kind(),
                 provenance: (installed.as_ref())
                     .map_or_else(|| Provenance::new(record, None, false), Provenance::of),
+                edited: record.is_edited(),
                 present: read.is_some(),
                 drift,
                 breach: breach.clone(),
             };
-            self.examine(&real, &paths, &read.unwrap_or_default(), Some(&locked));
+            self.examine(&real, &paths, &read.unwrap_or_default(), Some((&locked, record)));
             self.managed.insert(real);
         }
         Ok(())

@@ -3,6 +3,7 @@
 
 mod examine;
 mod files;
+mod judge;
 mod layout;
 mod locks;
 mod policies;
@@ -13,15 +14,15 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use skillfetch_format::{Error, ErrorKind, Result};
-use skillfetch_install::{Agent, Environment, Scope, ScopeKind};
+use skillfetch_install::{Agent, Environment, Record, Scope, ScopeKind};
 
 use self::examine::{Examined, SkillCopy};
 use self::files::{Reader, SkillFiles};
 use self::layout::{LOCK_FILE, is_hidden, is_named, is_project, repository_of};
 use self::policies::Packages;
 pub use self::report::{
-    Audit, AuditedFile, AuditedFinding, AuditedSkill, Judgement, LockedSkill, SkipReason, Skipped,
-    Unreadable,
+    Audit, AuditedFile, AuditedFinding, AuditedSkill, Denial, DenyList, Judgement, Lapse,
+    LockedSkill, SkipReason, Skipped, Unreadable, UnusedAcceptance,
 };
 use self::search::{Place, Search, Strays, is_absent, is_markdown};
 use crate::client::blocking;
@@ -42,13 +43,15 @@ impl Client {
                 ScopeKind::Project => repository_of(project.root(), environment),
                 _ => project.root(),
             };
+            let mut search = Search::new(client.limits());
+            let packages = Packages::new(&client, &options, root, &mut search.gaps)?;
             let mut auditor = Auditor {
                 client: &client,
                 scope,
                 root,
                 asked: HashSet::new(),
-                search: Search::new(client.limits()),
-                packages: Packages::new(&client, &options, root)?,
+                search,
+                packages,
                 examined: Examined::default(),
                 managed: HashSet::new(),
             };
@@ -85,14 +88,18 @@ struct Auditor<'a> {
 impl Auditor<'_> {
     fn search_user_folders(&mut self) -> Result<()> {
         let (environment, home) = (self.client.environment(), Place::at(self.root)?);
-        let known = Agent::all().map(|agent| agent.user_folder(environment)).map(|folder| {
+        let folder_of = |agent: Agent| {
+            let folder = agent.user_folder(environment);
             folder.strip_prefix(environment.home()).map_or(folder.clone(), |it| self.root.join(it))
-        });
+        };
+        let known = Agent::all().map(folder_of);
+        let commands = folder_of("claude-code".parse()?).with_file_name("commands");
         let others = home.entries()?.into_iter().filter(|(entry, _)| is_hidden(&entry.path));
         // A home has folders of other users', such as one that `sudo` left, which no agent reads.
         let others = others.map(|(entry, _)| entry.path.join("skills")).filter(|it| it.is_dir());
         let folders: BTreeSet<PathBuf> = known.chain(others).collect();
         folders.iter().try_for_each(|folder| self.search.skills_folder(folder))?;
+        self.search.agents_folder(&commands, true)?;
         self.search.projects.extend(self.root.join(LOCK_FILE).exists().then_some(home.real));
         Ok(())
     }
@@ -168,9 +175,22 @@ impl Auditor<'_> {
         });
         skipped.sort();
         skipped.dedup();
-        let skills = self.examined.finish();
+        let (skills, seen) = self.examined.finish();
         let passed = unreadable.is_empty() && skills.iter().all(AuditedSkill::passes);
-        Audit { passed, scope: self.scope, root: self.root.to_owned(), skills, unreadable, skipped }
+        let mut audit = Audit {
+            passed,
+            scope: self.scope,
+            root: self.root.to_owned(),
+            skills,
+            unreadable,
+            skipped,
+            policy: self.packages.deny_lists(),
+            unused_acceptances: Vec::new(),
+        };
+        if self.asked.contains(self.root) && audit.unreadable.is_empty() {
+            audit.unused_acceptances = self.packages.unused(&audit, &seen);
+        }
+        audit
     }
 
     /// The files of the skill that is really at `real`, and that was found at `paths`.
@@ -186,16 +206,19 @@ impl Auditor<'_> {
         real: &Path,
         paths: &BTreeSet<PathBuf>,
         files: &SkillFiles,
-        locked: Option<&LockedSkill>,
+        locked: Option<(&LockedSkill, &Record)>,
     ) {
+        let (locked, record) = locked.unzip();
         // The folder itself goes before the links to it.
         for path in paths.get(real).into_iter().chain(paths.iter().filter(|path| *path != real)) {
             let package = &self.packages.of(path.parent().unwrap_or(path), &mut self.search.gaps);
             let is_lone = is_markdown(path) && !real.is_dir();
             let name = if is_lone { path.file_stem() } else { path.file_name() };
             let name = name.unwrap_or_default().to_string_lossy().into_owned();
-            self.examined
-                .add(&SkillCopy { path, name, package, read: files, locked }, self.client.limits());
+            self.examined.add(
+                &SkillCopy { path, name, package, read: files, locked, record },
+                self.client.limits(),
+            );
         }
     }
 }

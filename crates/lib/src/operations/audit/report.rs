@@ -1,10 +1,11 @@
 //! The result of an audit, as plain data.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
 use skillfetch_format::{Digest, Error, FilePath, Finding, Reach, named_enum};
-use skillfetch_install::{Difference, ScopeKind};
+use skillfetch_install::{Deny, Difference, ScopeKind};
 
 use crate::Provenance;
 
@@ -26,6 +27,34 @@ pub struct Audit {
     pub unreadable: Vec<Unreadable>,
     /// What was left out on purpose.
     pub skipped: Vec<Skipped>,
+    /// What was denied, by whom. If it is empty, no finding could fail the audit.
+    pub policy: Vec<DenyList>,
+    /// The repository's `[[accept]]` tables that fit no skill. Only an audit of all of it has any.
+    pub unused_acceptances: Vec<UnusedAcceptance>,
+}
+
+/// What one configuration denies, or the flag.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct DenyList {
+    /// The configuration, or `None` for the flag.
+    #[serde(serialize_with = "maybe_lossy")]
+    pub file: Option<PathBuf>,
+    /// The kinds.
+    pub deny: Vec<Deny>,
+}
+
+/// An `[[accept]]` whose skill is gone, or has other content and passes without it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
+pub struct UnusedAcceptance {
+    /// The configuration that has it.
+    #[serde(serialize_with = "lossy")]
+    pub file: PathBuf,
+    /// Its `skill`.
+    pub skill: String,
+    /// Its `content`.
+    pub content: Digest,
 }
 
 /// One content under one name.
@@ -72,9 +101,13 @@ pub struct LockedSkill {
     /// The lock's file.
     #[serde(serialize_with = "lossy")]
     pub lock: PathBuf,
+    /// Whose lock that is.
+    pub scope: ScopeKind,
     /// Where the skill is from.
     #[serde(flatten)]
     pub provenance: Provenance,
+    /// Whether the lock holds an edit, so that its files are not those of the download.
+    pub edited: bool,
     /// Whether its folder exists.
     pub present: bool,
     /// How the folder differs from the lock.
@@ -121,12 +154,45 @@ pub enum Judgement {
         reason: String,
     },
     /// It fails the audit.
-    Denied {
-        /// Whether its like was accepted for other content of the skill.
-        lapsed: bool,
-        /// The lines of the configuration that would accept it, once they are given a reason.
-        acceptance: Vec<String>,
-    },
+    Denied(Box<Denial>),
+}
+
+/// Which rule denies something, and how to accept it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Denial {
+    /// The configuration that has the rule, or `None` for the flag.
+    #[serde(serialize_with = "maybe_lossy")]
+    pub denied_by: Option<PathBuf>,
+    /// A configuration that accepts it, but may not lift that rule.
+    #[serde(serialize_with = "maybe_lossy")]
+    pub outranked: Option<PathBuf>,
+    /// Why an earlier acceptance no longer fits.
+    pub lapsed: Option<Lapse>,
+    /// The tool caches in the skill. The acceptance's hash covers them, and a clean checkout has none.
+    pub caches: Vec<String>,
+    /// The lines that would accept it, once they are given a reason. There are none if the earlier
+    /// acceptance fits a clean checkout.
+    pub acceptance: Vec<String>,
+    /// The configuration that they belong in.
+    #[serde(serialize_with = "maybe_lossy")]
+    pub accept_in: Option<PathBuf>,
+    /// What the earlier acceptances are for.
+    #[serde(skip)]
+    pub(super) other_contents: BTreeSet<Digest>,
+}
+
+named_enum! {
+    /// How a skill differs from the content that was accepted.
+    #[non_exhaustive]
+    pub enum Lapse {
+        /// In its own files.
+        Changed = "changed",
+        /// Only in what tools have left in it.
+        ToolCaches = "tool-caches",
+        /// Only in its line endings, as git's `autocrlf` makes them.
+        LineEndings = "line-endings",
+    }
 }
 
 /// A file, a folder, a lock or a configuration that could not be read.
@@ -215,9 +281,14 @@ impl AuditedSkill {
 }
 
 impl Judgement {
+    /// What denies it, if anything does.
+    pub fn denial(&self) -> Option<&Denial> {
+        if let Self::Denied(denial) = self { Some(denial) } else { None }
+    }
+
     /// Whether it fails the audit.
     pub fn is_denied(&self) -> bool {
-        matches!(self, Self::Denied { .. })
+        self.denial().is_some()
     }
 }
 
@@ -241,6 +312,11 @@ impl Gaps {
 /// Serde's own way fails on a path that is not UTF-8.
 fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(&path.display())
+}
+
+#[expect(clippy::ref_option, reason = "serde passes the field")]
+fn maybe_lossy<S: Serializer>(path: &Option<PathBuf>, serializer: S) -> Result<S::Ok, S::Error> {
+    path.as_deref().map(Path::to_string_lossy).serialize(serializer)
 }
 
 fn all_lossy<S: Serializer>(paths: &[PathBuf], serializer: S) -> Result<S::Ok, S::Error> {

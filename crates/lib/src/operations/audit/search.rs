@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use skillfetch_format::{Error, ErrorKind, Limit, Limits, Result, SkillMd, decode_text, is_cache};
 
 use super::layout::{
-    LOCK_FILE, is_among_skills, is_hidden, is_named, is_project, may_lead_to_skills, package_of,
+    LOCK_FILE, is_among_skills, is_commands_folder, is_hidden, is_named, is_project,
+    may_lead_to_skills, package_of,
 };
 use super::report::{Gaps, SkipReason};
 use crate::sources::read_file;
@@ -152,6 +153,11 @@ impl<'a> Search<'a> {
 
     /// Searches a folder of skills at any depth and through every link, as the keenest agent does.
     pub(super) fn skills_folder(&mut self, path: &Path) -> Result<()> {
+        self.agents_folder(path, is_commands_folder(path))
+    }
+
+    /// The same. If it `has_commands`, every Markdown file in it is a skill.
+    pub(super) fn agents_folder(&mut self, path: &Path, has_commands: bool) -> Result<()> {
         if !self.searched_for_skills.insert(path.to_owned()) || is_absent(path) {
             return Ok(());
         }
@@ -175,6 +181,9 @@ impl<'a> Search<'a> {
                 match found {
                     Some((entry, _)) if entry.path.ends_with(".git") => {}
                     Some((entry, kind)) if kind.is_dir() => folders.push(entry),
+                    Some((entry, _)) if has_commands && is_markdown(&entry.path) => {
+                        self.add_skill(entry);
+                    }
                     Some((entry, _)) if is_top && self.is_lone_skill(&entry) => {
                         self.add_skill(entry);
                     }

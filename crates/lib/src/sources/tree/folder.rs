@@ -123,8 +123,17 @@ pub(crate) fn file_kind(_: &std::fs::Metadata) -> NodeKind {
 
 /// The content of the file at `path`, which is held to `limit`. This blocks.
 pub(crate) fn read(path: &Path, limit: Limit, limits: &Limits) -> Result<Bytes> {
+    read_found(path, &fs_err::metadata(path)?, limit, limits)
+}
+
+/// The same, for a caller that has just `found` the file's metadata.
+pub(crate) fn read_found(
+    path: &Path,
+    found: &std::fs::Metadata,
+    limit: Limit,
+    limits: &Limits,
+) -> Result<Bytes> {
     let too_large = || limits.exceeded(limit).context(path.display());
-    let found = fs_err::metadata(path)?;
     if !found.is_file() {
         return Err(Error::new(ErrorKind::Io, format!("{} is not a regular file", path.display())));
     }
