@@ -66,6 +66,8 @@ pub(crate) struct Transcript {
     pub(crate) progress: Option<String>,
     /// Whether a review was approved, after which the command cannot be called off.
     pub(crate) is_writing: bool,
+    /// Whether the command has a question. `ui` clears this to let it ask.
+    pub(crate) is_waiting_to_ask: bool,
 }
 
 impl Printer {

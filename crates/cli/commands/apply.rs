@@ -159,6 +159,7 @@ impl Approver for Reviewer<'_> {
     async fn review_each(&mut self, plan: &Plan) -> Answer {
         let Self { apply, review } = *self;
         let Some(confirm) = apply.confirm else { return Answer::All };
+        apply.context.prompter.wait_for_turn().await;
         apply.context.decide(apply.wording.verb, review, plan, confirm.is_answered())
     }
 }

@@ -12,8 +12,8 @@ use crate::platform::discard_typed_ahead;
 use crate::printer::Printer;
 use crate::render;
 
-/// The answer in lower case. The end of input is an empty answer.
-fn read_answer(printer: &Printer, question: &str, choices: &str) -> String {
+/// The answer in lower case, unless the input has ended.
+fn read_answer(printer: &Printer, question: &str, choices: &str) -> Option<String> {
     discard_typed_ahead();
     printer.ask(
         &Line::of(CYAN.bold(), "? ")
@@ -26,9 +26,9 @@ fn read_answer(printer: &Printer, question: &str, choices: &str) -> String {
     let mut answer = String::new();
     if io::stdin().read_line(&mut answer).is_err() || !answer.ends_with('\n') {
         printer.tell([Line::new()]);
-        answer.clear();
+        return None;
     }
-    answer.trim().to_lowercase()
+    Some(answer.trim().to_lowercase())
 }
 
 pub(super) fn yes_or_no(answer: &str) -> Option<bool> {
@@ -40,11 +40,30 @@ pub(super) fn yes_or_no(answer: &str) -> Option<bool> {
 }
 
 pub(super) fn confirm(printer: &Printer, question: &str) -> bool {
+    confirm_or_quit(printer, question) == Some(true)
+}
+
+/// `None` for `q`, and at the end of input.
+fn confirm_or_quit(printer: &Printer, question: &str) -> Option<bool> {
     loop {
-        if let Some(is_yes) = yes_or_no(&read_answer(printer, question, "[y/N]")) {
-            return is_yes;
+        let answer = read_answer(printer, question, "[y/N]").filter(|answer| answer != "q")?;
+        if let Some(is_yes) = yes_or_no(&answer) {
+            return Some(is_yes);
         }
     }
+}
+
+/// To quit takes back every yes.
+fn review_each(printer: &Printer, review: &Review) -> Answer {
+    printer.tell([Line::of(DIM, "q says no to all.")]);
+    let mut approved = BTreeSet::new();
+    for name in review.skills_by_attention().into_iter().map(|skill| &skill.name) {
+        match confirm_or_quit(printer, &format!("{name}?")) {
+            Some(is_yes) => approved.extend(is_yes.then(|| name.clone())),
+            None => return Answer::Nothing,
+        }
+    }
+    super::answer(approved, review)
 }
 
 /// Asks for a yes to a `review` that was printed. The user may first read the files that it shows.
@@ -57,16 +76,12 @@ pub(super) fn review(printer: &Printer, question: &str, review: &Review, plan: &
         _ => "[y/N, or r to read a file]",
     };
     loop {
-        let answer = read_answer(printer, question, choices);
+        let answer = read_answer(printer, question, choices).unwrap_or_default();
         match (yes_or_no(&answer), answer.as_str()) {
             (Some(true), _) => return Answer::All,
             (Some(false), _) => return Answer::Nothing,
             (_, "r" | "read") if !files.is_empty() => read_file(printer, &files),
-            (_, "e" | "each") if has_several => {
-                let names = review.skills_by_attention().into_iter().map(|skill| &skill.name);
-                let approved = names.filter(|name| confirm(printer, &format!("{name}?")));
-                return super::answer(approved.cloned().collect(), review);
-            }
+            (_, "e" | "each") if has_several => return review_each(printer, review),
             _ => {}
         }
     }
@@ -114,7 +129,8 @@ pub(super) fn pick(printer: &Printer, title: &str, choices: &[Choice]) -> Vec<us
     };
     printer.tell(choices.iter().enumerate().map(row));
     loop {
-        let answer = read_answer(printer, title, "[1 3-5, names, all, or enter for none]");
+        let answer = read_answer(printer, title, "[1 3-5, names, all, or enter for none]")
+            .unwrap_or_default();
         match parse_picks(&answer, choices) {
             Ok(picked) => return picked.into_iter().collect(),
             Err(word) => printer

@@ -5,6 +5,7 @@ mod by_line;
 
 use std::collections::BTreeSet;
 use std::io::{self, IsTerminal as _};
+use std::time::Duration;
 
 use skillfetch_lib::{
     Answer, Consent, Decision, Entry, Error, Offer, Plan, Question, Review, SkillName, SkillReview,
@@ -45,6 +46,14 @@ impl Prompter {
         Self { has_terminal: self.has_terminal && !is_unattended, ..self.clone() }
     }
 
+    /// In `ui`, waits until the user is ready for a question. Call it before each that follows a wait.
+    pub(crate) async fn wait_for_turn(&self) {
+        self.printer.record(|it| it.is_waiting_to_ask = true);
+        while self.printer.record(|it| it.is_waiting_to_ask) == Some(true) {
+            tokio::time::sleep(Duration::from_millis(2)).await;
+        }
+    }
+
     /// The answer to `view`, unless the user interrupts it or the terminal fails.
     pub(crate) fn show<V: View>(&self, view: V) -> Option<V::Answer> {
         self.printer.clear_progress();
@@ -55,7 +64,8 @@ impl Prompter {
         })
     }
 
-    pub(crate) fn confirm_on_screen(&self, situation: &str, question: &str) -> bool {
+    pub(crate) async fn confirm_on_screen(&self, situation: &str, question: &str) -> bool {
+        self.wait_for_turn().await;
         let answer = self.show(Ask::new("Question", situation, question, "[y/N]")).flatten();
         answer.is_some_and(|answer| by_line::yes_or_no(&answer.to_lowercase()) == Some(true))
     }
@@ -131,7 +141,7 @@ impl Consent for Prompter {
             _ => return Decision::Decline,
         };
         let is_yes = if screen::is_open() {
-            self.confirm_on_screen(&situation, &question)
+            self.confirm_on_screen(&situation, &question).await
         } else if self.has_terminal {
             self.printer.tell([Line::new().hang().plain(situation)]);
             by_line::confirm(&self.printer, &question)

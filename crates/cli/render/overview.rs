@@ -3,14 +3,37 @@
 use skillfetch_lib::{Plan, ReachKind, Review, ScopeKind, Severity, SkillReview};
 
 use super::review::heading;
-use super::table::table;
-use crate::line::{DIM, Line, RED, YELLOW, count};
+use super::table::{table, widths};
+use crate::line::{BOLD, DIM, Line, RED, YELLOW, count, truncate};
+use crate::printer::Printer;
 
 pub(crate) const OVERVIEW_HEADINGS: [&str; 5] = ["SKILL", "PROOF", "FILES", "TOKENS", "LOOK AT"];
 
+/// Of the skills that have nothing to look at, so many get a row.
+const MAX_PLAIN_ROWS: usize = 20;
+const MIN_NAME_COLUMNS: usize = 16;
+
 pub(crate) fn overview(review: &Review) -> Vec<Line> {
-    let rows: Vec<_> = overview_order(review).into_iter().map(overview_row).collect();
-    table(OVERVIEW_HEADINGS, &rows)
+    let (mut rows, plain): (Vec<_>, Vec<_>) = (overview_order(review).into_iter())
+        .map(overview_row)
+        .partition(|[.., attention]| attention.width() > 0);
+    let left_out = plain.len().saturating_sub(MAX_PLAIN_ROWS);
+    rows.extend(plain.into_iter().take(MAX_PLAIN_ROWS));
+
+    // One long name must not cost the table its columns.
+    let head = OVERVIEW_HEADINGS.map(|heading| Line::new().plain(heading));
+    let others: usize = widths(&rows.iter().chain([&head]))[1..].iter().map(|it| it + 2).sum();
+    let room = Printer::result_width().unwrap_or(usize::MAX).saturating_sub(others);
+    let room = room.max(MIN_NAME_COLUMNS);
+    for [name, ..] in rows.iter_mut().filter(|[name, ..]| name.width() > room) {
+        *name = Line::of(BOLD, truncate(&name.text(), room));
+    }
+    let mut lines = table(OVERVIEW_HEADINGS, &rows);
+    if left_out > 0 {
+        let rest = count(left_out, "more skill");
+        lines.push(Line::of(DIM, format_args!("and {rest} with nothing to look at")));
+    }
+    lines
 }
 
 /// With few rows in sight, those that have something to look at must be among them.

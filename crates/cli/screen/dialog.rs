@@ -52,8 +52,11 @@ impl Message {
     /// Returns the room inside.
     fn draw_with(&mut self, hints: &[Hint], area: Rect, buffer: &mut Buffer) -> Rect {
         let area = clear_middle(|columns| self.pager.height(columns), area, buffer);
-        self.pager.draw(panel(&self.title, hints), area, buffer);
-        frame::inside(area)
+        let inside = frame::inside(area);
+        let is_long = self.pager.height(inside.width.into()) > inside.height.into();
+        let hints = [if is_long { &[("↑↓", "scroll")][..] } else { &[] }, hints].concat();
+        self.pager.draw(panel(&self.title, &hints), area, buffer);
+        inside
     }
 }
 

@@ -24,6 +24,9 @@ pub(crate) enum Key {
 }
 
 impl Key {
+    /// Opens a question that waits. It is no text and has no other use, so nobody presses it in passing.
+    pub(crate) const SHOW_QUESTION: Self = Self::Ctrl('y');
+
     pub(super) fn of(event: Event) -> Option<Self> {
         let key = match event {
             Event::Key(key) if key.kind != KeyEventKind::Release => key,

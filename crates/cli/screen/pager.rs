@@ -23,6 +23,8 @@ pub(super) struct Pager {
     columns: usize,
     page: usize,
     top: usize,
+    /// How many rows have been on the screen, from the first on and without a gap.
+    seen: usize,
     /// The line that a search or a jump has led to, and whether it has yet to be scrolled to.
     marked: Option<usize>,
     must_scroll: bool,
@@ -45,11 +47,12 @@ impl Pager {
     pub(super) fn height(&mut self, columns: usize) -> usize {
         if columns != self.columns {
             let first = self.rows.get(self.top).map_or(0, |(line, _)| *line);
+            let unseen = self.first_unseen_line();
             let wrapped = self.lines.iter().enumerate().flat_map(|(index, line)| {
                 text::wrap(line, columns).into_iter().map(move |row| (index, row))
             });
             (self.rows, self.columns) = (wrapped.collect(), columns);
-            self.top = self.rows_of(first).start;
+            (self.top, self.seen) = (self.rows_of(first).start, self.rows_of(unseen).start);
         }
         self.rows.len()
     }
@@ -59,13 +62,25 @@ impl Pager {
         start(line)..start(line + 1)
     }
 
-    /// How many lines end in or above the last row that was drawn.
-    pub(super) fn lines_reached(&self) -> usize {
-        match self.rows.get(self.top + self.page) {
+    fn first_unseen_line(&self) -> usize {
+        match self.rows.get(self.seen) {
             Some((line, _)) => *line,
-            None if self.page == 0 => 0,
+            None if self.seen == 0 => 0,
             None => self.lines.len(),
         }
+    }
+
+    /// Counts the page that was just drawn as seen, unless rows above it were skipped. Returns how
+    /// many lines have been seen whole.
+    pub(super) fn see_page(&mut self) -> usize {
+        if self.top <= self.seen {
+            self.seen = self.seen.max(self.top + self.page);
+        }
+        self.first_unseen_line()
+    }
+
+    pub(super) fn go_to_unseen(&mut self) {
+        self.top = self.seen;
     }
 
     /// Whether `key` is one that scrolls.

@@ -157,19 +157,40 @@ impl Checklist {
     }
 }
 
+const KEYS: &[Hint] = &[
+    ("any text", "Filter by name and description"),
+    ("tab", "Tick the skill"),
+    ("space", "The same, except in the middle of typing"),
+    ("→, ←", "Tick all that pass the filter, or none of them"),
+    ("ctrl+o", "Read the whole description"),
+    ("enter", "Go on with the ticked skills"),
+    ("esc", "Clear the filter, or else leave"),
+];
+
 /// Whatever is typed filters. It answers with the ticked rows, which are none if the user leaves.
 pub(crate) struct Picker {
     title: String,
     checklist: Checklist,
     overlay: Overlay<'static>,
     status: Line,
+    /// Whether the last key went into the filter. A space then goes there too.
+    is_typing: bool,
+    /// Whether the last key was an esc that would have dropped the ticks.
+    is_leaving: bool,
 }
 
 impl Picker {
     pub(crate) fn new(title: &str, choices: &[Choice]) -> Self {
         let mut checklist = Checklist::new(choices.to_vec());
         checklist.list.is_filtering = true;
-        Self { title: title.to_owned(), checklist, overlay: Overlay::Closed, status: Line::new() }
+        Self {
+            title: title.to_owned(),
+            checklist,
+            overlay: Overlay::Closed,
+            status: Line::new(),
+            is_typing: false,
+            is_leaving: false,
+        }
     }
 }
 
@@ -177,15 +198,15 @@ impl View for Picker {
     type Answer = Vec<usize>;
 
     fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
-        const HINTS: &[Hint] = &[
-            ("space", "ticks"),
+        let hints = [
+            (if self.is_typing { "tab" } else { "space" }, "ticks"),
             ("enter", "goes on"),
             ("→", "ticks all"),
             ("←", "none"),
             ("^o", "description"),
             ("esc", "leaves"),
         ];
-        let body = frame::footer(&self.status, HINTS, area, buffer);
+        let body = frame::footer(&self.status, &hints, area, buffer);
         self.checklist.draw(Panel::new(Line::of(BOLD, &self.title), true), body, buffer);
         self.overlay.draw(area, buffer);
     }
@@ -193,6 +214,8 @@ impl View for Picker {
     fn press(&mut self, key: Key) -> Option<Vec<usize>> {
         let checklist = &mut self.checklist;
         self.status = Line::new();
+        let was_typing = std::mem::take(&mut self.is_typing);
+        let was_leaving = std::mem::take(&mut self.is_leaving);
         match key {
             _ if self.overlay.is_open() => self.overlay.press(key),
             Key::Ctrl('o') => {
@@ -200,16 +223,24 @@ impl View for Picker {
                 let message = Message::new(&choice.name, [choice.paragraph(usize::MAX)]);
                 self.overlay = Overlay::Message(Box::new(message));
             }
-            Key::Char(' ') | Key::Tab => checklist.toggle(),
+            Key::Char('?') if !checklist.list.has_filter() => {
+                self.overlay = Overlay::Message(Box::new(Message::of_keys(KEYS)));
+            }
+            Key::Char(' ') if !was_typing => checklist.toggle(),
+            Key::Tab => checklist.toggle(),
             Key::Right => checklist.set_all(true),
             Key::Left => checklist.set_all(false),
             Key::Enter if checklist.ticked.is_empty() => {
-                self.status = Line::of(YELLOW, "First tick a skill with space, or leave with esc.");
+                self.status = Line::of(YELLOW, "First tick a skill with tab, or leave with esc.");
             }
             Key::Enter => return Some(checklist.ticked.iter().copied().collect()),
             // Out of habit, from lists in which it starts the filter.
             Key::Char('/') if !checklist.list.has_filter() => {}
-            _ if checklist.list.edit_filter(&key) => {}
+            _ if checklist.list.edit_filter(&key) => self.is_typing = checklist.list.has_filter(),
+            Key::Esc if !was_leaving && !checklist.ticked.is_empty() => {
+                self.status = Line::of(YELLOW, "Press esc again to drop the ticks and leave.");
+                self.is_leaving = true;
+            }
             Key::Esc => return Some(Vec::new()),
             _ => drop(checklist.list.navigate(&key)),
         }

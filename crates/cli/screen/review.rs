@@ -22,8 +22,8 @@ use crate::render;
 const KEYS: &[Hint] = &[
     ("", "Review"),
     ("y, n", "Say yes or no to this skill, and go to the next"),
-    ("space", "Change this skill's answer"),
-    ("a", "Say yes to all that leave nothing to look at"),
+    ("space", "Say yes as `a` would, or take a yes back"),
+    ("a", "Say yes to all that have no answer and nothing to look at"),
     ("enter", "Go ahead with the skills that have a yes"),
     ("esc, q", "Say no to all"),
     ("↑ ↓, home end", "Choose a skill"),
@@ -36,9 +36,23 @@ const KEYS: &[Hint] = &[
 struct Item<'a> {
     skill: &'a SkillReview,
     change: &'a Change,
-    is_approved: bool,
-    /// Whether it has something to look at, and its facts have not been drawn to their end.
-    is_unseen: bool,
+    /// `None` while it is open, which in the end counts as no.
+    is_approved: Option<bool>,
+    /// Whether it has something to look at.
+    is_flagged: bool,
+    /// Whether every row of its facts has been on the screen.
+    is_seen: bool,
+}
+
+impl Item<'_> {
+    fn is_open(&self) -> bool {
+        self.is_approved.is_none()
+    }
+
+    /// Only its own `y` overrules a no, or accepts what there is to look at.
+    fn takes_any_yes(&self) -> bool {
+        self.is_open() && !self.is_flagged
+    }
 }
 
 /// It answers with the skills that got a yes.
@@ -72,8 +86,9 @@ impl<'a> ReviewView<'a> {
         let item = |skill: &'a SkillReview| Item {
             skill,
             change: changes[&skill.name],
-            is_approved: false,
-            is_unseen: render::attention(skill).width() > 0,
+            is_approved: None,
+            is_flagged: render::attention(skill).width() > 0,
+            is_seen: false,
         };
         let items: Vec<Item<'_>> = render::overview_order(review).into_iter().map(item).collect();
         let rows = items.iter().map(|item| Row::new(render::overview_row(item.skill), "", ""));
@@ -116,41 +131,48 @@ impl<'a> ReviewView<'a> {
     }
 
     fn approved(&self) -> impl Iterator<Item = &SkillName> {
-        self.items.iter().filter(|item| item.is_approved).map(|item| &item.skill.name)
+        self.items.iter().filter(|item| item.is_approved == Some(true)).map(|item| &item.skill.name)
     }
 
-    /// Says whether the answer was taken. A yes to what is unseen shows more of it instead.
-    fn answer(&mut self, is_yes: bool) -> bool {
+    fn hold_back(&mut self, why: impl std::fmt::Display) {
+        (self.status, self.is_held_back) = (Some(Line::of(YELLOW, why)), true);
+    }
+
+    /// Answers, and goes to the next open skill. A yes to what is unseen shows that instead.
+    fn answer(&mut self, is_yes: bool) {
         let index = self.current();
         let item = &mut self.items[index];
-        if is_yes && item.is_unseen {
-            self.pager.scroll(&Key::PageDown);
-            self.status = Some(Line::of(YELLOW, "There was more to see first. Press y again."));
-            self.is_held_back = true;
-            return false;
+        if is_yes && item.is_flagged && !item.is_seen {
+            self.pager.go_to_unseen();
+            return self.hold_back("There was more to see first. Press y again.");
         }
-        item.is_approved = is_yes;
-        true
-    }
-
-    fn go_to_next_without_yes(&mut self) {
-        let mut later = self.current() + 1..self.items.len();
-        if let Some(next) = later.find(|index| !self.items[*index].is_approved) {
+        item.is_approved = Some(is_yes);
+        if let Some(next) = (index + 1..self.items.len()).find(|next| self.items[*next].is_open()) {
             self.open(next);
         }
     }
 
-    fn approve_all_seen(&mut self) {
-        for item in &mut self.items {
-            item.is_approved = !item.is_unseen;
+    fn toggle(&mut self) {
+        let index = self.current();
+        let item = &mut self.items[index];
+        match item.is_approved {
+            _ if item.takes_any_yes() => item.is_approved = Some(true),
+            Some(true) => item.is_approved = None,
+            Some(false) => self.hold_back("You said no to this skill. Only y changes that."),
+            None => self.hold_back("This skill has something to look at, so only y says yes."),
         }
-        if let Some(first) = self.items.iter().position(|item| item.is_unseen) {
+    }
+
+    fn approve_the_rest(&mut self) {
+        for item in self.items.iter_mut().filter(|item| item.takes_any_yes()) {
+            item.is_approved = Some(true);
+        }
+        if let Some(first) = self.items.iter().position(Item::is_open) {
             if first != self.current() {
                 self.open(first);
             }
-            let unseen = count(self.items.len() - self.approved().count(), "skill");
-            let text = format_args!("That leaves {unseen} to look at first; answer with y or n.");
-            (self.status, self.is_held_back) = (Some(Line::of(YELLOW, text)), true);
+            let left = count(self.items.iter().filter(|item| item.is_open()).count(), "skill");
+            self.hold_back(format_args!("That leaves {left} to look at; answer with y or n."));
         }
     }
 
@@ -167,7 +189,7 @@ impl<'a> ReviewView<'a> {
     /// What enter would do.
     fn tally(&self) -> Line {
         match (self.approved().count(), self.items.len()) {
-            (0, _) => Line::of(DIM, "Nothing has a yes, so enter changes nothing."),
+            (0, _) => Line::of(DIM, "Nothing has a yes."),
             (yes, all) => {
                 let text =
                     format_args!("Enter will {} {yes} of {}.", self.verb, count(all, "skill"));
@@ -190,6 +212,7 @@ impl<'a> ReviewView<'a> {
 
 impl View for ReviewView<'_> {
     type Answer = BTreeSet<SkillName>;
+    const APPROVES_BY_KEY: bool = true;
 
     fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
         let mut hints = vec![("y", "yes"), ("n", "no")];
@@ -206,15 +229,18 @@ impl View for ReviewView<'_> {
             frame::split(body, body.height - most)
         };
 
-        let mark = |index: usize| match self.items[index] {
-            Item { is_approved: true, .. } => Line::of(GREEN.bold(), "[yes] "),
-            _ => Line::of(RED, "[no]  "),
+        let mark = |index: usize| match self.items[index].is_approved {
+            Some(true) => Line::of(GREEN.bold(), "[yes] "),
+            Some(false) => Line::of(RED, "[no]  "),
+            None => Line::of(DIM, "[   ] "),
         };
         self.list.draw(Panel::new(self.question.clone(), true), mark, list, buffer);
         let index = self.current();
         let item = &mut self.items[index];
         self.pager.draw(Panel::new(render::heading(item.skill), false), facts, buffer);
-        item.is_unseen &= self.overlay.is_open() || self.pager.lines_reached() < self.fact_lines;
+        if !self.overlay.is_open() {
+            item.is_seen |= self.pager.see_page() >= self.fact_lines;
+        }
         self.overlay.draw(area, buffer);
     }
 
@@ -232,15 +258,15 @@ impl View for ReviewView<'_> {
         let before = self.current();
         let message = |message| Overlay::Message(Box::new(message));
         match key {
+            Key::Enter if self.items.iter().all(Item::is_open) => {
+                self.status = Some(Line::of(YELLOW, "Press y for yes, or esc to decline."));
+            }
             Key::Enter => return Some(self.approved().cloned().collect()),
             Key::Esc | Key::Char('q') | Key::Ctrl('d') => return Some(BTreeSet::new()),
-            Key::Char(answer @ ('y' | 'Y' | 'n' | 'N')) => {
-                if self.answer(answer.eq_ignore_ascii_case(&'y')) {
-                    self.go_to_next_without_yes();
-                }
-            }
-            Key::Char(' ') => drop(self.answer(!self.items[before].is_approved)),
-            Key::Char('a') => self.approve_all_seen(),
+            Key::Char('y' | 'Y') => self.answer(true),
+            Key::Char('n' | 'N') => self.answer(false),
+            Key::Char(' ') => self.toggle(),
+            Key::Char('a') => self.approve_the_rest(),
             Key::Char('r') | Key::Right | Key::Tab | Key::Ctrl('o') => self.browse(None),
             Key::Char('/' | 'f') => self.browse(Some(key)),
             Key::Char('w') if !self.remarks.is_empty() => {

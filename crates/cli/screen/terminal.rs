@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use std::time::Duration;
 
 use ratatui::backend::{Backend as _, CrosstermBackend};
-use ratatui::buffer::Buffer;
+use ratatui::buffer::{Buffer, Cell};
 use ratatui::crossterm::{cursor, event, execute, queue, style, terminal};
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Modifier};
@@ -25,11 +25,29 @@ pub(crate) trait View {
     type Answer;
     /// Whether it is drawn on top of what was there.
     const IS_DIALOG: bool = false;
+    /// Whether keys that were meant as text could add up to a yes in it.
+    const APPROVES_BY_KEY: bool = false;
 
     fn draw(&mut self, area: Rect, buffer: &mut Buffer);
 
     /// An answer closes the view.
     fn press(&mut self, key: Key) -> Option<Self::Answer>;
+}
+
+/// Stands before a question that came while the user was typing. It answers whether to show that.
+struct Waiting;
+
+impl View for Waiting {
+    type Answer = bool;
+
+    fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
+        let why = "The review is ready. It waits, since you were typing.";
+        frame::notice(&[why, "ctrl+y shows it; esc declines"], area, buffer);
+    }
+
+    fn press(&mut self, key: Key) -> Option<bool> {
+        matches!(key, Key::SHOW_QUESTION | Key::Esc).then_some(key != Key::Esc)
+    }
 }
 
 struct State {
@@ -90,13 +108,23 @@ impl State {
         }
         let mut bytes = Vec::new();
         queue!(bytes, terminal::BeginSynchronizedUpdate)?;
-        let shown = match self.shown.take() {
+        let mut shown = match self.shown.take() {
             Some(shown) if shown.area == next.area => shown,
             _ => {
                 queue!(bytes, terminal::Clear(terminal::ClearType::All))?;
                 Buffer::empty(next.area)
             }
         };
+        // A terminal may spread a cluster, such as a flag, over other cells than the diff assumes.
+        let width = usize::from(next.area.width).max(1);
+        let rows = shown.content.chunks_mut(width).zip(next.content.chunks(width));
+        for (y, (old, new)) in (0..).zip(rows) {
+            if *old != *new && old.iter().any(|cell| cell.symbol().chars().nth(1).is_some()) {
+                let clear = terminal::Clear(terminal::ClearType::CurrentLine);
+                queue!(bytes, cursor::MoveTo(0, y), clear)?;
+                old.fill(Cell::EMPTY);
+            }
+        }
         CrosstermBackend::new(&mut bytes).draw(shown.diff(&next).into_iter())?;
         queue!(bytes, terminal::EndSynchronizedUpdate)?;
         self.shown = Some(next);
@@ -128,10 +156,19 @@ impl Screen {
     /// Shows `view` until it has its answer. Ctrl+c gives none. What was typed before is discarded.
     pub(crate) fn ask<V: View>(mut self, mut view: V) -> io::Result<Option<V::Answer>> {
         let mut next = self.render(&mut view)?;
-        platform::discard_typed_ahead();
-        while event::poll(Duration::ZERO)? {
-            event::read()?;
+        if discard_keys()? && V::APPROVES_BY_KEY {
+            let notice = self.render(&mut Waiting)?;
+            if self.run(Waiting, notice)? != Some(true) {
+                return Ok(None);
+            }
+            next = self.render(&mut view)?;
+            discard_keys()?;
         }
+        self.run(view, next)
+    }
+
+    /// `next` is the first frame.
+    fn run<V: View>(&mut self, mut view: V, mut next: Buffer) -> io::Result<Option<V::Answer>> {
         loop {
             state().show(next)?;
             match self.read_key(IDLE)? {
@@ -201,6 +238,16 @@ impl Drop for Screen {
             state.leave();
         }
     }
+}
+
+/// Says whether there were any.
+fn discard_keys() -> io::Result<bool> {
+    let mut has_keys = false;
+    while event::poll(Duration::ZERO)? {
+        has_keys |= Key::of(event::read()?).is_some();
+    }
+    platform::discard_typed_ahead();
+    Ok(has_keys)
 }
 
 pub(crate) fn is_open() -> bool {

@@ -44,6 +44,7 @@ fn both_scopes_are_listed_and_the_keys_move_filter_and_explain() {
         terminal
             .press("?")
             .expect("Enable or disable")
+            .until("a hint to scroll", |it| it.screen().contains("↑↓ scroll") == (size == SMALL))
             .press(END)
             .expect("Tick a skill")
             .press("?");
@@ -131,7 +132,11 @@ fn u_updates_one_skill_through_the_review_and_capital_u_all() {
         let mut terminal = ui(&home, size);
         terminal.press("u").expect("a is up to date");
         site.publish(&["a", "b", "c"].map(|name| (name, skill_md(name, "Newer."))));
-        terminal.press("u").expect("Update a?").press("\r").expect("declined; nothing was changed");
+        terminal
+            .press("u")
+            .expect("Update a?")
+            .press("n\r")
+            .expect("declined; nothing was changed");
         assert!(!is_new("a"));
         terminal.press("u").expect("Update a?").press("y\r").expect("Updated 1 skill");
         assert_eq!(["a", "b", "c"].map(is_new), [true, false, false]);
@@ -150,7 +155,11 @@ fn m_updates_an_edited_skill_and_keeps_the_edit() {
         home.write(".agents/skills/a/SKILL.md", text("Mine.", "Four."));
         site.publish(&[("a", text("One.", "Theirs."))]);
         let mut terminal = ui(&home, size);
-        terminal.press("m").expect_row(&["[no]  a", "your edits"]).press(END).expect("+Mine.");
+        terminal
+            .press("m")
+            .expect_row(&["[   ] a", "your edits"])
+            .press(&PAGE_DOWN.repeat(6))
+            .expect("+Mine.");
         terminal.press("y\r").expect("Updated 1 skill");
         assert_eq!(home.read(".agents/skills/a/SKILL.md"), text("Mine.", "Theirs."));
     }
@@ -182,15 +191,10 @@ fn n_starts_a_skill_and_installs_it_through_the_review() {
         let mut home = home();
         set_editor(&mut home, r#"echo "My steps." >> "$1""#);
         let mut terminal = ui(&home, size);
-        terminal
-            .press("n")
-            .expect("What is its name?")
-            .press("../up\r")
-            .expect("error:")
-            .press("\r");
-        terminal.expect_no("error:");
+        terminal.press("n").expect("It is written to").press("../up\r");
+        terminal.expect_no("It is written to").expect("What is its name?");
         assert_eq!(home.files(""), [""; 0]);
-        terminal.press("n").expect("What is its name?").press("tides\r").expect("What does it do");
+        terminal.press("tides\r").expect("What does it do");
         terminal
             .press("Reads tide tables.\r")
             .expect("Install tides?")
@@ -223,4 +227,49 @@ fn only_ctrl_x_twice_in_a_row_uninstalls_and_edits_are_saved() {
         terminal.press("\r").expect("›● a").expect("1 of 1").press("q").exits(0);
         assert!(!home.files_holding("My edit.").is_empty());
     }
+}
+
+#[test]
+fn a_review_waits_for_ctrl_y_once_the_user_has_typed_on() {
+    let (home, site) = project_with(&["a"]);
+    site.publish(&[("a", skill_md("a", "Newer."))]);
+    let mut terminal = ui(&home, SMALL);
+    // Sent in one piece, the later keys are there before the download begins.
+    terminal.press("u/csv").expect("Press ctrl+y to go on: Updating a");
+    terminal.press(" day\r").expect("/ csv day").press(CTRL_Y).expect("Update a?").expect(NO_YES);
+    terminal.press("q").expect("declined; nothing was changed").press(ESC).expect("›● a");
+    terminal.press("uj").expect("Press ctrl+y").press(ESC).expect("cancelled");
+    terminal.press("pj").expect("Press ctrl+y to go on: Pinning a").press("q").exits(0);
+    assert_eq!(home.read(".agents/skills/a/SKILL.md"), skill_md("a", "Secret of a."));
+}
+
+#[test]
+fn ctrl_x_held_down_uninstalls_one_skill() {
+    let (home, _site) = project_with(&["a", "b", "c"]);
+    let mut terminal = ui(&home, SMALL);
+    terminal.press(&CTRL_X.repeat(4)).expect("Removed 1 skill");
+    terminal.press(&CTRL_X.repeat(4)).expect("any other key first").press("q").exits(0);
+    assert_eq!(installed(&home), ["b", "c"]);
+}
+
+#[test]
+fn n_without_an_editor_still_offers_the_skill_and_names_the_next_step() {
+    let home = home();
+    let mut terminal = ui(&home, (160, 50));
+    terminal.press("n").expect("its name?").press("tides\r").expect("What does it do");
+    terminal.press("Reads tide tables.\r").expect("Install tides?").press("q");
+    terminal.expect("nor EDITOR is set").expect("to install it later").press("\r");
+    terminal.expect_no("to install it later").press("n").expect("its name?").press("tides\r");
+    terminal.expect("skills/tides already holds a skill");
+    assert_eq!(installed(&home), [""; 0]);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_place_of_rescued_text_is_printed_on_quitting() {
+    let (mut home, _site) = project_with(&["a"]);
+    set_editor(&mut home, r#"echo "Mine." >> "$1"; exit 3"#);
+    let mut terminal = ui(&home, SMALL);
+    terminal.press("e").expect("your text is kept in").press("\r").expect_no("your text is kept");
+    terminal.press("q").exits(0).expect("your text is kept in");
 }

@@ -112,3 +112,22 @@ fn a_flag_a_variable_and_a_dumb_terminal_each_give_the_line_prompts() {
     }
     home().run("ui").exits(2).says("needs a terminal");
 }
+
+#[test]
+fn a_space_between_words_ticks_nothing_and_ticks_are_not_dropped_unasked() {
+    let (home, site) = (home(), hundred_skills());
+    let mut terminal = home.full_screen(&site.origin(), SMALL);
+    terminal.expect(PICKER).press("?").expect("Tick the skill").press("?");
+    terminal.press("tide tables").expect("/ tide tables").expect("0 picked · 1 of 2");
+    terminal.expect("tab ticks").press("\t").press(DOWN).press(" ").expect("2 picked");
+    terminal.press(ESC).expect("of 100").press(ESC).expect("esc again").press(ESC).exits(4);
+}
+
+#[test]
+fn a_flag_emoji_leaves_nothing_behind() {
+    let skills = [("a".to_owned(), "🇯🇵 ".repeat(9)), ("b".to_owned(), "x".to_owned())];
+    let (home, site) = (home(), site_describing(&skills));
+    let mut terminal = home.full_screen(&site.origin(), SMALL);
+    terminal.expect("🇵").press("b").expect("1 of 1");
+    assert!(!terminal.screen().contains('🇵'), "{}", terminal.screen());
+}

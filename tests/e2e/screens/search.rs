@@ -125,3 +125,13 @@ fn another_origin_is_asked_about_on_the_screen() {
     terminal.expect("Installed 1 skill");
     assert_eq!(installed(&home), ["a"]);
 }
+
+#[test]
+fn a_question_leaves_the_keys_to_someone_who_types_on_after_enter() {
+    let (home, registry) = (home(), Site::start());
+    home.configure(&format!("registry = \"{}\"", registry.origin()));
+    let mut terminal = ui(&home, SMALL);
+    terminal.press(RIGHT).press("tide\r da").expect("Press ctrl+y").press("y").expect("tide day");
+    terminal.press(CTRL_Y).expect("[y/N]").press("\r").expect("nothing was sent");
+    assert_eq!(registry.take_paths(), [""; 0]);
+}

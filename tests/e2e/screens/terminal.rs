@@ -88,7 +88,7 @@ mod signals {
         let (home, site) = (home(), site_with(&["a", "b"]));
         let screens = [
             (site.origin(), "0 picked"),
-            (format!("{} --all", site.origin()), "[no]"),
+            (format!("{} --all", site.origin()), NO_YES),
             ("ui".to_owned(), "No skills"),
         ];
         for (command, text) in screens {

@@ -66,6 +66,10 @@ impl Jobs {
         request: Request,
         is_enabled: bool,
     ) -> Result<Option<Found>> {
+        // These take the keyboard at once, and may have stood in the queue.
+        if matches!(request, Request::Edit(_) | Request::New(_)) {
+            self.prompter().wait_for_turn().await;
+        }
         match request {
             Request::Discover(text) => {
                 return Ok(Some(Found::Offer(Box::new(self.discover(&text, None).await?))));
@@ -125,6 +129,7 @@ impl Jobs {
         let selected = commands.iter().position(|command| *command == ("pin", *active));
         let title = format!("Pin {} at", id.name);
         let menu = Menu::new(&title, &history::HEADINGS, rows, selected.unwrap_or(0));
+        self.prompter().wait_for_turn().await;
         let (name, version) =
             commands[self.prompter().show(menu).flatten().ok_or_else(cancelled)?];
         self.on_skill(name, id, version).await
@@ -143,19 +148,34 @@ impl Jobs {
     async fn start_skill(&self, scope: ScopeKind) -> Result<()> {
         let situation = "It is written to the project's skills folder and opened in your editor. \
                          Then you can install it.";
-        let ask = |question: &str| {
+        let ask = |situation: &str, question: &str| {
             let answer = self.prompter().show(Ask::new("New skill", situation, question, "›"));
             answer.flatten().ok_or_else(cancelled)
         };
-        let name = Some(ask("What is its name?")?).filter(|name| !name.is_empty());
-        let name: SkillName = name.ok_or_else(cancelled)?.parse()?;
-        let description = ask("What does it do, and when should an agent use it?")?;
         let skills = self.context.environment.project_root().join("skills");
+        let mut preface = situation.to_owned();
+        let name = loop {
+            let name = Some(ask(&preface, "What is its name?")?).filter(|name| !name.is_empty());
+            preface = match name.ok_or_else(cancelled)?.parse::<SkillName>() {
+                Ok(name) if skills.join(name.as_str()).join("SKILL.md").exists() => {
+                    format!("skills/{name} already holds a skill. Search installs it by its path.")
+                }
+                Ok(name) => break name,
+                Err(cause) => cause.to_string(),
+            };
+        };
+        let description = ask(situation, "What does it do, and when should an agent use it?")?;
         let folder = skills.join(name.as_str());
         let skill = NewSkill::new(name).description(Some(description).filter(|it| !it.is_empty()));
         self.printer().out([status("Created", skill.write_into(&skills)?.display())]);
-        edit::open_editor(&folder.join("SKILL.md"), &self.context)?;
-        self.add(&folder.to_string_lossy(), None, scope).await
+        // The skill exists by now, so the way to install it must not end with the editor.
+        if let Err(error) = edit::open_editor(&folder.join("SKILL.md"), &self.context) {
+            self.printer().warning(format_args!("it is as it was created: {error}"));
+        }
+        let path = folder.to_string_lossy();
+        self.add(&path, None, scope).await.inspect_err(|_| {
+            self.printer().hint(format_args!("to install it later, enter {path} in Search"));
+        })
     }
 
     async fn add(&self, source: &str, skill: Option<&str>, scope: ScopeKind) -> Result<()> {
@@ -185,7 +205,7 @@ impl Jobs {
             let situation = format!("“{words}” names no site, repository or folder.");
             let question =
                 format!("Send it, and later words, to the registry {}?", self.registry());
-            if !self.prompter().confirm_on_screen(&situation, &question) {
+            if !self.prompter().confirm_on_screen(&situation, &question).await {
                 return Err(Error::new(ErrorKind::Declined, "nothing was sent"));
             }
             self.may_search.set(true);
@@ -260,6 +280,7 @@ struct Reader<'a>(&'a Context);
 impl Approver for Reader<'_> {
     async fn review(&mut self, plan: &Plan) -> Decision {
         let Self(Context { prompter, printer, .. }) = self;
+        prompter.wait_for_turn().await;
         for (skill, change) in Review::of(plan).skills.iter().zip(plan.changes()) {
             prompter.show(Browser::of_change(skill, change, printer.is_verbose()));
         }

@@ -12,7 +12,7 @@ use skillfetch_lib::{Error, ErrorKind, Result};
 use self::jobs::Jobs;
 use crate::args::{ScopeArgs, UiArgs};
 use crate::context::Context;
-use crate::line::{CYAN, DIM, Line};
+use crate::line::{CYAN, DIM, Line, YELLOW};
 use crate::printer::{SPINNER, Transcript};
 use crate::render;
 use crate::report::Report;
@@ -42,9 +42,11 @@ pub(super) async fn run(args: UiArgs, context: &Context) -> Result<Report> {
         screen: Screen::open(context.printer.has_color())?,
         queue: VecDeque::new(),
         changes: Vec::new(),
+        keys: 0,
+        asked_at: 0,
     };
     let outcome = session.run().await;
-    // What was changed stays in the scrollback.
+    // What was changed, and what failed, stays in the scrollback.
     let Session { screen, changes, .. } = session;
     drop(screen);
     context.printer.info(changes);
@@ -55,10 +57,15 @@ struct Session<'a> {
     jobs: &'a Jobs,
     manager: Manager,
     screen: Screen,
-    /// What was asked for while a job ran.
-    queue: VecDeque<Request>,
+    /// What was asked for while a job ran, each with the value of `keys` then.
+    queue: VecDeque<(Request, u64)>,
     /// What the jobs have said of their results.
     changes: Vec<Line>,
+    /// How many keys were pressed while jobs ran.
+    keys: u64,
+    /// The value of `keys` when the running job was asked for. If more have come since, the user is
+    /// at something else, and the job's question must not take the keyboard.
+    asked_at: u64,
 }
 
 impl Session<'_> {
@@ -70,13 +77,19 @@ impl Session<'_> {
         self.report(None)?;
         loop {
             match self.queue.pop_front() {
-                Some(Request::Quit) => return Ok(()),
-                Some(request) => self.perform(request).await?,
+                Some((Request::Quit, _)) => return Ok(()),
+                Some((request, asked_at)) => {
+                    self.asked_at = asked_at;
+                    self.perform(request).await?;
+                }
                 None => {
                     self.screen.draw(&mut self.manager)?;
                     match self.screen.read_key(IDLE)? {
                         Some(Key::Ctrl('c')) => return Ok(()),
-                        key => self.queue.extend(key.and_then(|key| self.manager.press(key))),
+                        key => {
+                            let request = key.and_then(|key| self.manager.press(key));
+                            self.queue.extend(request.map(|request| (request, self.keys)));
+                        }
                     }
                 }
             }
@@ -84,7 +97,7 @@ impl Session<'_> {
     }
 
     fn is_quitting(&self) -> bool {
-        matches!(self.queue.front(), Some(Request::Quit))
+        matches!(self.queue.front(), Some((Request::Quit, _)))
     }
 
     async fn perform(&mut self, request: Request) -> Result<()> {
@@ -106,7 +119,7 @@ impl Session<'_> {
             Some(Err(error)) => Some(error),
             None => Some(Error::new(ErrorKind::Declined, "cancelled")),
         };
-        self.jobs.printer().record(|transcript| transcript.progress = None);
+        self.jobs.printer().record(|it| (it.progress, it.is_waiting_to_ask) = (None, false));
         if may_change && !self.is_quitting() {
             match self.wait(&label, false, jobs.list()).await? {
                 Some(Ok(skills)) => self.manager.set_installed(skills),
@@ -126,29 +139,47 @@ impl Session<'_> {
     ) -> Result<Option<T>> {
         let (mut job, start, mut drawn) = (std::pin::pin!(job), Instant::now(), None);
         let outcome = loop {
-            let recorded = self.jobs.printer().record(|it| (it.progress.clone(), it.is_writing));
-            let (progress, is_writing) = recorded.unwrap_or_default();
+            let printer = self.jobs.printer();
+            let recorded =
+                printer.record(|it| (it.progress.clone(), it.is_writing, it.is_waiting_to_ask));
+            let (progress, is_writing, has_question) = recorded.unwrap_or_default();
+            if has_question && self.is_quitting() {
+                break None;
+            }
+            let is_held = has_question && self.keys != self.asked_at;
             let progress = progress.as_deref().filter(|_| !is_writing).unwrap_or(label);
-            let can_cancel = uses_network && !is_writing;
+            let can_cancel = has_question || uses_network && !is_writing;
             let frame = (start.elapsed().as_millis() / SPINNER_FRAME.as_millis()) as usize;
             if drawn.replace(frame) != Some(frame) {
                 let spinner = SPINNER.chars().cycle().nth(frame).unwrap_or(' ');
-                let line = Line::of(CYAN, spinner).plain(format_args!(" {progress}…"));
+                let line = if is_held {
+                    Line::of(YELLOW.bold(), format_args!("Press ctrl+y to go on: {label}"))
+                } else {
+                    Line::of(CYAN, spinner).plain(format_args!(" {progress}…"))
+                };
                 let hint = if can_cancel { "  esc cancels" } else { "" };
                 self.manager.progress = Some(line.styled(DIM, hint));
                 self.screen.draw(&mut self.manager)?;
             }
             let Some(key) = self.screen.read_key(Duration::ZERO)? else {
+                if has_question && !is_held {
+                    printer.record(|it| it.is_waiting_to_ask = false);
+                }
                 match tokio::time::timeout(TICK, &mut job).await {
                     Ok(outcome) => break Some(outcome),
                     Err(_) => continue,
                 }
             };
             drawn = None;
+            self.keys += 1;
+            if has_question && key == Key::SHOW_QUESTION {
+                self.asked_at = self.keys;
+                continue;
+            }
             // A change that has begun is waited for, unless ctrl+c comes twice.
             if key == Key::Ctrl('c') {
                 let insists = self.is_quitting();
-                self.queue = [Request::Quit].into();
+                self.queue = [(Request::Quit, self.keys)].into();
                 if can_cancel || insists {
                     break None;
                 }
@@ -157,11 +188,12 @@ impl Session<'_> {
             match self.manager.press(key) {
                 Some(request @ (Request::Quit | Request::Cancel)) if can_cancel => {
                     self.queue.clear();
-                    self.queue.extend(matches!(request, Request::Quit).then_some(request));
+                    self.queue
+                        .extend(matches!(request, Request::Quit).then_some((request, self.keys)));
                     break None;
                 }
                 Some(Request::Cancel) | None => {}
-                Some(request) => self.queue.push_back(request),
+                Some(request) => self.queue.push_back((request, self.keys)),
             }
         };
         self.manager.progress = None;
@@ -180,6 +212,7 @@ impl Session<'_> {
             (None, []) if !has_error => status.unwrap_or_default(),
             _ => Line::new(),
         };
+        let is_untouched = error.is_some() && results.is_empty();
         let error = error.filter(|error| error.kind() != ErrorKind::Declined);
         remarks.extend(error.into_iter().flat_map(render::error));
         if remarks.is_empty() && results.len() <= 2 {
@@ -193,9 +226,17 @@ impl Session<'_> {
         if has_failed {
             // What was asked for meanwhile counted on this.
             self.queue.clear();
+            // It may say where a text was rescued to.
+            self.changes.extend(remarks.iter().cloned());
         }
         self.screen.draw(&mut self.manager)?;
-        let title = if has_failed { "Something failed" } else { "Done" };
+        let title = if has_failed {
+            "Something failed"
+        } else if is_untouched {
+            "Nothing was changed"
+        } else {
+            "Done"
+        };
         self.jobs.prompter().show(Message::new(title, remarks.into_iter().chain(results)));
         Ok(())
     }

@@ -51,12 +51,20 @@ pub(super) struct InstalledPane {
     details: Option<(usize, Line, Pager)>,
     /// The skill that a second ctrl+x uninstalls.
     doomed: Option<SkillId>,
+    /// Whether only ctrl+x has come since an uninstall. A key that is held must not go on down the list.
+    pub(super) has_just_removed: bool,
 }
 
 impl InstalledPane {
     pub(super) fn new() -> Self {
         let headings = ["NAME", "SCOPE", "PUBLISHER", "PROOF", "STATE", "TOKENS", "LOADS"];
-        Self { list: List::new(&headings, Vec::new()), skills: None, details: None, doomed: None }
+        Self {
+            list: List::new(&headings, Vec::new()),
+            skills: None,
+            details: None,
+            doomed: None,
+            has_just_removed: false,
+        }
     }
 
     /// The cursor stays on its skill, if that is still there.
@@ -96,7 +104,7 @@ impl InstalledPane {
 
     /// Takes back a first ctrl+x.
     pub(super) fn spare(&mut self) {
-        self.doomed = None;
+        (self.doomed, self.has_just_removed) = (None, false);
     }
 
     pub(super) fn hints(&self) -> &'static [Hint] {
@@ -114,6 +122,7 @@ impl InstalledPane {
                 ("n", "new"),
                 ("^x ^x", "uninstall"),
                 ("U", "update all"),
+                ("m", "merge"),
                 ("?", "keys"),
             ],
         }
@@ -139,6 +148,7 @@ impl InstalledPane {
             Key::Char('m') => return Some(Request::Merge(id)),
             Key::Char('U') => return Some(Request::UpdateAll(id.scope)),
             Key::Ctrl('x') if self.doomed() == Some(&id) => {
+                self.has_just_removed = true;
                 return self.doomed.take().map(Request::Remove);
             }
             Key::Ctrl('x') => self.doomed = Some(id),

@@ -29,6 +29,7 @@ const KEYS: &[Hint] = &[
     ("↑ ↓ pgup pgdn", "Move; also j k, and g G or home end"),
     ("/", "Filter the list by name and description"),
     ("esc", "Clear the filter, or stop waiting for the network"),
+    ("ctrl+y", "Show a question that waits because you typed on"),
     ("q, ctrl+c", "Quit; ctrl+z suspends"),
     ("", "Installed"),
     ("space", "Enable or disable"),
@@ -179,6 +180,9 @@ impl View for Manager {
         }
         if key != Key::Ctrl('x') {
             self.installed.spare();
+        } else if self.installed.has_just_removed {
+            self.outcome = Line::of(DIM, "To uninstall another, press any other key first.");
+            return None;
         }
         let (is_typing, has_filter) = match self.pane {
             Pane::Installed => (self.installed.list.is_filtering, self.installed.list.has_filter()),
