@@ -135,3 +135,11 @@ fn a_question_leaves_the_keys_to_someone_who_types_on_after_enter() {
     terminal.press(CTRL_Y).expect("[y/N]").press("\r").expect("nothing was sent");
     assert_eq!(registry.take_paths(), [""; 0]);
 }
+
+#[test]
+fn the_warnings_of_a_declined_install_are_not_titled_done() {
+    let (mut home, site) = (home(), site_with(&["a"]));
+    let mut terminal = ui(home.enter("/home"), SMALL);
+    terminal.press(RIGHT).press(&site.origin()).press("\r").expect("›[ ] a").press("\r");
+    terminal.expect("Install a?").press("q").expect("╭ Nothing was changed").expect("warning:");
+}
