@@ -130,6 +130,7 @@ fn load_prints_a_bundled_file_and_no_other() {
     write(".env", b"KEY=1");
     assert_eq!(home.run("load a --file refs/guide.md").exits(0).stdout, "One\n\tTwo\\u{1b}[2J\n");
     assert_eq!(home.run("load a --file wide.txt").exits(0).stdout, "One\n");
+    home.run("load --help").exits(0).says("no copy");
     home.run("load a --file logo.png").exits(1).says("--json");
     let logo = home.run("load a --file logo.png --json").exits(0).json();
     assert!(logo["text"].is_null() && logo["base64"] == "iVBORwD/", "{logo}");

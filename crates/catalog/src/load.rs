@@ -24,14 +24,14 @@ impl Catalog {
     pub fn load(&self, name: &str, arguments: Option<&str>) -> Result<Loaded> {
         let skill = self.get(name)?;
         let body = skill.whole()?.body().trim();
-        let growth =
-            body.matches("$ARGUMENTS").count().saturating_mul(arguments.map_or(0, str::len));
+        let parts = around_arguments(body);
+        let growth = (parts.len() - 1).saturating_mul(arguments.map_or(0, str::len));
         self.surroundings
             .limits
             .check(Limit::SkillMdBytes, growth)
             .map_err(|error| error.context("with these arguments"))?;
         let instructions = match arguments.filter(|arguments| !arguments.is_empty()) {
-            Some(arguments) if body.contains("$ARGUMENTS") => body.replace("$ARGUMENTS", arguments),
+            Some(arguments) if parts.len() > 1 => parts.join(arguments),
             Some(arguments) => format!("{body}\n\nArguments: {arguments}"),
             None => body.to_owned(),
         };
@@ -44,6 +44,20 @@ impl Catalog {
             files: skill.files(),
         })
     }
+}
+
+/// `body`, split at each `$ARGUMENTS`. `$ARGUMENTS[1]` stands for one of them, and is left to the model.
+fn around_arguments(body: &str) -> Vec<&str> {
+    let (mut parts, mut start) = (Vec::new(), 0);
+    for (at, word) in body.match_indices("$ARGUMENTS") {
+        let end = at + word.len();
+        if !body[end..].starts_with('[') {
+            parts.push(&body[start..at]);
+            start = end;
+        }
+    }
+    parts.push(&body[start..]);
+    parts
 }
 
 impl Loaded {

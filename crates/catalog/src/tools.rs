@@ -34,24 +34,51 @@ impl Catalog {
     /// `load_skill`, for [`load`](Self::load), and `read_skill_resource`, for
     /// [`read_resource`](Self::read_resource). With no skills there is no tool.
     pub fn tools(&self) -> Vec<ToolDefinition> {
-        let description = self.tool_budget.map_or_else(
-            || LOAD.to_owned(),
-            |budget| format!("{LOAD}\n\n{}", self.overview(budget - LOAD.len() - 2)),
+        if self.skills.is_empty() {
+            Vec::new()
+        } else {
+            self.reading_tools(LOAD, self.names_in_schema().as_deref())
+        }
+    }
+
+    /// The [`tools`](Self::tools) of a host that may yet find more skills. They take any name, and
+    /// are there even with no skill.
+    #[doc(hidden)]
+    pub fn tools_for_more_skills(&self) -> Vec<ToolDefinition> {
+        self.reading_tools(&format!("{LOAD} Call search_skills for the project's skills."), None)
+    }
+
+    fn reading_tools(&self, purpose: &str, names: Option<&[&str]>) -> Vec<ToolDefinition> {
+        let description = self.tool_budget.filter(|_| !self.skills.is_empty()).map_or_else(
+            || purpose.to_owned(),
+            |budget| format!("{purpose}\n\n{}", self.overview(budget - purpose.len() - 2)),
         );
-        let load = self.tool(
+        let load = skill_tool(
             "load_skill",
             &description,
-            [("arguments", json!({"type": "string", "description": "What the user gave the skill to work on, if anything."}))],
+            names,
+            [(
+                "arguments",
+                json!({"type": "string", "description": "What the user gave the skill to work on, if anything."}),
+            )],
             &[],
         );
-        let read = self.tool(
+        let read = skill_tool(
             "read_skill_resource",
             "Reads one of the files that a skill bundles.",
-            [("resource", json!({"type": "string", "description": "The file's path inside the skill, as load_skill lists it."}))],
+            names,
+            [(
+                "resource",
+                json!({"type": "string", "description": "The file's path inside the skill, as load_skill lists it."}),
+            )],
             &["resource"],
         );
-        let search = (load.is_some() && self.tool_budget.is_some()).then(search_tool);
-        load.into_iter().chain(read).chain(search).collect()
+        [load, read].into_iter().chain(self.tool_budget.is_some().then(search_tool)).collect()
+    }
+
+    fn names_in_schema(&self) -> Option<Vec<&str>> {
+        (self.tool_budget.is_none() || self.skills.len() <= MOST_NAMES_IN_SCHEMA)
+            .then(|| self.skills.iter().map(Skill::name).collect())
     }
 
     /// A tool whose `name` argument can be exactly the skills that are shown.
@@ -62,29 +89,37 @@ impl Catalog {
         arguments: [(&str, Value); COUNT],
         required: &[&str],
     ) -> Option<ToolDefinition> {
-        let names: Vec<&str> = self.skills.iter().map(Skill::name).collect();
-        let mut skill = json!({"type": "string", "description": "The skill."});
-        if self.tool_budget.is_none() || names.len() <= MOST_NAMES_IN_SCHEMA {
-            skill["enum"] = json!(names);
-        }
-        let properties: Map<String, Value> = [("name", skill)]
-            .into_iter()
-            .chain(arguments)
-            .map(|(key, schema)| (key.to_owned(), schema))
-            .collect();
-        let required = [&["name"], required].concat();
-        let input_schema = json!({
-            "type": "object",
-            "properties": properties,
-            "required": required,
-            "additionalProperties": false,
-        });
-        (!names.is_empty()).then_some(ToolDefinition {
-            name: name.into(),
-            description: description.into(),
-            input_schema,
+        (!self.skills.is_empty()).then(|| {
+            skill_tool(name, description, self.names_in_schema().as_deref(), arguments, required)
         })
     }
+}
+
+/// A tool whose `name` argument is a skill: one of `names`, if they are given.
+fn skill_tool<const COUNT: usize>(
+    name: &'static str,
+    description: &str,
+    names: Option<&[&str]>,
+    arguments: [(&str, Value); COUNT],
+    required: &[&str],
+) -> ToolDefinition {
+    let mut skill = json!({"type": "string", "description": "The skill."});
+    if let Some(names) = names {
+        skill["enum"] = json!(names);
+    }
+    let properties: Map<String, Value> = [("name", skill)]
+        .into_iter()
+        .chain(arguments)
+        .map(|(key, schema)| (key.to_owned(), schema))
+        .collect();
+    let required = [&["name"], required].concat();
+    let input_schema = json!({
+        "type": "object",
+        "properties": properties,
+        "required": required,
+        "additionalProperties": false,
+    });
+    ToolDefinition { name: name.into(), description: description.into(), input_schema }
 }
 
 fn search_tool() -> ToolDefinition {

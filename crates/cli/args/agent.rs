@@ -47,7 +47,10 @@ pub(crate) struct LoadArgs {
     pub(crate) name: String,
     /// What the skill should work on
     pub(crate) arguments: Vec<String>,
-    /// Print this bundled file instead of the instructions
+    /// Print this bundled file instead of the instructions, as text for a model
+    ///
+    /// It is no copy, even in a pipe: it is UTF-8, each line ends in LF, and hidden characters are spelled out.
+    /// --json has the exact bytes, in base64.
     #[arg(long, value_name = "PATH", conflicts_with = "arguments")]
     pub(crate) file: Option<String>,
     /// Also load a skill that sets disable-model-invocation

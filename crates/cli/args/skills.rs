@@ -236,7 +236,7 @@ pub(crate) struct HistoryArgs {
     /// Forget the versions that nothing uses
     #[arg(long)]
     pub(crate) clean: bool,
-    /// With --clean, also forget unused versions that hold your edits
+    /// With --clean, also forget unused versions that hold your edits or a draft
     #[arg(long, requires = "clean")]
     pub(crate) force: bool,
     #[command(flatten)]

@@ -14,11 +14,17 @@ pub(super) async fn run(args: DiffArgs, context: &Context) -> Result<Report> {
     let (printer, name, consent) =
         (&context.printer, args.skill.name, &mut context.prompter.clone());
     let client = context.client(&args.network, None)?;
-    let scope = client.show(name.clone(), args.skill.scope.only()).await?.scope();
+    let skill = client.show(name.clone(), args.skill.scope.only()).await?;
+    let scope = skill.scope();
     let options = Options::default().scope(scope);
     let (diff, subject, nothing) = if args.upstream {
         let diff = client.diff_upstream(name, &options, consent).await?;
-        (diff, "what its source has changed", "has the files that its source offers")
+        let nothing = if skill.record().is_by_agent() {
+            "is an agent's draft, and has no source"
+        } else {
+            "has the files that its source offers"
+        };
+        (diff, "what its source has changed", nothing)
     } else {
         (client.diff(name, &options, consent).await?, "your edits", "has no edits")
     };

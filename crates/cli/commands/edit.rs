@@ -25,7 +25,7 @@ pub(super) async fn run(args: EditArgs, context: &Context) -> Result<Report> {
     fs_err::write(&draft, editing.original())?;
     let outcome = open_editor(&draft, context);
     let edited = Bytes::from(fs_err::read(&draft)?);
-    if edited == editing.original() {
+    if edited == editing.original() && !editing.is_unsaved() {
         outcome?;
         context.printer.out([status("Unchanged:", format_args!("{path} was not edited"))]);
         return Ok(Report::new(serde_json::json!({"scope": scope, "unchanged": [skill.name]})));

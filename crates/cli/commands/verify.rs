@@ -1,12 +1,12 @@
 //! `skillfetch verify`.
 
 use serde_json::{Value, json};
-use skillfetch_lib::{DifferenceKind, Folder, Installed, Result, SkillState};
+use skillfetch_lib::{DifferenceKind, Folder, Installed, Result, ScopeKind, SkillState};
 
 use crate::args::NamesArgs;
 use crate::context::Context;
 use crate::line::{DIM, Line, RED, YELLOW, count};
-use crate::printer::{labelled, status};
+use crate::printer::{Printer, labelled, status};
 use crate::report::Report;
 
 /// A `node_modules` has thousands; the JSON lists them all.
@@ -55,29 +55,7 @@ pub(super) async fn run(args: NamesArgs, context: &Context) -> Result<Report> {
                 count(skills.len(), "skill")
             ),
         )]);
-        let kinds = || {
-            skills
-                .iter()
-                .flat_map(Installed::folders)
-                .flat_map(|folder| &folder.differences)
-                .map(|difference| difference.kind)
-        };
-        if kinds().any(|kind| kind == DifferenceKind::LineEndings) {
-            printer.hint(LINE_ENDINGS_HINT);
-        }
-        if skills.iter().any(|skill| skill.state() == SkillState::Unsynced) {
-            let hint =
-                format!("the lock has moved on; `skillfetch sync{}` follows it", scope.flag());
-            printer.hint(hint);
-        } else if kinds().any(|kind| kind != DifferenceKind::Added) {
-            let hint = format!(
-                "`skillfetch sync{}` restores missing files; with --force it saves and replaces edited ones",
-                scope.flag()
-            );
-            printer.hint(hint);
-        } else if kinds().next().is_some() {
-            printer.hint("no command removes files that you added; move them out to pass");
-        }
+        advise(&skills, scope, printer);
     }
     let folder = |folder: &Folder| {
         json!({
@@ -99,6 +77,44 @@ pub(super) async fn run(args: NamesArgs, context: &Context) -> Result<Report> {
         json!({"scope": scope, "skills": skills.iter().map(describe).collect::<Value>()}),
     )
     .exit_at_least((differing > 0).into()))
+}
+
+fn advise(skills: &[Installed], scope: ScopeKind, printer: &Printer) {
+    // A draft has no source, so `sync` is no help to it.
+    let mut others = Vec::new();
+    for skill in skills {
+        let name = skill.name();
+        match skill.check_draft_is_here() {
+            Err(error) => printer.hint(format_args!(
+                "`{name}` is a draft, with no source: {}",
+                error.hint().unwrap_or_default()
+            )),
+            Ok(()) if skill.is_draft_edited_by_hand() => {
+                printer.hint(format_args!("`skillfetch edit{} {name}` keeps your edit of this draft, even if you change no more", scope.flag()));
+                others.push(skill);
+            }
+            Ok(()) => others.push(skill),
+        }
+    }
+    let kinds = || {
+        let folders = others.iter().flat_map(|skill| skill.folders());
+        folders.flat_map(|folder| &folder.differences).map(|difference| difference.kind)
+    };
+    if kinds().any(|kind| kind == DifferenceKind::LineEndings) {
+        printer.hint(LINE_ENDINGS_HINT);
+    }
+    if others.iter().any(|skill| skill.state() == SkillState::Unsynced) {
+        let hint = format!("the lock has moved on; `skillfetch sync{}` follows it", scope.flag());
+        printer.hint(hint);
+    } else if kinds().any(|kind| kind != DifferenceKind::Added) {
+        let hint = format!(
+            "`skillfetch sync{}` restores missing files; with --force it saves and replaces edited ones",
+            scope.flag()
+        );
+        printer.hint(hint);
+    } else if kinds().next().is_some() {
+        printer.hint("no command removes files that you added; move them out to pass");
+    }
 }
 
 fn caches(skill: &Installed, folder: &Folder) -> Vec<Line> {

@@ -90,10 +90,12 @@ impl FromStr for SkillName {
         {
             return Ok(Self(text.to_owned()));
         }
-        let message = format!(
-            "`{}` is not a skill name: use 1 to 64 lower-case letters, digits and hyphens",
-            excerpt(text, 70)
-        );
+        let cause = if is_reserved_on_windows(text) {
+            "Windows keeps it for a device"
+        } else {
+            "use 1 to 64 lower-case letters, digits and hyphens"
+        };
+        let message = format!("`{}` is not a skill name: {cause}", excerpt(text, 70));
         Err(Error::new(ErrorKind::Usage, message))
     }
 }

@@ -57,6 +57,10 @@ pub enum NextStep {
     Remove { name: SkillName, global: bool },
     /// Update `name`, and carry the user's edits onto the new version.
     Merge { name: SkillName, global: bool },
+    /// Let a client that was built without it read repositories over SSH.
+    AllowSsh,
+    /// Let a client that was built without it read sources on this machine.
+    AllowLocal,
 }
 
 impl fmt::Display for NextStep {
@@ -68,6 +72,8 @@ impl fmt::Display for NextStep {
             Self::AllowOrigin { origin } => write!(f, "--allow-origin {origin}"),
             Self::SendToken { origin } => write!(f, "--token-env {origin}=VARIABLE"),
             Self::AllowHttp => f.write_str("--allow-http"),
+            Self::AllowSsh => f.write_str("--allow-ssh"),
+            Self::AllowLocal => f.write_str("--allow-local"),
             Self::AnySchema => f.write_str("--any-schema"),
             Self::Refresh => f.write_str("--refresh"),
             Self::NoLinkedFiles => f.write_str("--no-linked-files"),

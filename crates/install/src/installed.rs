@@ -224,6 +224,7 @@ impl Installed {
     /// An edit is installed with no review, so it must not bring in others.
     #[doc(hidden)]
     pub fn check_editable(&self) -> Result<()> {
+        self.check_draft_is_here()?;
         let is_absent = matches!(self.state, SkillState::Missing | SkillState::Disabled);
         if self.state == SkillState::Unsynced
             || self.is_behind_lock
@@ -233,6 +234,22 @@ impl Installed {
             return Err(self.scope.suggest_sync(Error::new(ErrorKind::InvalidState, message)));
         }
         Ok(())
+    }
+
+    /// Fails if it is an agent's draft whose file is nowhere on this machine.
+    #[doc(hidden)]
+    pub fn check_draft_is_here(&self) -> Result<()> {
+        let is_absent = self.record.is_by_agent()
+            && self.version.is_none()
+            && self.state != SkillState::Edited
+            && !self.record.files().values().all(|digest| self.contents.has(*digest));
+        if is_absent { Err(self.record.absent_draft()) } else { Ok(()) }
+    }
+
+    /// Whether it is an agent's draft with an edit that the lock does not have.
+    #[doc(hidden)]
+    pub fn is_draft_edited_by_hand(&self) -> bool {
+        self.record.is_by_agent() && self.state == SkillState::Edited
     }
 
     /// The present content of one of its files, edits included.

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use skillfetch_format::{
-    Bundle, Container, Digest, Entry, FilePath, Origin, Proof, Publisher, Revision, Signature,
-    SigningKey, Source, SourceKind, Subtree, Url,
+    Bundle, Container, Digest, Entry, Error, ErrorKind, FilePath, Origin, Proof, Publisher,
+    Revision, Signature, SigningKey, Source, SourceKind, Subtree, Url,
 };
 use skillfetch_oms::Signer;
 
@@ -270,6 +270,16 @@ impl Record {
     /// Whether an agent drafted it, so that no source has it.
     pub fn is_by_agent(&self) -> bool {
         matches!(self.source.kind(), SourceKind::Agent(_))
+    }
+
+    /// The error for a draft whose file this machine lacks, which no `sync` can bring.
+    #[doc(hidden)]
+    pub fn absent_draft(&self) -> Error {
+        let message = "an agent drafted it, and it is neither in the project nor on this machine";
+        let enable = if self.enabled { "" } else { "`enable` it and " };
+        Error::new(ErrorKind::InvalidState, message).with_hint(format!(
+            "have whoever approved it {enable}commit the skill's folder, or `remove` it"
+        ))
     }
 
     /// The origin that the user went to.

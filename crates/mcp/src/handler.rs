@@ -1,17 +1,19 @@
 //! The protocol's methods.
 
 use rmcp::model::{
-    CacheScope, CallToolRequestParams, CallToolResponse, GetPromptRequestParams, GetPromptResponse,
-    GetSkillRequestParams, GetSkillResult, Implementation, ListPromptsResult, ListResourcesResult,
+    CacheScope, CallToolRequestParams, CallToolResponse, ContentBlock, CustomRequest, CustomResult,
+    ErrorCode, GetPromptRequestParams, GetPromptResponse, GetSkillRequestParams, GetSkillResult,
+    Implementation, InputRequiredResult, InputResponses, ListPromptsResult, ListResourcesResult,
     ListSkillsResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
     ReadResourceResponse, ReadResourceResult, ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
-use rmcp::service::{NotificationContext, Peer, RequestContext, SubscriptionContext};
+use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use skillfetch_lib::catalog::Catalog;
 use tokio::sync::watch;
 
 use crate::call::{Call, Step};
+use crate::notify::notify;
 use crate::person::Prompt;
 use crate::project::Project;
 use crate::snapshot::with_catalog;
@@ -27,6 +29,19 @@ const INSTRUCTIONS: &str = "Websites publish Agent Skills: instructions for work
 
 /// Skills are the user's own, and other programs may change them at any time.
 const FRESH_FOR_MS: u64 = 0;
+
+/// The methods whose parameters can be wrong.
+const METHODS: [&str; 9] = [
+    "initialize",
+    "tools/list",
+    "tools/call",
+    "prompts/list",
+    "prompts/get",
+    "resources/list",
+    "resources/read",
+    "skills/list",
+    "skills/get",
+];
 
 type Context = RequestContext<RoleServer>;
 
@@ -59,6 +74,20 @@ impl Handler {
         with_catalog(&client, read).await.map_err(internal)
     }
 
+    /// The request for the roots that a new call gets first. A call that brings them leads to their project.
+    async fn settle_project(
+        &self,
+        state: &mut Option<String>,
+        responses: Option<&InputResponses>,
+        context: &Context,
+    ) -> Result<Option<InputRequiredResult>, ErrorData> {
+        let question = self.project.ask_for_roots(state.as_deref(), context);
+        if self.project.take_roots(state, responses).await.map_err(internal)? {
+            self.announce_change(context).await;
+        }
+        Ok(question)
+    }
+
     /// Starts a call, or resumes the one that the request's state stands for.
     async fn call_for(
         &self,
@@ -89,16 +118,21 @@ impl Handler {
         invocation: Invocation,
         context: &Context,
     ) -> CallToolResponse {
+        let warning = self.project.warning().await;
         loop {
-            let prompt = match call.advance().await {
+            let mut prompt = match call.advance().await {
                 Step::Asks(prompt) => prompt,
-                Step::Ends(reply) => {
+                Step::Ends(mut reply) => {
                     if reply.has_changed_skills {
                         self.announce_change(context).await;
                     }
+                    reply.result.content.extend(warning.map(ContentBlock::text));
                     return reply.result.into();
                 }
             };
+            if let Some(warning) = &warning {
+                prompt.message = format!("{warning}\n\n{}", prompt.message);
+            }
             let form = elicitation::form(&prompt);
             if !elicitation::is_older_protocol(context) {
                 let state = self.waiting.admit(Suspended { invocation, call, prompt });
@@ -138,8 +172,11 @@ impl ServerHandler for Handler {
         context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
         require_first_page(request)?;
-        let tools = self.tools;
-        let tools = self.read(&context, move |catalog| tools.definitions(catalog)).await?;
+        let client = self.project.client(&context).await.map_err(internal)?;
+        let (tools, is_partial) = (self.tools, self.project.is_unknown(&context).await);
+        let tools = with_catalog(&client, move |catalog| tools.definitions(catalog, is_partial))
+            .await
+            .map_err(internal)?;
         Ok(ListToolsResult::with_all_items(tools)
             .with_ttl_ms(FRESH_FOR_MS)
             .with_cache_scope(CacheScope::Private))
@@ -150,11 +187,9 @@ impl ServerHandler for Handler {
         mut request: CallToolRequestParams,
         context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
-        if let Some(question) = self.project.ask_for_roots(&request, &context) {
+        let (state, responses) = (&mut request.request_state, request.input_responses.as_ref());
+        if let Some(question) = self.settle_project(state, responses, &context).await? {
             return Ok(question.into());
-        }
-        if self.project.take_roots(&mut request).await.map_err(internal)? {
-            self.announce_change(&context).await;
         }
         let invocation = Invocation::of(&request);
         let call = self.call_for(&request, &invocation, &context).await?;
@@ -190,6 +225,22 @@ impl ServerHandler for Handler {
         notify(&context.peer).await;
     }
 
+    /// rmcp takes a request with unreadable parameters for one of an unknown method.
+    fn on_custom_request(
+        &self,
+        CustomRequest { method, .. }: CustomRequest,
+        _: Context,
+    ) -> impl Future<Output = Result<CustomResult, ErrorData>> + Send + '_ {
+        std::future::ready(Err(if METHODS.contains(&method.as_str()) {
+            ErrorData::invalid_params(
+                format!("the parameters of {method} are missing or wrong"),
+                None,
+            )
+        } else {
+            ErrorData::new(ErrorCode::METHOD_NOT_FOUND, method, None)
+        }))
+    }
+
     async fn list_prompts(
         &self,
         request: Option<PaginatedRequestParams>,
@@ -203,9 +254,13 @@ impl ServerHandler for Handler {
 
     async fn get_prompt(
         &self,
-        request: GetPromptRequestParams,
+        mut request: GetPromptRequestParams,
         context: Context,
     ) -> Result<GetPromptResponse, ErrorData> {
+        let (state, responses) = (&mut request.request_state, request.input_responses.as_ref());
+        if let Some(question) = self.settle_project(state, responses, &context).await? {
+            return Ok(question.into());
+        }
         Ok(self.read(&context, |catalog| prompts::get(catalog, request)).await??.into())
     }
 
@@ -255,13 +310,6 @@ impl ServerHandler for Handler {
             .with_ttl_ms(FRESH_FOR_MS)
             .with_cache_scope(CacheScope::Private))
     }
-}
-
-/// Tells a client of the older protocol that its lists are stale. It may have gone, which is no error.
-async fn notify(peer: &Peer<RoleServer>) {
-    drop(peer.notify_tool_list_changed().await);
-    drop(peer.notify_resource_list_changed().await);
-    drop(peer.notify_prompt_list_changed().await);
 }
 
 fn internal(cause: impl std::fmt::Display) -> ErrorData {

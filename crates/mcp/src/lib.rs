@@ -14,6 +14,7 @@ mod call;
 mod elicitation;
 mod extension;
 mod handler;
+mod notify;
 mod person;
 mod project;
 mod prompts;

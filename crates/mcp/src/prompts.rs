@@ -24,7 +24,7 @@ pub(crate) fn list(catalog: &Catalog) -> Vec<Prompt> {
             PromptArgument::new("arguments").with_description(hint(skill)).with_required(false);
         Prompt::new(skill.name(), Some(description(skill)), Some(vec![argument]))
     };
-    catalog.for_user().skills().iter().map(prompt).collect()
+    catalog.for_user().skills().iter().filter(|skill| is_for_the_user(skill)).map(prompt).collect()
 }
 
 pub(crate) fn get(
@@ -36,10 +36,21 @@ pub(crate) fn get(
         .map_err(|cause| invalid(&cause))?;
     let catalog = catalog.for_user();
     let skill = catalog.get(&request.name).map_err(|cause| invalid(&cause))?;
+    if !is_for_the_user(skill) {
+        return Err(invalid(&format_args!("`{}` sets user-invocable to false", skill.name())));
+    }
     let loaded =
         catalog.load(skill.name(), arguments.as_deref()).map_err(|cause| invalid(&cause))?;
     let message = PromptMessage::new_text(Role::User, loaded.to_string());
     Ok(GetPromptResult::new(vec![message]).with_description(description(skill)))
+}
+
+fn is_for_the_user(skill: &Skill) -> bool {
+    match skill.head().frontmatter().get("user-invocable") {
+        Some(Value::Bool(is_invocable)) => *is_invocable,
+        Some(Value::String(word)) => !matches!(&*word.to_ascii_lowercase(), "false" | "no" | "off"),
+        _ => true,
+    }
 }
 
 fn description(skill: &Skill) -> String {

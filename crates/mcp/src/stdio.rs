@@ -1,9 +1,9 @@
-//! Standard input and output, with an answer to each line that is no JSON. rmcp passes over such a
-//! line in silence, and the client would wait for ever.
+//! Standard input and output, with an answer to each line that is no request. rmcp passes over one
+//! that is no JSON and answers the others without their id, so the client would wait for ever.
 
 use std::io;
 
-use rmcp::model::ErrorCode;
+use rmcp::model::{ClientJsonRpcMessage, ErrorCode};
 use rmcp::transport::async_rw::DEFAULT_MAX_LINE_LENGTH;
 use serde_json::{Value, json};
 use tokio::io::{
@@ -44,7 +44,7 @@ async fn relay_input(mut session: DuplexStream, stdout: &Mutex<Stdout>) -> io::R
         }
         let ends_line = part.ends_with(b"\n") || part.len() < DEFAULT_MAX_LINE_LENGTH;
         if starts_line {
-            let answer = parse_error(&part, ends_line);
+            let answer = refusal(&part, ends_line);
             is_answered = answer.is_some();
             if let Some(answer) = answer {
                 write_line(stdout, format!("{answer}\n").as_bytes()).await?;
@@ -58,13 +58,25 @@ async fn relay_input(mut session: DuplexStream, stdout: &Mutex<Stdout>) -> io::R
     }
 }
 
-/// The answer to a line that starts with `part`, if that cannot be JSON.
-fn parse_error(part: &[u8], is_whole: bool) -> Option<Value> {
+/// The answer to a line that starts with `part`, if that cannot be JSON or is a malformed request.
+fn refusal(part: &[u8], is_whole: bool) -> Option<Value> {
     let text = part.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(part).trim_ascii_end();
-    let cause = serde_json::from_slice::<Value>(text).err()?;
+    let cause = match serde_json::from_slice::<Value>(text) {
+        Ok(message) => return invalid_request(&message, text),
+        Err(cause) => cause,
+    };
     let error = json!({"code": ErrorCode::PARSE_ERROR, "message": format!("Parse error: {cause}")});
     (!text.is_empty() && (is_whole || !cause.is_eof()))
         .then(|| json!({"jsonrpc": "2.0", "id": null, "error": error}))
+}
+
+fn invalid_request(message: &Value, text: &[u8]) -> Option<Value> {
+    let id = message.get("id").filter(|id| id.is_string() || id.is_number())?;
+    // The id of a response is one of ours, and the client waits for no answer to it.
+    let is_response = message.get("result").or(message.get("error")).is_some();
+    let error = json!({"code": ErrorCode::INVALID_REQUEST, "message": "Invalid request"});
+    (!is_response && serde_json::from_slice::<ClientJsonRpcMessage>(text).is_err())
+        .then(|| json!({"jsonrpc": "2.0", "id": id, "error": error}))
 }
 
 async fn relay_output(session: DuplexStream, stdout: &Mutex<Stdout>) -> io::Result<()> {

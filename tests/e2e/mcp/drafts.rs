@@ -37,7 +37,8 @@ fn nothing_is_written_before_the_whole_text_is_approved() {
     );
     assert_has(question(&asked), &["Save lesson?", "an agent wrote it", &shown]);
     assert_eq!(home.files("/"), ["home/", "tmp/"]);
-    assert_fails(&session.answer(&call, &asked, &no())["result"], &["declined"]);
+    assert_fails(&session.answer(&call, &asked, &no())["result"], &["declined; nothing"]);
+    assert_fails(&session.call(&propose("con", "Text.")), &["Windows"]);
     assert_fails(&session.call(&propose("lesson", &long.repeat(3))), &["too long to show"]);
     for name in ["../up", "Upper", "under_score", ""] {
         assert_fails(&session.call(&propose(name, "Text.")), &["name"]);
@@ -87,7 +88,10 @@ fn a_draft_neither_replaces_nor_hides_another_skill() {
 
     home.write(MAIN, drafted("First."));
     home.run("pin lesson").exits(0);
-    assert_fails(&session.call(&propose("lesson", "Text.")), &["`unpin`"]);
+    assert_fails(
+        &session.call(&propose("lesson", "Text.")),
+        &["the draft `lesson` is pinned", "`unpin`"],
+    );
     home.run(&format!("{} -s orders --as lesson --yes --force", site.origin()))
         .exits(1)
         .says("agent://draft");
@@ -126,7 +130,16 @@ fn a_draft_is_managed_like_any_skill_with_no_request() {
     assert_eq!(home.read(MAIN), drafted("Second."));
 
     home.run("add agent://draft --list").exits(2).says("offers no skills");
-    for command in ["remove --from agent://draft --yes", "history --clean --yes", "list"] {
+    for command in ["remove --from agent://draft --yes", "history --clean --yes"] {
+        home.run(command).exits(0);
+    }
+    for command in [
+        "pin lesson 1",
+        "pin lesson 2",
+        "remove lesson --yes",
+        "history --clean --force --yes",
+        "list",
+    ] {
         home.run(command).exits(0);
     }
     assert_eq!(home.files_holding("Second."), [""; 0]);
@@ -173,9 +186,13 @@ fn a_teammate_gets_a_draft_with_its_committed_folder() {
     let ((author, _), clone) = (with_draft(), home());
     let lock = author.read(LOCK);
     clone.write(LOCK, lock.replace("enabled = true", "enabled = false"));
-    clone.run("sync").exits(0);
+    clone.run("sync").exits(0).says("`lesson` has no files").never_says("lists no skills");
+    clone.run("enable lesson").exits(1).says("`enable` it and commit").never_says("sync");
     clone.write(LOCK, &lock);
-    clone.run("sync --yes").exits(1).says("commit the skill's folder");
+    for (command, code) in [("sync --yes", 1), ("verify", 1), ("update --yes", 0), ("audit", 1)] {
+        clone.run(command).exits(code).says("commit").never_says("skillfetch sync");
+    }
+    clone.run("diff lesson --upstream").exits(0).says("has no source");
 
     clone.write(MAIN, author.read(MAIN));
     for command in ["sync", "verify", "update --yes", "load lesson"] {
@@ -188,5 +205,46 @@ fn a_teammate_gets_a_draft_with_its_committed_folder() {
     for claim in ["proof = \"digest\"", "proof = \"undeclared\"\nurl = \"https://a.example/\""] {
         clone.write(LOCK, lock.replace("proof = \"undeclared\"", claim));
         clone.run("list").exits(1).says("no source and no proof");
+    }
+    let file = lock.lines().find(|line| line.starts_with("\"SKILL.md\"")).unwrap();
+    clone.write(
+        LOCK,
+        lock.replace(file, &format!("{file}\n{}", file.replace("SKILL.md", "run.sh"))),
+    );
+    clone.run("list").exits(1).says("no file but SKILL.md");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_edit_of_a_draft_can_be_kept_and_is_never_replaced() {
+    let (mut home, mut session) = with_draft();
+    home.write(MAIN, drafted("Mine."));
+    home.run("verify").exits(1).says("`skillfetch edit lesson` keeps");
+    assert_fails(&session.call(&propose("lesson", "Second.")), &["`skillfetch edit lesson`"]);
+    home.set("EDITOR", "/bin/sh -c :");
+    for command in ["edit lesson", "verify", "unpin lesson"] {
+        home.run(command).exits(0);
+    }
+    home.run("edit lesson").exits(0).says("was not edited");
+    assert_fails(&session.call(&propose("lesson", "Second.")), &["the user has edited"]);
+    assert_eq!(home.read(MAIN), drafted("Mine."));
+}
+
+#[test]
+fn a_skill_that_the_tools_cannot_change_is_left_to_the_user() {
+    let home = home();
+    Session::start(&home, "-g").approve(&propose("lesson", "Text."));
+    home.write(".agents/skills/mine/SKILL.md", skill_md("mine", "Mine."));
+    let mut session = Session::start(&home, "");
+    for (called, name, advice) in [
+        ("remove_skill", "lesson", "`skillfetch remove lesson -g`"),
+        ("update_skill", "lesson", "`skillfetch update lesson -g`"),
+        ("remove_skill", "mine", "did not install `mine`"),
+        ("remove_skill", "absent", "search_skills"),
+        ("load_skill", "absent", "search_skills"),
+    ] {
+        let result = session.call(&tool(called, &json!({"name": name})));
+        assert_fails(&result, &[advice]);
+        assert!(!result.to_string().contains("the site"), "{result}");
     }
 }

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 use skillfetch_testkit::{Home, skill_md};
 
-use super::session::{Session, install, propose, tool};
-use super::{Pipe, assert_fails, roots};
+use super::session::{Session, install, propose, question, tool};
+use super::{Pipe, assert_fails, assert_has, roots};
 use crate::{home, site_with};
 
 /// A home with four projects, each with one skill that is named after it.
@@ -97,4 +97,70 @@ fn with_g_the_tools_change_the_users_skills() {
     session.approve(&tool("remove_skill", &json!({"name": "orders"})));
     assert_eq!(home.files("~/.agents/skills"), ["lesson/SKILL.md"]);
     assert_eq!(home.files("."), [""; 0]);
+}
+
+fn search() -> Value {
+    let params = tool("search_skills", &json!({}));
+    json!({"jsonrpc": "2.0", "id": "search", "method": "tools/call", "params": params})
+}
+
+#[test]
+fn roots_that_come_late_are_followed_and_until_then_warned_of() {
+    let home = with_projects();
+    let mut pipe = connect(&home, "");
+    let asked = pipe.exchange(&search());
+    assert_has(&pipe.receive()["result"]["content"][1]["text"], &["has not told its roots"]);
+    pipe.send(
+        &json!({"jsonrpc": "2.0", "id": asked["id"], "result": roots(&[home.path("/root")])}),
+    );
+    pipe.send(&search());
+    for list in ["tools", "resources", "prompts"] {
+        assert_eq!(pipe.receive()["method"], format!("notifications/{list}/list_changed"));
+    }
+    assert_eq!(pipe.receive()["result"]["content"].as_array().unwrap().len(), 1);
+    assert_eq!(served(&mut pipe, &roots(&[])), "root");
+}
+
+/// A request of the current protocol from a client that has roots, with its `answer` to the request for them.
+fn with_roots(pipe: &mut Pipe, method: &str, mut params: Value, answer: &Value) -> Value {
+    params["_meta"] = json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {"roots": {}, "elicitation": {}},
+    });
+    let mut request = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
+    let mut first = pipe.exchange(&request)["result"].take();
+    if first["inputRequests"]["roots"].is_null() {
+        return first;
+    }
+    request["id"] = json!(2);
+    request["params"]["requestState"] = first["requestState"].take();
+    request["params"]["inputResponses"] = json!({"roots": answer});
+    pipe.exchange(&request)["result"].take()
+}
+
+#[test]
+fn the_skills_of_a_root_can_be_reached_before_any_tool_is_called() {
+    let home = with_projects();
+    let answer = roots(&[home.path("/root")]);
+    for has_others in [true, false] {
+        let mut pipe = Pipe::open(home.command("mcp"));
+        let tools = with_roots(&mut pipe, "tools/list", json!({}), &answer)["tools"].take();
+        assert_has(&tools[2]["description"], &["Call search_skills"]);
+        assert_eq!(tools[2].to_string().contains("Use for project."), has_others);
+        assert_eq!(tools[2]["inputSchema"]["properties"]["name"].get("enum"), None);
+        assert_eq!(tools[4]["name"], "search_skills");
+        let prompt = with_roots(&mut pipe, "prompts/get", json!({"name": "root"}), &answer);
+        assert_eq!(prompt["description"], "Use for root.");
+        if has_others {
+            home.delete(".agents");
+        }
+    }
+}
+
+#[test]
+fn a_question_warns_of_roots_that_name_no_folder() {
+    let home = with_projects();
+    let (mut pipe, answer) = (Pipe::open(home.command("mcp")), roots(&[home.path("/absent")]));
+    let asked = with_roots(&mut pipe, "tools/call", propose("a", "A."), &answer);
+    assert_has(question(&asked), &["Warning: none of the client's roots", "Save a?"]);
 }

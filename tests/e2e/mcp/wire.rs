@@ -323,7 +323,11 @@ fn ssh_and_this_machine_are_refused_without_their_flags() {
     home.write("mine/a/SKILL.md", skill_md("a", "Mine."));
     let mut session = Session::start(&home, "--allow-private");
     for source in ["./mine", "./absent", "file:///absent.git", "git@127.0.0.1:a.git"] {
-        assert_fails(&session.call(&discover(source)), &["forbidden-address", "not allowed here"]);
+        let flag = if source.starts_with("git@") { "--allow-ssh" } else { "--allow-local" };
+        assert_fails(
+            &session.call(&discover(source)),
+            &["forbidden-address", "not allowed here", flag],
+        );
     }
     let mut session = Session::start(&home, "--allow-local --allow-ssh");
     assert_eq!(session.call(&discover("./mine"))["structuredContent"]["skills"][0]["name"], "a");
@@ -378,7 +382,11 @@ fn a_prompt_is_the_users_call_of_a_skill() {
         "description: \"Ship\\e[2J it.\"\nargument-hint: [stage]\ndisable-model-invocation: true";
     home.write(
         ".agents/skills/deploy/SKILL.md",
-        format!("---\n{fields}\n---\nDeploy to $ARGUMENTS."),
+        format!("---\n{fields}\n---\nDeploy to $ARGUMENTS, $ARGUMENTS[0] first."),
+    );
+    home.write(
+        ".agents/skills/lore/SKILL.md",
+        "---\ndescription: D.\nuser-invocable: false\n---\nLore.",
     );
     let mut session = Session::start(&home, "");
 
@@ -391,13 +399,34 @@ fn a_prompt_is_the_users_call_of_a_skill() {
         session.request("prompts/get", json!({"name": name, "arguments": arguments}))
     };
     let got = get("deploy", json!({"arguments": "test"}));
-    assert_eq!(got["result"]["messages"][0]["content"]["text"], "Deploy to test.\n");
+    assert_eq!(
+        got["result"]["messages"][0]["content"]["text"],
+        "Deploy to test, $ARGUMENTS[0] first.\n"
+    );
     for (name, arguments) in [
         ("off", json!({})),
+        ("lore", json!({})),
         ("absent", json!({})),
         ("deploy", json!({"stage": "test"})),
         ("deploy", json!({"arguments": 1})),
     ] {
         assert_eq!(get(name, arguments)["error"]["code"], INVALID_PARAMS, "{name}");
     }
+}
+
+#[test]
+fn a_malformed_request_is_refused_by_its_id() {
+    let home = home();
+    let mut session = Session::start(&home, "");
+    assert!(session.request("tools/list", json!({}))["result"].is_object());
+    for request in [
+        json!({"jsonrpc": "2.0", "id": 15, "method": "tools/call", "params": []}),
+        json!({"id": "nine", "method": "ping"}),
+        json!({"jsonrpc": "2.0", "id": 7}),
+    ] {
+        let answer = session.pipe.exchange(&request);
+        assert_eq!((&answer["id"], &answer["error"]["code"]), (&request["id"], &json!(-32600)));
+    }
+    assert_eq!(session.request("prompts/get", json!({}))["error"]["code"], INVALID_PARAMS);
+    assert_eq!(session.request("prompts/sing", json!({}))["error"]["code"], -32601);
 }

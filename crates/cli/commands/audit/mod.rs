@@ -127,7 +127,12 @@ fn print_hints(audit: &Audit, printer: &Printer) {
         }
         _ => "`skillfetch sync` at the root".to_owned(),
     };
-    for sync in locked().filter(needs_sync).map(sync).collect::<BTreeSet<_>>() {
+    let (drafts, others): (Vec<_>, Vec<_>) =
+        locked().filter(needs_sync).partition(|it| it.provenance.publisher.is_agent());
+    if !drafts.is_empty() {
+        printer.hint("a draft has no source, so commit its folder with the lock; `verify` says more on drift");
+    }
+    for sync in others.into_iter().map(sync).collect::<BTreeSet<_>>() {
         printer.hint(format_args!(
             "{sync} installs what the lock records, and `verify` says more on drift"
         ));

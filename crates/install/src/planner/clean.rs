@@ -18,7 +18,9 @@ impl Planner {
             self.state.record(name)?;
         }
         let is_spared = |version: &Version| {
-            overwrite != Overwrite::SaveFirst && version.kind() != VersionKind::Installed
+            let has_source =
+                version.kind() == VersionKind::Installed && !version.record().is_by_agent();
+            overwrite != Overwrite::SaveFirst && !has_source
         };
         let mut spared = 0;
         for (name, history) in self.state.history.skills.clone() {
@@ -74,7 +76,7 @@ impl Planner {
         }
         if spared > 0 {
             let message = format!(
-                "unused versions that hold your own edits are kept ({spared}); --force forgets them too"
+                "unused versions that hold your own edits or a draft are kept ({spared}); --force forgets them too"
             );
             self.plan.remarks.push(Diagnostic::local(LocalCase::EditsKept, message));
         }

@@ -101,6 +101,9 @@ impl Planner {
         if !enabled {
             return self.amend(name, Action::Disable, |record| record.enabled = false);
         }
+        if self.state.record(name)?.is_by_agent() {
+            self.state.inspect(name)?.check_draft_is_here()?;
+        }
         let after = Record { enabled: true, ..self.state.record(name)?.clone() };
         let contents = Contents::new(&self.state.scope);
         let admitted = self.admit(Route::Enable, name, after, Basis::Stored(&contents))?;

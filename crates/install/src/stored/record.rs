@@ -125,6 +125,9 @@ impl TryFrom<RecordWire> for Record {
                 if is_tree || is_of_site || has_proof || !wire.file_urls.is_empty() {
                     return Err("a skill with `by-agent` has no source and no proof".to_owned());
                 }
+                if wire.files.keys().any(|path| *path != FilePath::skill_md()) {
+                    return Err("a skill with `by-agent` has no file but SKILL.md".to_owned());
+                }
                 let source = Source::agent();
                 (source.clone(), source.url().clone(), source.url().clone())
             }

@@ -2,7 +2,7 @@
 
 use skillfetch_fetch::{Download, MemoryBudget};
 use skillfetch_format::{Bundle, Error, ErrorKind, NextStep, Result, SkillName};
-use skillfetch_install::Overwrite;
+use skillfetch_install::{Overwrite, ScopeKind};
 
 use super::collisions::NameCollisions;
 use super::includes::Node;
@@ -15,7 +15,7 @@ impl Client {
     /// [`drafted_text`](crate::SkillReview::drafted_text); a draft too long for that is refused.
     ///
     /// Whatever `options` say, it neither replaces nor hides any other skill, and leaves a draft alone
-    /// that is pinned or whose folder is edited.
+    /// that is pinned or edited.
     pub async fn plan_draft(
         &self,
         name: SkillName,
@@ -37,7 +37,7 @@ impl Client {
         };
         let proposal = self.plan(downloads, &options).await?;
         match proposal.failures().first() {
-            Some(failure) => Err(without_force(failure.error())),
+            Some(failure) => Err(without_force(failure.error(), &name, options.scope)),
             None => Ok(proposal),
         }
     }
@@ -49,6 +49,11 @@ impl Client {
         let (client, scope, name) = (self.clone(), self.destination(options)?.0, name.clone());
         blocking(move || {
             let whose = match client.open(&scope)?.record(&name) {
+                Ok(record) if record.is_by_agent() && record.is_edited() => {
+                    let message = format!("the user has edited the draft `{name}`");
+                    return Err(Error::new(ErrorKind::Edited, message)
+                        .with_hint(leave_to_the_user(&name, scope.kind())));
+                }
                 Ok(record) if record.is_by_agent() => return Ok(()),
                 Ok(record) => format!("from {}", record.publisher()),
                 Err(_) => {
@@ -69,15 +74,28 @@ impl Client {
     }
 }
 
+fn leave_to_the_user(name: &SkillName, scope: ScopeKind) -> String {
+    format!(
+        "tell the user what you would change, since `skillfetch edit{} {name}` keeps their edit and can add yours; \
+         else give the draft another name",
+        scope.flag()
+    )
+}
+
 /// `error` without the advice to force the change, which nobody can do for a draft.
-fn without_force(error: &Error) -> Error {
+fn without_force(error: &Error, name: &SkillName, scope: ScopeKind) -> Error {
     let steps = error.next_steps();
-    let hint = if steps.iter().any(|step| matches!(step, NextStep::Unpin { .. })) {
-        "the user can `unpin` it to let it be revised; else give the draft another name"
-    } else if steps.contains(&NextStep::Force) {
-        "a draft never replaces the user's own files; give it another name"
-    } else {
-        return error.clone();
+    if steps.iter().any(|step| matches!(step, NextStep::Unpin { .. })) {
+        return Error::new(error.kind(), format!("the draft `{name}` is pinned")).with_hint(
+            "the user can `unpin` it to let it be revised; else give the draft another name",
+        );
+    }
+    let hint = match error.kind() {
+        ErrorKind::Edited => leave_to_the_user(name, scope),
+        _ if steps.contains(&NextStep::Force) => {
+            "a draft never replaces the user's own files; give it another name".to_owned()
+        }
+        _ => return error.clone(),
     };
     let plain = Error::new(error.kind(), error.to_string());
     error.details().iter().fold(plain, Error::with_detail).with_hint(hint)

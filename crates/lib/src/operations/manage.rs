@@ -14,12 +14,19 @@ pub struct Editing {
     scope: ScopeKind,
     path: FilePath,
     original: Bytes,
+    is_unsaved: bool,
 }
 
 impl Editing {
     /// The content to start from, with any edits that it has on disk.
     pub fn original(&self) -> &Bytes {
         &self.original
+    }
+
+    /// Whether that content is worth saving as it is: it is an edit of an agent's draft, made in its
+    /// folder. With no source to update from, nothing else brings that into the lock.
+    pub fn is_unsaved(&self) -> bool {
+        self.is_unsaved
     }
 }
 
@@ -107,7 +114,7 @@ impl Client {
                     "`skillfetch show` lists its files, and `skillfetch sync` restores missing ones",
                 )
             })?;
-            Ok(Editing { name, scope, path, original })
+            Ok(Editing { name, scope, path, original, is_unsaved: skill.is_draft_edited_by_hand() })
         })
         .await
     }
@@ -119,7 +126,7 @@ impl Client {
         edited: Bytes,
         options: &Options,
     ) -> Result<Proposal> {
-        let (Editing { name, scope, path, original }, overwrite) = (editing, options.overwrite);
+        let (Editing { name, scope, path, original, .. }, overwrite) = (editing, options.overwrite);
         self.plan_with(&options.clone().scope(scope), vec![name], move |planner, name| {
             planner.edit(name, &path, &original, edited.clone(), overwrite)
         })

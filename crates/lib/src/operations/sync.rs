@@ -1,7 +1,7 @@
 //! Making the disk match the lock.
 
 use skillfetch_fetch::Download;
-use skillfetch_format::{Error, ErrorKind, NextStep, Result};
+use skillfetch_format::{Diagnostic, Error, ErrorKind, LocalCase, NextStep, Result, SkillName};
 use skillfetch_install::{Installed, ScopeKind, SkillState};
 
 use crate::review::Draft;
@@ -68,9 +68,10 @@ impl Client {
             require_synced(&self.inspect(options.scope, Vec::new()).await?)?;
         }
         let (screen, overwrite) = (policy.clone(), options.overwrite);
-        let (mut ready, lacking, mut failures) = self
+        let (mut ready, lacking, absent, mut failures) = self
             .with_planner(scope.clone(), policy.clone(), move |planner| {
                 let (mut ready, mut lacking, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+                let mut absent = Vec::new();
                 for skill in Locked::select(planner.state(), Vec::new())? {
                     let outcome = planner.check_committed(&skill.name, overwrite).and_then(|()| {
                         if planner.has_locked_files(&skill.name)? {
@@ -81,12 +82,14 @@ impl Client {
                     });
                     match outcome {
                         Ok(true) => ready.push((skill.name, None)),
-                        Ok(false) if is_disabled_draft(&planner.state().inspect(&skill.name)?) => {}
+                        Ok(false) if is_disabled_draft(&planner.state().inspect(&skill.name)?) => {
+                            absent.push(skill);
+                        }
                         Ok(false) => lacking.push(skill),
                         Err(error) => failures.push(Failure::new(skill.name, error)),
                     }
                 }
-                Ok((ready, lacking, failures))
+                Ok((ready, lacking, absent, failures))
             })
             .await?;
         if confirmation == Confirmation::Impossible && !lacking.is_empty() {
@@ -104,6 +107,10 @@ impl Client {
         ready.sort_by(|first, second| first.0.cmp(&second.0));
         self.with_planner(scope, policy, move |mut planner| {
             planner.remark_on_leftovers();
+            for Locked { name, record, .. } in absent {
+                planner.remark(absent_draft_remark(&name, &record.absent_draft()));
+                planner.leave(name);
+            }
             let mut draft = Draft::new(planner, failures);
             for (name, download) in ready {
                 let (bundle, held) = download.map(Download::into_parts).unzip();
@@ -138,6 +145,11 @@ fn require_synced(skills: &[Installed]) -> Result<()> {
 /// A disabled draft has no folder to commit and no source, so a clone goes without its files.
 fn is_disabled_draft(skill: &Installed) -> bool {
     skill.record().is_by_agent() && skill.state() == SkillState::Disabled
+}
+
+pub(super) fn absent_draft_remark(name: &SkillName, error: &Error) -> Diagnostic {
+    let message = format!("`{name}` has no files: {error}; {}", error.hint().unwrap_or_default());
+    Diagnostic::local(LocalCase::Unsynced, message)
 }
 
 fn point_to_update(error: Error, skill: &Locked, scope: ScopeKind) -> Error {

@@ -6,6 +6,7 @@ use skillfetch_format::{
 use skillfetch_install::{Compatibility, Overwrite, Record, ScopeKind, SkillState, State};
 
 use super::outdated::Goal;
+use super::sync::absent_draft_remark;
 use crate::review::Draft;
 use crate::sources::Locked;
 use crate::{Client, Consent, Failure, Options, Proposal, UpdateCheck};
@@ -38,7 +39,7 @@ impl Client {
             let left_alone = (checks.iter().filter(|check| check.download.is_none()))
                 .map(UpdateCheck::name)
                 .chain(pinned.iter().map(|locked| &locked.name));
-            if let Some(remark) = point_to_sync(left_alone, draft.planner.state(), scope) {
+            for remark in point_to_sync(left_alone, draft.planner.state(), scope) {
                 draft.planner.remark(remark);
             }
             for locked in pinned {
@@ -131,16 +132,24 @@ fn point_to_sync<'a>(
     names: impl Iterator<Item = &'a SkillName>,
     state: &State,
     scope: ScopeKind,
-) -> Option<Diagnostic> {
-    let mut unsynced = names.filter(|name| {
-        (state.inspect(name))
-            .is_ok_and(|skill| matches!(skill.state(), SkillState::Missing | SkillState::Unsynced))
-    });
-    let which = match (unsynced.next()?, unsynced.count()) {
-        (name, 0) => format!("`{name}` is"),
-        (name, more) => format!("`{name}` and {more} more are"),
+) -> Vec<Diagnostic> {
+    let (mut remarks, mut unsynced) = (Vec::new(), Vec::new());
+    for name in names {
+        let Ok(skill) = state.inspect(name) else { continue };
+        if matches!(skill.state(), SkillState::Missing | SkillState::Unsynced) {
+            match skill.check_draft_is_here() {
+                Ok(()) => unsynced.push(name),
+                Err(error) => remarks.push(absent_draft_remark(name, &error)),
+            }
+        }
+    }
+    let which = match unsynced.as_slice() {
+        [] => return remarks,
+        [name] => format!("`{name}` is"),
+        [name, more @ ..] => format!("`{name}` and {} more are", more.len()),
     };
     let message =
         format!("{which} not on disk as the lock says; run `skillfetch sync{}`", scope.flag());
-    Some(Diagnostic::local(LocalCase::Unsynced, message))
+    remarks.push(Diagnostic::local(LocalCase::Unsynced, message));
+    remarks
 }

@@ -22,14 +22,18 @@ pub(crate) struct Access {
 impl Client {
     pub(super) async fn check_ssh(&self, url: &Url) -> Result<()> {
         if !self.0.access.ssh {
-            return Err(not_allowed(url, "is reached over SSH, with the user's keys"));
+            return Err(not_allowed(
+                url,
+                "is reached over SSH, with the user's keys",
+                NextStep::AllowSsh,
+            ));
         }
         self.0.fetcher.check_ssh(url).await
     }
 
     pub(super) fn check_local(&self, url: &Url) -> Result<()> {
         if !self.0.access.local {
-            return Err(not_allowed(url, "is on this machine"));
+            return Err(not_allowed(url, "is on this machine", NextStep::AllowLocal));
         }
         self.0.config.origin_lists.check(&Origin::of(url), url)
     }
@@ -85,7 +89,9 @@ impl Client {
     }
 }
 
-fn not_allowed(url: &Url, reason: &str) -> Error {
+fn not_allowed(url: &Url, reason: &str, step: NextStep) -> Error {
     Error::new(ErrorKind::ForbiddenAddress, format!("{url} {reason}, which is not allowed here"))
-        .with_hint("use an https source, or add it with `skillfetch add` in a terminal")
+        .suggest([step], |_| {
+            "use an https source, or add it with `skillfetch add` in a terminal".to_owned()
+        })
 }

@@ -59,10 +59,7 @@ impl Locked {
     /// Fails if the locked files are an edit or an agent's draft, which no source has.
     pub(super) fn check_is_published(&self) -> Result<()> {
         if self.record.is_by_agent() {
-            let message =
-                "an agent drafted it, and it is neither in the project nor on this machine";
-            return Err(Error::new(ErrorKind::InvalidState, message)
-                .with_hint("have whoever approved it commit the skill's folder, or `remove` it"));
+            return Err(self.record.absent_draft());
         }
         if !self.record.is_edited() || self.wants_base {
             return Ok(());

@@ -79,7 +79,10 @@ fn report(outcome: &Outcome, verb: Verb, catalog: &Result<Catalog>) -> Reply {
         if failures.len() > FAILURES {
             text.push(format!("[cut: {} more skipped]", failures.len() - FAILURES));
         }
-        Reply::failure(format!("{}\n\n{}", text.join("\n"), remote::UNTRUSTED))
+        if matches!(verb, Verb::Install | Verb::Update) {
+            text.push(format!("\n{}", remote::UNTRUSTED));
+        }
+        Reply::failure(text.join("\n"))
     };
     Reply { has_changed_skills: !plan.is_empty(), ..reply }
 }

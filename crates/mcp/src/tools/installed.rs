@@ -3,7 +3,7 @@
 use rmcp::model::{CallToolResult, ContentBlock, Tool, ToolAnnotations};
 use serde::Deserialize;
 use skillfetch_lib::Result;
-use skillfetch_lib::catalog::{Catalog, ToolDefinition};
+use skillfetch_lib::catalog::{Catalog, Skill, ToolDefinition};
 
 use super::{Reply, Workspace};
 use crate::person::Person;
@@ -48,7 +48,7 @@ pub(super) struct RunArguments {
     args: Vec<String>,
 }
 
-pub(super) fn definitions(catalog: &Catalog, allow_scripts: bool) -> Vec<Tool> {
+pub(super) fn definitions(catalog: &Catalog, is_partial: bool, allow_scripts: bool) -> Vec<Tool> {
     // A server cannot write the system prompt, and its instructions are read only once.
     let catalog = catalog.with_tool_budget(DESCRIPTION_CHARACTERS);
     let script = catalog.with_scripts(Person::new(None)).tool().filter(|_| allow_scripts);
@@ -56,7 +56,15 @@ pub(super) fn definitions(catalog: &Catalog, allow_scripts: bool) -> Vec<Tool> {
         Tool::new(name.clone(), description, rmcp::model::object(input_schema))
             .with_annotations(ToolAnnotations::new().read_only(name != RUN).open_world(name == RUN))
     };
-    catalog.tools().into_iter().chain(script).map(tool).collect()
+    let tools = if is_partial { catalog.tools_for_more_skills() } else { catalog.tools() };
+    tools.into_iter().chain(script).map(tool).collect()
+}
+
+/// The list in the description of `load_skill` may be cut, so a miss points to the search.
+fn find<'a>(catalog: &'a Catalog, name: &str) -> Result<&'a Skill> {
+    catalog
+        .get(name)
+        .map_err(|error| error.with_hint(format!("{SEARCH} finds the skills that are available")))
 }
 
 pub(super) async fn load(
@@ -66,6 +74,7 @@ pub(super) async fn load(
 ) -> Result<Reply> {
     let LoadArguments { name, arguments } = arguments;
     with_catalog(&client, move |catalog| {
+        find(catalog, &name)?;
         Ok(Reply::text(catalog.load(&name, arguments.as_deref())?.to_string()))
     })
     .await?
@@ -78,11 +87,12 @@ pub(super) async fn read(
 ) -> Result<Reply> {
     let ReadArguments { name, resource: path } = arguments;
     with_catalog(&client, move |catalog| {
+        let skill = find(catalog, &name)?;
         let file = catalog.read_resource(&name, &path)?;
         if let Some(text) = file.text() {
             return Ok(Reply::text(text));
         }
-        let blob = resource::contents(&resource::uri(catalog.get(&name)?, &path), file.bytes());
+        let blob = resource::contents(&resource::uri(skill, &path), file.bytes());
         Ok(CallToolResult::success(vec![ContentBlock::resource(blob)]).into())
     })
     .await?

@@ -2,7 +2,7 @@
 
 use rmcp::model::{Tool, ToolAnnotations};
 use serde::Deserialize;
-use skillfetch_lib::{Result, SkillName};
+use skillfetch_lib::{Error, ErrorKind, Result, ScopeKind, SkillName};
 
 use super::{Reply, Workspace, change, string_arguments};
 use crate::person::Person;
@@ -46,6 +46,7 @@ pub(super) async fn update(
     if !person.can_be_asked() {
         return change::hand_over(&["update", name.as_str()], workspace.scope);
     }
+    check_is_managed(&workspace, &name, "update").await?;
     let proposal = client.plan_update(vec![name], &options, &mut person).await?;
     change::apply(client, proposal, Verb::Update, person).await
 }
@@ -59,6 +60,43 @@ pub(super) async fn remove(
     if !person.can_be_asked() {
         return change::hand_over(&["remove", name.as_str()], workspace.scope);
     }
+    check_is_managed(&workspace, &name, "remove").await?;
     let proposal = client.plan_remove(vec![name], None, &options).await?;
     change::apply(client, proposal, Verb::Remove, person).await
+}
+
+/// The catalog shows more skills than the tools can change. For one of those, this says who can.
+async fn check_is_managed(
+    Workspace { client, scope }: &Workspace,
+    name: &SkillName,
+    command: &str,
+) -> Result<()> {
+    match client.show(name.clone(), Some(*scope)).await {
+        Err(error) if error.kind() == ErrorKind::UnknownSkill => {}
+        _ => return Ok(()),
+    }
+    let (message, hint) = if let Ok(skill) = client.show(name.clone(), None).await {
+        let whose = if skill.scope() == ScopeKind::User { "user's" } else { "project's" };
+        (
+            format!("`{name}` is among the {whose} skills, which this server does not change"),
+            format!(
+                "the user can run `skillfetch {command} {name}{}` in a terminal",
+                skill.scope().flag()
+            ),
+        )
+    } else if let Ok(skill) = client.catalog().await?.for_user().get(name.as_str()) {
+        (
+            format!(
+                "skillfetch did not install `{name}`, which is at {}",
+                skill.location().display()
+            ),
+            "only the user can change or delete it".to_owned(),
+        )
+    } else {
+        (
+            format!("no skill `{name}` is installed"),
+            "search_skills finds the installed skills".to_owned(),
+        )
+    };
+    Err(Error::new(ErrorKind::UnknownSkill, message).with_hint(hint))
 }

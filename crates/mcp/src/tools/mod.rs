@@ -64,9 +64,10 @@ impl Invocation {
 }
 
 impl Tools {
-    pub(crate) fn definitions(self, catalog: &Catalog) -> Vec<Tool> {
+    /// A catalog `is_partial` while the project is not known.
+    pub(crate) fn definitions(self, catalog: &Catalog, is_partial: bool) -> Vec<Tool> {
         let mut tools = vec![discover::definition(), install::definition()];
-        tools.extend(installed::definitions(catalog, self.allow_scripts));
+        tools.extend(installed::definitions(catalog, is_partial, self.allow_scripts));
         tools.extend(manage::definitions());
         tools.push(propose::definition());
         tools

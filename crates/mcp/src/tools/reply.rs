@@ -42,11 +42,16 @@ pub(super) fn explain(error: &Error) -> String {
         ErrorKind::Declined | ErrorKind::OriginNotGranted | ErrorKind::WiderScope => {
             Some("the user has not approved this; try again only if they ask for it".to_owned())
         }
-        ErrorKind::ForbiddenAddress => Some(
-            "a source may be private only if the user starts this server with --allow-private, \
-             and a public site may never lead to a private address"
-                .to_owned(),
-        ),
+        ErrorKind::ForbiddenAddress => Some(match error.next_steps() {
+            [flag @ (NextStep::AllowSsh | NextStep::AllowLocal)] => {
+                format!("such a source is read only if the user starts this server with {flag}")
+            }
+            _ => {
+                "a source may be private only if the user starts this server with --allow-private, \
+                  and a public site may never lead to a private address"
+                    .to_owned()
+            }
+        }),
         _ if error.next_steps().iter().any(is_for_the_user) => error.hint().map(|hint| {
             format!(
                 "only the user can decide this, with `skillfetch` in a terminal: {}",
@@ -55,7 +60,12 @@ pub(super) fn explain(error: &Error) -> String {
         }),
         _ => error.hint().map(line),
     };
-    let cause = format!("{}: {}", error.kind(), prose(&error.to_string(), MESSAGE_CHARACTERS));
+    let (kind, message) = (error.kind(), prose(&error.to_string(), MESSAGE_CHARACTERS));
+    let cause = if message.starts_with(&format!("{kind};")) {
+        message
+    } else {
+        format!("{kind}: {message}")
+    };
     let mut text = vec![cause];
     text.extend(lines(error.details(), DETAILS));
     text.extend(next_step.map(|step| format!("Next: {step}")));
