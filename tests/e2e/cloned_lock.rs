@@ -234,7 +234,8 @@ fn a_saved_edit_is_still_the_users_own_after_a_clean() {
         mine.run(command).exits(0);
     }
     mine.run("sync --yes --require signature").exits(0);
-    mine.run("pin a 1").exits(1).says("no version 1");
+    // The version that the edit started from stays, as the base of a merge.
+    mine.run("pin a 1").exits(0);
 }
 
 #[test]

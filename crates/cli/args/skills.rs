@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Arg, Args, Command, ValueEnum};
-use skillfetch_lib::{Agent, Error, FilePath, RequiredProof, SkillName};
+use skillfetch_lib::{Agent, Error, FilePath, Overwrite, RequiredProof, SkillName};
 
 use super::shared::{
     AcceptArgs, ConfirmArgs, ForceArgs, NetworkArgs, ProofArgs, ScopeArgs, SourceArgs,
@@ -185,13 +185,32 @@ pub(crate) struct DiffArgs {
     pub(crate) network: NetworkArgs,
 }
 
+#[derive(Clone, Copy, Debug, Args)]
+pub(crate) struct MergeArgs {
+    /// Carry your edits onto the new version, after saving them; a conflict changes nothing
+    #[arg(long, conflicts_with = "force")]
+    merge: bool,
+    /// With --merge, keep your side of each conflict; the review shows what that leaves out
+    #[arg(long, requires = "merge", conflicts_with = "force")]
+    keep_mine: bool,
+}
+
+impl MergeArgs {
+    pub(crate) fn overwrite(self, force: ForceArgs) -> Overwrite {
+        match (self.merge, self.keep_mine) {
+            (true, true) => Overwrite::MergeKeepingMine,
+            (true, false) => Overwrite::Merge,
+            (false, _) => force.overwrite(),
+        }
+    }
+}
+
 #[derive(Debug, Args)]
 pub(crate) struct UpdateArgs {
     #[command(flatten)]
     pub(crate) skills: NamesArgs,
-    /// Carry your edits onto the new version, after saving them; a conflict changes nothing
-    #[arg(long, conflicts_with = "force")]
-    pub(crate) merge: bool,
+    #[command(flatten)]
+    pub(crate) merge: MergeArgs,
     #[command(flatten)]
     pub(crate) confirm: ConfirmArgs,
     /// Print the result as text, or as the body of a pull request
@@ -215,6 +234,8 @@ pub(crate) enum UpdateFormat {
 pub(crate) struct SyncArgs {
     #[command(flatten)]
     pub(crate) scope: ScopeArgs,
+    #[command(flatten)]
+    pub(crate) merge: MergeArgs,
     #[command(flatten)]
     pub(crate) confirm: ConfirmArgs,
     #[command(flatten)]

@@ -15,11 +15,11 @@ pub(super) async fn run(args: DiffArgs, context: &Context) -> Result<Report> {
         (&context.printer, args.skill.name, &mut context.prompter.clone());
     let client = context.client(&args.network, None)?;
     let skill = client.show(name.clone(), args.skill.scope.only()).await?;
-    let scope = skill.scope();
+    let (scope, record) = (skill.scope(), skill.record());
     let options = Options::default().scope(scope);
     let (diff, subject, nothing) = if args.upstream {
         let diff = client.diff_upstream(name, &options, consent).await?;
-        let nothing = if skill.record().is_by_agent() {
+        let nothing = if record.is_by_agent() {
             "is an agent's draft, and has no source"
         } else {
             "has the files that its source offers"
@@ -40,11 +40,14 @@ pub(super) async fn run(args: DiffArgs, context: &Context) -> Result<Report> {
         printer.out([status("Unchanged:", format_args!("{} {nothing}", diff.name))]);
     }
     if args.upstream && !diff.changes.is_empty() {
-        printer.hint(format_args!(
-            "`skillfetch update{} {}` reviews and installs this; --merge keeps your edits",
-            diff.scope.flag(),
-            diff.name
-        ));
+        let update = format!("skillfetch update{} {}", diff.scope.flag(), diff.name);
+        let hint = if record.is_edited() {
+            format!("`{update} --merge` reviews and installs this, and keeps your edits")
+        } else {
+            let first = if record.is_pinned() { "after `unpin`, " } else { "" };
+            format!("{first}`{update}` reviews and installs this; --merge keeps your edits")
+        };
+        printer.hint(format_args!("{hint}"));
     }
     Ok(Report::printed())
 }

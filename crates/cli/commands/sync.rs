@@ -10,7 +10,7 @@ use crate::report::Report;
 pub(super) async fn run(args: &SyncArgs, context: &Context) -> Result<Report> {
     let client = context.client(&args.network, None)?;
     let options = (args.accept.apply(Options::default()).scope(args.scope.kind()))
-        .overwrite(args.force.overwrite())
+        .overwrite(args.merge.overwrite(args.force))
         .require(args.require);
     let mut consent = context.prompter.unless(args.confirm.is_answered());
     let proposal = client

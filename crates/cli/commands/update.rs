@@ -1,6 +1,6 @@
 //! `skillfetch update`.
 
-use skillfetch_lib::{Options, Overwrite, Result};
+use skillfetch_lib::{Options, Result};
 
 use super::apply::{Apply, Wording};
 use crate::args::{UpdateArgs, UpdateFormat};
@@ -15,7 +15,7 @@ pub(super) async fn run(args: UpdateArgs, context: &Context) -> Result<Report> {
         .apply(Options::default())
         .scope(args.skills.scope.kind())
         .attended(args.confirm.is_attended())
-        .overwrite(if args.merge { Overwrite::Merge } else { args.force.overwrite() });
+        .overwrite(args.merge.overwrite(args.force));
     let proposal = client
         .plan_update(
             args.skills.names,

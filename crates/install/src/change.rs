@@ -173,6 +173,8 @@ pub struct Change {
     /// Whether it stores files of a disabled skill that the history has lost.
     pub(crate) repairs_objects: bool,
     pub(crate) merged: Edits,
+    /// Whether it cannot be told which version one of its folders started from.
+    pub(crate) has_unknown_base: bool,
 }
 
 impl Change {
@@ -206,6 +208,7 @@ impl Change {
             kept_trees: Vec::new(),
             repairs_objects: false,
             merged: Edits::default(),
+            has_unknown_base: false,
         }
     }
 
@@ -385,10 +388,12 @@ impl Change {
             (old_target, old.tree) == (target, new.tree)
                 && bases.is_none_or(|(old, new)| old.has_same_files(new))
         };
+        // A merge that keeps every file as it is still gives the edits a new base.
+        let sets_active = self.action == Action::Pin || self.merged.files().next().is_some();
         self.before == self.after
             && old.parked.len() == new.parked.len()
             && old.parked.iter().zip(&new.parked).all(is_parked_alike)
-            && (self.action != Action::Pin || old.active == new.active)
+            && (!sets_active || old.active == new.active)
             && approvals(old) == approvals(new)
             && old.unsigned_from == new.unsigned_from
             && self.forgotten_versions().next().is_none()

@@ -7,6 +7,7 @@ use skillfetch_format::{Bundle, Digest, FilePath, Limit, Limits, Result, SkillNa
 use crate::change::changed_files;
 use crate::contents::Contents;
 use crate::difference::differences;
+use crate::start::Start;
 use crate::tool_cache::has_only_caches;
 use crate::tree::{Found, Node, Tree};
 use crate::{ChangedFile, Difference, Record, State, Target, Version};
@@ -21,6 +22,8 @@ pub struct Edits {
     /// The differences that have no diff: links, names that are not portable, and files that are past the limit
     /// or not on this machine.
     pub others: Vec<(Target, Difference)>,
+    /// The folders of which it cannot be told whether they moved with the lock. They are compared with the lock.
+    pub unknown_bases: Vec<Target>,
     /// A user's files may be of any size, and are read to memory.
     bytes_left: u64,
 }
@@ -113,18 +116,21 @@ impl State {
         let mut edits = Edits::within(&self.limits);
         for (target, folder) in self.locations.copies(locked.targets(), name)? {
             let parked = history.parked.get(&target).filter(|_| !locked.is_enabled());
-            let (tree, start) = match (parked, Found::at(&folder.join(name.as_str()))?) {
+            let path = folder.join(name.as_str());
+            let (start, tree) = match (parked, Found::at(&path)?) {
                 (Some(parked), _) => {
-                    let start = parked.base.as_ref().unwrap_or(locked);
-                    (contents.read_tree_of(parked.tree, start)?, start)
+                    let base = parked.base.as_ref().unwrap_or(locked);
+                    let tree = contents.read_tree_of(parked.tree, base)?;
+                    (history.start_of_parked(base, &tree, &contents), tree)
                 }
                 (None, Found::Folder(tree)) if !has_only_caches(&tree) => {
-                    let start = history.compare(locked, &tree, &contents).0;
-                    (tree, start)
+                    (history.start_of(locked, &path, &tree, &contents), tree)
                 }
                 // With no folder, there is still an edit that the lock holds.
-                (None, _) => (locked.tree(), locked),
+                (None, _) => (Start { base: locked, rival: None }, locked.tree()),
             };
+            edits.unknown_bases.extend(start.rival.map(|_| target.clone()));
+            let start = start.rival.filter(|rival| *rival == locked).unwrap_or(start.base);
             let base = self.base_of(name, start, base).unwrap_or_else(|| start.clone());
             edits.add(&target, &base, &tree, differences(&base, &tree, &contents), &contents);
         }

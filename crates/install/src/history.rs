@@ -198,7 +198,8 @@ impl SkillHistory {
     }
 
     /// Compares `tree` with `locked` or, if the lock has moved on through version control and the
-    /// folder has not, with the version that was placed last. Whose files are in it tells which.
+    /// folder has not, with the version that was placed last. Whose files are in it tells which
+    /// is likelier. A merge or a diff needs more than that, and asks [`start_of`](Self::start_of).
     pub(crate) fn compare<'a>(
         &'a self,
         locked: &'a Record,

@@ -60,6 +60,8 @@ pub struct Installed {
     state: SkillState,
     /// Whether a folder, parked or not, has files of a version that the lock has moved on from.
     is_behind_lock: bool,
+    /// Whether a folder is, or may be, an edit of such a version.
+    has_earlier_base: bool,
     folders: Vec<Folder>,
     /// The files that an agent sees, or would see if the skill were enabled.
     shown: Tree,
@@ -87,6 +89,7 @@ impl Installed {
         let mut trees = Vec::new();
         let mut folders = Vec::new();
         let mut is_behind_lock = !state.records_on_disk(name).is_ok_and(|held| held == [record]);
+        let mut has_earlier_base = false;
         let mut worst = SkillState::Intact;
         let history = state.history.of(name);
         for (target, location) in state.locations.copies(record.targets(), name)? {
@@ -106,6 +109,12 @@ impl Installed {
                     .map(|path| Difference { path: path.clone(), kind: DifferenceKind::Added })
                     .collect(),
             };
+            if let Some(tree) = found.tree().filter(|_| record.is_enabled()) {
+                let start = history.start_of(record, &path, tree, &contents);
+                let is_earlier = start.base.files() != record.files();
+                is_behind_lock |= is_earlier && start.rival.is_none();
+                has_earlier_base |= is_earlier || start.rival.is_some();
+            }
             worst = worst.max(match &found {
                 Found::Folder(tree)
                     if !record.is_enabled()
@@ -171,6 +180,7 @@ impl Installed {
             version: state.active_version(name),
             state: worst,
             is_behind_lock,
+            has_earlier_base,
             folders,
             shown,
             contents,
@@ -218,6 +228,12 @@ impl Installed {
     /// files and execute bits count here.
     pub fn is_intact(&self) -> bool {
         self.folders.iter().all(|folder| folder.differences.is_empty() && folder.error.is_none())
+    }
+
+    /// Whether a folder started, or may have, from a version that the lock has moved on from.
+    #[doc(hidden)]
+    pub fn has_earlier_base(&self) -> bool {
+        self.has_earlier_base
     }
 
     /// Fails unless an edit would start from the locked files, as they are or were in this scope.

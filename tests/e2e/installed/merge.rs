@@ -1,7 +1,7 @@
 //! `update --merge` keeps both sides, or changes nothing.
 
 use serde_json::json;
-use skillfetch_testkit::{Home, Site, skill_md, utf16};
+use skillfetch_testkit::{Home, Reply, Site, skill_md, utf16};
 
 use super::{
     CLAUDE, SHARED, clone_of, copy, published, replace_in, run_without_effect, states, tides,
@@ -110,6 +110,59 @@ fn a_conflict_changes_nothing_and_names_each_place() {
         .says("over 50000 lines");
     assert!(output.stdout.contains(r#""code": "merge-conflict""#));
     assert!(home.files_holding("<<<<<<<").is_empty());
+
+    let mine = home.tree(CLAUDE);
+    (home.run(&format!("{MERGE} --keep-mine")).exits(0))
+        .says(&format!("kept yours in {CLAUDE}: SKILL.md:10"))
+        .says("deleted.md: you deleted it")
+        .says("-Their three. +My three.");
+    assert_eq!(home.tree(CLAUDE), mine);
+    assert_eq!(home.read(&main_of(SHARED)), skill_md("tides", MERGED));
+}
+
+#[test]
+fn a_conflict_is_resolved_by_hand_and_the_rest_is_still_merged() {
+    let (home, site) = installed_with(&[]);
+    for folder in [SHARED, CLAUDE] {
+        replace_in(&home, &main_of(folder), "Three.", "Three.\nMine.");
+    }
+    publish(&site, "Their one.\n\nTwo.\n\nThree.\nTheirs.", &[]);
+    (run_without_effect(&home, MERGE).exits(1))
+        .says(&format!("in {CLAUDE}, SKILL.md:11"))
+        .says("merge with --keep-mine");
+    replace_in(&home, &main_of(SHARED), "Mine.", "Theirs.\nMine.");
+    run_without_effect(&home, "update --keep-mine --yes").exits(2);
+    home.run(&format!("{MERGE} --keep-mine")).exits(0).says("-Theirs. +Mine.");
+    for (folder, end) in [(SHARED, "Theirs.\nMine."), (CLAUDE, "Mine.")] {
+        let body = format!("Their one.\n\nTwo.\n\nThree.\n{end}");
+        assert_eq!(home.read(&main_of(folder)), skill_md("tides", &body));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_edit_in_the_lock_outlives_a_clean_and_a_conflict_and_never_goes_unsaid() {
+    let (mut home, site) = installed_with(&[]);
+    super::set_editor(&mut home, r#"sed 's/^One/My one/' "$1" > "$1.new" && mv "$1.new" "$1""#);
+    home.run("edit tides").exits(0);
+    let merge = "update tides --merge --yes";
+    for last in ["Second.", "Their three."] {
+        home.run("history --clean --yes").exits(0);
+        publish(&site, &format!("Their {last}\n\nTwo.\n\n{last}"), &[]);
+        home.run("diff tides").exits(0).says("+My one.");
+        run_without_effect(&home, merge).exits(1).says("make yours with `edit`");
+        home.run(&format!("{merge} --keep-mine"))
+            .exits(0)
+            .says("kept yours in `tides`: SKILL.md:6");
+    }
+    assert_eq!(home.read(&main_of(CLAUDE)), skill_md("tides", MERGED));
+    home.run("verify").exits(0);
+
+    publish(&site, MERGED, &[("new.md", "a\n")]);
+    home.run("update tides --merge --dry-run").exits(0).says("has all of your edit");
+    publish(&site, FIRST, &[]);
+    home.run("unpin tides").exits(0);
+    home.run("update --yes").exits(0).says("this replaces your edit, which stays as version");
 }
 
 #[test]
@@ -174,6 +227,15 @@ fn a_base_that_is_not_here_is_downloaded_while_the_source_has_it() {
         clone
     });
     serve("/2.tar.gz", "a\nb\nC\n");
+    for command in ["diff tides --offline", "diff tides --offline --json"] {
+        run_without_effect(&home, command).says("cannot get the version to compare with");
+    }
+    site.reply("/1.tar.gz", Reply::status(401));
+    for command in ["diff tides", "diff tides --upstream", MERGE] {
+        let output = run_without_effect(&home, command).says("401").never_says("--force");
+        assert_ne!(output.code, Some(0));
+    }
+    site.file("/1.tar.gz", tides(FIRST, &[("list.md", "a\nb\nc\n")]));
     run_without_effect(&home, "diff tides").exits(0).says("-a +A b");
     run_without_effect(&home, "diff tides --upstream").exits(0).says("a b -c +C");
     home.run(MERGE).exits(0);

@@ -1,14 +1,14 @@
-//! Random edits in two folders, through a run of merges: no line of either side is lost in silence.
-//! `text_merge` has the same property for one file, with many more cases.
+//! Random edits in two folders, through a run of merges while version control moves the lock: no line
+//! of either side is lost in silence. `text_merge` has the same property for one file, with many more cases.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use skillfetch_testkit::{Home, Site};
+use skillfetch_testkit::{Home, Site, sha256};
 
-use super::{CLAUDE, SHARED, disk, published, tides};
+use super::{CLAUDE, LOCK, SHARED, clone_of, disk, published, pull, tides, track};
 use crate::add_all;
 
 type Texts = BTreeMap<String, Vec<String>>;
@@ -19,6 +19,37 @@ enum Edit {
     Replace(&'static str, Index),
     DeleteLine(&'static str, Index),
     DeleteFile(&'static str),
+}
+
+/// What version control does before a merge.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum LockMove {
+    Stays,
+    /// To a teammate's update.
+    Forward,
+    /// The same, and the folders are replaced too if they are committed.
+    ForwardWithFolders,
+    /// To the first version.
+    Back,
+}
+
+#[derive(Clone, Debug)]
+struct Round {
+    lock_move: LockMove,
+    /// Those of the teammate's update, of the two folders, and of the next version.
+    edits: [Vec<Edit>; 4],
+    chores: &'static [&'static str],
+    /// Whether the merge is onto the locked version, in place of the next.
+    is_sync: bool,
+}
+
+fn round() -> impl Strategy<Value = Round> {
+    use LockMove::{Back, Forward, ForwardWithFolders, Stays};
+    const CHORES: &[&[&str]] =
+        &[&[], &[], &["history --clean --force --yes"], &["pin tides", "unpin tides"]];
+    let moves = select(&[Stays, Forward, Forward, ForwardWithFolders, Back]);
+    (moves, [edits(), edits(), edits(), edits()], select(CHORES), prop::bool::weighted(0.3))
+        .prop_map(|(lock_move, edits, chores, is_sync)| Round { lock_move, edits, chores, is_sync })
 }
 
 fn edits() -> impl Strategy<Value = Vec<Edit>> {
@@ -59,7 +90,9 @@ fn joined(lines: &[String]) -> String {
 fn publish(site: &Site, texts: &Texts) {
     let texts: Vec<_> = texts.iter().map(|(path, lines)| (path.as_str(), joined(lines))).collect();
     let files: Vec<_> = texts.iter().map(|(path, text)| (*path, text.as_str())).collect();
-    site.publish(&[("tides", tides("Body.", &files))]);
+    // Earlier versions stay where they are.
+    let archive = tides("Body.", &files);
+    site.index("", &[site.index_entry("tides", &format!("/{}.tar.gz", sha256(&archive)), archive)]);
 }
 
 fn read(home: &Home, folder: &str) -> Texts {
@@ -82,54 +115,98 @@ fn lines_of(texts: &Texts) -> BTreeSet<(&String, &String)> {
     texts.iter().flat_map(|(path, lines)| lines.iter().map(move |line| (path, line))).collect()
 }
 
+/// Runs a merge of the folders, which started as `base`, onto `theirs`. A refusal is resolved with
+/// `--keep-mine`, and gives `false`.
+fn merge(home: &Home, command: &str, base: &Texts, theirs: &Texts) -> Result<bool, TestCaseError> {
+    let (before, folders) =
+        (disk(home), [SHARED, CLAUDE].map(|folder| (folder, read(home, folder))));
+    let mut output = home.run(command);
+    let is_clean = output.code == Some(0);
+    if !is_clean {
+        output.exits(1).says("cannot be merged").says("--keep-mine");
+        prop_assert!(disk(home) == before);
+        output = home.run(&format!("{command} --keep-mine")).exits(0).says("kept yours");
+    }
+    for (folder, ours) in folders {
+        let merged = read(home, folder);
+        let [base, ours, theirs, merged] = [base, &ours, theirs, &merged].map(lines_of);
+        let added = &(&ours | &theirs) - &base;
+        if is_clean {
+            prop_assert_eq!(merged, &added | &(&ours & &theirs), "{}", output);
+            continue;
+        }
+        for line in &added - &merged {
+            let is_shown = output.to_string().contains(&format!("-{}\n", line.1));
+            prop_assert!(!ours.contains(&line) && is_shown, "{line:?} is lost: {output}");
+        }
+    }
+    Ok(is_clean)
+}
+
 #[test]
 fn a_merge_never_loses_a_line_of_either_side_in_silence() {
     let config = Config {
-        cases: 16,
+        cases: 12,
         rng_seed: RngSeed::Fixed(18),
         failure_persistence: None,
-        max_shrink_iters: 50,
+        max_shrink_iters: 4,
         ..Config::default()
     };
-    let exits = std::cell::RefCell::new(Vec::new());
-    let rounds = prop::collection::vec([edits(), edits(), edits()], 3);
-    let outcome = TestRunner::new(config).run(&rounds, |rounds| {
+    let merges = std::cell::RefCell::new(Vec::new());
+    let cases = (prop::bool::weighted(0.4), prop::collection::vec(round(), 3));
+    let outcome = TestRunner::new(config).run(&cases, |(is_committed, rounds)| {
         let (home, site) = published();
-        let file = |name: &str| (name.to_owned(), (0..30).map(|n| format!("base {n}")).collect());
-        let mut base: Texts = [file("a.md"), file("b.md")].into();
-        publish(&site, &base);
+        site.llms_txt("");
+        let file = |name: &str| (name.to_owned(), (0..60).map(|n| format!("base {n}")).collect());
+        let first: Texts = [file("a.md"), file("b.md")].into();
+        publish(&site, &first);
         add_all(&home, &site);
-        for (round, [shared, claude, upstream]) in rounds.iter().enumerate() {
-            let folders = [(SHARED, shared), (CLAUDE, claude)].map(|(folder, edits)| {
-                let mut ours = read(&home, folder);
-                apply(&mut ours, edits, &format!("{folder} {round}"));
+        let tracked = [SHARED, CLAUDE].map(|folder| format!("{folder}/SKILL.md"));
+        let tracked = tracked.each_ref().map(String::as_str);
+        track(&home, if is_committed { &tracked } else { &[] });
+        let (teammate, first_lock, mut base) = (clone_of(&home), home.read(LOCK), first.clone());
+        for (number, Round { lock_move, edits, chores, is_sync }) in rounds.iter().enumerate() {
+            let mut locked = base.clone();
+            match lock_move {
+                LockMove::Stays => {}
+                LockMove::Back => {
+                    home.write(LOCK, &first_lock);
+                    locked = first.clone();
+                }
+                LockMove::Forward | LockMove::ForwardWithFolders => {
+                    apply(&mut locked, &edits[0], &format!("pulled {number}"));
+                    publish(&site, &locked);
+                    teammate.run("update --force --yes").exits(0);
+                    pull(&home, &teammate);
+                }
+            }
+            let moves_folders = is_committed && *lock_move == LockMove::ForwardWithFolders;
+            if moves_folders {
+                base = locked.clone();
+            }
+            for (folder, edits) in [(SHARED, &edits[1]), (CLAUDE, &edits[2])] {
+                let mut ours = if moves_folders { locked.clone() } else { read(&home, folder) };
+                apply(&mut ours, edits, &format!("{folder} {number}"));
                 write(&home, folder, &ours);
-                (folder, ours)
-            });
-            let mut theirs = base.clone();
-            apply(&mut theirs, upstream, &format!("site {round}"));
-            publish(&site, &theirs);
-
-            let before = disk(&home);
-            let output = home.run("update --merge --yes");
-            exits.borrow_mut().push(output.code);
-            if output.code != Some(0) {
-                output.exits(1).says("cannot be merged").says(".md:");
-                prop_assert!(disk(&home) == before);
-                continue;
             }
-            for (folder, ours) in folders {
-                let merged = read(&home, folder);
-                let [base, ours, theirs] = [&base, &ours, &theirs].map(lines_of);
-                let added = &(&ours | &theirs) - &base;
-                prop_assert_eq!(lines_of(&merged), &added | &(&ours & &theirs), "{}", output);
+            for chore in *chores {
+                home.run(chore).exits(0);
             }
+            let mut theirs = locked.clone();
+            if !is_sync || locked == base {
+                apply(&mut theirs, &edits[3], &format!("site {number}"));
+                publish(&site, &theirs);
+            }
+            let command =
+                if theirs == locked { "sync --merge --yes" } else { "update --merge --yes" };
+            merges.borrow_mut().push((locked != base, merge(&home, command, &base, &theirs)?));
             base = theirs;
         }
         Ok(())
     });
     outcome.unwrap();
-    // Refusing everything would lose nothing either.
-    let count = |code| exits.borrow().iter().filter(|exit| **exit == Some(code)).count();
-    assert!(count(0) >= 15 && count(1) >= 5, "{exits:?}");
+    // Refusing everything would lose nothing either, whether or not the lock has moved.
+    let count = |kind| merges.borrow().iter().filter(|merge| **merge == kind).count();
+    let kinds = [(false, true), (true, true), (true, false)];
+    assert!(kinds.into_iter().all(|kind| count(kind) >= 5), "{merges:?}");
 }

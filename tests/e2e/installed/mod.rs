@@ -17,6 +17,7 @@ mod list;
 mod lock;
 mod long_diffs;
 mod merge;
+mod merge_base;
 mod merge_model;
 #[cfg(unix)]
 mod model;
@@ -98,6 +99,11 @@ fn clone_of(original: &Home) -> Home {
 /// What `git pull` does in a project that ignores the skills' folders.
 fn pull(clone: &Home, original: &Home) {
     clone.write(LOCK, original.read(LOCK));
+}
+
+/// Makes the project a git checkout whose index names the lock and `paths`.
+fn track(home: &Home, paths: &[&str]) {
+    home.write(".git/index", format!("DIRC\0\0\0\x02{LOCK}\0{}\0", paths.join("\0")));
 }
 
 fn copy(from: &Home, to: &Home, folder: &str) {

@@ -63,12 +63,15 @@ fn a_teammates_change_does_not_become_the_users() {
     site.publish(&[("orders", archive(&signed(&shop, "orders", "Second.\n\nEnd.")))]);
 
     tampered.run(MERGE).exits(1).says("anyone may have made them");
-    teammate.run(MERGE).exits(1).says("you have not reviewed them");
+    teammate
+        .run(MERGE)
+        .exits(1)
+        .says("you have not reviewed them")
+        .says("--accept-unsigned orders");
 
-    teammate.run("disable orders").exits(0);
-    teammate.run("enable orders --accept-unsigned orders").exits(0);
-    teammate.run(&format!("{MERGE} --require signature")).exits(5);
-    teammate.run(MERGE).exits(0);
+    let accepting = format!("{MERGE} --accept-unsigned orders");
+    teammate.run(&format!("{accepting} --require signature")).exits(5);
+    teammate.run(&accepting).exits(0).says("+Mine.");
     assert!(teammate.read(MAIN).ends_with("Second.\n\nEnd.\nMine.\n"));
     assert_eq!(teammate.run("show orders --json").json()["uncovered"], "foreign-edit");
 }

@@ -7,6 +7,7 @@ use skillfetch_format::{
 
 use super::admission::Basis;
 use super::identity::Identity;
+use super::merge::blame_download;
 use super::transition::{Goal, Request};
 use super::{Overwrite, Planner};
 use crate::contents::Contents;
@@ -34,6 +35,8 @@ pub struct AddOptions {
     pub origins_with_token: Vec<Origin>,
     /// The publisher's files that the edits started from, if a merge needs them and this machine lacks them.
     pub base: Option<Bundle>,
+    /// Why they could not be downloaded. It is the error of a merge that cannot do without them.
+    pub base_failure: Option<Error>,
 }
 
 impl Planner {
@@ -64,15 +67,22 @@ impl Planner {
         let admitted =
             self.admit(Route::Download, name, after, Basis::Download(&bundle, asked, &signature))?;
         let (before, after) = (self.state.lock.get(name), admitted.record());
-        let edit = self.merge_locked_edit(name, (&bundle, after), &mut contents, options)?;
+        let mut remarks = Vec::new();
+        let edit =
+            (self.merge_locked_edit(name, (&bundle, after), &mut contents, options, &mut remarks))
+                .map_err(|error| blame_download(error, options))?;
         let placed = edit.as_ref().unwrap_or(&admitted);
         let is_update = before.is_some_and(|before| !before.is_same_version(placed.record()));
-        let mut change = self.transition(Request {
+        let request = Request {
             name,
             action: if is_update { Action::Update } else { Action::Install },
             goal: Goal::Place(placed, placed.record().tree(), options.overwrite),
             contents,
-        })?;
+        };
+        let mut change =
+            self.transition(request).map_err(|error| blame_download(error, options))?;
+        change.remarks.extend(remarks);
+        Self::remark_on_lost_edit(&mut change, options.overwrite);
         if let Some(before) = before {
             change.history_after.move_source(before, after);
         }
@@ -143,7 +153,7 @@ impl Planner {
     ) -> Result<Record> {
         let is_forced = overwrite == Overwrite::SaveFirst;
         // `edit` pins a skill to protect the edit, which a merge keeps.
-        let merges_edit = overwrite == Overwrite::Merge && before.is_edited();
+        let merges_edit = overwrite.merges() && before.is_edited();
         // Another source may have no hashes for later updates, so the same bytes move only by force.
         // A record that the rules refuse is replaced, or `sync` would refuse what this leaves.
         let is_kept = !(is_forced && offered.claim == before.claim)

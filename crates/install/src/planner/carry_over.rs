@@ -1,6 +1,8 @@
 //! Taking the user's own files along from one version of a skill to the next.
 
 use super::Overwrite;
+use crate::contents::Contents;
+use crate::difference::differences;
 use crate::tool_cache::is_rebuilt;
 use crate::tree::{FOLDER_MODE, Node, Tree};
 use crate::{Difference, Record};
@@ -15,6 +17,16 @@ pub(super) struct Current {
     /// The record that it started as.
     pub(super) base: Record,
     pub(super) differences: Vec<Difference>,
+    /// The same folder as an edit of another version, if it cannot be told which it started as.
+    pub(super) rival: Option<Box<Current>>,
+}
+
+impl Current {
+    /// `tree` as an edit of `base`.
+    pub(super) fn of(tree: Tree, base: &Record, contents: &Contents) -> Self {
+        let differences = differences(base, &tree, contents);
+        Self { tree, on_disk: None, base: base.clone(), differences, rival: None }
+    }
 }
 
 /// `new` with the user's added files, folders and modes, and the added files that it has no room for.

@@ -6,11 +6,11 @@ use super::Planner;
 use crate::contents::Contents;
 use crate::history::SkillHistory;
 use crate::scope::USER_HISTORY_FILE;
-use crate::{Action, Change, Overwrite, Version, VersionKind, journal, stored, trust};
+use crate::{Action, Change, Overwrite, Record, Version, VersionKind, journal, stored, trust};
 
 impl Planner {
-    /// Forgets the versions of `only`, or of every skill, that are neither active nor waiting for
-    /// `enable`; without `only`, also the history of deleted projects. The user's own saved states
+    /// Forgets the versions of `only`, or of every skill, that are neither active, waiting for `enable`,
+    /// nor the base of an edit that is; without `only`, also the history of deleted projects. The user's own saved states
     /// exist nowhere else, so they go only with [`Overwrite::SaveFirst`].
     #[doc(hidden)]
     pub fn clean(&mut self, only: Option<&SkillName>, overwrite: Overwrite) -> Result<()> {
@@ -29,9 +29,19 @@ impl Planner {
             }
             let record = self.state.lock.get(&name).cloned();
             let locked = self.state.active_version(&name);
+            // A merge or a diff needs the version that an edit started from, and a source may have it no more.
+            let placed = history.active_version().map(Version::record).filter(|_| record.is_some());
+            let parked = history.parked.values().filter_map(|parked| parked.base.as_ref());
+            let edits = record.iter().chain(placed).chain(parked).filter(|one| one.is_edited());
+            let bases: Vec<_> = edits.map(Record::published_digest).collect();
+            let is_base = |version: &Version| {
+                version.kind() == VersionKind::Installed
+                    && bases.contains(&version.record().published_digest())
+            };
             let is_used = |version: &Version| {
                 record.is_some() && [locked, history.active].contains(&Some(version.number()))
                     || history.parked.values().any(|parked| parked.tree == version.tree)
+                    || is_base(version)
             };
             spared += history
                 .versions

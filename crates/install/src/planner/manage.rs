@@ -116,7 +116,9 @@ impl Planner {
                     Error::new(ErrorKind::InvalidState, "one of its folders is behind the lock");
                 return Err(self.state.scope.kind().suggest_sync(error));
             }
-            change.history_after.active = change.version_number();
+            if !change.has_unknown_base {
+                change.history_after.active = change.version_number();
+            }
         }
         self.conclude(&mut change, admitted)?;
         self.add_change(change)

@@ -4,16 +4,19 @@
 //! lock gets the publisher's record. One that `edit` put into the lock is merged here first, and the
 //! lock gets a new edit, which the trust rules judge beside the download.
 
-use skillfetch_format::{Bundle, Result, SkillName};
+use skillfetch_format::{
+    Bundle, Diagnostic, Error, ErrorKind, LocalCase, Proof, Result, SkillName,
+};
 
 use super::admission::{Admitted, Basis};
 use super::carry_over::Current;
-use super::merge_folder::{cannot_merge, merge_folder};
+use super::merge_folder::{Merger, NO_BASE, cannot_merge};
 use super::{AddOptions, Overwrite, Planner};
 use crate::approval::ApprovalKind;
 use crate::contents::Contents;
 use crate::difference::differences;
 use crate::record::Claim;
+use crate::tree::Found;
 use crate::trust::{self, Route};
 use crate::{Change, DifferenceKind, Edits, Record, Uncovered, VersionKind};
 
@@ -25,27 +28,52 @@ impl Planner {
         (bundle, download): (&Bundle, &Record),
         contents: &mut Contents,
         options: &AddOptions,
+        remarks: &mut Vec<Diagnostic>,
     ) -> Result<Option<Admitted>> {
         let locked = self.state.lock.get(name).filter(|locked| locked.is_edited());
-        let Some(locked) = locked.filter(|_| options.overwrite == Overwrite::Merge) else {
+        let Some(locked) = locked.filter(|_| options.overwrite.merges()) else {
             return Ok(None);
         };
         let (history, shown) = (self.state.history.of(name), format!("`{name}`"));
-        if trust::is_unapproved_edit(history, locked) {
-            let cause = "they came with the lock, and you have not reviewed them; their author can merge them";
-            return Err(cannot_merge(&shown).with_detail(cause));
+        for folder in self.state.folders(name) {
+            if let Found::Folder(tree) = Found::at(&folder)? {
+                contents.add_folder(&folder, &tree);
+            }
+        }
+        // Agents see a teammate's edit already if it came with its folder. Any other is for `sync` to review.
+        let is_unapproved = trust::is_unapproved_edit(history, locked);
+        if is_unapproved && !locked.files().values().all(|file| contents.is_in_folders(*file)) {
+            let message = "the lock holds an edit of it that you have not reviewed";
+            return Err(self
+                .state
+                .scope
+                .kind()
+                .suggest_sync(Error::new(ErrorKind::InvalidState, message)));
+        }
+        if is_unapproved
+            && download.proof() == Proof::Signed
+            && !self.policy.accepted_unsigned.contains(name)
+        {
+            let advice = format!("read them with `diff`, then pass --accept-unsigned {name}");
+            let cause =
+                "they came with the lock, no signature covers them, and you have not reviewed them";
+            return Err(cannot_merge(&shown, &advice).with_detail(cause));
         }
         let base = self.state.base_of(name, locked, options.base.as_ref()).ok_or_else(|| {
-            cannot_merge(&shown).with_detail(
-                "the version that they started from is neither on this machine nor at the source",
-            )
+            cannot_merge(&shown, "merge them on a machine that has that version")
+                .with_detail(format!("the version that they {NO_BASE}"))
         })?;
-        let differences = differences(&base, &locked.tree(), contents);
-        let current =
-            Current { tree: locked.tree(), on_disk: None, base: base.clone(), differences };
-        let tree = merge_folder(&shown, &current, &download.tree(), contents, &self.state.limits)?;
-        // An imported edit may have files of its own in the lock.
-        let added = locked.files.iter().filter(|(path, _)| !base.files.contains_key(*path));
+        let current = Current::of(locked.tree(), &base, contents);
+        let (new, overwrite, limits) = (&download.tree(), options.overwrite, &self.state.limits);
+        let merged =
+            Merger { shown: &shown, new, overwrite, contents, limits }.merge(&current, None)?;
+        remarks.extend(merged.remarks(&shown));
+        let tree = merged.tree;
+        // An imported edit may have files of its own in the lock, and so has one that keeps a deleted file.
+        let added = locked.files.iter().filter(|(path, _)| {
+            !base.files.contains_key(*path)
+                || !download.files.contains_key(*path) && tree.nodes.contains_key(path.as_str())
+        });
         let is_imported = added.clone().next().is_some() || locked.proof() < base.proof();
         let mut known = download.clone();
         known.edited_from = Some(download.published_digest());
@@ -57,7 +85,9 @@ impl Planner {
         // Neither a teammate's edit nor an imported one gains a proof by being merged.
         let starts = [download];
         let basis = match self.state.evidence(name, locked, contents)?.uncovered() {
-            Uncovered::ForeignEdit => Basis::Stored(contents),
+            uncovered if is_unapproved || uncovered == Uncovered::ForeignEdit => {
+                Basis::Stored(contents)
+            }
             _ if is_imported => {
                 edit.claim = Claim::NONE;
                 let asked = options.asked.as_ref().unwrap_or(bundle.publisher());
@@ -66,6 +96,25 @@ impl Planner {
             _ => Basis::EditOf(VersionKind::Edited, &starts, contents),
         };
         self.admit(Route::History, name, edit, basis).map(Some)
+    }
+
+    /// Says what becomes of an edit in the lock that the publisher's files replace.
+    pub(super) fn remark_on_lost_edit(change: &mut Change, overwrite: Overwrite) {
+        let is_published = change.after.as_ref().is_some_and(|after| !after.is_edited());
+        let Some(edit) = change.before.as_ref().filter(|it| it.is_edited() && is_published) else {
+            return;
+        };
+        let message = match change.history_after.version_of(edit) {
+            _ if overwrite.merges() => {
+                "the new version has all of your edit, so it is not pinned".to_owned()
+            }
+            Some(version) if overwrite == Overwrite::Never => format!(
+                "this replaces your edit, which stays as version {}; --merge carries an edit over",
+                version.number()
+            ),
+            _ => return,
+        };
+        change.remarks.push(Diagnostic::local(LocalCase::EditsKept, message));
     }
 
     /// Notes for the review how the merged folders differ from `download`, and keeps that as a version,
@@ -111,4 +160,10 @@ impl Planner {
         change.evidence = evidence;
         Ok(())
     }
+}
+
+/// If `error` is for want of the base, the reason why that could not be downloaded.
+pub(super) fn blame_download(error: Error, options: &AddOptions) -> Error {
+    let lacks_base = error.details().iter().any(|detail| detail.ends_with(NO_BASE));
+    options.base_failure.clone().filter(|_| lacks_base).unwrap_or(error)
 }

@@ -36,8 +36,18 @@ pub enum Overwrite {
     /// An edited or foreign folder is saved, then replaced.
     SaveFirst,
     /// An edited folder is saved, and its edits are carried onto the download by a three-way merge.
-    /// A conflict, or a folder that is not in the lock, is an error. Where nothing is downloaded anew, this is `Never`.
+    /// A conflict, or a folder that is not in the lock, is an error. A sync merges onto the locked version,
+    /// and for a pin or an edit this is `Never`.
     Merge,
+    /// As `Merge`, but at a conflict the user's side stays, and a remark names the place.
+    MergeKeepingMine,
+}
+
+impl Overwrite {
+    /// Whether edits are carried onto the new version.
+    pub fn merges(self) -> bool {
+        matches!(self, Self::Merge | Self::MergeKeepingMine)
+    }
 }
 
 /// Collects changes into a [`Plan`]. A request that fails leaves the plan as it was, so the other

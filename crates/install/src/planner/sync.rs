@@ -79,6 +79,7 @@ impl Planner {
             self.admit(Route::Lock, name, record.clone(), Basis::Committed(&contents, &added))?;
         let goal = Goal::Place(&admitted, record.tree(), overwrite);
         let mut change = self.transition(Request { name, action: Action::Sync, goal, contents })?;
+        self.note_merge(&mut change, &record);
         change.activate(self.now);
         self.conclude(&mut change, admitted)?;
         if change.is_idle() {

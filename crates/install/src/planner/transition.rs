@@ -1,6 +1,6 @@
 //! The one routine that takes a skill from one record to another without losing a user's byte.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use skillfetch_format::{
@@ -9,7 +9,7 @@ use skillfetch_format::{
 
 use super::admission::Admitted;
 use super::carry_over::{Current, carry_over, complete};
-use super::merge_folder::{cannot_merge, merge_folder};
+use super::merge_folder::{Merger, cannot_merge};
 use super::unpark::unpark;
 use super::{Overwrite, Planner};
 use crate::contents::Contents;
@@ -82,11 +82,24 @@ impl Planner {
         }
         transition.save_locked_version();
         transition.save_dropped_parked(&old)?;
+        let mut conflicts = Vec::new();
         for (mut destination, was_locked, stays) in places {
-            transition.place(&mut destination, was_locked, stays)?;
+            match transition.place(&mut destination, was_locked, stays) {
+                Err(error) if error.kind() == ErrorKind::MergeConflict => {
+                    conflicts.push((destination.target.clone(), error));
+                }
+                outcome => outcome?,
+            }
             transition.change.destinations.push(destination);
         }
-        Ok(transition.change)
+        // The conflicts of all folders are named at once.
+        let mut conflicts = conflicts.into_iter();
+        let Some((_, mut error)) = conflicts.next() else { return Ok(transition.change) };
+        for (target, other) in conflicts {
+            let details = other.details().iter().map(|it| format!("in {target}/{name}, {it}"));
+            error = details.fold(error, Error::with_detail);
+        }
+        Err(error)
     }
 }
 
@@ -99,10 +112,10 @@ struct Transition<'a> {
 }
 
 impl Transition<'_> {
-    /// Only a download is merged into, since only its review shows the result.
+    /// Only a download or the locked version is merged into, since only their reviews show the result.
     fn is_merge(&self) -> bool {
-        matches!(self.goal, Goal::Place(.., Overwrite::Merge))
-            && matches!(self.change.action, Action::Install | Action::Update)
+        matches!(self.goal, Goal::Place(.., overwrite) if overwrite.merges())
+            && matches!(self.change.action, Action::Install | Action::Update | Action::Sync)
     }
 
     /// A clone that came with its skills has no history yet; give it the state that it leaves.
@@ -151,10 +164,11 @@ impl Transition<'_> {
         let is_ours = |tree: &&Tree| is_import || was_locked && self.is_ours(destination, tree);
         let on_disk = destination.found.tree().filter(is_ours).cloned();
         let is_foreign = destination.found != Found::Nothing && on_disk.is_none();
-        let on_disk = on_disk.and_then(|tree| self.compare(tree));
+        let on_disk = on_disk.and_then(|tree| self.compare(&destination.path, tree));
         // The lock may have enabled a parked skill, and bringing it back takes a verdict.
         let may_write = on_disk.is_some() || !matches!(self.goal, Goal::Amend(_));
         let current = self.choose(on_disk, parked, destination)?;
+        self.change.has_unknown_base |= current.as_ref().is_some_and(|it| it.rival.is_some());
 
         let wanted = match (&current, stays) {
             (_, false) => None,
@@ -280,25 +294,26 @@ impl Transition<'_> {
             || has_skill_md_of(before, tree, &self.change.contents)
     }
 
-    fn compare(&self, on_disk: Tree) -> Option<Current> {
+    fn compare(&self, path: &Path, on_disk: Tree) -> Option<Current> {
         let Change { before, after, history_before, contents, .. } = &self.change;
         let Some(locked) = before else {
             // An import: the folder starts as the record that was made of it.
-            let (base, tree) = (after.clone()?, on_disk.clone());
-            let differences = differences(&base, &tree, contents);
-            return Some(Current { tree, on_disk: Some(on_disk), base, differences });
+            let current = Current::of(on_disk.clone(), after.as_ref()?, contents);
+            return Some(Current { on_disk: Some(on_disk), ..current });
         };
-        let base = history_before.compare(locked, &on_disk, contents).0;
         let placed = history_before.placed_beside(locked).map(Version::record);
-        let other = placed.map(|placed| if base == locked { placed } else { locked });
-        let mut tree = on_disk.clone();
-        for path in
-            other.into_iter().flat_map(|other| telling_files(other, base, &on_disk, contents))
-        {
-            tree.nodes.remove(path.as_str());
-        }
-        let differences = differences(base, &tree, contents);
-        Some(Current { tree, on_disk: Some(on_disk), base: base.clone(), differences })
+        let as_edit_of = |base: &Record| {
+            let other = placed.map(|placed| if base == locked { placed } else { locked });
+            let mut tree = on_disk.clone();
+            for path in
+                other.into_iter().flat_map(|other| telling_files(other, base, &on_disk, contents))
+            {
+                tree.nodes.remove(path.as_str());
+            }
+            Current { on_disk: Some(on_disk.clone()), ..Current::of(tree, base, contents) }
+        };
+        let start = history_before.start_of(locked, path, &on_disk, contents);
+        Some(Current { rival: start.rival.map(as_edit_of).map(Box::new), ..as_edit_of(start.base) })
     }
 
     /// What `parked` holds. Where that is damaged, a command that brings the published files or
@@ -361,7 +376,7 @@ impl Transition<'_> {
         let is_dropped_edit = |locked: &&Record| {
             current.base.is_edited()
                 && !current.base.has_same_files(locked)
-                && current.on_disk.is_some()
+                && (current.on_disk.is_some() || self.is_merge())
                 && tree != current.tree
         };
         let dropped = self.change.before.as_ref().filter(is_dropped_edit);
@@ -370,7 +385,12 @@ impl Transition<'_> {
         let shown = format!("{}/{}", destination.target, self.change.name);
         if self.is_merge() && dropped.is_none() && !has_only_caches(&current.tree) {
             self.check_author_is_known(current, destination, &shown)?;
-            return merge_folder(&shown, current, new, &mut self.change.contents, self.limits);
+            let Change { before, contents, remarks, .. } = &mut self.change;
+            let (overwrite, limits) = (*overwrite, self.limits);
+            let mut merger = Merger { shown: &shown, new, overwrite, contents, limits };
+            let result = merger.merge(current, before.as_ref())?;
+            remarks.extend(result.remarks(&shown));
+            return Ok(result.tree);
         }
         edits.extend(dropped.iter().flatten());
         if edits.is_empty() || *overwrite == Overwrite::SaveFirst {
@@ -385,6 +405,14 @@ impl Transition<'_> {
             let merge = NextStep::Merge { name: self.change.name.clone(), global };
             let advice = format!("`{merge}` carries your edits onto the new version");
             error = error.or_suggest(Some(merge), &advice);
+        } else if self.is_merge() {
+            error = error
+                .with_detail("it holds an edit that the lock no longer has, which is not merged");
+        } else if self.change.action == Action::Sync
+            && dropped.is_none()
+            && (is_new_version || current.rival.is_some())
+        {
+            error = error.or_suggest(None, "--merge carries your edits onto the locked version");
         }
         Err(edits.iter().take(20).fold(error, |error, edit| error.with_detail(edit.to_string())))
     }
@@ -403,7 +431,7 @@ impl Transition<'_> {
         let is_edit = |one: &Difference| one.is_edit() && one.kind != DifferenceKind::LineEndings;
         if is_signed && is_cloned && current.differences.iter().any(is_edit) {
             let cause = "the skill is signed, and its folder came with the project, so anyone may have made them";
-            return Err(cannot_merge(shown).with_detail(cause));
+            return Err(cannot_merge(shown, "their author can merge them").with_detail(cause));
         }
         Ok(())
     }

@@ -31,5 +31,8 @@ pub(super) fn unpark(
     let has_lost_edits = differences.iter().any(|one| lost.contains_key(&one.path));
     tree.nodes.retain(|path, _| !lost.contains_key(path));
     differences.retain(|one| !lost.contains_key(&one.path));
-    Ok((Some(Current { tree, on_disk: None, base: base.clone(), differences }), has_lost_edits))
+    let rival = history_before.start_of_parked(base, &tree, contents).rival;
+    let rival = rival.map(|rival| Box::new(Current::of(tree.clone(), rival, contents)));
+    let current = Current { tree, on_disk: None, base: base.clone(), differences, rival };
+    Ok((Some(current), has_lost_edits))
 }

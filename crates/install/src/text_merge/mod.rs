@@ -27,6 +27,16 @@ pub(crate) enum Unmergeable {
 /// How an editor saved a file is no change to its lines. So the result has the encoding of `theirs`,
 /// and the line endings and the final newline of whichever side changed them.
 pub(crate) fn merge_text(base: &[u8], ours: &[u8], theirs: &[u8]) -> Result<Vec<u8>, Unmergeable> {
+    let (merged, overlaps) = merge_keeping_ours(base, ours, theirs)?;
+    if overlaps.is_empty() { Ok(merged) } else { Err(Unmergeable::Overlaps(overlaps)) }
+}
+
+/// The same, but where the sides overlap it has the lines of `ours`. It gives those places too.
+pub(crate) fn merge_keeping_ours(
+    base: &[u8],
+    ours: &[u8],
+    theirs: &[u8],
+) -> Result<(Vec<u8>, Vec<usize>), Unmergeable> {
     let [Some(base), Some(ours), Some(theirs)] = [base, ours, theirs].map(SavedText::decode) else {
         return Err(Unmergeable::NotText);
     };
@@ -52,13 +62,13 @@ pub(crate) fn merge_text(base: &[u8], ours: &[u8], theirs: &[u8]) -> Result<Vec<
             MergeResolution::Theirs => {
                 merged.extend(region.theirs_range().filter_map(|index| merge.theirs_line(index)));
             }
-            _ => overlaps.push(region.ours_range().start + 1),
+            _ => {
+                overlaps.push(region.ours_range().start + 1);
+                merged.extend(region.ours_range().filter_map(|index| merge.ours_line(index)));
+            }
         }
-    }
-    if !overlaps.is_empty() {
-        return Err(Unmergeable::Overlaps(overlaps));
     }
     // An empty last line is nothing but its ending, and must not go with it.
     let opened = merged.strip_suffix(ending).filter(|rest| is_open && saved_text::is_open(rest));
-    Ok(theirs.encoding.encode(opened.unwrap_or(&merged)))
+    Ok((theirs.encoding.encode(opened.unwrap_or(&merged)), overlaps))
 }

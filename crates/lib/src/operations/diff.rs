@@ -1,9 +1,10 @@
 //! Showing the user's edits of a skill, or what its source has changed. Nothing here writes.
 
 use serde::Serialize;
-use skillfetch_format::{Bundle, Diagnostic, LocalCase, Result, SkillName};
-use skillfetch_install::{ScopeKind, State, Target};
+use skillfetch_format::{Bundle, Diagnostic, Error, LocalCase, Result, SkillName};
+use skillfetch_install::{ChangedFile, ScopeKind, State, Target};
 
+use super::base::split;
 use super::outdated::Goal;
 use crate::sources::Locked;
 use crate::{Client, Consent, FileDiff, FolderDiff, Options};
@@ -35,10 +36,19 @@ impl Client {
         consent: &mut impl Consent,
     ) -> Result<SkillDiff> {
         let scope = options.scope;
-        let base = self.missing_bases(vec![name.clone()], scope, consent).await?.remove(&name);
+        let (base, failure) =
+            split(self.missing_bases(vec![name.clone()], scope, consent).await?.remove(&name));
         self.with_state(scope, move |state| {
             let edits = state.edits(&name, base.as_ref())?;
+            require_base(failure, state, &name, edits.files().map(|(file, _)| file))?;
             let mut diff = SkillDiff::empty(state, &name, scope, base.as_ref())?;
+            diff.diagnostics.extend(edits.unknown_bases.iter().map(|target| {
+                let message = format!(
+                    "the lock has moved, and it cannot be told whether {target}/{name} moved with it; \
+                     this diff starts from the lock, so it may show the publisher's changes undone"
+                );
+                Diagnostic::local(LocalCase::NotCompared, message)
+            }));
             diff.diagnostics.extend(edits.others.iter().map(|(target, difference)| {
                 let message = format!(
                     "{target}/{name}/{difference}; there is no diff of a link, an unportable name, or a \
@@ -67,7 +77,8 @@ impl Client {
             (download, news) = (check.download, check.diagnostics);
         }
         let changed = download.iter().map(|_| name.clone()).collect();
-        let base = self.missing_bases(changed, scope, consent).await?.remove(&name);
+        let (base, failure) =
+            split(self.missing_bases(changed, scope, consent).await?.remove(&name));
         self.with_state(scope, move |state| {
             let mut diff = SkillDiff::empty(state, &name, scope, base.as_ref())?;
             let Some(download) = download else {
@@ -75,6 +86,7 @@ impl Client {
             };
             diff.diagnostics.extend(news);
             let files = state.upstream_changes(&name, base.as_ref(), download.bundle())?;
+            require_base(failure, state, &name, files.iter())?;
             let in_all =
                 |file| FolderDiff { file: FileDiff::of(file), targets: diff.targets.clone() };
             let diffs = files.into_iter().map(in_all).collect();
@@ -82,6 +94,18 @@ impl Client {
         })
         .await
     }
+}
+
+/// Fails if the base could not be downloaded, and the diff of `files` would be wrong without it.
+fn require_base<'a>(
+    failure: Option<Error>,
+    state: &State,
+    name: &SkillName,
+    mut files: impl Iterator<Item = &'a ChangedFile>,
+) -> Result<()> {
+    let is_needed =
+        !state.knows_base(name, None) || files.any(|file| file.existed && file.old.is_none());
+    failure.filter(|_| is_needed).map_or(Ok(()), Err)
 }
 
 impl SkillDiff {

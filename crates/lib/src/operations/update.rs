@@ -3,8 +3,9 @@
 use skillfetch_format::{
     Diagnostic, Error, ErrorKind, LocalCase, NextStep, Result, SigningKey, SkillName,
 };
-use skillfetch_install::{Compatibility, Overwrite, Record, ScopeKind, SkillState, State};
+use skillfetch_install::{Compatibility, Record, ScopeKind, SkillState, State};
 
+use super::base::split;
 use super::outdated::Goal;
 use super::sync::absent_draft_remark;
 use crate::review::Draft;
@@ -13,7 +14,7 @@ use crate::{Client, Consent, Failure, Options, Proposal, UpdateCheck};
 
 impl Client {
     /// Downloads what has changed of the skills `names`, or of all, and plans to install it.
-    /// Pinned skills are passed over, except that [`Overwrite::Merge`] takes a pinned edit that is named.
+    /// Pinned skills are passed over, except that [a merge](crate::Overwrite::Merge) takes a pinned edit that is named.
     pub async fn plan_update(
         &self,
         names: Vec<SkillName>,
@@ -22,7 +23,7 @@ impl Client {
     ) -> Result<Proposal> {
         let are_named = !names.is_empty();
         let locked = self.with_state(options.scope, |state| Locked::select(state, names)).await?;
-        let merges = options.overwrite == Overwrite::Merge;
+        let merges = options.overwrite.merges();
         let is_held =
             |record: &Record| record.is_pinned() && !(merges && are_named && record.is_edited());
         let (pinned, locked): (Vec<_>, Vec<_>) =
@@ -75,7 +76,7 @@ impl Client {
                     (None, Some(download)) => {
                         let mut options = shared.clone();
                         options.name = Some(name.clone());
-                        options.base = bases.remove(&name);
+                        (options.base, options.base_failure) = split(bases.remove(&name));
                         options.asked = Some(record.publisher());
                         let (mut bundle, held) = download.into_parts();
                         let targets: Vec<_> = record.targets().collect();
@@ -134,9 +135,13 @@ fn point_to_sync<'a>(
     scope: ScopeKind,
 ) -> Vec<Diagnostic> {
     let (mut remarks, mut unsynced) = (Vec::new(), Vec::new());
+    let mut is_edited = false;
     for name in names {
         let Ok(skill) = state.inspect(name) else { continue };
-        if matches!(skill.state(), SkillState::Missing | SkillState::Unsynced) {
+        if matches!(skill.state(), SkillState::Missing | SkillState::Unsynced)
+            || skill.has_earlier_base()
+        {
+            is_edited |= skill.state() == SkillState::Edited;
             match skill.check_draft_is_here() {
                 Ok(()) => unsynced.push(name),
                 Err(error) => remarks.push(absent_draft_remark(name, &error)),
@@ -148,8 +153,9 @@ fn point_to_sync<'a>(
         [name] => format!("`{name}` is"),
         [name, more @ ..] => format!("`{name}` and {} more are", more.len()),
     };
+    let (flag, merge) = (scope.flag(), if is_edited { " --merge" } else { "" });
     let message =
-        format!("{which} not on disk as the lock says; run `skillfetch sync{}`", scope.flag());
+        format!("{which} not on disk as the lock says; run `skillfetch sync{flag}{merge}`");
     remarks.push(Diagnostic::local(LocalCase::Unsynced, message));
     remarks
 }
