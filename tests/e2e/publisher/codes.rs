@@ -302,6 +302,7 @@ fn the_manual_has_a_row_for_each_code_and_no_other() {
         "ambiguous-ref",
         "new-skill",
         "agent-compatibility",
+        "accepted-finding",
     ];
     let error =
         home().run("check . --allow '?' --json").exits(2).json()["error"]["message"].clone();
