@@ -10,13 +10,17 @@ use tokio::sync::mpsc;
 use crate::person::{Person, Prompt};
 use crate::tools::Reply;
 
-pub(crate) struct Call {
+/// A call of a tool that has not ended yet.
+pub struct Call {
     work: Pin<Box<dyn Future<Output = Reply> + Send>>,
     prompts: mpsc::UnboundedReceiver<Prompt>,
 }
 
-pub(crate) enum Step {
+/// Where a call stops.
+pub enum Step {
+    /// At a question, after whose answer it can go on.
     Asks(Prompt),
+    /// At its end.
     Ends(Reply),
 }
 
@@ -31,7 +35,7 @@ impl Call {
     }
 
     /// Runs to the next question, or to the end.
-    pub(crate) async fn advance(&mut self) -> Step {
+    pub async fn advance(&mut self) -> Step {
         tokio::select! {
             reply = &mut self.work => Step::Ends(reply),
             Some(prompt) = self.prompts.recv() => Step::Asks(prompt),

@@ -21,8 +21,8 @@ use crate::tools::{Invocation, Tools};
 use crate::waiting::WaitingRoom;
 use crate::{elicitation, extension, prompts};
 
-const INSTRUCTIONS: &str = "Websites publish Agent Skills: instructions for working with their \
-    product. When a task involves a site, call discover_skills to see what it offers, and \
+pub(crate) const INSTRUCTIONS: &str = "Websites publish Agent Skills: instructions for working with \
+    their product. When a task involves a site, call discover_skills to see what it offers, and \
     install_skill for one that the user wants. Installed skills are found with search_skills \
     and read with load_skill. When you have worked out a procedure, or keep meeting the same lesson, \
     offer to keep it with propose_skill. The user reviews and approves each change.";

@@ -12,6 +12,8 @@
 
 mod call;
 mod elicitation;
+#[doc(hidden)]
+pub mod embedded;
 mod extension;
 mod handler;
 mod notify;

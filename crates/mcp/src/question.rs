@@ -47,16 +47,20 @@ impl Verb {
             Self::Install => read_in_terminal("add"),
             Self::Update => read_in_terminal("update"),
             Self::Remove => String::new(),
-            Self::Save => (review.skills.iter_mut())
-                .filter_map(|skill| {
-                    // The text has the description, which is no site's.
-                    skill.description = None;
-                    skill.drafted_text.as_deref().map(full_text)
-                })
-                .collect(),
+            Self::Save => drafts_in_full(&mut review),
         };
         format!("{} {names}?\n{stake}\n{}{closing}", self.label(), review::render(&review))
     }
+}
+
+/// The text of each draft. It has the description, which is no site's, so that leaves `review`.
+pub(crate) fn drafts_in_full(review: &mut Review) -> String {
+    let texts = review.skills.iter_mut().filter_map(|skill| {
+        let text = full_text(skill.drafted_text.as_deref()?);
+        skill.description = None;
+        Some(text)
+    });
+    texts.collect()
 }
 
 fn read_in_terminal(command: &str) -> String {

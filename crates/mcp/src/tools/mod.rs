@@ -16,7 +16,7 @@ use serde_json::json;
 use skillfetch_lib::catalog::Catalog;
 use skillfetch_lib::{Client, Error, ErrorKind, Options, Result, ScopeKind};
 
-pub(crate) use self::reply::Reply;
+pub use self::reply::Reply;
 use crate::call::Call;
 use crate::person::Person;
 use crate::text::line;
@@ -52,8 +52,8 @@ impl Workspace {
 /// What the model asked for. A call that is repeated with an answer must ask for the same.
 #[derive(PartialEq)]
 pub(crate) struct Invocation {
-    tool: String,
-    arguments: JsonObject,
+    pub(crate) tool: String,
+    pub(crate) arguments: JsonObject,
 }
 
 impl Invocation {
@@ -98,6 +98,11 @@ impl Tools {
             }
         })
     }
+}
+
+/// Whether `tool` works on the installed skills alone, and changes none.
+pub(crate) fn is_of_catalog(tool: &str) -> bool {
+    [installed::LOAD, installed::READ, installed::SEARCH, installed::RUN].contains(&tool)
 }
 
 /// All that a call starts with, but its tool.

@@ -8,7 +8,8 @@ use crate::text::{line, lines, prose};
 const DETAILS: usize = 10;
 const MESSAGE_CHARACTERS: usize = 1000;
 
-pub(crate) struct Reply {
+/// What a call ends with.
+pub struct Reply {
     pub(crate) result: CallToolResult,
     /// Whether the lists of tools, resources and prompts may have changed.
     pub(crate) has_changed_skills: bool,
