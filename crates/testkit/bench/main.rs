@@ -13,6 +13,7 @@ mod crawl;
 mod git;
 mod install;
 mod measure;
+mod packages;
 mod prose;
 mod screen;
 mod server;
@@ -31,9 +32,12 @@ struct Arguments {
     /// The hosts of the crawls beside the peers
     #[arg(long, default_value_t = 20_000)]
     hosts: u32,
-    /// The program of the stress, audit and screen parts [default: the skillfetch beside this one]
+    /// The program of the stress, audit, screen and packages parts [default: the skillfetch beside this one]
     #[arg(long)]
     binary: Option<PathBuf>,
+    /// The packages of that program [default: dist beside it]
+    #[arg(long)]
+    dist: Option<PathBuf>,
     /// Run only the stress cases whose title holds this
     #[arg(long, default_value = "", hide_default_value = true)]
     case: String,
@@ -53,6 +57,7 @@ enum Part {
     Stress,
     Audit,
     Screen,
+    Packages,
     Git,
     Curl,
     Scrapy,
@@ -63,10 +68,11 @@ enum Part {
 }
 
 fn main() {
-    let Arguments { parts, hosts, binary, case, shrink, bare_loop } = Arguments::parse();
+    let Arguments { parts, hosts, binary, dist, case, shrink, bare_loop } = Arguments::parse();
     // Each command runs in a folder of its own.
     let binary =
         binary.map_or_else(measure::skillfetch, |path| fs_err::canonicalize(path).unwrap());
+    let dist = dist.unwrap_or_else(|| binary.with_file_name("dist"));
     assert!(hosts > 0 && hosts % 100 == 0, "--hosts takes a multiple of 100");
     if let Some(list) = bare_loop {
         return bare::run(&list);
@@ -79,6 +85,7 @@ fn main() {
             Part::Stress => stress::run(&binary, &case, shrink.get()),
             Part::Audit => audit::run_all(&binary, shrink.get()),
             Part::Screen => screen::keys(&binary),
+            Part::Packages => packages::start_up(&binary, &dist),
             Part::Git => git::beside_npm(),
             Part::Curl => crawl::beside_curl(hosts),
             Part::Scrapy => crawl::beside_scrapy(hosts),
