@@ -6,6 +6,8 @@
 // Taken by path: they are private, and the library would bring in the whole HTTP stack.
 #[path = "../../crates/lib/src/client/config.rs"]
 mod config;
+#[path = "../../crates/lib/src/client/registry.rs"]
+mod registry;
 #[path = "../../crates/lib/src/client/required_proof.rs"]
 mod required_proof;
 #[path = "../../crates/lib/src/client/signers.rs"]
@@ -39,8 +41,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         user.origin_lists.only.is_none_or(|own| both.origin_lists.only.unwrap().is_subset(&own))
     );
     assert_eq!(
-        (both.allow_origins, both.ca_file, both.token_env, both.agents),
-        (user.allow_origins, user.ca_file, user.token_env, user.agents)
+        (both.allow_origins, both.ca_file, both.token_env, both.agents, both.registry.0),
+        (user.allow_origins, user.ca_file, user.token_env, user.agents, user.registry.0)
     );
     for limit in [Limit::Files, Limit::DownloadBytes, Limit::Redirects, Limit::RequestSeconds] {
         assert!(both.limits.get(limit) <= user.limits.get(limit));
