@@ -78,7 +78,7 @@ async fn check_is_managed(
     let (message, hint) = if let Ok(skill) = client.show(name.clone(), None).await {
         let whose = if skill.scope() == ScopeKind::User { "user's" } else { "project's" };
         (
-            format!("`{name}` is among the {whose} skills, which this server does not change"),
+            format!("`{name}` is among the {whose} skills, which these tools do not change"),
             format!(
                 "the user can run `skillfetch {command} {name}{}` in a terminal",
                 skill.scope().flag()

@@ -45,13 +45,11 @@ pub(super) fn explain(error: &Error) -> String {
         }
         ErrorKind::ForbiddenAddress => Some(match error.next_steps() {
             [flag @ (NextStep::AllowSsh | NextStep::AllowLocal)] => {
-                format!("such a source is read only if the user starts this server with {flag}")
+                format!("such a source is read only if the user gives skillfetch {flag}")
             }
-            _ => {
-                "a source may be private only if the user starts this server with --allow-private, \
+            _ => "a source may be private only if the user gives skillfetch --allow-private, \
                   and a public site may never lead to a private address"
-                    .to_owned()
-            }
+                .to_owned(),
         }),
         _ if error.next_steps().iter().any(is_for_the_user) => error.hint().map(|hint| {
             format!(
