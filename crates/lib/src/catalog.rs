@@ -67,13 +67,15 @@ impl Client {
                     builder = builder.refused(folder, cause.clone());
                 }
             }
-            Ok(folders
-                .iter()
-                .flatten()
-                .fold(builder, |builder, folder| {
-                    builder.folder(environment.current_dir().join(folder))
-                })
-                .build())
+            for folder in folders.iter().flatten().map(|folder| environment.absolute(folder)) {
+                if !folder.is_dir() {
+                    let message = format!("{} is no folder, so it has no skills", folder.display());
+                    let remark = &Diagnostic::local(LocalCase::Unreadable, message);
+                    client.emit(Event::Remark { remark });
+                }
+                builder = builder.folder(folder);
+            }
+            Ok(builder.build())
         })
         .await
     }
