@@ -138,13 +138,13 @@ def test_every_documented_keyword_is_taken(site: Site, project: Path) -> None:
 
 
 def test_private_hosts_and_folders_must_be_allowed(site: Site, project: Path) -> None:
-    with pytest.raises(skillfetch.RefusedError) as caught:
+    with pytest.raises(skillfetch.RefusedError, match="allow_private=True") as caught:
         Client().discover(site.url)
     assert (caught.value.code, site.requests) == ("forbidden-address", [])
 
     (project / "mine/notes").mkdir(parents=True)
     (project / "mine/notes/SKILL.md").write_text(skill_md("notes", "Take notes."))
-    with pytest.raises(skillfetch.Error):
+    with pytest.raises(skillfetch.RefusedError, match="allow_local=True"):
         Client().discover(Path("mine"))
     assert Client(allow_local=True).add(Path("mine"), "notes", approve=yes).changed == ("notes",)
 
@@ -260,6 +260,42 @@ def test_results_are_read_only_and_show_little(client: Client, site: Site) -> No
         offer.skills[0].metadata["key"] = 1
 
 
+def test_results_become_plain_data(client: Client, site: Site, project: Path) -> None:
+    site.pages["/orders/SKILL.md"] += b"tampered"
+    offer = client.discover(site.url)
+    review = client.plan(client.download(offer, "*")).review
+    for result in [offer, review, client.catalog(), skillfetch.parse_skill_md(skill_md("a", "B."))]:
+        data = skillfetch.as_dict(result)
+        assert json.loads(json.dumps(data)) == pickle.loads(pickle.dumps(data)) == data
+    data = skillfetch.as_dict(review)
+    assert data["digest"] == review.digest
+    assert data["skills"][0]["destinations"][0]["path"] == str(project / ".agents/skills/reports")
+    assert data["failures"][0]["error"]["code"] == "digest-mismatch"
+
+
+def test_a_callers_mistake_is_named(
+    client: Client, site: Site, caplog: pytest.LogCaptureFixture
+) -> None:
+    offer = client.discover(site.url)
+    review = client.plan(client.download(offer, "orders")).review
+    for mistake, kind, text in [
+        (lambda: client.discover(None), TypeError, "not NoneType"),
+        (lambda: client.download(site.url, "orders"), TypeError, "'offer' must be Offer, not str"),
+        (lambda: client.plan(offer), TypeError, "must be Downloads"),
+        (lambda: client.use(offer, approve=yes), TypeError, "must be Downloads"),
+        (lambda: client.install(review, approve=yes), TypeError, "must be Proposal, not Review"),
+        (lambda: client.install_reviewed(review, review.digest), TypeError, "must be Proposal"),
+        (lambda: client.download(offer, "orders", "zz"), skillfetch.Error, "`zz`"),
+        (lambda: client.remove(approve=yes), skillfetch.UsageError, "no skill is named"),
+        (lambda: skillfetch.Toolbox(yes), TypeError, "approve="),
+    ]:
+        with pytest.raises(kind, match=text):
+            mistake()
+    outcome = client.add(site.url, "*", approve=lambda _: skillfetch.Only("orders", "reprts"))
+    assert (outcome.changed, outcome.declined) == (("orders",), ("reports",))
+    assert "'reprts' is approved, but is not in the review" in caplog.text
+
+
 def test_a_sites_text_stays_text(client: Client, site: Site) -> None:
     site.publish("orders", "Body.")
     site.list("orders", version="1\x1b[2J\u202e")
@@ -284,12 +320,22 @@ def test_catalog(client: Client, site: Site, project: Path) -> None:
     assert catalog.read_resource("reports", "scripts/total.sh").startswith(b"#!/bin/sh")
     with pytest.raises(skillfetch.Error, match="not-found"):
         catalog.read_resource("reports", "../orders/SKILL.md")
-    assert client.catalog(project / "nowhere").skills == ()
+
+
+def test_a_catalogs_folders_are_read_as_typed(
+    client: Client, site: Site, caplog: pytest.LogCaptureFixture
+) -> None:
+    client.add(site.url, "orders", approve=yes, folder="~/mine")
+    assert [it.name for it in client.catalog("~/mine").skills] == ["orders"]
+    assert "is no folder" not in caplog.text
+    assert client.catalog("nowhere").skills == ()
+    assert "nowhere is no folder" in caplog.text
 
 
 def test_parsers() -> None:
     text = skill_md("orders", "Body.")
-    for data in [text, text.encode("utf-8-sig"), text.encode("utf-16"), text.replace("\n", "\r\n")]:
+    encoded = [text.encode("utf-8-sig"), text.encode("utf-16"), bytearray(text.encode())]
+    for data in [text, text.replace("\n", "\r\n"), *encoded]:
         skill = skillfetch.parse_skill_md(data)
         assert (skill.name, skill.body.strip()) == ("orders", "Body.")
     with pytest.raises(skillfetch.Error, match="invalid-content"):

@@ -183,7 +183,7 @@ def test_a_missing_binary_is_explained(project: Path) -> None:
 def test_the_typescript_example_is_declined_then_approved(site: Site, project: Path) -> None:
     def run(answer: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
-            ["node", WORK / "node/agent.js", site.url, "orders", "--allow-private"],
+            ["node", WORK / "node/agent.mjs", site.url, "orders", "--allow-private"],
             env=os.environ | {"PATH": f"{LAUNCHER.parent}{os.pathsep}{os.environ['PATH']}"},
             input=answer,
             capture_output=True,

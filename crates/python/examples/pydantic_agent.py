@@ -4,7 +4,6 @@ pip install pydantic-ai
 python pydantic_agent.py PROVIDER:MODEL "Use the skills of example.com to order a lamp"
 """
 
-import asyncio
 import sys
 from typing import Any
 
@@ -42,9 +41,9 @@ def make_agent(model: Model | str, skills: skillfetch.AsyncToolbox) -> Agent[Non
     return agent
 
 
-async def ask(question: object) -> bool:
-    answer = await asyncio.to_thread(input, f"\n{question}\n\nApprove? [y/N] ")
-    return answer.strip().lower() == "y"
+def ask(question: object) -> bool:
+    # This blocks the loop, which has nothing else to do. In a thread, Ctrl-C could not end `input`.
+    return input(f"\n{question}\n\nApprove? [y/N] ").strip().lower() == "y"
 
 
 if __name__ == "__main__":

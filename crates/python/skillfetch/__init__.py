@@ -38,6 +38,7 @@ from ._listing import (
 )
 from ._native import visible
 from ._options import Options, Settings
+from ._results import as_dict
 from ._review import (
     Destination,
     File,
@@ -121,6 +122,7 @@ __all__ = [
     "Unreadable",
     "UnusedAcceptance",
     "UsageError",
+    "as_dict",
     "parse_index",
     "parse_llms_txt",
     "parse_skill_md",

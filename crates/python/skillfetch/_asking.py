@@ -70,11 +70,14 @@ def question_of(prompt: _native.Prompt) -> Review | Question | ScriptRequest:
     return load(ScriptRequest, prompt.json)
 
 
-def deliver(prompt: _native.Prompt, answer: Any) -> None:
+def deliver(prompt: _native.Prompt, question: object, answer: Any) -> None:
     """Only `True` and `Only` are a yes, since the string "no" is truthy as well."""
     if answer is True:
         prompt.approve()
     elif isinstance(answer, Only):
+        shown = {skill.name for skill in question.skills} if isinstance(question, Review) else set()
+        for name in set(answer.names) - shown:
+            log.warning("%r is approved, but is not in the review", name)
         prompt.approve(answer.names)
     else:
         if answer is not False:

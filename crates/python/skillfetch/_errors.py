@@ -55,7 +55,19 @@ _BY_EXIT_CODE = {2: UsageError, 3: NoSkillsError, 4: DeclinedError, 5: RefusedEr
 
 def from_fields(fields: Mapping[str, Any]) -> Error:
     kind = _BY_EXIT_CODE.get(_native.exit_code(fields["code"]), Error)
-    return kind(*(fields[key] for key in ("code", "message", "details", "hint", "next_steps")))
+    code, steps = fields["code"], fields["next_steps"]
+    hint = _how_to_allow(steps) if code == "forbidden-address" else fields["hint"]
+    return kind(code, fields["message"], fields["details"], hint, steps)
+
+
+def _how_to_allow(steps: Iterable[Mapping[str, Any]]) -> str:
+    """The command allows these sources by itself, so its hints name no way to allow them."""
+    for step in steps:
+        return f"a client reads such a source only with {step['action'].replace('-', '_')}=True"
+    return (
+        "a source may be private only for a client with allow_private=True, "
+        "and a public site may never lead to a private address"
+    )
 
 
 def from_json(text: str) -> Error:

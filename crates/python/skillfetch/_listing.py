@@ -115,4 +115,4 @@ def parse_index(data: bytes | str, base: str, *, any_schema: bool = False) -> Li
 
 
 def _bytes(data: bytes | str) -> bytes:
-    return data.encode() if isinstance(data, str) else data
+    return data.encode() if isinstance(data, str) else bytes(memoryview(data))

@@ -17,7 +17,7 @@ from ._errors import UsageError
 from ._jobs import Callback, Job
 from ._listing import Entry, Failure, Offer
 from ._options import Options, Settings, StrPath
-from ._results import converter, load, load_all
+from ._results import converter, load, load_all, require
 from ._review import Review, Scope
 from ._stages import Downloads, InMemory, InstalledSkill, Outcome, Proposal
 
@@ -73,8 +73,8 @@ class Session:
                 step = yield call
                 self._log_remarks()
                 if isinstance(step, _native.Prompt):
-                    ask = askers.get(step.kind)
-                    deliver(step, ask is not None and (yield Callback(ask, (question_of(step),))))
+                    ask, question = askers.get(step.kind), question_of(step)
+                    deliver(step, question, ask is not None and (yield Callback(ask, (question,))))
                 elif step is not None:
                     return step
         finally:
@@ -95,7 +95,7 @@ def discover(
     full_depth: bool = False,
 ) -> Job[Offer]:
     """Finds what a site, a repository or a folder offers. A `Path` is always a local one."""
-    return _offer(self, self._handle.discover(source, ref, path, full_depth, ()))
+    return _offer(self, self._handle.discover(_typed(source), ref, path, full_depth, ()))
 
 
 def download(
@@ -105,6 +105,7 @@ def download(
 
     `options` also hold for the `plan` or the `use` that follows.
     """
+    require(Offer, offer=offer)
     names = [skill.url if isinstance(skill, Entry) else skill for skill in skills]
     names += filter(None, [offer._handle.named])
     if not names:
@@ -115,6 +116,7 @@ def download(
 
 def plan(self: Session, downloads: Downloads) -> Job[Proposal]:
     """Works out what installing `downloads` would change. Nothing is written."""
+    require(Downloads, downloads=downloads)
     return _proposal(self, self._handle.plan(downloads._handle))
 
 
@@ -130,6 +132,8 @@ def plan_sync(self: Session, **options: Unpack[Options]) -> Job[Proposal]:
 
 def plan_remove(self: Session, *names: str, **options: Unpack[Options]) -> Job[Proposal]:
     """Plans to remove the skills `names`; with `agents` or a `folder`, only from those."""
+    if not names:
+        raise UsageError("usage", "no skill is named")
     return _proposal(self, self._handle.plan_remove(names, options))
 
 
@@ -146,19 +150,21 @@ def install(self: Session, proposal: Proposal, *, approve: Approver) -> Job[Outc
     A no raises `DeclinedError`. If every skill has failed, the first one's error is raised.
     """
     require_callable(approve=approve)
+    require(Proposal, proposal=proposal)
     return _outcome(self, self._handle.install(proposal._handle, None), approve)
 
 
 def install_reviewed(self: Session, proposal: Proposal, digest: str) -> Job[Outcome]:
     """Carries `proposal` out only if its review has the `digest` that a person approved earlier."""
-    if not isinstance(digest, str):
-        raise TypeError(f"argument 'digest': a str is needed, not {type(digest).__name__}")
+    require(Proposal, proposal=proposal)
+    require(str, digest=digest)
     return _outcome(self, self._handle.install(proposal._handle, digest), None)
 
 
 def use(self: Session, downloads: Downloads, *, approve: Approver) -> Job[InMemory]:
     """Shows `downloads` to `approve` and, on a yes, hands the skills over. Nothing is written."""
     require_callable(approve=approve)
+    require(Downloads, downloads=downloads)
     call = self._handle.approve_in_memory(downloads._handle)
     text, files = yield from self._follow(call, review=approve)
     fields = json.loads(text)
@@ -174,7 +180,9 @@ def add(
 ) -> Job[Outcome]:
     """`discover`, `download`, `plan` and `install` in one."""
     require_callable(approve=approve)
-    offer = yield from _offer(self, self._handle.discover(source, None, None, False, skills))
+    offer = yield from _offer(
+        self, self._handle.discover(_typed(source), None, None, False, skills)
+    )
     downloads = yield from download(self, offer, *skills, **options)
     return (yield from install(self, (yield from plan(self, downloads)), approve=approve))
 
@@ -216,6 +224,10 @@ def audit(
 def catalog(self: Session, *folders: StrPath) -> Job[Catalog]:
     """The project's and the user's skills as an agent sees them, or else those in `folders`."""
     return _catalog.wrap((yield from self._follow(self._handle.catalog(folders))))
+
+
+def _typed(source: StrPath) -> str | Path:
+    return source if isinstance(source, str) else Path(source)
 
 
 def _offer(self: Session, call: _native.Call) -> Job[Offer]:

@@ -5,7 +5,7 @@ import functools
 import json
 import types
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -53,6 +53,34 @@ def _frozen(value: Any) -> Any:
     if isinstance(value, dict):
         return types.MappingProxyType({key: _frozen(item) for key, item in value.items()})
     return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
+def as_dict(result: object) -> dict[str, Any]:
+    """The public fields of a result, all the way down, as data that `json` and `pickle` take."""
+    if not dataclasses.is_dataclass(result) or isinstance(result, type):
+        raise TypeError(f"argument 'result': a result is needed, not {type(result).__name__}")
+    names = (field.name for field in dataclasses.fields(result))
+    return {name: _plain(getattr(result, name)) for name in names if not name.startswith("_")}
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, _errors.Error):
+        return _plain(vars(value))
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, Path):
+        return str(value)
+    return as_dict(value) if dataclasses.is_dataclass(value) else value
+
+
+def require(kind: type, **arguments: object) -> None:
+    for name, value in arguments.items():
+        if not isinstance(value, kind):
+            raise TypeError(
+                f"argument '{name}' must be {kind.__name__}, not {type(value).__name__}"
+            )
 
 
 class Result:

@@ -75,6 +75,8 @@ class _Tools(Generic[C]):
         given = dict(approve=approve, approve_script=approve_script, before=before, after=after)
         require_callable(**{name: value for name, value in given.items() if value is not None})
         self._client = self._default_client() if client is None else client
+        if not isinstance(self._client, Session):
+            raise TypeError("the first argument is a client; give an approver as approve=")
         self._handle = _native.Toolbox(scope, approve is not None, approve_script is not None)
         self._askers = {"review": approve, "script": approve_script}
         self._before, self._after = before, after

@@ -94,7 +94,8 @@ impl Client {
         Call::start(|mut asker| async move {
             let mut picked: Vec<&Entry> = Vec::new();
             for name in &names {
-                picked.extend(offer.select(name)?);
+                let named = |error: lib::Error| error.context(format_args!("`{name}`"));
+                picked.extend(offer.select(name).map_err(named)?);
             }
             if picked.is_empty() {
                 offer.require_skills()?;

@@ -1,7 +1,8 @@
-// What a TypeScript agent does to get a skill, through the official MCP SDK.
+// What a TypeScript agent does to get a skill, through the official MCP SDK. It starts `skillfetch`
+// from the path; docs/packages.md says how to install that.
 //
-//   npm install skillfetch @modelcontextprotocol/client tsx
-//   npx tsx agent.ts example.com orders
+//   npm install @modelcontextprotocol/client tsx
+//   npx tsx agent.mts example.com orders
 
 import { createInterface } from "node:readline";
 import { Client } from "@modelcontextprotocol/client";
@@ -9,7 +10,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 
 const [source, name, ...flags] = process.argv.slice(2);
 if (source === undefined || name === undefined) {
-  console.error("usage: agent.ts SOURCE SKILL [FLAGS OF `skillfetch mcp`]");
+  console.error("usage: agent.mts SOURCE SKILL [FLAGS OF `skillfetch mcp`]");
   process.exit(2);
 }
 
