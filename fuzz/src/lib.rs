@@ -168,7 +168,7 @@ pub fn scratch_environment() -> Environment {
     let root: PathBuf =
         std::env::temp_dir().join(format!("skillfetch-fuzz-{}", std::process::id()));
     fs_err::create_dir_all(root.join("project/.git")).unwrap();
-    let root = root.canonicalize().unwrap();
+    let root = dunce::canonicalize(&root).unwrap();
     Environment::new(root.join("project"), root.join("home"))
 }
 

@@ -123,7 +123,7 @@ impl CatalogBuilder {
         // Resolving links takes system calls for each skill, and most locks hide none.
         let hides_any = self.locked.values().any(Option::is_some);
         for (folder, only) in &self.folders {
-            let folder = folder.canonicalize().unwrap_or_else(|_| folder.clone());
+            let folder = dunce::canonicalize(&folder).unwrap_or_else(|_| folder.clone());
             if !scanned.insert((folder.clone(), only)) {
                 continue;
             }
@@ -179,9 +179,9 @@ impl CatalogBuilder {
             path.ancestors().any(|folder| self.locked.get(folder).is_some_and(Option::is_some))
         };
         let paths = [skill.entry_path(), skill.location()];
-        paths
-            .into_iter()
-            .any(|path| is_hidden(path) || path.canonicalize().is_ok_and(|real| is_hidden(&real)))
+        paths.into_iter().any(|path| {
+            is_hidden(path) || dunce::canonicalize(&path).is_ok_and(|real| is_hidden(&real))
+        })
     }
 
     /// Skills of one folder that claim one name go by their own folders', as do locked ones.

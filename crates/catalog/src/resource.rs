@@ -61,11 +61,11 @@ fn is_private(name: &std::ffi::OsStr) -> bool {
 /// nothing of what exists elsewhere.
 pub(crate) fn confine(skill: &Skill, resource: &str) -> Result<PathBuf> {
     let find = || {
-        let root = skill.folder()?.canonicalize().ok()?;
+        let root = dunce::canonicalize(skill.folder()?).ok()?;
         let is_plain = Path::new(resource)
             .components()
             .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-        let real = is_plain.then(|| root.join(resource))?.canonicalize().ok()?;
+        let real = dunce::canonicalize(is_plain.then(|| root.join(resource))?).ok()?;
         (!real.strip_prefix(&root).ok()?.iter().any(is_private) && real.is_file()).then_some(real)
     };
     find().ok_or_else(|| {

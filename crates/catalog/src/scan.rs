@@ -67,7 +67,7 @@ impl Scan<'_> {
         for (is_link, path) in paths {
             let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
             let real = (is_link || depth > 0)
-                .then(|| path.canonicalize().ok())
+                .then(|| dunce::canonicalize(&path).ok())
                 .flatten()
                 .unwrap_or_else(|| path.clone());
             if !name.starts_with('.')

@@ -81,8 +81,7 @@ impl Skill {
 
     /// Other installers link one copy into several folders, and that shadows nothing.
     pub(crate) fn is_same_file(&self, other: &Self) -> bool {
-        self.location
-            .canonicalize()
-            .is_ok_and(|real| other.location.canonicalize().is_ok_and(|other| other == real))
+        dunce::canonicalize(&self.location)
+            .is_ok_and(|real| dunce::canonicalize(&other.location).is_ok_and(|other| other == real))
     }
 }

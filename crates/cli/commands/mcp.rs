@@ -48,7 +48,7 @@ fn starting_folder(flag: Option<&Path>, environment: &Environment) -> Result<Pat
         (None, Some(folder)) => (PROJECT_VARIABLE, folder),
         (None, None) => return Ok(environment.current_dir().to_owned()),
     };
-    folder.canonicalize().ok().filter(|real| real.is_dir()).ok_or_else(|| {
+    dunce::canonicalize(&folder).ok().filter(|real| real.is_dir()).ok_or_else(|| {
         Error::new(
             ErrorKind::Usage,
             format!("{setting} names {}, which is no folder", folder.display()),

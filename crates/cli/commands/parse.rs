@@ -41,7 +41,9 @@ fn skill_md(
     // Only a file that is called SKILL.md has a folder that its name must match.
     let folder = (file
         .filter(|file| file.file_name().is_some_and(|name| name.eq_ignore_ascii_case("SKILL.md"))))
-    .and_then(|file| context.environment.current_dir().join(file).parent()?.canonicalize().ok())
+    .and_then(|file| {
+        dunce::canonicalize(context.environment.current_dir().join(file).parent()?).ok()
+    })
     .and_then(|folder| Some(folder.file_name()?.to_string_lossy().into_owned()));
     let skill = if args.strict {
         SkillMd::parse_strict(bytes, folder.as_deref(), limits)

@@ -38,7 +38,8 @@ pub(crate) struct Found {
 impl Sandbox {
     pub(crate) fn new() -> io::Result<Self> {
         let guard = tempfile::Builder::new().prefix("skills-conformance-").tempdir()?;
-        let mut sandbox = Self { root: guard.path().canonicalize()?, projects: 0, _guard: guard };
+        let mut sandbox =
+            Self { root: dunce::canonicalize(guard.path())?, projects: 0, _guard: guard };
         for folder in ["home", "tmp"] {
             fs_err::create_dir(sandbox.root.join(folder))?;
         }
@@ -76,7 +77,10 @@ impl Sandbox {
             for entry in fs_err::read_dir(folder).into_iter().flatten().flatten() {
                 let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
                 let may_enter = prefix.is_empty() || !entry.path().is_symlink();
-                match entry.path().canonicalize().ok().filter(|real| real.starts_with(&self.root)) {
+                match dunce::canonicalize(entry.path())
+                    .ok()
+                    .filter(|real| real.starts_with(&self.root))
+                {
                     Some(real) if real.is_dir() && may_enter => open.push((name + "/", real)),
                     real => found.push(Found { name, path: real.filter(|real| real.is_file()) }),
                 }

@@ -9,7 +9,7 @@ pub(crate) fn is_untracked(folder: &Path) -> bool {
 }
 
 fn is_in_index(folder: &Path) -> Option<bool> {
-    let folder = fs_err::canonicalize(folder).ok()?;
+    let folder = dunce::canonicalize(folder).ok()?;
     let root = folder.ancestors().find(|above| above.join(".git").exists())?;
     let parts: Option<Vec<_>> =
         folder.strip_prefix(root).ok()?.iter().map(|part| part.to_str()).collect();

@@ -33,7 +33,7 @@ pub(crate) fn real_path(path: &Path) -> io::Result<PathBuf> {
 fn follow(path: &Path, links_left: &mut u32) -> io::Result<PathBuf> {
     let missing = match fs_err::canonicalize(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound && *links_left > 0 => error,
-        outcome => return outcome,
+        outcome => return outcome.map(|real| dunce::simplified(&real).to_owned()),
     };
     let (Some(parent), Some(last)) = (path.parent(), path.components().next_back()) else {
         return Err(missing);

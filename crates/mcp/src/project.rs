@@ -131,7 +131,7 @@ impl Project {
     fn follow(&self, answer: Option<&ListRootsResult>, roots: &mut Roots) -> Result<bool> {
         let folders: Vec<PathBuf> = (answer.iter().flat_map(|answer| &answer.roots))
             .filter_map(|root| Url::parse(&root.uri).ok().filter(|url| url.scheme() == "file"))
-            .filter_map(|url| url.to_file_path().ok()?.canonicalize().ok())
+            .filter_map(|url| dunce::canonicalize(url.to_file_path().ok()?).ok())
             .filter(|folder| folder.is_dir() && folder.parent().is_some())
             .collect();
         let has_start = folders.iter().any(|root| folder_of(&self.start).starts_with(root));

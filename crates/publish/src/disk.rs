@@ -40,7 +40,7 @@ pub(crate) fn resolve(path: &Path) -> Result<PathBuf> {
         } else {
             resolved.push(part);
         }
-        resolved = resolved.canonicalize().unwrap_or(resolved);
+        resolved = dunce::canonicalize(&resolved).unwrap_or(resolved);
     }
     Ok(resolved)
 }

@@ -19,7 +19,7 @@ impl Home {
     /// Makes `home/`, `tmp/` and the git project `project/`, where commands run.
     pub fn new(program: impl Into<PathBuf>) -> Self {
         let guard = tempfile::tempdir().unwrap();
-        let root = guard.path().canonicalize().unwrap();
+        let root = dunce::canonicalize(guard.path()).unwrap();
         for folder in ["home", "tmp", "project/.git"] {
             fs_err::create_dir_all(root.join(folder)).unwrap();
         }

@@ -131,7 +131,7 @@ fn the_adapter_gets_a_throwaway_home_and_no_proxy() {
 
     let variables = home.read("env");
     assert!(!variables.contains("proxy=") && !variables.contains("CLAUDE"), "{variables}");
-    let temporary = home.path("/tmp").canonicalize().unwrap();
+    let temporary = dunce::canonicalize(home.path("/tmp")).unwrap();
     for name in ["HOME", "XDG_CACHE_HOME", "TMPDIR", "PWD"] {
         let start = format!("{name}={}/skills-conformance-", temporary.display());
         assert!(variables.lines().any(|line| line.starts_with(&start)), "{name} in {variables}");

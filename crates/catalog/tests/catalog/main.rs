@@ -19,7 +19,7 @@ impl Disk {
     }
 
     fn path(&self, path: &str) -> PathBuf {
-        self.0.path().canonicalize().unwrap().join(path)
+        dunce::canonicalize(self.0.path()).unwrap().join(path)
     }
 
     fn write(&self, path: &str, content: impl AsRef<[u8]>) -> &Self {

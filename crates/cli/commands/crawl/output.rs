@@ -90,7 +90,7 @@ fn to_file(path: &Path, render: impl FnOnce(&mut dyn Write) -> Result<()>) -> Re
     if path.exists() && !path.is_file() {
         return write_to(&std::fs::File::create(path)?);
     }
-    let path = fs_err::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let path = dunce::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     // Made like any other file: a temporary one would be readable by its owner alone.
     let file = tempfile::Builder::new()
         .make_in(path.parent().unwrap_or(&path), |path| std::fs::File::create_new(path))?;

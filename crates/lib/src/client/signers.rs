@@ -64,7 +64,7 @@ pub(super) fn read_table(
         }
         let mut source: Source = source.parse()?;
         if let Some(path) = source.local_path().map(|path| here.absolute(path)) {
-            source = source.moved_to(path.canonicalize().unwrap_or(path));
+            source = source.moved_to(dunce::canonicalize(&path).unwrap_or(path));
         }
         let (key, signer) = read(signer, folder)?;
         Ok((publisher(source)?, key, signer))

@@ -80,8 +80,7 @@ impl Client {
         self.check_local(Source::local(&path).url())?;
         let is_main = path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("SKILL.md"));
         let folder: &Path = path.parent().filter(|_| is_main && path.is_file()).unwrap_or(&path);
-        let real = folder
-            .canonicalize()
+        let real = dunce::canonicalize(folder)
             .map_err(|cause| folder::missing(typed, ErrorKind::Usage, cause))?;
         Ok(source.moved_to(real))
     }

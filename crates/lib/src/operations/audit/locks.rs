@@ -113,7 +113,7 @@ impl Auditor<'_> {
         for target in record.targets() {
             let path = state.resolve(target)?.join(name.as_str());
             let is_found = self.search.skills.contains_key(&path);
-            let real = if is_found { None } else { path.canonicalize().ok() };
+            let real = if is_found { None } else { dunce::canonicalize(&path).ok() };
             places.entry(real.unwrap_or_else(|| path.clone())).or_default().insert(path);
         }
         places.retain(|real, paths| {

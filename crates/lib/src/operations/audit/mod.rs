@@ -119,7 +119,7 @@ impl Auditor<'_> {
         // A linked skill keeps its name and its package.
         place.path = match path.parent().zip(path.file_name()) {
             Some((above, name)) if place.real.join("SKILL.md").exists() || !place.real.is_dir() => {
-                fs_err::canonicalize(above)?.join(name)
+                Place::at(above)?.real.join(name)
             }
             _ => place.real.clone(),
         };

@@ -26,7 +26,8 @@ pub(super) struct Place {
 
 impl Place {
     pub(super) fn at(path: &Path) -> io::Result<Self> {
-        Ok(Self { real: fs_err::canonicalize(path)?, path: path.to_owned() })
+        let real = dunce::simplified(&fs_err::canonicalize(path)?).to_owned();
+        Ok(Self { real, path: path.to_owned() })
     }
 
     /// What is in this folder, by name. A link's `real` is still the link's own place.
@@ -45,7 +46,7 @@ impl Place {
 
     /// Where this link leads, and what is there.
     pub(super) fn followed(&self) -> io::Result<(Self, FileType)> {
-        let real = fs_err::canonicalize(&self.real)?;
+        let real = Self::at(&self.real)?.real;
         let kind = fs_err::metadata(&real)?.file_type();
         Ok((Self { path: self.path.clone(), real }, kind))
     }

@@ -149,6 +149,6 @@ impl Records<'_> {
     /// A relative path starts where the lock is.
     fn folder(&self, path: &Path) -> Source {
         let path = self.scope.root().join(path);
-        Source::local(path.canonicalize().unwrap_or(path))
+        Source::local(dunce::canonicalize(&path).unwrap_or(path))
     }
 }
