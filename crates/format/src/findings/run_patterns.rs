@@ -63,6 +63,9 @@ const DECODING_CALL: &str = r#"(?: [ab](?:16|32|64|85)decode | base64[._]decode 
 /// Not a method such as `pattern.exec` or `model.eval`, and not `literal_eval`.
 const RUNNING_CALL: &str = r"(?: (?:^|[\x20-\x2d/:-@\[`{\t]) (?:exec\s*|eval\s*|system|new\s+function) | \b(?:os\.system|os\.popen|execsync|runin\w+context) ) \(";
 
+static ANY_DOWNLOAD_WORD: LazyLock<Regex> = LazyLock::new(|| any_of(&DOWNLOAD_WORDS));
+static ANY_DECODE_WORD: LazyLock<Regex> = LazyLock::new(|| any_of(&DECODE_WORDS));
+
 static DOWNLOAD_AND_RUN: LazyLock<Regex> = LazyLock::new(|| {
     compile(&format!(
         r#"\b(?:{FETCH}|base64\s+(?:-d|--decode))\b {INTO_INTERPRETER}
@@ -118,6 +121,11 @@ fn compile(pattern: &str) -> Regex {
     Regex::new(&format!("(?ix-u){pattern}")).expect("the pattern is valid")
 }
 
+fn any_of(words: &[&str]) -> Regex {
+    let words: Vec<String> = words.iter().map(|word| regex::escape(word)).collect();
+    Regex::new(&format!("(?i-u){}", words.join("|"))).expect("the words are escaped")
+}
+
 /// Searches the commands of one file, in their order.
 pub(super) struct RunPatterns {
     download: Gate,
@@ -136,16 +144,9 @@ struct SavedScript {
 
 impl RunPatterns {
     pub(super) fn new(text: &str) -> Self {
-        let lower = (text.len() <= 1 << 20).then(|| text.to_ascii_lowercase());
-        let gate = |words: &[&'static str]| match &lower {
-            Some(lower) => {
-                Gate::Words(words.iter().copied().filter(|word| lower.contains(word)).collect())
-            }
-            None => Gate::Open,
-        };
         Self {
-            download: gate(&DOWNLOAD_WORDS),
-            decode: gate(&DECODE_WORDS),
+            download: Gate::new(&ANY_DOWNLOAD_WORD, text),
+            decode: Gate::new(&ANY_DECODE_WORD, text),
             decoded_names: VecDeque::new(),
             saved_scripts: VecDeque::new(),
         }
@@ -240,20 +241,15 @@ fn is_no_name(c: char) -> bool {
     !c.is_ascii_alphanumeric() && c != '_'
 }
 
-/// Which commands are worth a pattern.
-enum Gate {
-    /// Those with one of these words, which are the ones that the file has at all.
-    Words(Vec<&'static str>),
-    /// All, in a file that is too long for a copy.
-    Open,
-}
+/// Which commands are worth a pattern: those with one of its words, if the file has any.
+struct Gate(Option<&'static Regex>);
 
 impl Gate {
+    fn new(words: &'static Regex, text: &str) -> Self {
+        Self(words.is_match(text).then_some(words))
+    }
+
     fn admits(&self, command: &str) -> bool {
-        let Self::Words(words) = self else { return true };
-        !words.is_empty() && {
-            let lower = command.to_ascii_lowercase();
-            words.iter().any(|word| lower.contains(word))
-        }
+        self.0.is_some_and(|words| words.is_match(command))
     }
 }
