@@ -123,7 +123,7 @@ impl CatalogBuilder {
         // Resolving links takes system calls for each skill, and most locks hide none.
         let hides_any = self.locked.values().any(Option::is_some);
         for (folder, only) in &self.folders {
-            let folder = dunce::canonicalize(&folder).unwrap_or_else(|_| folder.clone());
+            let folder = dunce::canonicalize(folder).unwrap_or_else(|_| folder.clone());
             if !scanned.insert((folder.clone(), only)) {
                 continue;
             }
@@ -180,7 +180,7 @@ impl CatalogBuilder {
         };
         let paths = [skill.entry_path(), skill.location()];
         paths.into_iter().any(|path| {
-            is_hidden(path) || dunce::canonicalize(&path).is_ok_and(|real| is_hidden(&real))
+            is_hidden(path) || dunce::canonicalize(path).is_ok_and(|real| is_hidden(&real))
         })
     }
 

@@ -91,7 +91,7 @@ fn check_link(location: &Path) -> Result<()> {
     let real = dunce::simplified(&real);
     let is_beside = location
         .parent()
-        .and_then(|folder| dunce::canonicalize(&folder).ok())
+        .and_then(|folder| dunce::canonicalize(folder).ok())
         .is_some_and(|folder| real.starts_with(folder));
     let is_namesake = real.file_name() == location.file_name() || real.ends_with("SKILL.md");
     if is_beside || is_namesake {

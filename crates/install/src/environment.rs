@@ -124,7 +124,7 @@ impl Environment {
 
     /// Whether `folder` is the home, by any path.
     pub(crate) fn is_home(&self, folder: &Path) -> bool {
-        let real = |path: &Path| dunce::canonicalize(&path).unwrap_or_else(|_| path.to_owned());
+        let real = |path: &Path| dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         real(folder) == real(&self.home)
     }
 }

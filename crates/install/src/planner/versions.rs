@@ -17,7 +17,7 @@ impl Planner {
     /// folder of the project needs no leave, so it must not earn `file://` for whatever comes later.
     pub(super) fn origins_to_approve(&self, download: &Bundle) -> BTreeSet<Origin> {
         let source = download.publisher().to_source();
-        let real = source.local_path().and_then(|path| dunce::canonicalize(&path).ok());
+        let real = source.local_path().and_then(|path| dunce::canonicalize(path).ok());
         let scope = &self.state.scope;
         let is_in_project = real.is_some_and(|real| real.starts_with(scope.root()));
         if is_in_project && !scope.kind().is_global() {

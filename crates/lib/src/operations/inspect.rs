@@ -104,7 +104,7 @@ impl Client {
             skill
                 .paths
                 .iter()
-                .all(|path| dunce::canonicalize(&path).is_ok_and(|real| folders.contains(&real)))
+                .all(|path| dunce::canonicalize(path).is_ok_and(|real| folders.contains(&real)))
         };
         users.retain(|skill| scope.is_none() && !is_among(skill, &of_project));
         taken.extend(users.iter().flat_map(|skill| skill.paths.clone()));

@@ -65,7 +65,7 @@ impl Client {
         }
         let path = source.url().to_file_path().ok().filter(|_| source.url().scheme() == "file");
         let real =
-            path.as_ref().map(|path| dunce::canonicalize(&path).unwrap_or_else(|_| path.clone()));
+            path.as_ref().map(|path| dunce::canonicalize(path).unwrap_or_else(|_| path.clone()));
         let [seems_inside, is_inside] =
             [path, real].map(|path| path.is_some_and(|path| path.starts_with(project.root())));
         // Version control can change a link in the project, so no earlier approval holds through one.
