@@ -135,7 +135,13 @@ impl Apply<'_> {
             what = format!("{what}, freeing {}", ByteSize(outcome.freed_bytes()));
         }
         if let declined @ [_, ..] = outcome.declined() {
-            what = format!("{what}; you declined {}", name_some(declined));
+            // A long list would push the result off the screen.
+            let which = if declined.len() > 10 {
+                count(declined.len(), "skill")
+            } else {
+                name_some(declined)
+            };
+            what = format!("{what}; you declined {which}");
         }
         if !failures.is_empty() {
             let names: Vec<&str> = failures.iter().map(Failure::name).collect();

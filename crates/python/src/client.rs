@@ -94,8 +94,8 @@ impl Client {
         Call::start(|mut asker| async move {
             let mut picked: Vec<&Entry> = Vec::new();
             for name in &names {
-                let named = |error: lib::Error| error.context(format_args!("`{name}`"));
-                picked.extend(offer.select(name).map_err(named)?);
+                let with_name = |error: lib::Error| error.context(format_args!("`{name}`"));
+                picked.extend(offer.select(name).map_err(with_name)?);
             }
             if picked.is_empty() {
                 offer.require_skills()?;

@@ -43,6 +43,16 @@ fn each_skill_gets_its_own_answer_and_the_summary_stays_behind() {
 }
 
 #[test]
+fn a_few_declined_skills_are_named_and_many_are_counted() {
+    let names = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l"];
+    for (offered, result) in [(3, "you declined b, c"), (12, "you declined 11 skills")] {
+        let (home, site) = (home(), site_with(&names[..offered]));
+        let mut terminal = home.full_screen(&format!("{} --all", site.origin()), SMALL);
+        terminal.expect(NO_YES).press("y\r").exits(0).expect(result);
+    }
+}
+
+#[test]
 fn every_way_out_but_a_yes_and_enter_declines() {
     let site = site_with(&["a"]);
     for keys in ["\rq", "n\r", "yq", "y\x1b", "y\x03", "y\x04", "\x1b[200~y\x1b[201~\rq"] {
