@@ -83,7 +83,9 @@ pub(super) fn spell(git: &GitSource, selection: &Selection) -> String {
 
 fn is_path(text: &str) -> bool {
     let is_drive = matches!(text.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z', b':', b'/' | b'\\', ..]);
-    text.starts_with(['.', '/', '\\', '~']) || is_drive || Path::new(text).is_absolute()
+    // A URL's parser would take `vendor\orders` for the host `vendor`.
+    let is_below = text.split_once('\\').is_some_and(|(first, _)| !first.contains(['.', ':', '/']));
+    text.starts_with(['.', '/', '~']) || is_drive || is_below || Path::new(text).is_absolute()
 }
 
 fn is_clone_path(path: &str) -> bool {

@@ -57,7 +57,7 @@ fn what_was_a_site_stays_one() {
 
 #[test]
 fn a_path_is_a_folder() {
-    for typed in [".", "./a#b@c", "../a", "/a", "~/a", "C:\\a", ".skills"] {
+    for typed in [".", "./a#b@c", "../a", "/a", "~/a", "C:\\a", "\\a", "vendor\\a", ".skills"] {
         assert_eq!(typed.parse::<Source>().unwrap().local_path(), Some(typed.as_ref()));
     }
 }
