@@ -1,6 +1,7 @@
 //! What the lock knows of one skill.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use skillfetch_format::{
     Bundle, Container, Digest, Entry, Error, ErrorKind, FilePath, Origin, Proof, Publisher,
@@ -34,7 +35,8 @@ pub struct Record {
     pub(crate) enabled: bool,
     pub(crate) pinned: bool,
     pub(crate) executable: BTreeSet<FilePath>,
-    pub(crate) files: BTreeMap<FilePath, Digest>,
+    /// Shared, since a history is copied often and may have hundreds of versions of hundreds of files.
+    pub(crate) files: Arc<BTreeMap<FilePath, Digest>>,
     /// The files that were downloaded on their own, which only a signature over the whole skill covers.
     pub(crate) file_urls: BTreeMap<FilePath, Url>,
 }
@@ -95,7 +97,7 @@ impl Record {
                 .filter(|(_, file)| file.is_executable())
                 .map(|(path, _)| path)
                 .collect(),
-            files: files().map(|(path, file)| (path, file.digest())).collect(),
+            files: Arc::new(files().map(|(path, file)| (path, file.digest())).collect()),
             file_urls: files()
                 .filter_map(|(path, file)| Some((path, file.uncovered_url()?.clone())))
                 .collect(),
@@ -146,10 +148,10 @@ impl Record {
     /// the lock is shared, and they may be private.
     pub(crate) fn edited_to(&self, tree: &Tree) -> Self {
         let mut edited = self.clone();
-        edited.files.clear();
+        let mut files = BTreeMap::new();
         for path in self.files.keys() {
             if let Some(Node::File { sha256, mode }) = tree.nodes.get(path.as_str()) {
-                edited.files.insert(path.clone(), *sha256);
+                files.insert(path.clone(), *sha256);
                 if HAS_MODES && mode & 0o100 != 0 {
                     edited.executable.insert(path.clone());
                 } else if HAS_MODES {
@@ -157,6 +159,7 @@ impl Record {
                 }
             }
         }
+        edited.files = Arc::new(files);
         edited.executable.retain(|path| edited.files.contains_key(path));
         edited.edited_from =
             Some(self.published_digest()).filter(|published| *published != edited.files_digest());
@@ -172,6 +175,14 @@ impl Record {
 
     pub(crate) fn published_digest(&self) -> Digest {
         self.edited_from.unwrap_or_else(|| self.files_digest())
+    }
+
+    /// Hashes no list of files unless one of the two is an edit.
+    pub(crate) fn has_same_published_files(&self, other: &Self) -> bool {
+        match (self.edited_from, other.edited_from) {
+            (None, None) => self.has_same_files(other),
+            _ => self.published_digest() == other.published_digest(),
+        }
     }
 
     pub(crate) fn has_same_files(&self, other: &Self) -> bool {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use skillfetch_format::{
     Diagnostic, Error, ErrorKind, Limits, Origin, Result, SkillName, is_plain_web_url,
@@ -22,8 +23,8 @@ use crate::{Demands, Record, Scope, ScopeKind, Target, Version, stored};
 pub struct State {
     pub(crate) scope: Scope,
     pub(crate) locations: Locations,
-    pub(crate) lock: Lock,
-    pub(crate) history: History,
+    pub(crate) lock: Arc<Lock>,
+    pub(crate) history: Arc<History>,
     pub(crate) keys: Keys,
     pub(crate) recovery: Recovery,
     pub(crate) limits: Limits,
@@ -151,9 +152,9 @@ impl State {
         let Some(locked) = self.lock.get(name) else { return false };
         let was_read = |version: &Version| {
             (&version.record.subtree, version.record.sha256) == (&locked.subtree, locked.sha256)
-                && version.record.published_digest() == locked.published_digest()
                 && version.record.file_urls.keys().eq(locked.file_urls.keys())
                 && !version.approval.origins.is_empty()
+                && version.record.has_same_published_files(locked)
         };
         let is_its_own_hash = locked.subtree.is_none()
             && locked.executable.is_empty()

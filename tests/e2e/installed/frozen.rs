@@ -70,6 +70,17 @@ fn an_agents_draft_opens_with_its_versions() {
 }
 
 #[test]
+fn a_version_that_lists_only_its_changes_opens_whole() {
+    let home = thawed_from("../v2-changes");
+    home.run("sync --offline --yes").exits(0);
+    for (number, last, count) in [(1, "39.md", 41), (2, "new.md", 40)] {
+        home.run(&format!("pin big {number}")).exits(0);
+        assert!(home.exists(&format!(".agents/skills/big/{last}")));
+        assert_eq!(home.files(".agents/skills/big").len(), count);
+    }
+}
+
+#[test]
 fn whole_signatures_verify_from_the_lock_and_the_history() {
     let home = thawed_from("../v2-signers");
     home.configure("require = 'signature'");

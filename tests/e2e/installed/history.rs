@@ -142,3 +142,33 @@ fn clean_keeps_the_users_history_after_the_home_has_moved() {
         run_without_effect(&home, command).exits(0);
     }
 }
+
+#[test]
+fn a_large_skills_versions_list_only_what_changed_and_each_comes_back_whole() {
+    let home = crate::home();
+    home.write("/big/SKILL.md", skillfetch_testkit::skill_md("big", "Body."));
+    (0..100).for_each(|page| home.write(&format!("/big/{page}.md"), "First."));
+    home.run("add ../big --yes").exits(0);
+    let mut editions = vec![home.tree("/big")];
+    // The first and the last path, one in between, and one that comes back.
+    for (gone, written) in
+        [("0.md", "z.md"), ("z.md", "50.md"), ("7.md", "0.md"), ("99.md", "!.md")]
+    {
+        home.delete(&format!("/big/{gone}"));
+        home.write(&format!("/big/{written}"), "Later.");
+        home.run("update --yes").exits(0);
+        editions.push(home.tree("/big"));
+    }
+    let history = home.tree(&format!("{DATA}/history")).into_values().next().unwrap();
+    assert_eq!(String::from_utf8(history).unwrap().matches("\"33.md\"").count(), 1);
+    for (number, files) in (1..).zip(&editions).chain([(3, &editions[2])]) {
+        home.run(&format!("pin big {number}")).exits(0);
+        assert_eq!(home.tree(".agents/skills/big"), *files);
+    }
+    // The version that the others were written against goes.
+    home.run("history big --clean --yes").exits(0);
+    home.delete(".agents");
+    home.run("sync --offline --yes").exits(0);
+    assert_eq!(home.tree(".agents/skills/big"), editions[2]);
+    assert_eq!(home.run("history big --json").column("versions", "number"), [3]);
+}

@@ -7,6 +7,8 @@
 mod garbage;
 mod staging;
 
+use std::collections::BTreeMap;
+
 use skillfetch_format::{Diagnostic, Error, ErrorKind, LocalCase, Result};
 
 use self::staging::Transaction;
@@ -55,22 +57,27 @@ pub(crate) fn run(mut plan: Plan, on_wait: OnWait<'_>) -> Result<Committed> {
     plan.changes.iter().try_for_each(|change| recheck(change, &state))?;
 
     // The changes go onto the state as it is now, so that another process's skills stay in it.
-    let (mut lock, mut history, mut keys) =
-        (state.lock.clone(), state.history.clone(), state.keys.clone());
+    let mut lock: BTreeMap<_, _> = state.lock.iter().collect();
+    let mut history: BTreeMap<_, _> = state.history.skills.iter().collect();
+    let (mut is_lock_changed, mut is_history_changed) = (false, false);
+    let mut keys = state.keys.clone();
     let mut transaction = Transaction::new(scope)?;
     for change in &plan.changes {
-        match &change.after {
-            Some(record) => lock.insert(change.name.clone(), record.clone()),
+        let before = match &change.after {
+            Some(record) => lock.insert(&change.name, record),
             None => lock.remove(&change.name),
         };
-        history.skills.insert(change.name.clone(), change.history_after.clone());
+        is_lock_changed |= before != change.after.as_ref();
+        is_history_changed |=
+            history.insert(&change.name, &change.history_after) != Some(&change.history_after);
         if let Some(pin) = &change.new_key {
             keys.pin(pin);
         }
         transaction.change(change);
     }
-    if history != state.history {
-        transaction.file(&scope.history_path(), Some(stored::history::to_bytes(&history)?))?;
+    if is_history_changed {
+        let bytes = stored::history::to_bytes(&state.history.root, &history)?;
+        transaction.file(&scope.history_path(), Some(bytes))?;
     }
     if keys != state.keys {
         transaction.file(&stored::keys::path(scope), Some(stored::keys::to_bytes(&keys)?))?;
@@ -78,8 +85,7 @@ pub(crate) fn run(mut plan: Plan, on_wait: OnWait<'_>) -> Result<Committed> {
     for (file, _) in plan.abandoned.iter().filter(|(_, root)| !root.exists()) {
         transaction.file(file, None)?;
     }
-    let new_lock =
-        (lock != state.lock).then(|| stored::lock::to_bytes(&lock, scope)).transpose()?;
+    let new_lock = is_lock_changed.then(|| stored::lock::to_bytes(&lock, scope)).transpose()?;
     remarks.extend(transaction.run(new_lock.as_deref())?);
 
     let mut freed_bytes = 0;

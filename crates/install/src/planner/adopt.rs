@@ -1,5 +1,7 @@
 //! Planning to lock folders that another installer wrote. No byte in them is replaced.
 
+use std::sync::Arc;
+
 use skillfetch_format::{
     Bundle, Diagnostic, Error, ErrorKind, FilePath, Inspection, LocalCase, Result, SkillMd,
     SkillName, is_local_clutter, is_not_copied,
@@ -126,7 +128,7 @@ fn record_of(offered: &Record, tree: &Tree, changes: &[Difference]) -> Record {
     }
     let mut known = offered.clone();
     known.edited_from = Some(offered.published_digest());
-    known.files.extend(
+    Arc::make_mut(&mut known.files).extend(
         changes
             .iter()
             .filter_map(|change| Some((change.path.parse().ok()?, tree.file(&change.path)?))),

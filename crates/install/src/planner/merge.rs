@@ -4,6 +4,8 @@
 //! lock gets the publisher's record. One that `edit` put into the lock is merged here first, and the
 //! lock gets a new edit, which the trust rules judge beside the download.
 
+use std::sync::Arc;
+
 use skillfetch_format::{
     Bundle, Diagnostic, Error, ErrorKind, LocalCase, Proof, Result, SkillName,
 };
@@ -77,7 +79,7 @@ impl Planner {
         let is_imported = added.clone().next().is_some() || locked.proof() < base.proof();
         let mut known = download.clone();
         known.edited_from = Some(download.published_digest());
-        known.files.extend(added.map(|(path, file)| (path.clone(), *file)));
+        Arc::make_mut(&mut known.files).extend(added.map(|(path, file)| (path.clone(), *file)));
         let mut edit = Record { pinned: locked.pinned, ..known.edited_to(&tree) };
         if !edit.is_edited() {
             return Ok(None);

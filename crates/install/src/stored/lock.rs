@@ -1,7 +1,9 @@
 //! `skillfetch.lock`.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use skillfetch_format::{
@@ -9,6 +11,7 @@ use skillfetch_format::{
 };
 
 use super::read;
+use super::recent::Recent;
 use super::record::version_for;
 use crate::platform::with_forward_slashes;
 use crate::target::without_dots;
@@ -22,14 +25,15 @@ pub(crate) type Lock = BTreeMap<SkillName, Record>;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct LockWire {
+struct LockWire<Name: Ord, Entry> {
     version: u32,
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    skills: Lock,
+    #[serde(default = "BTreeMap::new", skip_serializing_if = "BTreeMap::is_empty")]
+    skills: BTreeMap<Name, Entry>,
 }
 
 /// Reads and checks the scope's lock. A missing or empty file holds no skills.
-pub(crate) fn load(scope: &Scope) -> Result<Lock> {
+pub(crate) fn load(scope: &Scope) -> Result<Arc<Lock>> {
+    static RECENT: Recent<Lock> = Recent::new();
     let path = scope.lock_path();
     let invalid =
         |error: Error| error.or_hint("correct the file, or restore it from version control");
@@ -41,19 +45,29 @@ pub(crate) fn load(scope: &Scope) -> Result<Lock> {
             Error::new(ErrorKind::InvalidState, "it is not a regular file").context(path.display()),
         ));
     }
-    let Some(bytes) = read::bytes(&path)?.filter(|bytes| !decode_text(bytes).trim().is_empty())
-    else {
-        return Ok(Lock::new());
-    };
-    let wire: LockWire = read::parse_toml(&bytes, NEWEST_VERSION, &path, ErrorKind::InvalidState)
-        .map_err(invalid)?;
-    let lock =
-        with_folders(wire.skills, |folder| Source::local(without_dots(&scope.root().join(folder))));
-    check(&lock, scope).map_err(|error| invalid(error.context(path.display())))?;
+    let in_file = |error: Error| invalid(error.context(path.display()));
+    let lock = RECENT.get(scope.root(), read::bytes(&path)?.unwrap_or_default(), |bytes| {
+        if decode_text(bytes).trim().is_empty() {
+            return Ok(Lock::new());
+        }
+        let LockWire { mut skills, .. } =
+            read::parse_toml(bytes, NEWEST_VERSION, &path, ErrorKind::InvalidState)
+                .map_err(invalid)?;
+        let absolute = |folder: &Path| Source::local(without_dots(&scope.root().join(folder)));
+        for record in skills.values_mut() {
+            if let Cow::Owned(moved) = with_folder(record, absolute) {
+                *record = moved;
+            }
+        }
+        check(&skills).map_err(in_file)?;
+        Ok(skills)
+    })?;
+    let targets: BTreeSet<_> = lock.values().flat_map(Record::targets).collect();
+    targets.into_iter().try_for_each(|target| scope.resolve(target).map(drop)).map_err(in_file)?;
     Ok(lock)
 }
 
-fn check(lock: &Lock, scope: &Scope) -> Result<()> {
+fn check(lock: &Lock) -> Result<()> {
     for (name, record) in lock {
         let is_plain = !record.source.is_site() || record.urls().all(is_plain_web_url);
         let fault = match () {
@@ -64,13 +78,12 @@ fn check(lock: &Lock, scope: &Scope) -> Result<()> {
         };
         return Err(Error::new(ErrorKind::InvalidState, format!("`{name}` has {fault}")));
     }
-    let targets: BTreeSet<_> = lock.values().flat_map(Record::targets).collect();
-    targets.into_iter().try_for_each(|target| scope.resolve(target).map(drop))
+    Ok(())
 }
 
 /// A project's lock names a folder from its own place, so that the project can move.
-pub(crate) fn to_bytes(lock: &Lock, scope: &Scope) -> Result<Vec<u8>> {
-    let skills = with_folders(lock.clone(), |folder| {
+pub(crate) fn to_bytes(lock: &BTreeMap<&SkillName, &Record>, scope: &Scope) -> Result<Vec<u8>> {
+    let relative = |folder: &Path| {
         let relative = pathdiff::diff_paths(folder, scope.root())
             .filter(|_| scope.kind() == ScopeKind::Project);
         match relative.as_deref().and_then(Path::to_str) {
@@ -78,17 +91,18 @@ pub(crate) fn to_bytes(lock: &Lock, scope: &Scope) -> Result<Vec<u8>> {
             Some(relative) => Source::local(with_forward_slashes(relative)),
             None => Source::local(folder),
         }
-    });
-    let wire = LockWire { version: version_for(lock.keys(), lock.values()), skills };
+    };
+    let wire = LockWire {
+        version: version_for(lock.keys().copied(), lock.values().copied()),
+        skills: lock.iter().map(|(name, record)| (name, with_folder(record, relative))).collect(),
+    };
     Ok(format!("{HEADER}{}", toml::to_string(&wire).map_err(read::unwritable)?).into_bytes())
 }
 
-/// `lock`, with each folder that is a source spelled anew.
-fn with_folders(lock: Lock, respell: impl Fn(&Path) -> Source) -> Lock {
-    let moved = |(name, record): (SkillName, Record)| match record.source.local_path().map(&respell)
-    {
-        Some(source) => (name, record.in_folder(source)),
-        None => (name, record),
-    };
-    lock.into_iter().map(moved).collect()
+/// `record`, with its source spelled anew if that is a folder.
+fn with_folder(record: &Record, respell: impl Fn(&Path) -> Source) -> Cow<'_, Record> {
+    match record.source.local_path().map(respell) {
+        Some(source) => Cow::Owned(record.clone().in_folder(source)),
+        None => Cow::Borrowed(record),
+    }
 }

@@ -5,4 +5,5 @@ pub(crate) mod history;
 pub(crate) mod keys;
 pub(crate) mod lock;
 pub(crate) mod read;
+mod recent;
 mod record;

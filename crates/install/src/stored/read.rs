@@ -64,21 +64,26 @@ pub fn parse_toml<T: DeserializeOwned>(
 
 /// Reads a JSON file of the data folder, unless there is none.
 pub(crate) fn json<T: DeserializeOwned>(path: &Path, supported: u32) -> Result<Option<T>> {
-    let Some(bytes) = self::bytes(path)? else {
-        return Ok(None);
-    };
+    self::bytes(path)?.map(|bytes| parse_json(&bytes, supported, path)).transpose()
+}
+
+pub(super) fn parse_json<T: DeserializeOwned>(
+    bytes: &[u8],
+    supported: u32,
+    path: &Path,
+) -> Result<T> {
     let invalid = |error: serde_json::Error| {
         Error::new(ErrorKind::InvalidState, error.to_string())
             .context(path.display())
             .with_hint("restore the file from a backup, or move it away to start without it")
     };
-    check_version(
-        &serde_json::from_slice(&bytes).map_err(invalid)?,
-        supported,
-        path,
-        ErrorKind::InvalidState,
-    )?;
-    serde_json::from_slice(&bytes).map_err(invalid)
+    // The version is the first field of what we write, which saves a pass over a large file.
+    let is_known = |version: u32| bytes.starts_with(format!("{{\"version\":{version},").as_bytes());
+    if !(1..=supported).any(is_known) {
+        let found = serde_json::from_slice(bytes).map_err(invalid)?;
+        check_version(&found, supported, path, ErrorKind::InvalidState)?;
+    }
+    serde_json::from_slice(bytes).map_err(invalid)
 }
 
 /// Whether the JSON in `bytes` says that it has a later format than `supported`.

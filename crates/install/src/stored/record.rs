@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use skillfetch_format::{
@@ -166,7 +167,7 @@ impl TryFrom<RecordWire> for Record {
             enabled: wire.enabled,
             pinned: wire.pinned,
             executable: wire.executable,
-            files: wire.files,
+            files: Arc::new(wire.files),
             file_urls: wire.file_urls,
         })
     }
@@ -200,7 +201,7 @@ impl From<&Record> for RecordWire {
             enabled: record.enabled,
             pinned: record.pinned,
             executable: record.executable,
-            files: record.files,
+            files: Arc::unwrap_or_clone(record.files),
             file_urls: record.file_urls,
         }
     }
