@@ -18,7 +18,9 @@ fn every_command_and_flag_is_in_the_docs() {
     let home = home();
     let docs: String = fs_err::read_dir(Path::new(ROOT).join("docs"))
         .unwrap()
-        .map(|entry| page(entry.unwrap().path().to_str().unwrap()))
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_file())
+        .map(|path| page(path.to_str().unwrap()))
         .collect();
     let help = home.run("--help").exits(0).stdout;
     let commands = help

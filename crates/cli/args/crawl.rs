@@ -1,10 +1,12 @@
 //! The commands and flags of the crawl.
 
+use std::net::{AddrParseError, IpAddr, SocketAddr};
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum, value_parser};
 use serde_json::{Value, json};
 use skillfetch_crawl::Summary;
+use skillfetch_lib::Proof;
 
 use super::NetworkArgs;
 
@@ -55,7 +57,7 @@ pub(crate) struct CrawlArgs {
     pub(crate) file: PathBuf,
     #[command(flatten)]
     pub(crate) database: DatabaseArgs,
-    /// Also download same-origin skills to memory, and record whether they are valid
+    /// Also download same-origin skills to memory, and record their validity, licence and findings
     #[arg(long)]
     pub(crate) verify: bool,
     /// Visit the domains again that ended in an error
@@ -94,6 +96,12 @@ pub(crate) struct VisitArgs {
     /// The domains to visit at once at one IP address [default: 8]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..))]
     pub(crate) per_address: Option<u16>,
+    /// Ask this name server instead of the system's; may be repeated
+    #[arg(long, value_name = "ADDRESS[:PORT]", value_delimiter = ',', value_parser = name_server)]
+    pub(crate) resolver: Vec<SocketAddr>,
+    /// The names to look up at once [default: 256]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..))]
+    pub(crate) lookups: Option<u16>,
     /// The least pause between two requests to a host [default: 0]
     #[arg(long, value_name = "MILLISECONDS")]
     pub(crate) delay: Option<u16>,
@@ -112,6 +120,12 @@ pub(crate) struct VisitArgs {
     /// Read an index whose $schema is not known
     #[arg(long)]
     pub(crate) any_schema: bool,
+}
+
+fn name_server(text: &str) -> Result<SocketAddr, &'static str> {
+    let at_usual_port = |_: AddrParseError| text.parse().map(|ip: IpAddr| (ip, 53).into());
+    (text.parse().or_else(at_usual_port))
+        .map_err(|_| "give an IP address, such as 127.0.0.1, 127.0.0.1:5353 or [::1]:5353")
 }
 
 #[derive(Debug, Args)]
@@ -148,8 +162,37 @@ pub(crate) struct SearchArgs {
     /// The most skills to print
     #[arg(long, value_name = "N", default_value_t = 20, value_parser = value_parser!(u32).range(1..))]
     pub(crate) limit: u32,
+    /// Only skills with at least this proof
+    #[arg(long, value_name = "LEVEL", conflicts_with = "registry")]
+    pub(crate) proof: Option<LeastProof>,
+    /// Only skills that `crawl --verify` found valid
+    #[arg(long, conflicts_with_all = ["registry", "invalid"])]
+    pub(crate) valid: bool,
+    /// Only skills that are known not to install
+    #[arg(long, conflicts_with_all = ["registry", "proof"])]
+    pub(crate) invalid: bool,
+    /// List each copy of a skill, and not just one
+    #[arg(long, conflicts_with = "registry")]
+    pub(crate) copies: bool,
     #[command(flatten)]
     pub(crate) network: NetworkArgs,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub(crate) enum LeastProof {
+    Digest,
+    // As `add --require` calls it.
+    #[value(alias = "signature")]
+    Signed,
+}
+
+impl From<LeastProof> for Proof {
+    fn from(least: LeastProof) -> Self {
+        match least {
+            LeastProof::Digest => Self::Digest,
+            LeastProof::Signed => Self::Signed,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]

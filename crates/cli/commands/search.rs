@@ -1,7 +1,7 @@
 //! `skillfetch search`, in a crawl's database or in a registry.
 
 use serde_json::json;
-use skillfetch_crawl::{Database, Hit};
+use skillfetch_crawl::{Database, Hit, Query, grouped};
 use skillfetch_lib::{
     Error, ErrorKind, Origin, Proof, RegistryResults, RegistrySkill, Result, Url,
 };
@@ -9,6 +9,7 @@ use skillfetch_lib::{
 use crate::args::crawl::SearchArgs;
 use crate::context::Context;
 use crate::line::{self, BOLD, CYAN, DIM, Line, RED, YELLOW, count, truncate};
+use crate::printer::labelled;
 use crate::report::Report;
 
 /// About three lines.
@@ -35,7 +36,16 @@ fn in_database(text: &str, args: &SearchArgs, context: &Context) -> Result<Repor
     let database = Database::open(path).map_err(|error| {
         if path.exists() { error } else { error.or_suggest(None, "ask a registry with --registry") }
     })?;
-    let hits = database.search(text, args.limit)?;
+    let hits = database.search(Query {
+        text,
+        proof: args.proof.map_or(Proof::Undeclared, Proof::from),
+        valid: (args.valid || args.invalid).then_some(args.valid),
+        folds_copies: !args.copies,
+        limit: args.limit,
+    })?;
+    if hits.is_empty() && args.valid {
+        context.printer.info([labelled(CYAN, "hint", "only `crawl --verify` finds a skill valid")]);
+    }
     show(text, &hits.iter().map(crawled).collect::<Vec<_>>(), context);
     Ok(Report::new(json!({"skills": hits})))
 }
@@ -75,7 +85,7 @@ fn show(text: &str, paragraphs: &[Vec<Line>], context: &Context) {
     context.printer.out(paragraphs.join(&Line::new()));
 }
 
-fn crawled(Hit { domain, install, skill }: &Hit) -> Vec<Line> {
+fn crawled(Hit { domain, install, copies, skill }: &Hit) -> Vec<Line> {
     let mut title = Line::of(BOLD, truncate(&skill.name, 64));
     if let Some(version) = &skill.version {
         title = title.plain(format_args!(" {}", line::version(version)));
@@ -83,6 +93,16 @@ fn crawled(Hit { domain, install, skill }: &Hit) -> Vec<Line> {
     title = title.plain("  ").plain(domain);
     if skill.proof != Proof::Undeclared {
         title = title.styled(DIM, format_args!("  {}", skill.proof));
+    }
+    if *copies > 0 {
+        let noun = if *copies == 1 { "copy" } else { "copies" };
+        title = title.styled(DIM, format_args!("  +{} {noun}", grouped((*copies).into())));
+    }
+    if let Some(license) = &skill.license {
+        title = title.styled(DIM, format_args!("  license: {}", truncate(license, 24)));
+    }
+    if let names @ [_, ..] = &skill.finding_names()[..] {
+        title = title.styled(YELLOW, format_args!("  {}", names.join(", ")));
     }
     if let Some(error) = skill.error.filter(|_| skill.valid == Some(false)) {
         title = title.styled(RED, format_args!("  invalid: {error}"));

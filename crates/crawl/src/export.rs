@@ -7,7 +7,7 @@ use skillfetch_format::{Result, visible, visible_json};
 use crate::Database;
 use crate::database::{DomainRow, text};
 
-const CSV_COLUMNS: [&str; 18] = [
+const CSV_COLUMNS: [&str; 20] = [
     "domain",
     "status",
     "cause",
@@ -26,6 +26,8 @@ const CSV_COLUMNS: [&str; 18] = [
     "error",
     "error_detail",
     "stale",
+    "license",
+    "findings",
 ];
 
 /// How the results are written.
@@ -81,6 +83,8 @@ fn csv_rows(domain: &DomainRow) -> Vec<[Option<String>; CSV_COLUMNS.len()]> {
             text(skill.and_then(|skill| skill.error)),
             text(skill.and_then(|skill| skill.detail.as_ref())),
             text(skill.map(|skill| skill.stale)),
+            text(skill.and_then(|skill| skill.license.as_ref())),
+            skill.map(|skill| skill.finding_names().join(" ")),
         ]
     });
     rows.collect()

@@ -11,13 +11,14 @@ mod export;
 mod install_command;
 mod list;
 mod local;
+mod names;
 mod nats;
 mod record;
 mod report;
 mod run;
 mod visit;
 
-pub use database::{Change, ChangeKind, Database, Hit, Selection, Tally};
+pub use database::{Change, ChangeKind, Database, Hit, Query, Selection, Tally};
 pub use export::ExportFormat;
 pub use list::{BadLine, List};
 pub use nats::{Access, Queue, QueueOptions, WorkerEvent, work};

@@ -7,9 +7,10 @@ use futures_util::stream::FuturesUnordered;
 use skillfetch_format::Result;
 use tokio::time::MissedTickBehavior;
 
+use crate::names::ResolverTrouble;
 use crate::run::COMMIT_INTERVAL;
 use crate::visit::Finished;
-use crate::{Crawler, List, Run, Summary};
+use crate::{Crawler, Event, List, Run, Summary};
 
 impl Run<'_> {
     /// Visits the domains of `list` as they are read, until all are done or `stop` is ready.
@@ -31,7 +32,17 @@ impl Run<'_> {
             tokio::select! {
                 biased;
                 _ = &mut stop => break,
-                _ = ticks.tick() => self.commit()?,
+                _ = ticks.tick() => {
+                    self.commit()?;
+                    match crawler.resolver_trouble() {
+                        Some(ResolverTrouble::Down(error)) => {
+                            self.error = Some(error);
+                            break;
+                        }
+                        Some(ResolverTrouble::Slowed(text)) => (self.listener)(Event::Trouble(text)),
+                        None => {}
+                    }
+                }
                 Some(Finished { ref visited, .. }) = visits.next() => self.store(visited)?,
                 admission = crawler.admit(), if next.is_some() => {
                     visits.extend(next.take().map(|job| crawler.visit(admission, job, verify)));

@@ -1,10 +1,12 @@
 //! What a visit is asked, and what it finds.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use skillfetch_fetch::Validators;
 use skillfetch_format::{
-    Digest, Entry, Error, ErrorKind, MAX_DESCRIPTION_LENGTH, Place, Proof, SigningKey, excerpt,
-    named_enum,
+    Bundle, Digest, Entry, Error, ErrorKind, FindingKind, MAX_DESCRIPTION_LENGTH, Place, Proof,
+    SigningKey, excerpt, named_enum,
 };
 
 use crate::domain::Domain;
@@ -36,7 +38,7 @@ named_enum! {
 named_enum! {
     /// Why a domain could not be read.
     pub enum Cause {
-        /// Its name did not resolve.
+        /// Its name does not exist, or has no address.
         Dns = "dns",
         /// The handshake failed, or the certificate is not trusted.
         Tls = "tls",
@@ -58,6 +60,8 @@ named_enum! {
         Policy = "policy",
         /// Whoever took it on never finished.
         Abandoned = "abandoned",
+        /// The resolver would not say whether its name exists.
+        Resolver = "resolver",
     }
 }
 
@@ -73,6 +77,7 @@ impl Cause {
             ErrorKind::OriginNotGranted => Self::Redirect,
             ErrorKind::ForbiddenAddress => Self::Address,
             ErrorKind::InsecureHttp | ErrorKind::OriginDenied => Self::Policy,
+            ErrorKind::Io => Self::Abandoned,
             _ => Self::Invalid,
         }
     }
@@ -109,6 +114,12 @@ pub struct Skill {
     pub detail: Option<String>,
     /// Whether it is from an earlier crawl, since its listing could not be read in the last.
     pub stale: bool,
+    /// The `license` field of its SKILL.md, if it is valid.
+    #[serde(default)]
+    pub license: Option<String>,
+    /// The kinds of finding that a review would show, if it is valid.
+    #[serde(default)]
+    pub findings: Option<BTreeSet<FindingKind>>,
 }
 
 impl Skill {
@@ -128,11 +139,31 @@ impl Skill {
             error: None,
             detail: None,
             stale: false,
+            license: None,
+            findings: None,
         };
         if let Some(defect) = entry.defect() {
             skill.fail(defect);
         }
         skill
+    }
+
+    pub(crate) fn verified(bundle: &Bundle) -> Self {
+        let license = bundle.skill_md().license();
+        Self {
+            valid: Some(true),
+            verified_sha256: Some(bundle.sha256()),
+            verified_proof: Some(bundle.proof()),
+            license: license.map(|text| excerpt(&text, MAX_NAME_CHARS).into()),
+            findings: Some(bundle.findings().iter().map(|finding| finding.kind).collect()),
+            // After a mismatch the listing is read anew, and may have been mended.
+            ..Self::listed(bundle.entry())
+        }
+    }
+
+    /// The names of its kinds of finding.
+    pub fn finding_names(&self) -> Vec<&'static str> {
+        self.findings.iter().flatten().map(|kind| kind.as_str()).collect()
     }
 
     /// Whether it could not be verified for a reason that may pass.

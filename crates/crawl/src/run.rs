@@ -21,8 +21,8 @@ pub struct Run<'a> {
     pub(crate) writer: Writer,
     pub(crate) progress: Progress,
     pub(crate) listener: Box<dyn FnMut(Event<'_>) + 'a>,
-    /// Why the list ended early. What it gave until then is still crawled.
-    list_error: Option<Error>,
+    /// Why the crawl or its list ended early. What a list gave until then is still crawled.
+    pub(crate) error: Option<Error>,
 }
 
 /// What happens during a [`Run`].
@@ -76,7 +76,7 @@ pub struct Summary {
     pub tally: Tally,
     /// What a refresh found, with its earlier runs if it was stopped.
     pub changes: Vec<Change>,
-    /// What was wrong with the list as a whole.
+    /// What was wrong with the list as a whole, or with the resolver.
     #[serde(skip)]
     pub error: Option<Error>,
 }
@@ -93,7 +93,7 @@ impl<'a> Run<'a> {
             writer,
             progress: Progress::default(),
             listener: Box::new(listener),
-            list_error: None,
+            error: None,
         })
     }
 
@@ -121,7 +121,7 @@ impl<'a> Run<'a> {
                     progress.bad_lines += 1;
                     (self.listener)(Event::BadLine(&line));
                 }
-                Err(error) => self.list_error = Some(error),
+                Err(error) => self.error = Some(error),
             }
         }
         Ok(())
@@ -148,9 +148,9 @@ impl<'a> Run<'a> {
     }
 
     pub(crate) fn finish(self) -> Result<Summary> {
-        let complete = self.is_done() && self.list_error.is_none();
+        let complete = self.is_done() && self.error.is_none();
         let is_empty = complete && self.progress.listed == 0;
-        let error = self.list_error.or(is_empty.then(|| {
+        let error = self.error.or(is_empty.then(|| {
             Error::new(ErrorKind::InvalidContent, "the list names no domain")
                 .with_hint("give one domain or URL on each line, or CSV with a column of them")
         }));

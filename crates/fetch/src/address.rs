@@ -22,16 +22,22 @@ impl Resolver for SystemResolver {
     fn resolve(&self, host: &str) -> Lookup {
         let host = host.to_owned();
         Box::pin(async move {
-            // Plain http is allowed for these names, so no name server may say where they lead.
-            if is_localhost(&host) {
-                return Ok(vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()]);
-            }
-            // RFC 6761, section 6.4: these names never exist, and no name server need be asked.
-            if top_level(&host) == "invalid" {
-                return Err(io::Error::new(io::ErrorKind::NotFound, "no such name"));
+            if let Some(answer) = reserved_name(&host) {
+                return answer;
             }
             Ok(tokio::net::lookup_host((host, 0)).await?.map(|address| address.ip()).collect())
         })
+    }
+}
+
+/// The answer for a name about which no name server is asked.
+pub fn reserved_name(host: &str) -> Option<io::Result<Vec<IpAddr>>> {
+    match top_level(host) {
+        // Plain http is allowed for these names, so no name server may say where they lead.
+        "localhost" => Some(Ok(vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()])),
+        // RFC 6761, section 6.4: these names never exist.
+        "invalid" => Some(Err(io::Error::new(io::ErrorKind::NotFound, "no such name"))),
+        _ => None,
     }
 }
 

@@ -61,6 +61,7 @@ struct State {
     latest_answered: u64,
     last_heard: Instant,
     has_served: bool,
+    speaks_http2: bool,
 
     paused_until: Instant,
     next_turn: Instant,
@@ -93,6 +94,7 @@ impl Backoff {
             latest_answered: 0,
             last_heard: now,
             has_served: false,
+            speaks_http2: false,
             paused_until: now,
             next_turn: now,
             interval: Duration::ZERO,
@@ -141,13 +143,13 @@ impl Ticket {
     ) -> Result<Option<SemaphorePermit<'a>>> {
         loop {
             let rescheduled = self.backoff.rescheduled.notified();
-            let turn = {
+            let (turn, is_stream) = {
                 let mut state = self.backoff.state();
                 state.check()?;
                 let turn = Instant::now().max(state.paused_until).max(state.next_turn);
                 state.next_turn = turn + state.interval;
                 self.round = state.round;
-                turn
+                (turn, state.speaks_http2 && state.connections == Connections::Shared)
             };
             if turn > Instant::now() {
                 tokio::select! {
@@ -155,7 +157,7 @@ impl Ticket {
                     () = rescheduled => continue,
                 }
             }
-            let permit = open_requests.acquire().await.ok();
+            let permit = open_requests.acquire_many(if is_stream { 1 } else { 2 }).await.ok();
             let state = self.backoff.state();
             state.check()?;
             if state.round == self.round && state.paused_until <= Instant::now() {
@@ -182,6 +184,10 @@ impl Ticket {
                 return error;
             }
         }
+    }
+
+    pub(crate) fn answered_in(&self, version: http::Version) {
+        self.backoff.state().speaks_http2 = version == http::Version::HTTP_2;
     }
 
     /// Notes that a part of a body has arrived.

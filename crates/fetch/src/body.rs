@@ -4,15 +4,14 @@ use std::io::Read as _;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use std::time::Duration;
-
 use bytes::Bytes;
 use flate2::bufread::MultiGzDecoder;
 use skillfetch_format::{
     Bundle, Error, ErrorKind, FilePath, Limit, Limits, Result, is_archive, is_bare_tar,
 };
 
-use crate::visit::{Holding, Loan};
+use crate::spool::Spool;
+use crate::visit::{Lane, Visit};
 
 /// RFC 9309 wants 500 KiB of a robots.txt read. The rest shows that its last line is cut off.
 const ROBOTS_BYTES: usize = 501 << 10;
@@ -108,11 +107,11 @@ impl Drop for Reservation {
 
 /// A body that is checked against its limits as it grows.
 pub(crate) struct Sink<'a> {
-    bytes: Vec<u8>,
+    spool: Spool,
     purpose: Purpose,
     limits: &'a Limits,
     reservation: Reservation,
-    loan: Option<Loan<'a>>,
+    visit: Option<&'a Visit>,
 }
 
 impl<'a> Sink<'a> {
@@ -120,78 +119,119 @@ impl<'a> Sink<'a> {
         purpose: Purpose,
         limits: &'a Limits,
         budget: &MemoryBudget,
-        holding: Option<&'a Holding>,
+        visit: Option<&'a Visit>,
     ) -> Self {
-        let (reservation, loan) = (budget.reserve(), holding.map(Holding::loan));
-        Self { bytes: Vec::new(), purpose, limits, reservation, loan }
+        let (spool, reservation) = (Spool::new(visit.is_some()), budget.reserve());
+        Self { spool, purpose, limits, reservation, visit }
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.bytes.len()
+        self.spool.len()
     }
 
     /// Whether the rest of the body is of no interest.
     pub(crate) fn is_full(&self) -> bool {
-        self.purpose == Purpose::Robots && self.bytes.len() >= ROBOTS_BYTES
+        self.purpose == Purpose::Robots && self.len() >= ROBOTS_BYTES
     }
 
-    /// The time spent waiting for memory.
-    pub(crate) fn waited(&self) -> Duration {
-        self.loan.as_ref().map_or(Duration::ZERO, |loan| loan.waited)
-    }
-
-    pub(crate) async fn push(&mut self, chunk: &[u8]) -> Result<()> {
-        if let Some(loan) = &mut self.loan {
-            loan.grow(chunk.len()).await;
-        }
+    pub(crate) fn push(&mut self, chunk: &[u8]) -> Result<()> {
         self.reservation.grow(chunk.len(), self.limits)?;
-        self.bytes.extend_from_slice(chunk);
-        self.purpose.check(&self.bytes, self.limits)
+        self.spool.push(chunk)?;
+        let limit = self.purpose.limit(self.spool.start());
+        limit.map_or(Ok(()), |limit| self.limits.check(limit, self.len()))
     }
 
-    /// Undoes the `Content-Encoding`, if there is one.
+    /// The whole body, with its `Content-Encoding` undone.
     pub(crate) async fn finish(mut self, encoding: &str) -> Result<Bytes> {
-        const CODINGS: [&str; 6] = ["gzip", "x-gzip", "br", "deflate", "zstd", "compress"];
-        // Some servers put a character set here.
-        let lower = encoding.to_ascii_lowercase();
-        let codings: Vec<&str> =
-            lower.split(',').map(str::trim).filter(|name| CODINGS.contains(name)).collect();
-        match codings[..] {
-            [] => {}
-            ["gzip" | "x-gzip"] if self.bytes.is_empty() => {}
-            ["gzip" | "x-gzip"] => Box::pin(self.gunzip()).await?,
-            _ => {
-                let message =
-                    format!("the server used the encoding `{encoding}`, which was not asked for");
-                return Err(Error::new(ErrorKind::InvalidContent, message));
+        let (visit, is_gzip) = (self.visit, is_gzip(encoding)? && self.len() > 0);
+        let plain = if is_gzip { None } else { self.spool.take_whole() };
+        let mut body = match plain {
+            Some(body) => body,
+            None => Box::pin(self.unpack(is_gzip)).await?,
+        };
+        body.shrink_to_fit();
+        Ok(match visit {
+            Some(visit) => visit.holding.counting(body),
+            None => body.into(),
+        })
+    }
+
+    /// The size shows only while unpacking, so a visit tries one lane after the other.
+    async fn unpack(self, is_gzip: bool) -> Result<Vec<u8>> {
+        let Self { spool, purpose, visit, .. } = self;
+        let mut least = Lane::of(spool.len());
+        if least > Lane::Small && purpose == Purpose::Skill && is_archive(spool.start()) {
+            least = Lane::Large;
+        }
+        let (limits, budget) = (self.limits.clone(), self.reservation.budget.clone());
+        let packed = Arc::new(Packed { spool, is_gzip, purpose, limits, budget });
+        if let Some(visit) = visit {
+            for lane in Lane::ALL.into_iter().filter(|lane| *lane >= least) {
+                let packed = Arc::clone(&packed);
+                let body = visit.turn.run(lane, move || packed.unpack(lane.max_bytes())).await??;
+                if body.len() <= lane.max_bytes() {
+                    return Ok(body);
+                }
             }
         }
-        self.bytes.shrink_to_fit();
-        Ok(self.bytes.into())
+        packed.unpack(usize::MAX)
     }
+}
 
-    async fn gunzip(&mut self) -> Result<()> {
-        let encoded = std::mem::take(&mut self.bytes);
-        let mut reader = MultiGzDecoder::new(encoded.as_slice());
-        while !self.is_full() {
-            let mut chunk = Vec::new();
-            (&mut reader).take(32 * 1024).read_to_end(&mut chunk).map_err(|cause| {
+fn is_gzip(encoding: &str) -> Result<bool> {
+    const CODINGS: [&str; 6] = ["gzip", "x-gzip", "br", "deflate", "zstd", "compress"];
+    // Some servers put a character set here.
+    let lower = encoding.to_ascii_lowercase();
+    let codings: Vec<&str> =
+        lower.split(',').map(str::trim).filter(|name| CODINGS.contains(name)).collect();
+    match codings[..] {
+        [] => Ok(false),
+        ["gzip" | "x-gzip"] => Ok(true),
+        _ => Err(Error::new(
+            ErrorKind::InvalidContent,
+            format!("the server used the encoding `{encoding}`, which was not asked for"),
+        )),
+    }
+}
+
+/// A body that has arrived, and is compressed or on disk.
+struct Packed {
+    spool: Spool,
+    is_gzip: bool,
+    purpose: Purpose,
+    limits: Limits,
+    budget: MemoryBudget,
+}
+
+impl Packed {
+    /// Stops once it has more than `enough` bytes.
+    fn unpack(&self, enough: usize) -> Result<Vec<u8>> {
+        let encoded = self.spool.load()?;
+        if !self.is_gzip {
+            return Ok(encoded.into_owned());
+        }
+        let enough =
+            if self.purpose == Purpose::Robots { enough.min(ROBOTS_BYTES) } else { enough };
+        let mut reader = MultiGzDecoder::new(&encoded[..]);
+        let (mut body, mut reservation) = (Vec::new(), self.budget.reserve());
+        while body.len() <= enough {
+            let added = (&mut reader).take(32 << 10).read_to_end(&mut body).map_err(|cause| {
                 Error::new(
                     ErrorKind::Truncated,
                     format!("the compressed body is cut off or damaged: {cause}"),
                 )
             })?;
             // Servers often label a .tar.gz as an encoded tar. Its hash is that of the .tar.gz.
-            if self.bytes.is_empty() && self.purpose == Purpose::Skill && is_bare_tar(&chunk) {
+            if added == body.len() && self.purpose == Purpose::Skill && is_bare_tar(&body) {
                 drop(reader);
-                self.bytes = encoded;
+                return Ok(encoded.into_owned());
+            }
+            if added == 0 {
                 break;
             }
-            if chunk.is_empty() {
-                break;
-            }
-            self.push(&chunk).await?;
+            reservation.grow(added, &self.limits)?;
+            self.purpose.check(&body, &self.limits)?;
         }
-        Ok(())
+        Ok(body)
     }
 }

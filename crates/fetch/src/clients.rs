@@ -8,12 +8,17 @@ use url::Url;
 
 use crate::address::{GuardedResolver, Reach};
 use crate::failure::root_cause;
+use crate::first_connection::FirstConnection;
 use crate::tls::{trusting_nobody, trusting_the_system};
-use crate::visit::Visit;
+use crate::visit::{ConnectWithin, Visit};
 use crate::{Settings, proxy};
+
+pub(crate) type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
 /// A visit keeps a connection to a site and one to where it redirects, and closes older ones.
 const MAX_VISITED_HOSTS: usize = 2;
+/// For a program that keeps running. Requests that are under way outlive their client.
+const MAX_CLIENTS: usize = 64;
 
 /// How the requests to a host travel, from the quickest way to the one that asks least of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,8 +38,8 @@ struct ClientKind {
     reach: Reach,
     proxy: Option<http::Uri>,
     connections: Connections,
-    /// A pool has no cap across hosts, so a visit has a client for each.
-    visited: Option<url::Origin>,
+    /// A pool has no cap across hosts, and a connector is not told which it connects to.
+    origin: url::Origin,
 }
 
 /// Loaded on first use: reading the system's roots is slow, and fails where there are none.
@@ -76,7 +81,7 @@ impl Clients {
             reach: if proxy.is_some() { Reach::Anywhere } else { reach },
             proxy: proxy.map(|proxy| proxy.uri().clone()),
             connections,
-            visited: visit.map(|_| url.origin()),
+            origin: url.origin(),
         };
         let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, client)) = open.iter().find(|(known, _)| *known == kind) {
@@ -84,6 +89,8 @@ impl Clients {
         }
         if visit.is_some() && open.len() == MAX_VISITED_HOSTS {
             open.pop();
+        } else if open.len() == MAX_CLIENTS {
+            open.remove(0);
         }
         let client = self.build(&kind, proxy, visit, settings)?;
         open.push((kind, client.clone()));
@@ -111,14 +118,22 @@ impl Clients {
         if kind.connections != Connections::Shared {
             builder = builder.pool_max_idle_per_host(0);
         }
-        if visit.is_some() {
+        let limit = settings.limits.duration(Limit::ConnectSeconds);
+        if let Some(visit) = visit {
             tls.resumption = rustls::client::Resumption::disabled();
             builder = builder.pool_idle_timeout(None).tcp_keepalive(None);
             // reqwest repeats only what HTTP/2 refuses, and would copy each request for that.
             builder = builder.retry(reqwest::retry::never().max_retries_per_request(0));
+            let clock = Arc::clone(&visit.clock);
+            builder = builder.connector_layer(tower_layer::layer_fn(move |connector| {
+                ConnectWithin { connector, clock: Arc::clone(&clock), limit }
+            }));
         } else {
-            // Not on a visit: this timer would run on while a body waits for memory.
-            builder = builder.read_timeout(settings.limits.duration(Limit::SilenceSeconds));
+            let silence = settings.limits.duration(Limit::SilenceSeconds);
+            builder = builder.connect_timeout(limit).read_timeout(silence);
+            if kind.uses_tls && kind.connections == Connections::Shared {
+                builder = builder.connector_layer(tower_layer::layer_fn(FirstConnection::new));
+            }
         }
         let unusable = |cause: reqwest::Error| {
             Error::new(
@@ -132,7 +147,6 @@ impl Clients {
             .user_agent(&settings.user_agent)
             .redirect(reqwest::redirect::Policy::none())
             .dns_resolver(GuardedResolver { inner: Arc::clone(resolver), reach: kind.reach })
-            .connect_timeout(settings.limits.duration(Limit::ConnectSeconds))
             // Another crate's features could switch these on, and change the bytes that we hash.
             .no_gzip()
             .no_brotli()

@@ -15,9 +15,6 @@ use crate::{
     freshness, linked,
 };
 
-/// A SKILL.md of this size is verified in less time than it takes to start a thread.
-const MAX_QUICK_BYTES: usize = 32 << 10;
-
 impl Fetcher {
     /// Checks that `entry` may be requested, without requesting it.
     pub fn check(&self, discovery: &Discovery, entry: &Entry, grants: &Grants) -> Result<()> {
@@ -168,21 +165,15 @@ impl Fetcher {
         let unpacking = if is_archive(body) { Some(self.unpacking.lock().await) } else { None };
         let (allowed, left) = (self.limits().get(Limit::UnpackedBytes), budget.left(self.limits()));
         let limits = self.limits().clone().with(Limit::UnpackedBytes, allowed.min(left));
-        let is_quick = unpacking.is_none() && body.len() <= MAX_QUICK_BYTES;
+        let size = if unpacking.is_some() { usize::MAX } else { body.len() };
         let (owned_entry, publisher) = (entry.clone(), publisher.clone());
         let verify = move || artifact.verify(&owned_entry, &publisher, &limits);
-        let outcome =
-            if is_quick { Ok(verify()) } else { tokio::task::spawn_blocking(verify).await };
+        let outcome = self.work(size, verify).await.map_err(|error| error.context(entry.url()))?;
         let bundle = match outcome {
-            Ok(Err(error)) if error.limit() == Some(Limit::UnpackedBytes) && left < allowed => {
+            Err(error) if error.limit() == Some(Limit::UnpackedBytes) && left < allowed => {
                 return Err(self.limits().exceeded(Limit::MemoryBytes).context(entry.url()));
             }
-            Ok(outcome) => outcome?,
-            Err(cause) => {
-                return Err(
-                    Error::new(ErrorKind::InvalidContent, cause.to_string()).context(entry.url())
-                );
-            }
+            outcome => outcome?,
         };
         if unpacking.is_some() {
             reservation.grow(bundle.size(), self.limits())?;

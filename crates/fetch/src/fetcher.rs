@@ -95,7 +95,14 @@ impl Fetcher {
 
     pub(crate) fn with_visit(&self, visit: Visit, conduct: Arc<dyn Conduct>) -> Self {
         let transport = Transport::new(self.transport.clients.apart(), Some(visit));
-        Self { transport: Arc::new(transport), conduct: Some(conduct), ..self.clone() }
+        Self {
+            settings: Arc::clone(&self.settings),
+            transport: Arc::new(transport),
+            conduct: Some(conduct),
+            revalidated: None,
+            // Its turn in a lane keeps the visits apart.
+            unpacking: Arc::default(),
+        }
     }
 
     pub(crate) fn visit(&self) -> Option<&Visit> {

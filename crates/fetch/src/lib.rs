@@ -17,6 +17,7 @@ mod download;
 mod downloaded;
 mod failure;
 mod fetcher;
+mod first_connection;
 mod freshness;
 mod git;
 mod hosts;
@@ -25,11 +26,12 @@ mod linked;
 mod policy;
 mod proxy;
 mod settings;
+mod spool;
 mod tls;
 mod transport;
 mod visit;
 
-pub use address::{Lookup, Resolver};
+pub use address::{Lookup, Resolver, reserved_name};
 pub use body::MemoryBudget;
 pub use cache::{CACHE_FOLDER, Held};
 pub use discovery::{Attempt, Discovery, Outcome};
@@ -41,4 +43,6 @@ pub use policy::Grants;
 pub use proxy::Proxies;
 pub use settings::{CacheMode, Clock, Settings, Token};
 pub use skillfetch_format::Source;
-pub use visit::{BodyPool, Holding, Location, Pace, Reply, RobotsTxt, Validators};
+pub use visit::{
+    Holding, HostClock, Lag, Lanes, Location, Means, MemoryPool, Pace, Reply, RobotsTxt, Validators,
+};

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use http::{HeaderMap, header};
 use skillfetch_format::{Error, ErrorKind, Limit, Result};
 use tokio::sync::Semaphore;
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::{Instant, timeout_at};
 use url::Url;
 
 use crate::address::{self, Reach};
@@ -15,10 +15,11 @@ use crate::backoff::{Backoffs, MAX_RETRY_AFTER, Ticket};
 use crate::body::{Purpose, Sink};
 use crate::clients::{Clients, Connections};
 use crate::failure::{Failure, Fault, explain, explain_body};
-use crate::visit::{Reply, Visit};
+use crate::visit::{HostClock, Reply, Visit};
 use crate::{MemoryBudget, Settings};
 
-const MAX_OPEN_REQUESTS: usize = 16;
+/// A request with a connection of its own counts twice.
+const MAX_OPEN_REQUESTS: usize = 32;
 const MAX_ATTEMPTS: u32 = 3;
 const FIRST_BACKOFF: Duration = Duration::from_millis(200);
 
@@ -108,7 +109,8 @@ impl Transport {
         settings: &Settings,
     ) -> Result<Answer> {
         loop {
-            visit.holding.settle();
+            visit.turn.leave();
+            visit.holding.settle()?;
             let pause = visit.pace.pause()?;
             if pause.is_zero() {
                 // The connection's own task has to run to put it back, or a second one is opened.
@@ -160,10 +162,11 @@ impl Transport {
         {
             builder = builder.header(header::AUTHORIZATION, token.header());
         }
-        let deadline = Instant::now() + settings.limits.duration(Limit::RequestSeconds);
-        let too_slow = |_| settings.limits.exceeded(Limit::RequestSeconds);
-        let mut response = (timeout_at(deadline, builder.send()).await.map_err(too_slow)?)
+        let deadline = Deadline::after(settings.limits.duration(Limit::RequestSeconds), visit);
+        let too_slow = || settings.limits.exceeded(Limit::RequestSeconds);
+        let mut response = (deadline.bound(builder.send()).await.ok_or_else(too_slow)?)
             .map_err(|error| explain(&error, url, proxy.as_ref(), settings))?;
+        ticket.inspect(|ticket| ticket.answered_in(response.version()));
 
         // Through a proxy, the peer is the proxy and a name's address is unknown: take it as public.
         let peer = address::literal(url)
@@ -176,7 +179,7 @@ impl Transport {
         };
         if !answer.status.is_success() {
             if visit.is_some() {
-                drop(timeout(MAX_DRAINING, drain(response)).await);
+                Deadline::after(MAX_DRAINING, visit).bound(drain(response)).await;
             }
             return Ok(answer);
         }
@@ -184,14 +187,11 @@ impl Transport {
             let declared = response.content_length().unwrap_or(0);
             settings.limits.check(limit, usize::try_from(declared).unwrap_or(usize::MAX))?;
         }
-        let holding = visit.map(|visit| &*visit.holding);
-        let mut sink = Sink::new(purpose, &settings.limits, request.budget, holding);
+        let mut sink = Sink::new(purpose, &settings.limits, request.budget, visit);
         while !sink.is_full() {
-            // Waiting for memory is not the server's slowness.
-            let deadline = deadline + sink.waited();
-            let chunk = timeout_at(deadline, response.chunk()).await.map_err(too_slow)?;
+            let chunk = deadline.bound(response.chunk()).await.ok_or_else(too_slow)?;
             match chunk.map_err(|error| explain_body(&error, settings))? {
-                Some(chunk) => sink.push(&chunk).await?,
+                Some(chunk) => sink.push(&chunk)?,
                 None => break,
             }
             ticket.inspect(|ticket| ticket.heard());
@@ -199,6 +199,28 @@ impl Transport {
         }
         answer.body = sink.finish(answer.header("content-encoding").unwrap_or_default()).await?;
         Ok(answer)
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Deadline<'a> {
+    Wall(Instant),
+    OfVisit(&'a HostClock, Duration),
+}
+
+impl<'a> Deadline<'a> {
+    fn after(length: Duration, visit: Option<&'a Visit>) -> Self {
+        match visit {
+            Some(visit) => Self::OfVisit(&visit.clock, visit.clock.elapsed() + length),
+            None => Self::Wall(Instant::now() + length),
+        }
+    }
+
+    async fn bound<T>(self, work: impl Future<Output = T>) -> Option<T> {
+        match self {
+            Self::Wall(at) => timeout_at(at, work).await.ok(),
+            Self::OfVisit(clock, at) => clock.until(at, work).await,
+        }
     }
 }
 

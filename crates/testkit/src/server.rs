@@ -31,6 +31,8 @@ enum Delivery {
     CutOff,
     /// The body over and over, with a pause in between, until the client leaves.
     Endless(Duration),
+    /// Half of the promised body, then nothing until the client leaves.
+    Stalled,
     /// No answer until the client leaves.
     Silent,
 }
@@ -86,6 +88,10 @@ impl Reply {
 
     pub fn cut_off(self) -> Self {
         Self { delivery: Delivery::CutOff, ..self }
+    }
+
+    pub fn stalled(self) -> Self {
+        Self { delivery: Delivery::Stalled, ..self }
     }
 
     pub fn endless(self, pause: Duration) -> Self {
@@ -236,6 +242,11 @@ pub(crate) fn serve(
             Delivery::CutOff => {
                 return stream
                     .write_all(&[head.as_bytes(), &reply.body[..reply.body.len() / 2]].concat());
+            }
+            Delivery::Stalled => {
+                stream
+                    .write_all(&[head.as_bytes(), &reply.body[..reply.body.len() / 2]].concat())?;
+                return io::copy(stream, &mut io::sink()).map(drop);
             }
             Delivery::Silent => return io::copy(stream, &mut io::sink()).map(drop),
             Delivery::Endless(pause) => {

@@ -52,8 +52,12 @@ impl Web {
         self.port
     }
 
+    pub fn address(host: u32) -> Ipv4Addr {
+        Ipv4Addr::from_bits(FIRST_HOST.to_bits() + host)
+    }
+
     pub fn origin(&self, host: u32) -> String {
-        format!("http://{}:{}", Ipv4Addr::from_bits(FIRST_HOST.to_bits() + host), self.port)
+        format!("http://{}:{}", Self::address(host), self.port)
     }
 
     /// A list of these hosts, one on each line.

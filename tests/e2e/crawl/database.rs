@@ -1,26 +1,51 @@
 //! The file itself.
 
 use serde_json::Value;
+use skillfetch_testkit::Home;
 
 use super::{export, listing};
 
-const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/frozen/v1");
+const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/frozen");
+
+/// Puts the sample of a version into `home`, and gives what it must export.
+fn take_sample(home: &Home, version: &str) -> Vec<Value> {
+    home.write("crawl.db", fs_err::read(format!("{SAMPLES}/{version}/crawl.db")).unwrap());
+    let lines = fs_err::read_to_string(format!("{SAMPLES}/{version}/crawl.jsonl")).unwrap();
+    lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
 
 #[test]
-fn a_database_of_version_1_opens_whole() {
-    let home = listing("http://tides.example\nnew.invalid\n");
-    home.write("crawl.db", fs_err::read(format!("{SAMPLES}/crawl.db")).unwrap());
-    let lines = fs_err::read_to_string(format!("{SAMPLES}/crawl.jsonl")).unwrap();
-    let expected: Vec<Value> =
-        lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+fn a_database_of_version_2_opens_whole() {
+    let home = crate::home();
+    let expected = take_sample(&home, "v2-crawl");
     assert_eq!(export(&home), expected);
+    home.run("search tides --valid").exits(0).says("license: MIT").says("inline-command");
+}
+
+#[test]
+fn a_database_of_version_1_is_read_as_it_is_and_migrated_by_a_crawl() {
+    let home = listing("http://tides.example\nnew.invalid\n");
+    let mut expected = take_sample(&home, "v1");
+    for skill in expected.iter_mut().flat_map(|domain| domain["skills"].as_array_mut().unwrap()) {
+        (skill["license"], skill["findings"]) = (Value::Null, Value::Null);
+    }
+    let before = home.tree("");
+    assert_eq!(export(&home), expected);
+    home.run("report -o -").exits(0).says("Of the 0 distinct skills");
     home.run("search tide").exits(0).says("skillfetch add http://tides.example --skill tides");
+    assert_eq!(home.tree(""), before);
+
     // Should the known domain be visited again, the request ends at our own listener.
     let (mut home, proxy) = (home, skillfetch_testkit::Site::start());
     home.set("http_proxy", proxy.origin());
     home.run("crawl list.txt --allow-http").exits(0).says("Crawled 1 of 2 domains");
     assert!(proxy.take_requests().is_empty());
-    assert_eq!(export(&home).len(), expected.len() + 1);
+    let mut migrated = export(&home);
+    migrated.retain(|domain| domain["domain"] != "new.invalid");
+    assert_eq!(migrated, expected);
+    home.run("search tide").exits(0).says("--skill tides");
+    // Its skills were verified before licences and findings were recorded.
+    home.run("crawl list.txt --allow-http --verify").exits(0).says("Crawled 1 of 2 domains");
 }
 
 #[test]
@@ -30,7 +55,7 @@ fn a_file_that_is_newer_or_not_ours_is_left_as_it_is() {
     let change = |name: &str, sql: &str| {
         rusqlite::Connection::open(home.path(name)).unwrap().execute_batch(sql).unwrap();
     };
-    change("newer.db", "PRAGMA user_version = 2");
+    change("newer.db", "PRAGMA user_version = 3");
     change("other.db", "CREATE TABLE notes (text)");
     let before = home.tree("");
     for (name, message) in [

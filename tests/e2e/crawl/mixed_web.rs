@@ -98,7 +98,7 @@ fn expected(host: u32, origin: &str) -> Value {
             "sha256": sha256, "version": (found_in == "llms-txt" && sha256.is_some()).then_some("1.0"),
             "found_in": found_in, "proof": if sha256.is_some() { "digest" } else { "undeclared" },
             "signing_key": null, "valid": null, "verified_sha256": null, "verified_proof": null,
-            "error": null, "detail": null, "stale": false,
+            "error": null, "detail": null, "stale": false, "license": null, "findings": null,
         })
     };
     let skills = match host % KINDS {

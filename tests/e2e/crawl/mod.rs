@@ -1,9 +1,12 @@
 //! The crawl, on a generated web. Only Linux routes all of 127.0.0.0/8 to loopback.
 #![cfg(target_os = "linux")]
 
+mod copies;
 mod database;
+mod isolation;
 mod lists;
 mod mixed_web;
+mod names;
 mod nats;
 mod politeness;
 mod refresh;
@@ -64,11 +67,15 @@ impl Running {
         Self(Some(home.command(arguments).spawn().unwrap()))
     }
 
-    fn signal(mut self, name: &str) -> Output {
-        let id = self.0.as_mut().unwrap().id();
+    fn send(&self, signal: &str) {
+        let id = self.0.as_ref().unwrap().id();
         let sent =
-            std::process::Command::new("sh").args(["-c", &format!("kill -{name} {id}")]).status();
+            std::process::Command::new("sh").args(["-c", &format!("kill -{signal} {id}")]).status();
         assert!(sent.unwrap().success());
+    }
+
+    fn signal(self, name: &str) -> Output {
+        self.send(name);
         self.end()
     }
 

@@ -139,6 +139,43 @@ fn results_and_batches_keep_to_the_message_size() {
     }
 }
 
+/// A server whose only account has these limits.
+fn limited(limits: &str) -> Nats {
+    Nats::start(&format!(
+        "accounts {{ A {{ users: [{{ user: ann }}], jetstream {{ {limits} }} }} }}\nno_auth_user: ann"
+    ))
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_crawl_keeps_within_the_limits_of_its_account() {
+    // The results of one host, and the batches together, are more than a stream holds.
+    let web = Web::start(|host, request| {
+        let entry = |number: u32| format!("- [s{number}](/s{number}/SKILL.md): Skill {number}.\n");
+        match (host % 100, request.path.as_str()) {
+            (0, "/llms.txt") => llms_txt(&(0..200).map(entry).collect::<String>()),
+            _ => missing(),
+        }
+    });
+    let alone = listing(web.list(0..300));
+    alone.run(CRAWL).exits(0);
+    for nats in [
+        limited("max_bytes_required: true, max_ack_pending: 2, max_streams: 2, max_consumers: 2"),
+        limited("max_bytes_required: true, max_file: 64KB"),
+        limited("max_file: 1MB, disk_max_stream_bytes: 64KB"),
+        limited("max_file: 0, max_mem: 1MB"),
+        Nats::start("jetstream { limits { max_ack_pending: 3, max_request_batch: 2 } }"),
+    ] {
+        let home = listing(web.list(0..300));
+        let _worker = worker(&home, &nats, "--allow-private");
+        coordinator(&home, &nats, "").end().exits(0).never_says("warning");
+        assert_eq!(home.run("export").stdout, alone.run("export").stdout);
+    }
+    let nats = limited("max_streams: 1");
+    let refused = alone.run(&format!("{CRAWL} --nats {}", nats.url()));
+    refused.exits(1).says("maximum number of streams").says("two streams");
+}
+
 #[test]
 #[ignore = "needs nats-server"]
 fn a_batch_that_kills_its_workers_is_given_up_and_tried_by_the_next_run() {

@@ -12,7 +12,7 @@ const MARKUP: &str = "</script><img src=x onerror=\"window.ran=1\"><b>bold</b> <
 const HIDDEN: &str = "\x1b[2J\u{202e}\u{e0041}\u{9b}";
 
 fn index(skills: impl IntoIterator<Item = (String, String)>) -> Reply {
-    let entry = |(number, (name, description)): (usize, (String, String))| json!({"name": name, "description": description, "type": "skill-md", "url": format!("/{number}/SKILL.md"), "digest": format!("sha256:{}", sha256(""))});
+    let entry = |(number, (name, description)): (usize, (String, String))| json!({"name": name, "description": description, "type": "skill-md", "url": format!("/{number}/SKILL.md"), "digest": format!("sha256:{}", sha256(&name))});
     Reply::ok(json!({"$schema": Site::SCHEMA, "skills": skills.into_iter().enumerate().map(entry).collect::<Vec<_>>()}).to_string())
 }
 
@@ -90,14 +90,14 @@ fn csv_has_a_row_for_each_skill_and_no_formula() {
     home.write("list.txt", "a.invalid");
     home.run(CRAWL).exits(0);
     home.run("export -o skills.csv").exits(0).says("Wrote skills.csv (2 domains, 2 skills)");
-    let (origin, hash) = (site.origin(), sha256(""));
+    let (origin, sum, quote) = (site.origin(), sha256("sum"), sha256("quote"));
     assert_eq!(
         home.read("skills.csv"),
         format!(
-            "domain,status,cause,detail,name,description,url,sha256,version,found_in,proof,signing_key,valid,verified_sha256,verified_proof,error,error_detail,stale\n\
-             a.invalid,error,dns,the DNS lookup of a.invalid failed: no such name,,,,,,,,,,,,,,\n\
-             {origin},skills,,,sum,'=SUM(A1:A9),{origin}/0/SKILL.md,{hash},,index-0.2.0,digest,,,,,,,false\n\
-             {origin},skills,,,quote,\"Say \"\"hi\"\", twice\",{origin}/1/SKILL.md,{hash},,index-0.2.0,digest,,,,,,,false\n"
+            "domain,status,cause,detail,name,description,url,sha256,version,found_in,proof,signing_key,valid,verified_sha256,verified_proof,error,error_detail,stale,license,findings\n\
+             a.invalid,error,dns,the DNS lookup of a.invalid failed: no such name,,,,,,,,,,,,,,,,\n\
+             {origin},skills,,,sum,'=SUM(A1:A9),{origin}/0/SKILL.md,{sum},,index-0.2.0,digest,,,,,,,false,,\n\
+             {origin},skills,,,quote,\"Say \"\"hi\"\", twice\",{origin}/1/SKILL.md,{quote},,index-0.2.0,digest,,,,,,,false,,\n"
         )
     );
     assert_eq!(home.run("export --format csv").stdout, home.read("skills.csv"));
@@ -160,7 +160,16 @@ fn the_report_is_searched_in_a_browser_and_markup_stays_text() {
     };
     assert_eq!(
         browser.evaluate(&texts(".chart h2")),
-        json!(["Adoption", "Discovery method", "Proof", "Failure causes"])
+        json!([
+            "Adoption",
+            "Discovery method",
+            "Proof",
+            "Failure causes",
+            "Most copied",
+            "Largest publishers",
+            "Findings",
+            "Licences"
+        ])
     );
     assert_eq!(
         browser.evaluate(&texts(".chart:first-child td:nth-child(3)")),

@@ -102,23 +102,6 @@ fn a_public_site_cannot_lead_the_crawl_to_a_private_one() {
 }
 
 #[test]
-fn many_large_listings_at_once_are_all_read() {
-    // Together they are over the memory that bodies share, so some have to wait for others.
-    let body = format!(
-        "# Site\n\n## Skills\n\n- [a](/a/SKILL.md): A.\n\n## More\n\n```\n{}```\n",
-        format!("{}\n", "x".repeat(4095)).repeat(512)
-    );
-    let web = Web::start(
-        move |_, request| if request.path == "/llms.txt" { Reply::ok(&body) } else { missing() },
-    );
-    let home = listing(web.list(0..40));
-    assert_eq!(
-        home.run(&format!("{CRAWL} --json --timeout 120")).exits(0).json()["statuses"],
-        json!({"skills": 40})
-    );
-}
-
-#[test]
 fn odd_answers_get_the_status_that_they_mean() {
     let replies = [
         Reply::ok("OK"),

@@ -22,7 +22,7 @@ mod merge_model;
 #[cfg(unix)]
 mod model;
 #[cfg(target_os = "linux")]
-mod mounts;
+pub(crate) mod mounts;
 mod news;
 mod outdated;
 mod placement;

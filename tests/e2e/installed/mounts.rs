@@ -10,15 +10,19 @@ use crate::add_all;
 
 const INSIDE: &str = "SKILLFETCH_TEST_HAS_NAMESPACE";
 
-/// Runs `test` in a copy of this process in which it may mount. The mounts end with that process.
-pub(super) fn in_namespace(test: impl FnOnce()) {
+/// Runs `test` in a copy of this process in which it may mount, with a network of its own.
+pub(crate) fn in_namespace(test: impl FnOnce()) {
     #[expect(clippy::disallowed_methods, reason = "it is the test's own variable")]
     if std::env::var_os(INSIDE).is_some() {
+        let up = ["-c", "PATH=$PATH:/usr/sbin ip link set lo up"];
+        assert!(Command::new("sh").args(up).status().unwrap().success());
         return test();
     }
     let name = std::thread::current().name().unwrap().to_owned();
     let mut again = Command::new("unshare");
-    again.args(["--user", "--map-root-user", "--mount"]).arg(std::env::current_exe().unwrap());
+    again
+        .args(["--user", "--map-root-user", "--mount", "--net"])
+        .arg(std::env::current_exe().unwrap());
     let output = again.args(["--ignored", "--exact", &name]).env(INSIDE, "1").output().unwrap();
     Output::new(&name, &output).exits(0).says("1 passed");
 }

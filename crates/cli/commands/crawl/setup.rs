@@ -23,6 +23,8 @@ pub(super) fn crawler(args: &VisitArgs, context: &Context) -> Result<Crawler> {
     let manners = Manners {
         concurrency: args.concurrency.unwrap_or(256).into(),
         per_address: args.per_address.unwrap_or(8).into(),
+        lookups: args.lookups.unwrap_or(256).into(),
+        resolvers: args.resolver.clone(),
         timeout: Duration::from_secs(args.timeout.unwrap_or(20).into()),
         delay: Duration::from_millis(args.delay.unwrap_or(0).into()),
         contact: args.contact.clone(),

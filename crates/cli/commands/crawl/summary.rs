@@ -34,14 +34,16 @@ pub(super) fn results(summary: &Summary, selection: Selection, elapsed: Duration
     let width = grouped(listed).len();
     for (kind, number) in &tally.statuses {
         let remark = match kind {
-            Status::Skills if tally.invalid_skills > 0 => {
-                format!(
-                    "{}, {} invalid",
-                    count(tally.skills, "skill"),
-                    grouped(tally.invalid_skills)
-                )
+            Status::Skills => {
+                let invalid =
+                    (tally.invalid_skills > 0).then_some((tally.invalid_skills, "invalid"));
+                let distinct = (tally.distinct_skills < tally.skills)
+                    .then_some((tally.distinct_skills, "distinct"));
+                let parts = invalid.into_iter().chain(distinct);
+                parts.fold(count(tally.skills, "skill"), |text, (number, what)| {
+                    format!("{text}, {} {what}", grouped(number))
+                })
             }
-            Status::Skills => count(tally.skills, "skill"),
             Status::Error => {
                 let causes = tally
                     .causes
@@ -105,6 +107,10 @@ pub(super) fn hints(summary: &Summary, selection: Selection, is_stopped: bool) -
             "private addresses were refused; if the list is your own, pass --allow-private to `crawl`, and to any workers",
         ),
         (has_abandoned(summary), "some domains were abandoned; the same command tries them again"),
+        (
+            causes.contains_key(&Cause::Resolver),
+            "the resolver had no answer for some names; the same command tries them again",
+        ),
         (is_stopped, "the same command goes on from here"),
         (
             progress.due == 0 && !is_stopped,

@@ -6,6 +6,7 @@ mod pending;
 mod queue;
 mod read;
 mod search;
+mod statistics;
 mod store;
 
 use std::fs::TryLockError;
@@ -24,12 +25,20 @@ pub use self::pending::Selection;
 pub(crate) use self::queue::Listed;
 pub(crate) use self::read::DomainRow;
 pub use self::read::Tally;
-pub use self::search::Hit;
+pub use self::search::{Hit, Query};
+pub(crate) use self::statistics::Ranked;
 pub(crate) use self::store::Writer;
 
 /// `skfc`, which tells our files from other SQLite files.
 const APPLICATION_ID: i32 = 0x736b_6663;
-const SCHEMA_VERSION: i32 = 1;
+const SCHEMA_VERSION: i32 = 2;
+/// A reader changes no file, and sees version 1 through this.
+const AS_VERSION_2: &str =
+    "CREATE TEMP VIEW skills AS SELECT *, NULL AS license, NULL AS findings FROM main.skills";
+/// Equal for the copies of one skill: its hash, or else its name and description. A skill that is
+/// invalid may have only borrowed its hash.
+const IDENTITY: &str = "coalesce(verified_sha256, iif(valid IS 0, NULL, sha256),
+    json_array(skills.name, skills.description, valid IS 0))";
 /// A reader and a crawl wait for each other only while the file is set up or tidied.
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -63,8 +72,10 @@ impl Database {
         }) {
             database.connection = open_immutable(path)?;
         }
-        if !database.has_schema()? {
-            return Err(database.foreign());
+        match database.version()? {
+            0 => return Err(database.foreign()),
+            1 => database.sql(|connection| connection.execute_batch(AS_VERSION_2))?,
+            _ => {}
         }
         // One snapshot, so that the numbers of a report add up while a crawl goes on.
         database.sql(|connection| connection.execute_batch("PRAGMA query_only = ON; BEGIN"))?;
@@ -75,16 +86,21 @@ impl Database {
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE;
         let database = Self::connect(path, flags)?;
         let claim = Claim::take(path)?;
-        if !database.has_schema()? {
+        let version = database.version()?;
+        if version == 0 {
             database.sql(|connection| {
                 connection.execute_batch(&format!(
                     "BEGIN; {} PRAGMA application_id = {APPLICATION_ID};
-                     PRAGMA user_version = {SCHEMA_VERSION};
+                     PRAGMA user_version = 1;
                      INSERT INTO crawl (id) VALUES ('{}'); COMMIT",
                     include_str!("schema.sql"),
                     uuid::Uuid::new_v4().simple(),
                 ))
             })?;
+        }
+        if version < 2 {
+            let migration = concat!("BEGIN;", include_str!("to_version_2.sql"), "COMMIT");
+            database.sql(|connection| connection.execute_batch(migration))?;
         }
         // A power cut may lose the last commits, whose domains are then visited again.
         database.sql(|connection| {
@@ -110,8 +126,8 @@ impl Database {
         Ok(database)
     }
 
-    /// Whether the file has our tables. It fails for one that holds anything else.
-    fn has_schema(&self) -> Result<bool> {
+    /// The version of our tables, or 0 for an empty file. It fails for one that holds anything else.
+    fn version(&self) -> Result<i32> {
         let (application, version, tables): (i32, i32, i64) = self.sql(|connection| {
             connection.query_row(
                 "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version",
@@ -120,12 +136,12 @@ impl Database {
             )
         })?;
         match (application, version) {
-            (0, 0) if tables == 0 => Ok(false),
-            (APPLICATION_ID, SCHEMA_VERSION) => Ok(true),
+            (0, 0) if tables == 0 => Ok(0),
+            (APPLICATION_ID, 1..=SCHEMA_VERSION) => Ok(version),
             (APPLICATION_ID, _) => Err(Error::new(
                 ErrorKind::InvalidState,
                 format!(
-                    "it has schema version {version}, and this skillfetch reads {SCHEMA_VERSION}"
+                    "it has schema version {version}, and this skillfetch reads up to {SCHEMA_VERSION}"
                 ),
             )
             .context(self.path.display())

@@ -48,7 +48,7 @@ impl Writer {
         Ok(refresh && row.get::<_, i64>(2)? < self.pass
             || match (status, parsed_or_null(row, 4)?) {
                 (Status::Skills, _) => verify && !row.get::<_, bool>(5)?,
-                (Status::Error, Some(Cause::Abandoned)) => true,
+                (Status::Error, Some(Cause::Abandoned | Cause::Resolver)) => true,
                 (Status::Error, Some(Cause::Address)) => retry_errors || retry_private,
                 (Status::Error, _) => retry_errors,
                 _ => false,

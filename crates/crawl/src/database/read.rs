@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use rusqlite::Error::FromSqlConversionFailure;
+use rusqlite::types::Type;
 use rusqlite::{Connection, Row};
 use serde::Serialize;
 use skillfetch_format::Result;
 
-use super::{Database, parsed, parsed_or_null};
+use super::{Database, IDENTITY, parsed, parsed_or_null};
 use crate::domain::Domain;
 use crate::record::{Cause, Skill, Status};
 
@@ -23,6 +25,8 @@ pub struct Tally {
     pub skills: u64,
     /// Those of them that would not install.
     pub invalid_skills: u64,
+    /// The skills, with all copies of one counted once.
+    pub distinct_skills: u64,
 }
 
 /// A visited domain.
@@ -104,13 +108,13 @@ pub(super) fn tally(connection: &Connection, run: Option<i64>) -> rusqlite::Resu
             *tally.causes.entry(cause).or_default() += 1;
         }
     }
-    let (skills, invalid): (i64, i64) = connection.query_row(
-        "SELECT count(*), count(*) FILTER (WHERE NOT valid) FROM skills
-         JOIN domains ON domains.id = domain_id WHERE ?1 ISNULL OR listed_in = ?1",
-        [run],
-        |row| row.try_into(),
-    )?;
-    Ok(Tally { skills: skills.unsigned_abs(), invalid_skills: invalid.unsigned_abs(), ..tally })
+    let sql = format!(
+        "SELECT count(*), count(*) FILTER (WHERE NOT valid), count(DISTINCT {IDENTITY}) FROM skills
+         CROSS JOIN domains ON domains.id = domain_id WHERE ?1 ISNULL OR listed_in = ?1"
+    );
+    let counts: (i64, i64, i64) = connection.query_row(&sql, [run], |row| row.try_into())?;
+    let [skills, invalid_skills, distinct_skills] = <[i64; 3]>::from(counts).map(i64::unsigned_abs);
+    Ok(Tally { skills, invalid_skills, distinct_skills, ..tally })
 }
 
 pub(super) fn skills_of(connection: &Connection, domain_id: i64) -> rusqlite::Result<Vec<Skill>> {
@@ -136,5 +140,8 @@ pub(super) fn skill(row: &Row<'_>) -> rusqlite::Result<Skill> {
         error: parsed_or_null(row, 13)?,
         detail: row.get(14)?,
         stale: row.get(15)?,
+        license: row.get(16)?,
+        findings: (row.get_ref(17)?.as_str_or_null()?.map(serde_json::from_str).transpose())
+            .map_err(|cause| FromSqlConversionFailure(17, Type::Text, cause.into()))?,
     })
 }

@@ -1,3 +1,5 @@
+-- Version 1. A new database goes through the same migration as an old one.
+
 -- One row.
 CREATE TABLE crawl (
     id TEXT NOT NULL,                       -- tells this database's messages from others on NATS

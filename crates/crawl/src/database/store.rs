@@ -133,7 +133,7 @@ impl Writer {
 fn insert_skill(connection: &Connection, domain_id: i64, skill: &Skill) -> rusqlite::Result<()> {
     let id = connection
         .prepare_cached(
-            "INSERT INTO skills VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO skills VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )?
         .insert(params![
             domain_id,
@@ -151,6 +151,8 @@ fn insert_skill(connection: &Connection, domain_id: i64, skill: &Skill) -> rusql
             text(skill.error),
             skill.detail,
             skill.stale,
+            skill.license,
+            skill.findings.as_ref().map(|kinds| serde_json::json!(kinds).to_string()),
         ])?;
     connection
         .prepare_cached(

@@ -42,9 +42,17 @@ struct Coordinator<'a, 'b> {
     options: QueueOptions,
     /// The domains whose result is awaited, by their ids.
     awaited: HashMap<i64, HandedOut>,
+    /// The batches that the server has not taken yet, by their numbers.
+    unsent: BTreeMap<i64, Unsent>,
     /// What was last reported, until things move again.
     trouble: Option<String>,
     last_sign_of_workers: Instant,
+}
+
+struct Unsent {
+    jobs: Vec<Job>,
+    /// The server drops a second message of the same number and edition.
+    edition: String,
 }
 
 impl Run<'_> {
@@ -64,6 +72,7 @@ impl Run<'_> {
             queue,
             options,
             awaited,
+            unsent: BTreeMap::new(),
             trouble: None,
             last_sign_of_workers: Instant::now(),
         };
@@ -137,10 +146,17 @@ impl Coordinator<'_, '_> {
         // Another crawl may have filled the backlog, and must not starve this one.
         let wanted =
             BACKLOG.saturating_sub(state.num_pending).max(u64::from(self.awaited.is_empty()));
-        self.hand_out(wanted).await?;
+        if self.unsent.is_empty() {
+            self.hand_out(wanted)?;
+        }
+        // The storage may be full, and then only taking the results out makes room.
+        let sent = self.send().await;
 
         let messages = pull(results, RESULTS_AT_ONCE).await?;
         if messages.is_empty() {
+            if state.num_pending == 0 {
+                sent?;
+            }
             return self.replace_lost_batches().await;
         }
         (self.trouble, self.last_sign_of_workers) = (None, Instant::now());
@@ -153,10 +169,9 @@ impl Coordinator<'_, '_> {
         Ok(())
     }
 
-    async fn hand_out(&mut self, wanted: u64) -> Result<()> {
+    fn hand_out(&mut self, wanted: u64) -> Result<()> {
         // A batch ends with a whole site, and so may have up to twice this many.
         let size = self.options.batch_size.min((self.queue.room() - BATCH_BYTES) / JOB_BYTES / 2);
-        let mut batches = Vec::new();
         for _ in 0..wanted {
             let mut jobs = Vec::new();
             while jobs.len() < size {
@@ -173,22 +188,33 @@ impl Coordinator<'_, '_> {
                 jobs.iter()
                     .map(|job| (job.id, HandedOut { batch: number, domain: job.domain.clone() })),
             );
-            batches.push((number, jobs));
+            self.unsent.insert(number, Unsent { jobs, edition: "first".into() });
         }
         // A batch that is on disk and never reaches the server counts as lost, and is replaced.
-        self.run.commit()?;
-        for (number, jobs) in batches {
-            self.publish(number, jobs, "first").await?;
+        self.run.commit()
+    }
+
+    async fn send(&mut self) -> Result<()> {
+        while let Some((number, batch)) = self.unsent.first_key_value() {
+            self.publish(*number, batch).await?;
+            self.unsent.pop_first();
         }
         Ok(())
     }
 
-    /// The server drops a second message of the same `number` and `edition`.
-    async fn publish(&self, number: i64, jobs: Vec<Job>, edition: &str) -> Result<()> {
+    async fn publish(&self, number: i64, Unsent { jobs, edition }: &Unsent) -> Result<()> {
         let (crawl, QueueOptions { lease, max_deliveries, .. }) =
             (&self.run.writer.id, self.options);
         let verify = self.run.writer.selection.verify;
-        let mut batch = Batch { crawl: crawl.clone(), number, verify, max_deliveries, lease, jobs };
+        let mut batch = Batch {
+            crawl: crawl.clone(),
+            number,
+            verify,
+            max_deliveries,
+            lease,
+            jobs: jobs.clone(),
+            knows_resolver_cause: true,
+        };
         let encode = |batch: &Batch| serde_json::to_vec(batch).map_err(std::io::Error::from);
         let mut payload = encode(&batch)?;
         if payload.len() > self.queue.room() {
@@ -231,7 +257,7 @@ impl Coordinator<'_, '_> {
         Ok(())
     }
 
-    /// Publishes again what is awaited and is neither queued nor answered: after a kill between the
+    /// Sends again what is awaited and is neither queued nor answered: after a kill between the
     /// commit and the publishing, or when the server has lost its storage.
     async fn replace_lost_batches(&mut self) -> Result<()> {
         let crawl = &self.run.writer.id;
@@ -244,10 +270,14 @@ impl Coordinator<'_, '_> {
         for (id, out) in &self.awaited {
             batches.entry(out.batch).or_default().push(*id);
         }
-        batches.retain(|number, _| !queued.contains(&format!("{WORK}.{crawl}.{number}")));
+        batches.retain(|number, _| {
+            !queued.contains(&format!("{WORK}.{crawl}.{number}"))
+                && !self.unsent.contains_key(number)
+        });
         for (number, ids) in batches {
             let jobs = ids.into_iter().map(|id| self.run.writer.job(id)).collect::<Result<_>>()?;
-            self.publish(number, jobs, &uuid::Uuid::new_v4().simple().to_string()).await?;
+            let edition = uuid::Uuid::new_v4().simple().to_string();
+            self.unsent.insert(number, Unsent { jobs, edition });
         }
         Ok(())
     }

@@ -22,6 +22,9 @@ pub(super) struct Batch {
     pub(super) max_deliveries: u32,
     pub(super) lease: Duration,
     pub(super) jobs: Vec<Job>,
+    /// An older coordinator could not read a result with that cause.
+    #[serde(default)]
+    pub(super) knows_resolver_cause: bool,
 }
 
 /// One line of a message on `RESULTS.<crawl>`.

@@ -2,6 +2,7 @@
 //! come back on the other. Either may be delivered twice, and only the first result counts.
 
 mod access;
+mod account;
 mod coordinator;
 mod message;
 mod queue;

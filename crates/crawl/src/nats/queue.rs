@@ -6,13 +6,16 @@ use std::time::Duration;
 
 use async_nats::jetstream::consumer::{PullConsumer, pull};
 use async_nats::jetstream::context::{ConsumerInfoError, ConsumerInfoErrorKind};
-use async_nats::jetstream::stream::{self, RetentionPolicy, Stream};
-use async_nats::jetstream::{self, Message};
+use async_nats::jetstream::stream::{
+    self, ConsumerError, ConsumerErrorKind, RetentionPolicy, Stream,
+};
+use async_nats::jetstream::{self, ErrorCode, Message};
 use async_nats::{Client, HeaderMap};
 use futures_util::{StreamExt as _, TryFutureExt as _, TryStreamExt as _};
 use skillfetch_format::{Error, ErrorKind, Result};
 
 use super::Access;
+use super::account::Account;
 use super::message::{RESULTS, WORK};
 
 const WORKERS: &str = "workers";
@@ -22,6 +25,9 @@ const MAX_AGE: Duration = Duration::from_hours(7 * 24);
 /// The server counts headers towards the size of a message.
 const HEADER_BYTES: usize = 256;
 const MIN_MESSAGE_BYTES: usize = 2048;
+/// A stream should have room for so many of the largest messages.
+const MIN_MESSAGES: i64 = 4;
+const NEEDS: &str = "start the server with -js, and let this user have two streams, 32 KiB of storage, a consumer for the workers, and one for each crawl";
 /// How long the server holds a request for messages open.
 pub(super) const POLL: Duration = Duration::from_secs(1);
 pub(super) const PAUSE_AFTER_TROUBLE: Duration = Duration::from_secs(1);
@@ -30,30 +36,39 @@ pub(super) const PAUSE_AFTER_TROUBLE: Duration = Duration::from_secs(1);
 pub struct Queue {
     client: Client,
     context: jetstream::Context,
+    account: Account,
+    /// The most that the streams take in one message.
+    max_message_bytes: usize,
 }
 
 impl Queue {
     /// Connects, and makes the streams unless they exist.
     pub async fn connect(access: Access) -> Result<Self> {
         let client = access.connect("skillfetch").await?;
-        let queue = Self { context: jetstream::new(client.clone()), client };
-        if queue.client.max_payload() < MIN_MESSAGE_BYTES {
-            let message =
-                format!("the NATS server's max_payload is below {MIN_MESSAGE_BYTES} bytes");
-            return Err(Error::new(ErrorKind::InvalidConfig, message));
+        let context = jetstream::new(client.clone());
+        // A user who may not ask this can still have streams.
+        let account = context.request("INFO", &serde_json::json!({})).await.unwrap_or_default();
+        let mut queue = Self { client, context, account, max_message_bytes: usize::MAX };
+        for prefix in [WORK, RESULTS] {
+            let stream = queue.stream(prefix).await.map_err(|error| error.with_hint(NEEDS))?;
+            let config = &stream.cached_info().config;
+            let bounds = [config.max_bytes / MIN_MESSAGES, config.max_message_size.into()];
+            let bounds = bounds.into_iter().filter_map(|bytes| usize::try_from(bytes).ok());
+            queue.max_message_bytes =
+                bounds.filter(|bytes| *bytes > 0).fold(queue.max_message_bytes, usize::min);
         }
-        let hint = "start the server with -js, and let this user use JetStream";
-        queue
-            .stream(WORK)
-            .await
-            .and(queue.stream(RESULTS).await)
-            .map_err(|error| error.with_hint(hint))?;
+        if queue.client.max_payload().min(queue.max_message_bytes) < MIN_MESSAGE_BYTES {
+            let message = format!(
+                "the NATS server's max_payload, or its streams, leave less than {MIN_MESSAGE_BYTES} bytes for a message"
+            );
+            return Err(Error::new(ErrorKind::InvalidConfig, message).with_hint(NEEDS));
+        }
         Ok(queue)
     }
 
     /// The most that one message can carry.
     pub(super) fn room(&self) -> usize {
-        self.client.max_payload().max(MIN_MESSAGE_BYTES) - HEADER_BYTES
+        self.client.max_payload().min(self.max_message_bytes).max(MIN_MESSAGE_BYTES) - HEADER_BYTES
     }
 
     /// The stream of the subjects below `prefix`, made anew if the server has lost it.
@@ -63,7 +78,7 @@ impl Queue {
             subjects: vec![format!("{prefix}.>")],
             retention: RetentionPolicy::WorkQueue,
             max_age: MAX_AGE,
-            ..stream::Config::default()
+            ..self.account.stream()
         };
         let attempt = || self.context.get_or_create_stream(config.clone());
         // Of those who make it at the same moment, the server may refuse or not answer all but one.
@@ -72,8 +87,7 @@ impl Queue {
 
     /// Makes the consumer that all workers share, or gives it this `lease`.
     pub(super) async fn batches(&self, lease: Duration) -> Result<PullConsumer> {
-        let config = consumer(WORKERS, String::new(), lease);
-        self.stream(WORK).await?.create_consumer(config).await.map_err(trouble)
+        consumer(&self.stream(WORK).await?, WORKERS, String::new(), lease).await
     }
 
     /// That consumer, once a coordinator has made it. To the server, making one is also changing
@@ -91,8 +105,7 @@ impl Queue {
     }
 
     pub(super) async fn results(&self, crawl: &str, lease: Duration) -> Result<PullConsumer> {
-        let config = consumer(crawl, format!("{RESULTS}.{crawl}"), lease);
-        self.stream(RESULTS).await?.create_consumer(config).await.map_err(trouble)
+        consumer(&self.stream(RESULTS).await?, crawl, format!("{RESULTS}.{crawl}"), lease).await
     }
 
     /// Returns once the server has stored the message.
@@ -127,8 +140,13 @@ impl Queue {
     }
 }
 
-fn consumer(name: &str, filter_subject: String, ack_wait: Duration) -> pull::Config {
-    pull::Config {
+async fn consumer(
+    stream: &Stream,
+    name: &str,
+    filter_subject: String,
+    ack_wait: Duration,
+) -> Result<PullConsumer> {
+    let mut config = pull::Config {
         durable_name: Some(name.to_owned()),
         filter_subject,
         ack_wait,
@@ -136,7 +154,16 @@ fn consumer(name: &str, filter_subject: String, ack_wait: Duration) -> pull::Con
         max_ack_pending: 1_000_000,
         max_waiting: 100_000,
         ..pull::Config::default()
+    };
+    let mut outcome = stream.create_consumer(config.clone()).await;
+    if let Err(ConsumerErrorKind::JetStream(cause)) = outcome.as_ref().map_err(ConsumerError::kind)
+        && cause.error_code() == ErrorCode::CONSUMER_MAX_PENDING_ACK_EXCESS
+    {
+        // The server then takes the most that it and the account allow.
+        config.max_ack_pending = 0;
+        outcome = stream.create_consumer(config).await;
     }
+    outcome.map_err(|cause| trouble(cause).with_hint(NEEDS))
 }
 
 /// Waits a moment for one message, and then takes those that are ready, up to `limit` in all.

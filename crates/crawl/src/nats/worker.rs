@@ -17,7 +17,8 @@ use super::message::{Batch, Part, RESULTS, ResultLine};
 use super::queue::{PAUSE_AFTER_TROUBLE, POLL, pull};
 use crate::Crawler;
 use crate::domain::Site;
-use crate::record::{Job, Record, Visited};
+use crate::names::ResolverTrouble;
+use crate::record::{Cause, Job, Record, Visited};
 
 /// Results are sent at the end of a batch, or when this many bytes of them have gathered.
 const GATHERED_BYTES: usize = 128 << 10;
@@ -41,7 +42,9 @@ struct Worker<'a> {
     /// The sites of those that are not done. A site takes one slot at a time.
     open_sites: Cell<usize>,
     site_done: Notify,
-    is_in_trouble: Cell<bool>,
+    /// Whether the listener has been told that these fail.
+    cannot_take: Cell<bool>,
+    cannot_send: Cell<bool>,
 }
 
 /// Works for every crawl on `queue` until `stop` is ready, and then gives its batches back.
@@ -59,21 +62,45 @@ pub async fn work(
         held: RefCell::default(),
         open_sites: Cell::new(0),
         site_done: Notify::new(),
-        is_in_trouble: Cell::new(false),
+        cannot_take: Cell::new(false),
+        cannot_send: Cell::new(false),
     };
     tokio::select! {
         _ = stop => {}
-        () = worker.serve(consumer) => {}
+        () = worker.serve_while_names_resolve(consumer) => {}
     }
-    for message in worker.held.take().into_values() {
-        // If this is lost, the lease runs out instead.
-        drop(message.ack_with(AckKind::Nak(None)).await);
-    }
-    queue.flush().await;
+    worker.give_back().await;
     Ok(())
 }
 
 impl Worker<'_> {
+    /// A worker whose resolver is down would keep its batches from the others.
+    async fn serve_while_names_resolve(&self, mut consumer: Option<PullConsumer>) {
+        loop {
+            tokio::select! {
+                () = self.serve(consumer.take()) => {}
+                error = self.resolver_down() => {
+                    let text = format!("{error}; taking no work until the resolver answers");
+                    (self.listener)(WorkerEvent::Trouble(&text));
+                }
+            }
+            self.give_back().await;
+            // The visits that were begun go on asking it.
+            while matches!(self.crawler.resolver_trouble(), Some(ResolverTrouble::Down(_))) {
+                tokio::time::sleep(POLL).await;
+            }
+        }
+    }
+
+    async fn give_back(&self) {
+        self.open_sites.set(0);
+        for message in self.held.take().into_values() {
+            // If this is lost, the lease runs out instead.
+            drop(message.ack_with(AckKind::Nak(None)).await);
+        }
+        self.queue.flush().await;
+    }
+
     async fn serve(&self, consumer: Option<PullConsumer>) {
         let mut batches = FuturesUnordered::new();
         let mut next = Box::pin(self.next_batch(consumer));
@@ -84,6 +111,17 @@ impl Worker<'_> {
                     next = Box::pin(self.next_batch(Some(consumer)));
                 }
                 Some(()) = batches.next() => {}
+            }
+        }
+    }
+
+    async fn resolver_down(&self) -> Error {
+        loop {
+            tokio::time::sleep(POLL).await;
+            match self.crawler.resolver_trouble() {
+                Some(ResolverTrouble::Down(error)) => return error,
+                Some(ResolverTrouble::Slowed(text)) => (self.listener)(WorkerEvent::Trouble(text)),
+                None => {}
             }
         }
     }
@@ -107,14 +145,14 @@ impl Worker<'_> {
             match attempt.await {
                 Ok(Some(next)) => return next,
                 // The server is silent about a consumer that it has lost, so it is looked up again.
-                Ok(None) => self.is_in_trouble.set(false),
-                Err(error) => self.wait_out(&error).await,
+                Ok(None) => self.cannot_take.set(false),
+                Err(error) => self.wait_out(&error, &self.cannot_take).await,
             }
         }
     }
 
-    async fn wait_out(&self, error: &Error) {
-        if !self.is_in_trouble.replace(true) {
+    async fn wait_out(&self, error: &Error, is_known: &Cell<bool>) {
+        if !is_known.replace(true) {
             (self.listener)(WorkerEvent::Trouble(&format!("{error}; trying again")));
         }
         tokio::time::sleep(PAUSE_AFTER_TROUBLE).await;
@@ -183,8 +221,14 @@ impl Worker<'_> {
                     })
                     .await;
                 } else {
-                    let finished =
+                    let mut finished =
                         self.crawler.visit(self.crawler.admit().await, job, batch.verify).await;
+                    if let Some(record) = &mut finished.visited.record
+                        && record.cause == Some(Cause::Resolver)
+                        && !batch.knows_resolver_cause
+                    {
+                        record.cause = Some(Cause::Dns);
+                    }
                     add(&finished.visited).await;
                 }
             }
@@ -206,10 +250,11 @@ impl Worker<'_> {
             while let Err(error) =
                 self.queue.publish(subject.clone(), headers.clone(), slice.to_vec()).await
             {
-                self.wait_out(&error).await;
+                self.wait_out(&error, &self.cannot_send).await;
                 drop(self.queue.stream(RESULTS).await);
             }
         }
+        self.cannot_send.set(false);
     }
 }
 

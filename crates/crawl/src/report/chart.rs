@@ -2,27 +2,36 @@
 
 use std::fmt::{Display, Write as _};
 
-pub(super) struct Bar {
-    /// One of our own names, never a site's text.
-    label: String,
-    pub(super) count: u64,
+use skillfetch_format::{excerpt, visible};
+
+use crate::database::Ranked;
+
+const MAX_LABEL_CHARS: usize = 32;
+
+/// Bars that make up a whole.
+pub(super) fn shares<T: Display>(
+    title: &str,
+    caption: &str,
+    counts: impl IntoIterator<Item = (T, u64)>,
+) -> String {
+    let bar = |(label, count): (T, u64)| Ranked { label: label.to_string(), count };
+    let bars: Vec<Ranked> = counts.into_iter().map(bar).collect();
+    chart(title, caption, &bars, bars.iter().map(|bar| bar.count).sum())
 }
 
-impl Bar {
-    pub(super) fn new(label: impl Display, count: u64) -> Self {
-        Self { label: label.to_string(), count }
-    }
-}
-
-pub(super) fn chart(title: &str, caption: &str, bars: &[Bar]) -> String {
-    let total: u64 = bars.iter().map(|bar| bar.count).sum();
+/// Each bar's share is one of `total`.
+pub(super) fn chart(title: &str, caption: &str, bars: &[Ranked], total: u64) -> String {
     let longest = bars.iter().map(|bar| bar.count).max().unwrap_or(0);
     let mut html = format!("<section class=\"chart\"><h2>{title}</h2><p>{caption}</p>");
-    if total == 0 {
+    if total == 0 || longest == 0 {
         return html + "<p class=\"none\">None</p></section>\n";
     }
     html.push_str("<table>");
-    for Bar { label, count } in bars {
+    for Ranked { label, count } in bars {
+        let label = visible(&excerpt(label, MAX_LABEL_CHARS))
+            .replace('&', "&amp;")
+            .replace('<', "&lt;")
+            .replace('>', "&gt;");
         let share = match (*count, percent(*count, total)) {
             (1.., share) if share == "0.0" => "&lt;0.1".to_owned(),
             (_, share) => share,

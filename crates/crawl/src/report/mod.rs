@@ -9,7 +9,7 @@ use serde_json::json;
 use skillfetch_format::{Place, Proof, Result, visible};
 
 pub use self::chart::grouped;
-use self::chart::{Bar, chart};
+use self::chart::{chart, shares};
 use crate::install_command::install_command;
 use crate::{Database, Skill, Status, Tally};
 
@@ -31,7 +31,7 @@ struct Counts {
 }
 
 impl Database {
-    /// Writes the page. A site's text is only ever in its JSON, which the script shows as text.
+    /// Writes the page. The table's rows are in it as JSON, which its script shows as text.
     pub fn report(&self, tally: &Tally, output: &mut dyn Write) -> Result<()> {
         // Only our own script may run, and nothing may be loaded.
         let nonce = uuid::Uuid::new_v4().simple();
@@ -39,19 +39,29 @@ impl Database {
         let counts = self.write_rows(output)?;
 
         let count = |status: Status| tally.statuses.get(&status).copied().unwrap_or(0);
-        let adoption = STATUSES.map(|status| Bar::new(status, count(status)));
-        let places: Vec<Bar> =
-            counts.places.iter().map(|(place, count)| Bar::new(place, *count)).collect();
+        let adoption = STATUSES.map(|status| (status, count(status)));
         let proofs = [Proof::Signed, Proof::Digest, Proof::Undeclared]
-            .map(|proof| Bar::new(proof, counts.proofs.get(&proof).copied().unwrap_or(0)));
-        let mut causes: Vec<Bar> =
-            tally.causes.iter().map(|(cause, count)| Bar::new(cause, *count)).collect();
-        causes.sort_by_key(|bar| std::cmp::Reverse(bar.count));
+            .map(|proof| (proof, counts.proofs.get(&proof).copied().unwrap_or(0)));
+        let mut causes = Vec::from_iter(tally.causes.clone());
+        causes.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+        let inspected = self.inspected()?;
+        let of_inspected =
+            format!("Of the {} distinct skills that --verify has read", grouped(inspected));
+        let (copied, publishers) = (self.most_copied()?, self.largest_publishers()?);
         let charts = [
-            chart("Adoption", "Domains by status", &adoption),
-            chart("Discovery method", "Skills by the document that lists them", &places),
-            chart("Proof", "Skills by the proof that they declare", &proofs),
-            chart("Failure causes", "Domains that could not be read", &causes),
+            shares("Adoption", "Domains by status", adoption),
+            shares("Discovery method", "Skills by the document that lists them", counts.places),
+            shares("Proof", "Skills by the proof that they declare", proofs),
+            shares("Failure causes", "Domains that could not be read", causes),
+            chart("Most copied", "The domains that list a skill", &copied, count(Status::Skills)),
+            chart(
+                "Largest publishers",
+                "Their distinct skills",
+                &publishers,
+                tally.distinct_skills,
+            ),
+            chart("Findings", &of_inspected, &self.findings()?, inspected),
+            chart("Licences", &of_inspected, &self.licenses()?, inspected),
         ];
         let unvisited = match tally.unvisited {
             0 => String::new(),
@@ -65,6 +75,7 @@ impl Database {
             domains = grouped(tally.visited()),
             publishers = grouped(count(Status::Skills)),
             skills = grouped(tally.skills),
+            distinct = grouped(tally.distinct_skills),
             invalid = grouped(tally.invalid_skills),
             charts = charts.concat(),
             nonce = nonce,
@@ -85,6 +96,7 @@ impl Database {
                     row.domain,
                     skill.proof,
                     state(skill),
+                    skill.finding_names().join(", "),
                     install_command(&row.domain, skill),
                 ]);
                 // With no `<`, nothing in it can end the element or open a comment.

@@ -2,14 +2,14 @@
 // Only one page of rows is ever in the document, which keeps a long table quick.
 const PAGE_SIZE = 100;
 
-/** @typedef {[name: string, description: string, domain: string, proof: string, state: string, command: string]} Skill */
+/** @typedef {[name: string, description: string, domain: string, proof: string, state: string, findings: string, command: string]} Skill */
 
 /** @type {(id: string) => any} */
 const byId = (id) => document.getElementById(id);
 /** @type {Skill[]} */
 const skills = JSON.parse(byId("skills").textContent);
 /** @type {string[]} */
-const texts = skills.map((skill) => skill.slice(0, 5).join("\n").toLowerCase());
+const texts = skills.map((skill) => skill.slice(0, 6).join("\n").toLowerCase());
 /** @type {Skill[]} */
 let matches = skills;
 /** @type {number} */
@@ -23,9 +23,9 @@ function add(parent, tag, text) {
 }
 
 /** @type {(skill: Skill) => HTMLElement} */
-function row([name, description, domain, proof, state, command]) {
+function row([name, description, domain, proof, state, findings, command]) {
   const line = document.createElement("tr");
-  add(line, "td", name);
+  add(add(line, "td", name), "small", findings).className = "findings";
   add(add(line, "td", description), "code", command);
   add(line, "td", domain);
   add(add(line, "td", proof), "small", state).className = state;

@@ -82,7 +82,7 @@ impl Etiquette {
         // `example.com` often leads to `www.example.com`, whose file is then known as well.
         let last = answer.as_ref().ok().filter(|answer| answer.url.path() == "/robots.txt");
         let also = last.map(|answer| answer.url.origin()).filter(|last| *last != origin);
-        let rules = self.parse(answer).map(Arc::new);
+        let rules = self.parse(fetcher, answer).await.map(Arc::new);
         let mut state = self.state();
         let crawl_delay = rules.as_ref().ok().map(|rules| rules.crawl_delay);
         state.delay = state.delay.max(crawl_delay.unwrap_or_default().min(MAX_CRAWL_DELAY));
@@ -91,11 +91,11 @@ impl Etiquette {
     }
 
     /// RFC 9309, section 2.3.1.
-    fn parse(&self, answer: Result<RobotsTxt>) -> Result<Rules> {
+    async fn parse(&self, fetcher: &Fetcher, answer: Result<RobotsTxt>) -> Result<Rules> {
         match answer {
             Ok(RobotsTxt { status: 200..300, body, .. }) => {
-                let rules = Rules::parse(&body);
-                self.holding.keep(rules.size())?;
+                let rules = fetcher.work(body.len(), move || Rules::parse(&body)).await?;
+                self.holding.keep(rules.size());
                 Ok(rules)
             }
             Ok(RobotsTxt { status: status @ 500.., url, .. }) => Err(Error::new(

@@ -8,16 +8,18 @@ mod survey;
 mod threads;
 mod verdict;
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use skillfetch_fetch::{BodyPool, CacheMode, Fetcher, Holding, MemoryBudget, Settings};
+use skillfetch_fetch::{CacheMode, Fetcher, Holding, Lanes, MemoryPool, Settings};
 use skillfetch_format::{Error, ErrorKind, Limit, Result};
 
 use self::rests::Rests;
 pub(crate) use self::slots::Admission;
 use self::slots::Slots;
 use self::threads::Threads;
+use crate::names::{Names, ResolverTrouble};
 use crate::record::{Job, Record, Visited};
 
 /// How hard a crawl may press on others, and on this machine.
@@ -27,6 +29,10 @@ pub struct Manners {
     pub concurrency: usize,
     /// Those of them that may be at one address.
     pub per_address: usize,
+    /// The names that are looked up at once.
+    pub lookups: usize,
+    /// The name servers to ask in the place of the system's.
+    pub resolvers: Vec<SocketAddr>,
     /// The time for one request.
     pub timeout: Duration,
     /// The least pause between two requests to a host.
@@ -45,8 +51,9 @@ struct Shared {
     fetcher: Fetcher,
     slots: Arc<Slots>,
     rests: Arc<Rests>,
-    bodies: Arc<BodyPool>,
-    downloads: MemoryBudget,
+    names: Arc<Names>,
+    memory: MemoryPool,
+    lanes: Lanes,
     manners: Manners,
 }
 
@@ -83,8 +90,9 @@ impl Crawler {
             fetcher,
             slots: Slots::new(manners.concurrency, manners.per_address),
             rests: Arc::default(),
-            bodies: BodyPool::new(),
-            downloads: MemoryBudget::default(),
+            names: Names::new(&manners),
+            memory: MemoryPool::default(),
+            lanes: Lanes::new(cores),
             manners,
         };
         Ok(Self { shared: Arc::new(shared), threads: Threads::start(thread_count)? })
@@ -93,6 +101,10 @@ impl Crawler {
     /// The domains that are visited at once, which the open-file limit may have lowered.
     pub fn concurrency(&self) -> usize {
         self.shared.manners.concurrency
+    }
+
+    pub(crate) fn resolver_trouble(&self) -> Option<ResolverTrouble> {
+        self.shared.names.trouble()
     }
 
     /// Waits until one more visit may start.
@@ -107,11 +119,11 @@ impl Crawler {
         job: Job,
         verify: bool,
     ) -> impl Future<Output = Finished> + use<> {
-        let (id, shared, memory) = (job.id, Arc::clone(&self.shared), self.shared.bodies.holding());
+        let (id, shared, memory) = (job.id, Arc::clone(&self.shared), self.shared.memory.holding());
         let (domain, holding) = (job.domain.clone(), Arc::clone(&memory));
-        let task = self
-            .threads
-            .spawn(async move { survey::run(&shared, admission, &job, verify, holding).await });
+        let task = self.threads.spawn(|lag| async move {
+            survey::run(&shared, admission, &job, verify, holding, lag).await
+        });
         async move {
             let record =
                 task.await.unwrap_or_else(|cause| Some(Record::abandoned(cause.to_string())));

@@ -9,7 +9,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 /// Visits that wait for their address hold no slot, so that a crowded one stalls no other.
 const MAX_WAITING: usize = 8192;
-/// Two open connections, and one being made over both IPv6 and IPv4.
+/// Two open connections, and two for IPv6 and IPv4: to look up or connect. A body's file needs less.
 const FILES_PER_VISIT: usize = 4;
 const FILES_PER_THREAD: usize = 4;
 /// The standard streams, the list, the database, NATS, and what the parent process left open.

@@ -1,17 +1,21 @@
 //! From what each place gave to one status.
 
 use skillfetch_fetch::{Discovery, Outcome, Validators};
-use skillfetch_format::{Error, ErrorKind};
+use skillfetch_format::{Error, ErrorKind, Result};
 
 use crate::record::{Reading, Record, Seen, Skill, Status, words};
 
 /// llms.txt and the two well-known indexes.
 const MAIN_PLACES: usize = 3;
 
-/// `dismissal` is the site's demand to be left alone, which leaves the other places unread.
-pub(super) fn record(discovery: &Discovery, dismissal: Option<&Error>) -> Record {
+/// `dismissal` is the site's demand to be left alone, which leaves the other places unread. It
+/// fails if this machine did, which says nothing of the site.
+pub(super) fn record(discovery: &Discovery, dismissal: Option<&Error>) -> Result<Record> {
     let outcomes: Vec<&Outcome> = discovery.outcomes().map(|(outcome, _)| outcome).collect();
     let failures: Vec<Option<Error>> = outcomes.iter().map(|outcome| failure(outcome)).collect();
+    if let Some(ours) = failures.iter().flatten().find(|error| error.kind() == ErrorKind::Io) {
+        return Err(ours.clone());
+    }
     let (llms_txt, indexes) =
         failures.split_first().map_or((None, &[][..]), |(first, rest)| (first.as_ref(), rest));
     let has = |wanted: fn(&Outcome) -> bool| outcomes.iter().copied().any(wanted);
@@ -43,7 +47,7 @@ pub(super) fn record(discovery: &Discovery, dismissal: Option<&Error>) -> Record
     (record.llms_txt, record.index) =
         (reading(first, llms_txt.is_some()), reading(others, indexes.iter().any(Option::is_some)));
     record.seen = places(discovery).unwrap_or_default();
-    record
+    Ok(record)
 }
 
 fn reading(outcomes: &[&Outcome], has_failed: bool) -> Reading {

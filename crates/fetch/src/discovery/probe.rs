@@ -44,27 +44,44 @@ pub(super) struct Found {
     pub(super) pointers: Vec<Url>,
 }
 
+struct Reading {
+    response: Response,
+    outcome: Outcome,
+    found: Found,
+    fault: Option<String>,
+}
+
+impl Reading {
+    fn of(fetcher: &Fetcher, requested: &Url, mut response: Response, expected: Expected) -> Self {
+        let mut found = Found {
+            url: response.url.clone(),
+            via: std::mem::take(&mut response.via),
+            reach: response.reach,
+            listing: Listing::default(),
+            pointers: Vec::new(),
+        };
+        let mut fault = None;
+        let outcome = read(fetcher, requested, &response, expected, &mut found, &mut fault)
+            .unwrap_or_else(Outcome::Failed);
+        Self { response, outcome, found, fault }
+    }
+}
+
 pub(super) async fn probe(fetcher: &Fetcher, url: Url, expected: Expected, route: &Route) -> Probe {
     let is_decisive = matches!(expected, Expected::LlmsTxt | Expected::Index | Expected::Listing);
-    let mut response =
-        match fetcher.get(&url, route, Purpose::Listing, &MemoryBudget::default()).await {
-            Ok(response) => response,
-            Err(error) => {
-                let attempt = Attempt::new(url, Outcome::Failed(error), is_decisive);
-                return Probe { attempt, found: None };
-            }
-        };
-    let held = std::mem::take(&mut response.held);
-    let mut found = Found {
-        url: response.url.clone(),
-        via: std::mem::take(&mut response.via),
-        reach: response.reach,
-        listing: Listing::default(),
-        pointers: Vec::new(),
+    let asked = async {
+        let response = fetcher.get(&url, route, Purpose::Listing, &MemoryBudget::default()).await?;
+        let (size, reader, url) = (response.answer.body.len(), fetcher.clone(), url.clone());
+        fetcher.work(size, move || Reading::of(&reader, &url, response, expected)).await
     };
-    let mut fault = None;
-    let outcome = read(fetcher, &url, &response, expected, &mut found, &mut fault)
-        .unwrap_or_else(Outcome::Failed);
+    let Reading { mut response, outcome, mut found, fault } = match asked.await {
+        Ok(reading) => reading,
+        Err(error) => {
+            let attempt = Attempt::new(url, Outcome::Failed(error), is_decisive);
+            return Probe { attempt, found: None };
+        }
+    };
+    let held = std::mem::take(&mut response.held);
 
     // A server may answer any path with a skill, whose bytes wait for the user's yes.
     if fetcher.settings.cache_dir.is_some()
@@ -180,7 +197,7 @@ fn read(
         return Ok(Outcome::NotThatFormat);
     }
     if let Some(visit) = fetcher.visit() {
-        visit.holding.keep(listing.footprint()).map_err(|error| error.context(url))?;
+        visit.holding.keep(listing.footprint());
     }
     if listing.skills().is_empty() && !matches!(expected, Expected::LlmsTxt | Expected::AgentsTxt) {
         *fault = fault_of_index(&listing);

@@ -1,61 +1,48 @@
-//! The memory that the visits of a crawl share. A large body waits for room instead of failing.
+//! The memory that visits keep while they wait for their hosts: listings, rules and bodies.
+//!
+//! No visit waits for more while it holds some, or a stalled host could hold up all the others. One
+//! that finds the pool full gives up everything, waits for its whole need, and starts again.
 
-use std::pin::pin;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
-use skillfetch_format::{ByteSize, Error, ErrorKind, Result};
-use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
-use tokio::time::Instant;
+use bytes::Bytes;
+use skillfetch_format::{Error, ErrorKind, Result};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-/// A visit that holds no more than this never waits, so large bodies cannot stall the others.
-const FREE_BYTES: usize = 64 << 10;
-const POOL_BYTES: usize = 32 << 20;
-/// With the pool full of unfinished bodies, this many visits may go on all the same. Without them
-/// every body could be waiting for another.
-const OVERDRAFTS: usize = 2;
-/// What is read from a body can be many times its size, and is there before it can be waited for.
-const MAX_BYTES: usize = 256 << 20;
+/// So much is a visit's own, whatever the others hold.
+const FREE_KIB: u32 = 128;
+const POOL_KIB: u32 = 128 << 10;
 
 /// The memory of all visits.
-#[derive(Debug)]
-pub struct BodyPool {
-    used: AtomicUsize,
-    freed: Notify,
-    overdrafts: Arc<Semaphore>,
-}
+#[derive(Clone, Debug)]
+pub struct MemoryPool(Arc<Semaphore>);
 
 /// The memory of one visit, given back when dropped.
 #[derive(Debug)]
 pub struct Holding {
-    pool: Arc<BodyPool>,
+    pool: MemoryPool,
     share: Mutex<Share>,
 }
 
 #[derive(Debug, Default)]
 struct Share {
     bytes: usize,
-    overdraft: Option<OwnedSemaphorePermit>,
+    taken: Vec<OwnedSemaphorePermit>,
+    taken_kib: u32,
+    /// What it needed when the pool was full.
+    refused_kib: Option<u32>,
 }
 
-/// The memory of one body on its way in.
-pub(crate) struct Loan<'a> {
-    holding: &'a Holding,
-    bytes: usize,
-    pub(crate) waited: Duration,
-}
-
-impl BodyPool {
-    /// An empty pool.
-    pub fn new() -> Arc<Self> {
-        let overdrafts = Arc::new(Semaphore::new(OVERDRAFTS));
-        Arc::new(Self { used: AtomicUsize::new(0), freed: Notify::new(), overdrafts })
+impl Default for MemoryPool {
+    fn default() -> Self {
+        Self(Arc::new(Semaphore::new(POOL_KIB as usize)))
     }
+}
 
+impl MemoryPool {
     /// The share of a new visit.
-    pub fn holding(self: &Arc<Self>) -> Arc<Holding> {
-        Arc::new(Holding { pool: Arc::clone(self), share: Mutex::default() })
+    pub fn holding(&self) -> Arc<Holding> {
+        Arc::new(Holding { pool: self.clone(), share: Mutex::default() })
     }
 }
 
@@ -64,173 +51,102 @@ impl Holding {
         self.share.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Counts `bytes` that the visit keeps until it ends, or fails if they should be dropped.
-    pub fn keep(&self, bytes: usize) -> Result<()> {
-        if !self.fits(bytes, MAX_BYTES) {
-            let size = ByteSize(MAX_BYTES as u64);
-            let message = format!("the sites that were being read together took over {size}");
-            return Err(Error::new(ErrorKind::Limit, message));
-        }
-        self.add(bytes);
-        Ok(())
-    }
-
-    /// Gives back the overdraft between two requests, unless what is kept still needs it.
-    pub(crate) fn settle(&self) {
-        let mut share = self.share();
-        if share.bytes <= FREE_BYTES || self.pool.used.load(Ordering::SeqCst) <= POOL_BYTES {
-            share.overdraft = None;
-        }
-    }
-
-    pub(crate) fn loan(&self) -> Loan<'_> {
-        Loan { holding: self, bytes: 0, waited: Duration::ZERO }
-    }
-
-    fn fits(&self, bytes: usize, room: usize) -> bool {
-        let share = self.share();
-        share.bytes + bytes <= FREE_BYTES
-            || share.overdraft.is_some()
-            || self.pool.used.load(Ordering::SeqCst) + bytes <= room
-    }
-
-    async fn wait_for(&self, bytes: usize) {
-        // Made once, so that it keeps its place in the line.
-        let mut overdraft = pin!(Arc::clone(&self.pool.overdrafts).acquire_owned());
-        loop {
-            let freed = self.pool.freed.notified();
-            if self.fits(bytes, POOL_BYTES) {
-                return;
-            }
-            tokio::select! {
-                () = freed => {}
-                permit = &mut overdraft => {
-                    self.share().overdraft = permit.ok();
-                    return;
-                }
-            }
-        }
-    }
-
-    fn add(&self, bytes: usize) {
+    /// Counts `bytes` until the visit ends.
+    pub fn keep(&self, bytes: usize) {
         self.share().bytes += bytes;
-        self.pool.used.fetch_add(bytes, Ordering::SeqCst);
     }
 
-    fn give_back(&self, bytes: usize) {
-        self.share().bytes -= bytes;
-        self.pool.used.fetch_sub(bytes, Ordering::SeqCst);
-        if bytes > FREE_BYTES {
-            self.pool.freed.notify_waiters();
+    /// Counts `body` until its last clone is dropped.
+    pub(crate) fn counting(self: &Arc<Self>, body: Vec<u8>) -> Bytes {
+        self.keep(body.len());
+        Bytes::from_owner(Counted { body, holding: Arc::clone(self) })
+    }
+
+    /// Takes what has been counted from the pool. If that fails, the visit's result is void, and
+    /// [`Self::for_another_try`] follows.
+    pub fn settle(&self) -> Result<()> {
+        let mut share = self.share();
+        let kib = u32::try_from(share.bytes >> 10).unwrap_or(u32::MAX);
+        // Whoever has the whole pool is bound by the limits on one host alone.
+        let needed = kib.saturating_sub(FREE_KIB).min(POOL_KIB);
+        if share.refused_kib.is_none() && needed > share.taken_kib {
+            match Arc::clone(&self.pool.0).try_acquire_many_owned(needed - share.taken_kib) {
+                Ok(permit) => {
+                    share.taken.push(permit);
+                    share.taken_kib = needed;
+                }
+                Err(_) => share.refused_kib = Some(needed),
+            }
+        }
+        match share.refused_kib {
+            Some(_) => Err(Error::new(ErrorKind::Io, "the crawl's memory is in use")),
+            None => Ok(()),
         }
     }
-}
 
-impl Drop for Holding {
-    fn drop(&mut self) {
-        let bytes = self.share().bytes;
-        self.give_back(bytes);
+    /// Gives back everything, and waits for twice what was refused, since more may follow.
+    pub async fn for_another_try(&self) {
+        let kib = {
+            let mut share = self.share();
+            let refused = std::mem::take(&mut *share).refused_kib;
+            (2 * refused.unwrap_or_default()).min(POOL_KIB)
+        };
+        let permit = Arc::clone(&self.pool.0).acquire_many_owned(kib).await;
+        let mut share = self.share();
+        share.taken.extend(permit);
+        share.taken_kib = kib;
     }
 }
 
-impl Loan<'_> {
-    pub(crate) async fn grow(&mut self, bytes: usize) {
-        if !self.holding.fits(bytes, POOL_BYTES) {
-            let start = Instant::now();
-            Box::pin(self.holding.wait_for(bytes)).await;
-            self.waited += start.elapsed();
-        }
-        self.holding.add(bytes);
-        self.bytes += bytes;
+struct Counted {
+    body: Vec<u8>,
+    holding: Arc<Holding>,
+}
+
+impl AsRef<[u8]> for Counted {
+    fn as_ref(&self) -> &[u8] {
+        &self.body
     }
 }
 
-impl Drop for Loan<'_> {
+impl Drop for Counted {
     fn drop(&mut self) {
-        self.holding.give_back(self.bytes);
+        let mut share = self.holding.share();
+        share.bytes = share.bytes.saturating_sub(self.body.len());
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::pin::pin;
+
     use futures_util::FutureExt as _;
-    use futures_util::future::BoxFuture;
-    use skillfetch_format::{Limit, Limits};
-    use skillfetch_testkit::Site;
 
     use super::*;
-    use crate::{Conduct, Fetcher, Grants, Pace, Reply, Settings, Validators};
 
     #[tokio::test]
-    async fn with_the_pool_full_small_bodies_pass_and_large_ones_take_turns() {
-        let pool = BodyPool::new();
-        let [full, small, first, second, third] = std::array::from_fn(|_| pool.holding());
-        full.keep(POOL_BYTES).unwrap();
-        assert!(small.loan().grow(FREE_BYTES).now_or_never().is_some());
-        assert!(first.loan().grow(POOL_BYTES).now_or_never().is_some());
-        assert!(second.loan().grow(POOL_BYTES).now_or_never().is_some());
+    async fn with_the_pool_full_a_small_visit_goes_on_and_a_large_one_starts_again() {
+        let pool = MemoryPool::default();
+        let [huge, small, large] = std::array::from_fn(|_| pool.holding());
+        huge.keep(1 << 30);
+        huge.settle().unwrap();
 
-        let mut loan = third.loan();
-        let mut waiting = pin!(loan.grow(FREE_BYTES + 1));
+        small.keep((FREE_KIB as usize) << 10);
+        drop(small.counting(vec![0; 1 << 20]));
+        small.settle().unwrap();
+
+        let body = large.counting(vec![0; 1 << 20]);
+        large.settle().unwrap_err();
+        drop(body);
+        large.settle().unwrap_err();
+        let mut waiting = pin!(large.for_another_try());
         assert!(waiting.as_mut().now_or_never().is_none());
-        first.settle();
+        drop(huge);
         assert!(waiting.now_or_never().is_some());
-    }
 
-    #[tokio::test]
-    async fn what_is_given_back_wakes_a_waiting_body() {
-        let pool = BodyPool::new();
-        let _taken = pool.overdrafts.try_acquire_many(2).unwrap();
-        let (full, late) = (pool.holding(), pool.holding());
-        full.keep(MAX_BYTES).unwrap();
-        assert_eq!(late.keep(FREE_BYTES + 1).unwrap_err().kind(), ErrorKind::Limit);
-
-        let mut loan = late.loan();
-        let mut waiting = pin!(loan.grow(1 << 20));
-        assert!(waiting.as_mut().now_or_never().is_none());
-        drop(full);
-        assert!(waiting.now_or_never().is_some());
-    }
-
-    struct Carefree;
-
-    impl Conduct for Carefree {
-        fn admit<'a>(
-            &'a self,
-            _: &'a Fetcher,
-            _: &'a url::Url,
-        ) -> BoxFuture<'a, Result<Option<Validators>>> {
-            Box::pin(async { Ok(None) })
-        }
-    }
-
-    impl Pace for Carefree {
-        fn pause(&self) -> Result<Duration> {
-            Ok(Duration::ZERO)
-        }
-
-        fn should_repeat(&self, _: Result<Reply, &Error>) -> bool {
-            false
-        }
-    }
-
-    #[tokio::test]
-    async fn waiting_for_memory_is_no_timeout() {
-        let (site, pool) = (Site::start(), BodyPool::new());
-        site.llms_txt(&format!("- [a](/a/SKILL.md): A.\n\n{}", "x".repeat(4 << 20)));
-        let _taken = pool.overdrafts.try_acquire_many(2).unwrap();
-        let full = pool.holding();
-        full.keep(POOL_BYTES).unwrap();
-
-        let limits =
-            Limits::default().with(Limit::RequestSeconds, 3).with(Limit::SilenceSeconds, 3);
-        let fetcher = Fetcher::new(Settings { allow_private: true, limits, ..Settings::default() });
-        let (source, grants) = (site.origin().parse().unwrap(), Grants::default());
-        let location = fetcher.locate(&source).await.unwrap();
-        let visit = fetcher.visiting(location, Arc::new(Carefree), pool.holding());
-        let mut discovery = pin!(visit.discover(&source, &grants));
-        assert!(tokio::time::timeout(Duration::from_secs(4), &mut discovery).await.is_err());
-        drop(full);
-        assert_eq!(discovery.await.unwrap().listing().skills().len(), 1);
+        // Its room is its own now.
+        let _rest = pool.0.try_acquire_many(pool.0.available_permits().try_into().unwrap());
+        large.keep(1 << 20);
+        large.settle().unwrap();
     }
 }

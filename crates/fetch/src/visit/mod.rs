@@ -1,6 +1,10 @@
 //! A crawler's visit to one site: the same discovery and checks, but one request at a time, on
 //! connections that close when the visit ends, and only as its [`Conduct`] allows.
 
+mod clock;
+mod connecting;
+mod lanes;
+mod means;
 mod memory;
 mod pace;
 mod validators;
@@ -9,12 +13,16 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use skillfetch_format::{Limit, Result};
+use skillfetch_format::Result;
 use url::Url;
 
-pub(crate) use self::memory::Loan;
-pub use self::memory::{BodyPool, Holding};
-pub(crate) use self::pace::Visit;
+pub use self::clock::{HostClock, Lag};
+pub(crate) use self::connecting::ConnectWithin;
+pub use self::lanes::Lanes;
+pub(crate) use self::lanes::{Lane, Turn};
+pub use self::means::Means;
+pub(crate) use self::means::Visit;
+pub use self::memory::{Holding, MemoryPool};
 pub use self::pace::{Pace, Reply};
 pub use self::validators::Validators;
 use crate::address::{self, Reach};
@@ -51,7 +59,7 @@ pub struct RobotsTxt {
 
 impl Fetcher {
     /// Looks up the host of `source`, unless the settings rule the source out.
-    pub async fn locate(&self, source: &Source) -> Result<Location> {
+    pub async fn locate(&self, source: &Source, resolver: &dyn Resolver) -> Result<Location> {
         let (url, reach) = (source.url(), self.first_reach());
         let route = Route { origins: Grants::from_iter([source.origin()]), site: None, reach };
         route.check(url, None, &self.settings)?;
@@ -61,10 +69,7 @@ impl Fetcher {
         } else if self.settings.proxies.for_url(url)?.is_some() {
             Vec::new()
         } else {
-            let patience = self.limits().duration(Limit::ConnectSeconds);
-            let lookup = tokio::time::timeout(patience, self.settings.resolver.resolve(&host));
-            let found = lookup.await.unwrap_or_else(|_| Err(std::io::ErrorKind::TimedOut.into()));
-            address::permitted(found, reach)
+            address::permitted(resolver.resolve(&host).await, reach)
                 .map_err(|failure| explain_lookup(&failure, &host, &host))?
         };
         Ok(Location { host, addresses })
@@ -76,12 +81,25 @@ impl Fetcher {
         &self,
         location: Location,
         conduct: Arc<dyn Conduct>,
-        holding: Arc<Holding>,
+        Means { holding, lanes, clock, resolver }: Means,
     ) -> Self {
         let is_public = location.addresses.iter().copied().all(address::is_public);
-        let others = Arc::clone(&self.settings.resolver);
-        let resolver = Arc::new(KnownFirst { location, others });
-        self.with_visit(Visit { pace: conduct.clone(), holding, resolver, is_public }, conduct)
+        let resolver = Arc::new(KnownFirst { location, others: resolver });
+        let (pace, turn) = (conduct.clone(), Turn::new(lanes, Arc::clone(&clock)));
+        self.with_visit(Visit { pace, holding, turn, clock, resolver, is_public }, conduct)
+    }
+
+    /// Runs `work` on a document of so many `bytes`: if they are many, on another thread, and on a
+    /// visit only when it is its turn.
+    pub async fn work<T: Send + 'static>(
+        &self,
+        bytes: usize,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T> {
+        match self.visit() {
+            Some(visit) => visit.turn.run(Lane::of(bytes), work).await,
+            None => Lane::of(bytes).run(work).await,
+        }
     }
 
     /// Requests the robots.txt of the origin of `url`. As RFC 9309 asks, it may redirect to any

@@ -1,12 +1,8 @@
-//! What the connections need to know of a visit.
+//! When a visit sends its requests.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use skillfetch_format::{Error, Result};
-
-use super::memory::Holding;
-use crate::Resolver;
 
 /// Decides when a visit sends its requests.
 pub trait Pace: Send + Sync {
@@ -24,12 +20,4 @@ pub struct Reply {
     pub status: u16,
     /// How long the server asks to be left alone.
     pub retry_after: Option<Duration>,
-}
-
-pub(crate) struct Visit {
-    pub(crate) pace: Arc<dyn Pace>,
-    pub(crate) holding: Arc<Holding>,
-    pub(crate) resolver: Arc<dyn Resolver>,
-    /// Known from the start, so that the first answer does not call for a second connection.
-    pub(crate) is_public: bool,
 }

@@ -12,7 +12,7 @@ use super::consent::{Answers, Consent, Question};
 use super::offer::{Listed, Offer};
 use crate::{Client, Event};
 
-const DOWNLOADS_AT_ONCE: usize = 16;
+const DOWNLOADS_AT_ONCE: usize = 32;
 
 pub(super) struct Sites<'a> {
     client: &'a Client,
