@@ -1,11 +1,12 @@
 //! Installing and parsing.
 
 use std::collections::HashMap;
+use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::json;
-use skillfetch_testkit::{Home, Site, sha256, skill_md};
+use skillfetch_testkit::{Authority, Home, Site, sha256, skill_md};
 
 use crate::measure::{Cost, judge, medians, npm_home, run, skillfetch};
 use crate::server::{Server, answer};
@@ -14,14 +15,21 @@ use crate::server::{Server, answer};
 pub(crate) const LINEAR: f64 = 12.0;
 
 /// A site whose 0.2.0 index lists skills of 4 KB.
-struct Publisher {
+pub(crate) struct Publisher {
+    server: Server,
+    skills: usize,
+    authority: Option<String>,
+}
+
+pub(crate) struct Published {
     server: Arc<Server>,
     origin: String,
     skills: usize,
+    authority: Option<String>,
 }
 
 impl Publisher {
-    fn new(skills: usize, delay: Duration) -> Self {
+    pub(crate) fn new(skills: usize) -> Self {
         let (mut files, mut entries) = (HashMap::new(), Vec::new());
         for name in (0..skills).map(|number| format!("task-{number}")) {
             let text = skill_md(&name, &"Read the order, and then check its total.\n".repeat(94));
@@ -33,48 +41,78 @@ impl Publisher {
         let index = json!({"$schema": Site::SCHEMA, "skills": entries}).to_string();
         files.insert(Site::INDEX.into(), answer("200 OK", "application/json", &index));
         let missing = answer("404 Not Found", "text/plain", "");
-        let mut server = Server::new(move |_, path| files.get(path).unwrap_or(&missing).clone());
-        server.delay = delay;
-        let (server, port) = server.start();
-        Self { server, origin: format!("http://127.0.0.1:{port}"), skills }
+        let server = Server::new(move |_, path| files.get(path).unwrap_or(&missing).clone());
+        Self { server, skills, authority: None }
     }
 
-    /// Both tools take the same command. The home and the cache are new each time.
-    fn install(&self, home: &Home) -> Cost {
+    /// With TLS, HTTP/2, and 50 ms for each answer.
+    fn far_away(mut self) -> Self {
+        let authority = Authority::default();
+        let mut config = rustls::ServerConfig::clone(&authority.server(&["127.0.0.1"]));
+        config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
+        self.server.certificates.insert(Ipv4Addr::LOCALHOST, Arc::new(config));
+        self.server.delay = |_| Duration::from_millis(50);
+        Self { authority: Some(authority.pem()), ..self }
+    }
+
+    pub(crate) fn start(self) -> Published {
+        let Self { server, skills, authority } = self;
+        let (server, port) = server.start();
+        let scheme = if authority.is_some() { "https" } else { "http" };
+        Published { server, origin: format!("{scheme}://127.0.0.1:{port}"), skills, authority }
+    }
+}
+
+impl Published {
+    /// Both tools take the same command.
+    pub(crate) fn install(&self, home: &Home) -> Cost {
         let cost = run(home, &format!("add {} --skill '*' --agent claude-code -y", self.origin));
         assert_eq!(home.files(".claude/skills").len(), self.skills);
         cost
     }
 
+    /// The home and the cache are new each time.
+    fn install_anew(&self, mut home: Home) -> Cost {
+        if let Some(authority) = &self.authority {
+            home.write("/ca.pem", authority);
+            home.configure(&format!("ca-file = {}", json!(home.path("/ca.pem"))));
+            let file = home.path("/ca.pem");
+            home.set("NODE_EXTRA_CA_CERTS", file);
+        }
+        self.install(&home)
+    }
+
     fn by_us(&self) -> Cost {
-        self.install(&Home::new(skillfetch()))
+        self.install_anew(Home::new(skillfetch()))
     }
 
     fn by_npm(&self) -> Cost {
-        self.install(&npm_home())
+        self.install_anew(npm_home())
     }
 }
 
 pub(crate) fn beside_npm() {
     println!("Cold install of 20 skills of 4 KB");
-    let site = Publisher::new(20, Duration::ZERO);
+    let site = Publisher::new(20).start();
     let [ours, npm] =
         medians(21, [("skillfetch", &|| site.by_us()), ("npm skills", &|| site.by_npm())]);
-    judge("time, skillfetch over npm skills", ours.seconds / npm.seconds, 0.1);
+    judge("time, skillfetch over npm skills", ours.seconds / npm.seconds, 0.05);
     judge("memory, skillfetch over npm skills", ours.mebibytes / npm.mebibytes, 0.2);
 }
 
 pub(crate) fn with_latency() {
-    println!("The same with 50 ms added to each response");
-    let site = Publisher::new(20, Duration::from_millis(50));
-    let round_trips = |install: fn(&Publisher) -> Cost| {
+    println!("The same over TLS and HTTP/2, with 50 ms added to each response");
+    let site = Publisher::new(20).far_away().start();
+    let traffic = |install: fn(&Published) -> Cost| {
         site.server.take_traffic();
         install(&site);
-        site.server.take_traffic().round_trips
+        site.server.take_traffic()
     };
-    medians(5, [("skillfetch", &|| site.by_us()), ("npm skills", &|| site.by_npm())]);
-    println!("  round trips in sequence of npm skills: {}", round_trips(Publisher::by_npm));
-    judge("round trips in sequence", round_trips(Publisher::by_us) as f64, 6.0);
+    medians(11, [("skillfetch", &|| site.by_us()), ("npm skills", &|| site.by_npm())]);
+    let (ours, npm) = (traffic(Published::by_us), traffic(Published::by_npm));
+    println!("  npm skills: {} rounds on {} connections", npm.round_trips, npm.connections);
+    judge("rounds of requests", ours.round_trips as f64, 2.0);
+    judge("connections", ours.connections as f64, 1.0);
 }
 
 pub(crate) fn growth() {
@@ -100,8 +138,7 @@ pub(crate) fn growth() {
     judge("time, 10 MiB over 1 MiB", large.seconds / small.seconds, LINEAR);
 
     println!("Installing many skills");
-    let (hundred, thousand) =
-        (Publisher::new(100, Duration::ZERO), Publisher::new(1000, Duration::ZERO));
+    let (hundred, thousand) = (Publisher::new(100).start(), Publisher::new(1000).start());
     let [small, large] =
         medians(7, [("100", &|| hundred.by_us()), ("1,000", &|| thousand.by_us())]);
     judge("time, 1,000 over 100", large.seconds / small.seconds, LINEAR);

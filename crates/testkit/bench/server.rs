@@ -1,4 +1,4 @@
-//! An HTTP/1.1 server for all of 127.0.0.0/8 that does as little as it can, on one thread.
+//! An HTTP server for all of 127.0.0.0/8 that does as little as it can, on one thread.
 
 use std::collections::HashMap;
 use std::io;
@@ -16,7 +16,8 @@ type Respond = Box<dyn Fn(Ipv4Addr, &str) -> Bytes + Send + Sync>;
 
 pub(crate) struct Server {
     respond: Respond,
-    pub(crate) delay: Duration,
+    /// How long a host takes for each answer.
+    pub(crate) delay: fn(Ipv4Addr) -> Duration,
     /// With any, every connection is TLS.
     pub(crate) certificates: HashMap<Ipv4Addr, Arc<rustls::ServerConfig>>,
     counts: [AtomicU64; 3],
@@ -39,7 +40,7 @@ impl Server {
     pub(crate) fn new(respond: impl Fn(Ipv4Addr, &str) -> Bytes + Send + Sync + 'static) -> Self {
         Self {
             respond: Box::new(respond),
-            delay: Duration::ZERO,
+            delay: |_| Duration::ZERO,
             certificates: HashMap::new(),
             counts: Default::default(),
         }
@@ -84,9 +85,45 @@ impl Server {
                 let stream =
                     Box::pin(tokio_rustls::TlsAcceptor::from(Arc::clone(config)).accept(stream))
                         .await?;
+                if stream.get_ref().1.alpn_protocol() == Some(b"h2") {
+                    return Box::pin(server.serve_http2(host, stream))
+                        .await
+                        .map_err(io::Error::other);
+                }
                 Box::pin(server.serve(host, stream)).await
             });
         }
+    }
+
+    async fn answer(&self, host: Ipv4Addr, path: &str) -> Bytes {
+        let [_, requests, round_trips] = &self.counts;
+        requests.fetch_add(1, Relaxed);
+        let (depth, delay) = (round_trips.load(Relaxed) + 1, (self.delay)(host));
+        if !delay.is_zero() {
+            tokio::time::sleep(delay).await;
+        }
+        round_trips.fetch_max(depth, Relaxed);
+        (self.respond)(host, path)
+    }
+
+    async fn serve_http2(
+        self: Arc<Self>,
+        host: Ipv4Addr,
+        stream: impl AsyncRead + AsyncWrite + Unpin,
+    ) -> Result<(), h2::Error> {
+        let mut connection = h2::server::handshake(stream).await?;
+        while let Some((request, mut reply)) = connection.accept().await.transpose()? {
+            let server = Arc::clone(&self);
+            tokio::spawn(async move {
+                let answer = server.answer(host, request.uri().path()).await;
+                let mut headers = [httparse::EMPTY_HEADER; 2];
+                let mut parsed = httparse::Response::new(&mut headers);
+                let body = answer.slice(parsed.parse(&answer).unwrap().unwrap()..);
+                let head = http::Response::builder().status(parsed.code.unwrap());
+                reply.send_response(head.body(()).unwrap(), false)?.send_data(body, true)
+            });
+        }
+        Ok(())
     }
 
     async fn serve(
@@ -94,7 +131,6 @@ impl Server {
         host: Ipv4Addr,
         mut stream: impl AsyncRead + AsyncWrite + Unpin,
     ) -> io::Result<()> {
-        let [_, requests, round_trips] = &self.counts;
         let mut head = Vec::with_capacity(1024);
         loop {
             head.clear();
@@ -106,13 +142,13 @@ impl Server {
             let mut headers = [httparse::EMPTY_HEADER; 32];
             let mut request = httparse::Request::new(&mut headers);
             request.parse(&head).map_err(io::Error::other)?;
-            requests.fetch_add(1, Relaxed);
-            let depth = round_trips.load(Relaxed) + 1;
-            if !self.delay.is_zero() {
-                tokio::time::sleep(self.delay).await;
+            let answer = self.answer(host, request.path.unwrap_or_default());
+            tokio::select! {
+                biased;
+                answer = answer => stream.write_all(&answer).await?,
+                // A client that gives up closes its end.
+                _ = stream.read_u8() => return Ok(()),
             }
-            round_trips.fetch_max(depth, Relaxed);
-            stream.write_all(&(self.respond)(host, request.path.unwrap_or_default())).await?;
             stream.flush().await?;
             if request.headers.iter().any(|header| header.value == b"close") {
                 return stream.shutdown().await;

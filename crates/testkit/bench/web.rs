@@ -2,6 +2,7 @@
 //! every path with a web page, and 80 have nothing. All have a robots.txt.
 
 use std::net::Ipv4Addr;
+use std::time::Duration;
 
 use skillfetch_testkit::{Site, sha256};
 
@@ -34,7 +35,7 @@ pub(crate) fn server() -> Server {
         answer("200 OK", "text/plain", "User-agent: *\nDisallow: /admin/\nDisallow: /cart\n");
     let missing = answer("404 Not Found", "text/html", &"<p>Not found.</p>".repeat(10));
     Server::new(move |host, path| {
-        match ((host.to_bits() - FIRST_HOST) % 100, path) {
+        match (number(host) % 100, path) {
             (_, "/robots.txt") => &robots,
             (0, "/llms.txt") => &with_skills,
             (1..10, "/llms.txt") => &without,
@@ -43,6 +44,48 @@ pub(crate) fn server() -> Server {
         }
         .clone()
     })
+}
+
+pub(crate) fn number(host: Ipv4Addr) -> u32 {
+    host.to_bits() - FIRST_HOST
+}
+
+/// What is wrong with ten of 100 hosts, where they have names.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Fault {
+    NoName,
+    Refusing,
+    Silent,
+    Slow,
+}
+
+impl Fault {
+    pub(crate) fn of(host: Ipv4Addr) -> Option<Self> {
+        match number(host) % 100 {
+            90..93 => Some(Self::NoName),
+            93..95 => Some(Self::Refusing),
+            95..97 => Some(Self::Silent),
+            97.. => Some(Self::Slow),
+            _ => None,
+        }
+    }
+}
+
+pub(crate) fn delay(host: Ipv4Addr) -> Duration {
+    match Fault::of(host) {
+        Some(Fault::Silent) => Duration::from_hours(1),
+        Some(Fault::Slow) => Duration::from_millis(500),
+        _ => Duration::ZERO,
+    }
+}
+
+pub(crate) fn name(host: Ipv4Addr) -> String {
+    format!("h{}.example", number(host))
+}
+
+pub(crate) fn address(number: u32) -> Option<Ipv4Addr> {
+    Some(Ipv4Addr::from_bits(FIRST_HOST + number))
+        .filter(|host| Fault::of(*host) != Some(Fault::NoName))
 }
 
 /// The first `count` hosts, scattered as in a ranking: a sorted list would flatter the database.
