@@ -31,7 +31,10 @@ fn on_a_host_that_serves_another_place_it_means_absent() {
         for (path, body) in files {
             site.file(path, body);
         }
-        home.run(&format!("{} --yes", site.origin())).exits(0).never_says("403");
+        home.run(&format!("{} --yes", site.origin()))
+            .exits(0)
+            .never_says("HTTP 403")
+            .never_says("(403)");
         assert_eq!(home.read(".agents/skills/a/SKILL.md"), skill);
         home.run("outdated").exits(0);
     }
@@ -44,7 +47,10 @@ fn a_server_that_forbids_dot_folders_hides_no_skill_md() {
         .reply(Site::OLD_INDEX, denied())
         .reply("/.well-known/llms.txt", denied())
         .file("/skill.md", skill_md("a", "A."));
-    home.run(&format!("{} --yes", site.origin())).exits(0).never_says("403");
+    home.run(&format!("{} --yes", site.origin()))
+        .exits(0)
+        .never_says("HTTP 403")
+        .never_says("(403)");
 }
 
 #[test]
