@@ -99,3 +99,16 @@ fn licences_and_findings_are_exported_kept_and_reported() {
     assert_eq!(bars("Findings"), "download-and-run 1 50.0% inline-command 1 50.0%");
     assert_eq!(bars("Licences"), "&lt;b&gt;&amp; 1 50.0% MIT 1 50.0%");
 }
+
+#[test]
+fn one_site_cannot_rename_the_most_copied_skill() {
+    let web = Web::start(|host, request| {
+        let comment = json!({"sha256": sha256(TIDES)});
+        let name = if host == 0 { "aaa" } else { "tides" };
+        let entry = format!("- [{name}](/{name}/SKILL.md): Tides. <!-- skill: {comment} -->");
+        if request.path == "/llms.txt" { llms_txt(&entry) } else { missing() }
+    });
+    let home = listing(web.list(0..3));
+    home.run(CRAWL).exits(0);
+    home.run("report -o -").says("<th scope=\"row\">tides</th>").never_says(">aaa</th>");
+}

@@ -26,6 +26,11 @@ fn crawl(dns: &Dns, flags: &str) -> String {
     format!("{CRAWL} --allow-http --resolver {} {flags}", dns.address())
 }
 
+/// The zones of a resolver that has no answer for anything that a crawl asks.
+fn failing(treatment: &str) -> String {
+    Dns::zone("example", treatment) + &Dns::zone("com", treatment)
+}
+
 fn times_asked(dns: &Dns, name: &str) -> usize {
     dns.questions().iter().filter(|asked| *asked == name).count()
 }
@@ -85,11 +90,50 @@ fn a_name_without_an_answer_slows_nobody_and_is_tried_by_the_next_run() {
     home.run(&crawl(&dns, "")).exits(0).says("Crawled 2 of 23").says("not-found 21").says("dns 2");
 }
 
+/// A name server whose flags and records for a name and a type are those that `answer` gives.
+fn scripted(answer: fn(&str, u8) -> ([u8; 10], &'static [u8])) -> String {
+    let socket = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
+    let address = socket.local_addr().unwrap().to_string();
+    std::thread::spawn(move || {
+        let mut query = [0; 512];
+        while let Ok((_, peer)) = socket.recv_from(&mut query) {
+            let end = 12 + query[12..].iter().position(|byte| *byte == 0).unwrap();
+            let (header, records) =
+                answer(&String::from_utf8_lossy(&query[12..end]), query[end + 2]);
+            drop(
+                socket
+                    .send_to(&[&query[..2], &header, &query[12..end + 5], records].concat(), peer),
+            );
+        }
+    });
+    address
+}
+
+#[test]
+fn only_a_plain_no_is_the_domains_fault_and_one_broken_zone_is_not_the_resolvers() {
+    const AAAA: u8 = 28;
+    let resolver = scripted(|name, kind| {
+        let code = |code: u8| ([0x81, 0x80 | code, 0, 1, 0, 0, 0, 0, 0, 0], &[][..]);
+        match name.replace(char::is_control, ".").as_str() {
+            ".half.example" if kind == AAAA => code(2),
+            ".half.example" => code(0),
+            ".referral.example" => {
+                ([0x81, 0, 0, 1, 0, 0, 0, 1, 0, 0], &[0, 0, 2, 0, 1, 0, 0, 0, 9, 0, 3, 1, b'a', 0])
+            }
+            name if name.contains(".broken") => code(2),
+            _ => code(3),
+        }
+    });
+    let home = listing("a.broken\ngone.example\nhalf.example\nreferral.example\n");
+    home.run(&format!("{CRAWL} --resolver {resolver}")).exits(0).never_says("slowed");
+    assert_eq!(exported(&home, "cause"), ["resolver", "dns", "resolver", "resolver"]);
+}
+
 #[test]
 #[ignore = "needs unbound"]
 fn a_crawl_slows_down_for_a_failing_resolver_and_records_nothing_of_it() {
     let (web, (names, records)) = (Web::start(|_, _| missing()), sites(200));
-    let mut dns = Dns::start(&(Dns::zone("example", "refuse") + LOG));
+    let mut dns = Dns::start(&(failing("refuse") + LOG));
     let home = named(&web, &names);
     let running = Running::start(&home, &crawl(&dns, "--lookups 8"));
     wait_until(|| !dns.questions().is_empty());
@@ -115,7 +159,7 @@ fn a_resolver_that_stays_silent_stops_the_crawl_and_no_result_is_lost() {
     let (web, (names, records)) = (Web::start(|_, _| missing()), sites(5));
     let (mut dns, home) = (Dns::start(&records), named(&web, &names));
     home.run(&crawl(&dns, "")).exits(0);
-    dns.restart(&Dns::zone("example", "deny"));
+    dns.restart(&failing("deny"));
     let output = home.run(&crawl(&dns, "--refresh --timeout 1")).exits(1);
     output.says("no lookup has worked").says("does not answer").says("--resolver");
     assert_eq!(exported(&home, "status"), ["not-found"; 5]);
@@ -125,8 +169,7 @@ fn a_resolver_that_stays_silent_stops_the_crawl_and_no_result_is_lost() {
 #[ignore = "needs unbound and nats-server"]
 fn a_worker_without_a_resolver_leaves_its_batches_to_others_until_it_is_back() {
     let (web, (names, records)) = (Web::start(|_, _| missing()), sites(5));
-    let (mut ill, well) =
-        (Dns::start(&(Dns::zone("example", "refuse") + LOG)), Dns::start(&records));
+    let (mut ill, well) = (Dns::start(&(failing("refuse") + LOG)), Dns::start(&records));
     let (nats, home) = (Nats::start(""), named(&web, &names));
     let start = |arguments: &str| {
         Running::start(&home, &format!("{arguments} --allow-http --nats {}", nats.url()))

@@ -1,5 +1,6 @@
 //! Many machines, with a real `nats-server`.
 
+use std::io::{BufRead as _, BufReader};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -174,6 +175,36 @@ fn a_crawl_keeps_within_the_limits_of_its_account() {
     let nats = limited("max_streams: 1");
     let refused = alone.run(&format!("{CRAWL} --nats {}", nats.url()));
     refused.exits(1).says("maximum number of streams").says("two streams");
+}
+
+#[test]
+#[ignore = "needs nats-server"]
+fn a_crawl_says_so_when_a_stopped_one_has_filled_the_stream() {
+    let (nats, may_answer) = (limited("max_file: 64KB"), Arc::new(AtomicUsize::new(0)));
+    let gate = Arc::clone(&may_answer);
+    let web = Web::start(move |_, request| {
+        wait_until(|| gate.load(Ordering::SeqCst) > 0);
+        let entry = |number: u32| format!("- [s{number}](/s{number}/SKILL.md): Skill {number}.\n");
+        if request.path == "/llms.txt" {
+            llms_txt(&(0..200).map(entry).collect::<String>())
+        } else {
+            missing()
+        }
+    });
+    let (first, second) = (listing(web.list([0])), listing(web.list([1])));
+    let _worker = worker(&first, &nats, "--allow-private");
+    let stopped = coordinator(&first, &nats, "");
+    wait_until(|| !web.take_connections().is_empty());
+    stopped.signal("INT").exits(130);
+    may_answer.store(1, Ordering::SeqCst);
+    // The first crawl's results are on their way before the second one starts.
+    wait_until(|| web.take_requests().values().flatten().any(|it| it.path == Site::OLD_INDEX));
+
+    let mut waiting = coordinator(&second, &nats, "");
+    let mut warnings = BufReader::new(waiting.0.as_mut().unwrap().stderr.take().unwrap()).lines();
+    assert!(warnings.next().unwrap().unwrap().contains("SKILLFETCH_V1_RESULTS is full"));
+    coordinator(&first, &nats, "").end().exits(0).says("200 skills");
+    waiting.end().exits(0).says("200 skills");
 }
 
 #[test]

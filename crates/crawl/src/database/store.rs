@@ -75,7 +75,9 @@ impl Writer {
                     record.status.as_str(),
                     record.cause.map(Cause::as_str),
                     record.detail,
-                    record.is_verified && stale.iter().all(|skill| skill.valid.is_some()),
+                    record.is_verified
+                        && stale.iter().all(|skill| skill.valid.is_some())
+                        && !record.skills.iter().any(lacks_findings),
                     seen.flatten(),
                     id
                 ])
@@ -128,6 +130,11 @@ impl Writer {
             Ok((tally, changes))
         })
     }
+}
+
+/// A worker of the first release records none, so the next `--verify` has to.
+fn lacks_findings(skill: &Skill) -> bool {
+    skill.valid == Some(true) && skill.findings.is_none()
 }
 
 fn insert_skill(connection: &Connection, domain_id: i64, skill: &Skill) -> rusqlite::Result<()> {

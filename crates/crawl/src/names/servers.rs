@@ -3,20 +3,25 @@
 //! The library has a search of its own, but reports only how the last candidate ended. A failure of
 //! the real name would pass for "no such name".
 
+use std::future::ready;
 use std::net::{IpAddr, SocketAddr};
+use std::pin::pin;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use futures_util::future::{Either, select};
 use hickory_resolver::config::{NameServerConfig, ResolveHosts, ResolverConfig};
 use hickory_resolver::lookup::Lookup;
 use hickory_resolver::net::runtime::TokioRuntimeProvider;
-use hickory_resolver::net::{DnsError, NetError};
-use hickory_resolver::proto::op::Query;
+use hickory_resolver::net::{DnsError, NetError, NoRecords};
+use hickory_resolver::proto::op::{Query, ResponseCode};
 use hickory_resolver::proto::rr::{Name, RecordType};
 use hickory_resolver::{Hosts, TokioResolver, system_conf};
 
 /// A list names each host once. What comes again are the hosts that many sites redirect to.
 const CACHED_ANSWERS: u64 = 4096;
+/// Once there are IPv4 addresses.
+const WAIT_FOR_IPV6: Duration = Duration::from_millis(500);
 
 pub(super) enum Outcome {
     /// With no address, the name does not exist.
@@ -92,12 +97,7 @@ impl Servers {
 
         let (mut failure, mut is_absent_as_typed) = (None, false);
         for name in candidates {
-            let (v4, v6) = tokio::join!(
-                self.query(name.clone(), RecordType::A),
-                self.query(name.clone(), RecordType::AAAA)
-            );
-            // Some name servers have no answer for AAAA at all, not even a no.
-            match v4.map(|v4| [v4, v6.unwrap_or_default()].concat()) {
+            match self.addresses(&name).await {
                 Ok(addresses) if addresses.is_empty() => {
                     is_absent_as_typed |= dots > 0 && name == typed;
                 }
@@ -118,28 +118,52 @@ impl Servers {
         })
     }
 
-    /// Whether they answer for a made-up neighbour of a name that worked, or else of `failed`'s
-    /// top-level domain.
-    pub(super) async fn answer_a_new_question(&self, failed: &str) -> bool {
-        let worked = self.answered().as_ref().map(Name::base_name);
-        let parent = worked.or_else(|| Some(parse(failed)?.trim_to(1))).unwrap_or_default();
-        let label = uuid::Uuid::new_v4().simple().to_string();
-        let is_answered = match parent.prepend_label(label) {
-            Ok(name) => self.query(name, RecordType::A).await.is_ok(),
-            Err(_) => false,
+    async fn addresses(&self, name: &Name) -> Result<Vec<IpAddr>, String> {
+        let v4 = pin!(self.query(name.clone(), RecordType::A));
+        let v6 = pin!(self.query(name.clone(), RecordType::AAAA));
+        let (v4, v6) = match select(v4, v6).await {
+            Either::Left((v4, v6)) => (v4, Either::Left(v6)),
+            Either::Right((v6, v4)) => (v4.await, Either::Right(ready(v6))),
         };
-        if !is_answered {
-            // Lest one odd zone make the resolver look ill for good.
-            *self.answered() = None;
+        let Some(mut addresses) = v4? else { return Ok(Vec::new()) };
+        if addresses.is_empty() {
+            return Ok(v6.await?.unwrap_or_default());
         }
-        is_answered
+        // Some name servers have no answer for AAAA at all, not even a no.
+        if let Ok(Ok(Some(v6))) = tokio::time::timeout(WAIT_FOR_IPV6, v6).await {
+            addresses.extend(v6);
+        }
+        Ok(addresses)
     }
 
-    async fn query(&self, mut name: Name, kind: RecordType) -> Result<Vec<IpAddr>, String> {
+    /// Whether they answer for a made-up name: beside one that worked, or else in `failed`'s
+    /// top-level domain; and then in `com`, lest one broken zone pass for a broken resolver.
+    pub(super) async fn answer_a_new_question(&self, failed: &str) -> bool {
+        let worked = self.answered().as_ref().map(Name::base_name);
+        let near = worked.or_else(|| Some(parse(failed)?.trim_to(1)));
+        let far = parse("com").filter(|com| near.as_ref() != Some(com));
+        for parent in near.into_iter().chain(far) {
+            if let Ok(name) = parent.prepend_label(uuid::Uuid::new_v4().simple().to_string())
+                && self.query(name, RecordType::A).await.is_ok()
+            {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// None if the name has no records of any kind.
+    async fn query(&self, mut name: Name, kind: RecordType) -> Result<Option<Vec<IpAddr>>, String> {
         name.set_fqdn(true);
         match self.resolver.as_ref()?.lookup(name, kind).await {
-            Ok(lookup) => Ok(addresses_in(&lookup)),
-            Err(NetError::Dns(DnsError::NoRecordsFound(_))) => Ok(Vec::new()),
+            Ok(lookup) => Ok(Some(addresses_in(&lookup))),
+            Err(NetError::Dns(DnsError::NoRecordsFound(none))) => match none {
+                _ if none.response_code == ResponseCode::NXDomain => Ok(None),
+                NoRecords { ns: Some(_), soa: None, .. } => {
+                    Err("the resolver refers to other servers instead of asking them".into())
+                }
+                _ => Ok(Some(Vec::new())),
+            },
             Err(NetError::Dns(DnsError::ResponseCode(code))) => {
                 Err(format!("the resolver answers \"{code}\""))
             }

@@ -266,6 +266,7 @@ impl Coordinator<'_, '_> {
         if !self.queue.subjects(RESULTS, format!("{RESULTS}.{crawl}")).await?.is_empty() {
             return Ok(());
         }
+        let full_stream = self.queue.full_stream_of_results().await?;
         let mut batches: BTreeMap<i64, Vec<i64>> = BTreeMap::new();
         for (id, out) in &self.awaited {
             batches.entry(out.batch).or_default().push(*id);
@@ -278,6 +279,11 @@ impl Coordinator<'_, '_> {
             let jobs = ids.into_iter().map(|id| self.run.writer.job(id)).collect::<Result<_>>()?;
             let edition = uuid::Uuid::new_v4().simple().to_string();
             self.unsent.insert(number, Unsent { jobs, edition });
+        }
+        if let Some(name) = full_stream {
+            self.report(format!(
+                "the stream {name} is full of another crawl's results; let that crawl go on, or purge the stream, and it will visit those domains again"
+            ));
         }
         Ok(())
     }

@@ -126,6 +126,15 @@ impl Queue {
         subjects.map_ok(|(subject, _)| subject).try_collect().await.map_err(trouble)
     }
 
+    /// The name of the stream of results, if it has no room for another large message.
+    pub(super) async fn full_stream_of_results(&self) -> Result<Option<String>> {
+        let stream = self.stream(RESULTS).await?;
+        let stream::Info { config, state, .. } = stream.cached_info();
+        let needed = state.bytes + (self.room() + HEADER_BYTES) as u64;
+        let is_full = u64::try_from(config.max_bytes).is_ok_and(|most| most > 0 && needed > most);
+        Ok(is_full.then(|| config.name.clone()))
+    }
+
     /// Removes what is left of a finished crawl.
     pub(super) async fn tidy(&self, crawl: &str) -> Result<()> {
         let (work, results) = (self.stream(WORK).await?, self.stream(RESULTS).await?);

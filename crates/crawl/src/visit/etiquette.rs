@@ -17,6 +17,7 @@ const MAX_RETRY_AFTER: Duration = Duration::from_secs(30);
 const MAX_RETRIES: u32 = 2;
 /// `Crawl-delay` is no part of RFC 9309, and some sites give hours.
 const MAX_CRAWL_DELAY: Duration = Duration::from_secs(10);
+const USUAL_URL_BYTES: usize = 256;
 
 /// How long a dismissal holds for the host's other entries in the list, if it does not say, and at most.
 const USUAL_REST: Duration = Duration::from_mins(1);
@@ -139,7 +140,10 @@ impl Conduct for Etiquette {
         url: &'a Url,
     ) -> BoxFuture<'a, Result<Option<Validators>>> {
         Box::pin(async move {
-            if !self.rules(fetcher, url).await?.allow(url) {
+            let (rules, asked) = (self.rules(fetcher, url).await?, url.clone());
+            // Each rule is held against the whole URL.
+            let effort = rules.size().saturating_mul(url.as_str().len().div_ceil(USUAL_URL_BYTES));
+            if !fetcher.work(effort, move || rules.allow(&asked)).await? {
                 return Err(Error::new(
                     ErrorKind::Disallowed,
                     format!("robots.txt disallows {url}"),
