@@ -150,11 +150,13 @@ impl Coordinator<'_, '_> {
             self.hand_out(wanted)?;
         }
         // The storage may be full, and then only taking the results out makes room.
+        let unsent = self.unsent.len();
         let sent = self.send().await;
 
         let messages = pull(results, RESULTS_AT_ONCE).await?;
         if messages.is_empty() {
-            if state.num_pending == 0 {
+            // A stream that is full of batches makes room by itself.
+            if state.num_pending == 0 && state.num_ack_pending == 0 && self.unsent.len() == unsent {
                 sent?;
             }
             return self.replace_lost_batches().await;
