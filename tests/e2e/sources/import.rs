@@ -121,6 +121,7 @@ fn an_untouched_copy_is_no_edit_however_its_source_has_changed() {
     }
     let members = [
         File(".gitattributes", b"skills/crlf/* text eol=crlf"),
+        File("skills/crlf/latin-1.txt", b"caf\xe9\n"),
         File("skills/cache/__pycache__/a.pyc", b"1"),
         File("skills/dot/.env.example", b"1"),
         File("shared/notes.md", b"1"),

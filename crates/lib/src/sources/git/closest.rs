@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use skillfetch_format::{
     Bytes, Entry, Limit, Limits, Result, Revision, Selection, Subtree, TreePath, is_local_clutter,
-    is_not_copied,
+    is_not_copied, with_lf_endings,
 };
 use skillfetch_git::{EntryKind, ObjectId};
 
@@ -185,8 +185,8 @@ fn blob_ids(root: &Path, limits: &Limits) -> Result<CopiedFiles> {
     let files = folder::scan(root, &HashSet::new(), limits)?;
     let ids_of = |path: &str| {
         let bytes = folder::read(&root.join(path), Limit::UnpackedBytes, limits).ok()?;
-        let unix = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
-        Some((path.to_owned(), [ObjectId::of_blob(&bytes), ObjectId::of_blob(unix.as_bytes())]))
+        let unix = with_lf_endings(&bytes);
+        Some((path.to_owned(), [ObjectId::of_blob(&bytes), ObjectId::of_blob(&unix)]))
     };
     Ok(files.paths().filter_map(ids_of).collect())
 }
