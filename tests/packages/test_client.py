@@ -95,6 +95,21 @@ def test_edits_are_replaced_only_when_asked(client: Client, site: Site, project:
     assert "Theirs." in main.read_text()
 
 
+def test_a_review_names_the_edits_that_it_merges(client: Client, site: Site, project: Path) -> None:
+    site.publish("orders", "First.", {"notes.md": "Theirs."})
+    client.add(site.url, "orders", approve=yes)
+    (project / ".agents/skills/orders/notes.md").write_text("Mine.")
+    site.publish("orders", "Second.", {"notes.md": "Theirs."})
+    shown: list[str] = []
+
+    def read(review: skillfetch.Review) -> bool:
+        shown.append(str(review))
+        return True
+
+    client.update(approve=read, overwrite="merge")
+    assert "merged onto the new version:\n- changed: notes.md" in shown[0]
+
+
 def test_use_writes_nothing(client: Client, site: Site, project: Path) -> None:
     offer = client.discover(site.url)
     with pytest.raises(skillfetch.DeclinedError):

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use skillfetch_lib::{
-    Diff, Effect, FileDiffKind, FilePath, FileReview, Finding, FindingReview, FolderReview,
-    Provenance, ReachItem, Review, Severity, SkillReview,
+    Diff, Effect, FileDiff, FileDiffKind, FilePath, FileReview, Finding, FindingReview,
+    FolderReview, Provenance, ReachItem, Review, Severity, SkillReview,
 };
 
 use crate::text::{line, lines, prose};
@@ -69,12 +69,9 @@ impl Page {
         if let Some(from) = &skill.provenance {
             self.provenance(skill, from);
         }
-        let changes = skill.changes.iter().map(|file| match file.kind {
-            FileDiffKind::Added => format!("new: {}", file.path),
-            FileDiffKind::Deleted => format!("deleted: {}", file.path),
-            _ => format!("changed: {}", file.path),
-        });
-        self.list("Changes to the installed skill", changes);
+        self.list("Changes to the installed skill", skill.changes.iter().map(change));
+        let merged = skill.merged.iter().map(|edit| change(&edit.file));
+        self.list("Your edits, merged onto the new version", merged);
         self.list("Files", files(skill));
         self.list(
             if skill.brings_files() { "Into" } else { "Folders" },
@@ -150,6 +147,14 @@ impl Page {
             self.field("Diff", format_args!("{} ({})", file.path, file.kind.summary()));
             self.0.extend(shown.iter().map(|text| format!("| {text}")));
         }
+    }
+}
+
+fn change(file: &FileDiff) -> String {
+    match file.kind {
+        FileDiffKind::Added => format!("new: {}", file.path),
+        FileDiffKind::Deleted => format!("deleted: {}", file.path),
+        _ => format!("changed: {}", file.path),
     }
 }
 
