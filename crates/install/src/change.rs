@@ -262,11 +262,6 @@ impl Change {
         &self.inspection.reach
     }
 
-    /// The findings and the reach together. Those of a download are compared with the files that the user had.
-    pub fn inspection(&self) -> &Inspection {
-        &self.inspection
-    }
-
     /// Whether a download brings `item`, and the files that the user had did not reach it.
     pub fn is_new_reach(&self, item: &ReachItem) -> bool {
         self.bundle.is_some() && self.inspection.is_new_reach(item)

@@ -38,9 +38,11 @@ pub(super) fn page(audit: &Audit) -> String {
     for (index, section) in sections.chain([section("Not audited", skipped.collect())]).enumerate()
     {
         if page.len() + section.len() > MAX_BYTES {
-            let left = count(skills.len() - index, "more skill");
-            return page
-                + &format!("\nThere is no room for {left}, or for what was skipped. {CUT}\n");
+            let left = match skills.len() - index {
+                0 => String::new(),
+                left => format!("{}, or for ", count(left, "more skill")),
+            };
+            return page + &format!("\nThere is no room for {left}what was skipped. {CUT}\n");
         }
         page += &section;
     }
