@@ -90,8 +90,11 @@ fn a_name_without_an_answer_slows_nobody_and_is_tried_by_the_next_run() {
     home.run(&crawl(&dns, "")).exits(0).says("Crawled 2 of 23").says("not-found 21").says("dns 2");
 }
 
-/// A name server whose flags and records for a name and a type are those that `answer` gives.
-fn scripted(answer: fn(&str, u8) -> ([u8; 10], &'static [u8])) -> String {
+/// The header after its id, and the records.
+type Reply = ([u8; 10], &'static [u8]);
+
+/// A name server that replies to a name and a type as `answer` says.
+fn scripted(answer: fn(&str, u8) -> Reply) -> String {
     let socket = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
     let address = socket.local_addr().unwrap().to_string();
     std::thread::spawn(move || {
