@@ -91,10 +91,10 @@ fn a_name_without_an_answer_slows_nobody_and_is_tried_by_the_next_run() {
 }
 
 /// The header after its id, and the records.
-type Reply = ([u8; 10], &'static [u8]);
+type DnsReply = ([u8; 10], &'static [u8]);
 
 /// A name server that replies to a name and a type as `answer` says.
-fn scripted(answer: fn(&str, u8) -> Reply) -> String {
+fn scripted(answer: fn(&str, u8) -> DnsReply) -> String {
     let socket = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
     let address = socket.local_addr().unwrap().to_string();
     std::thread::spawn(move || {
