@@ -1,6 +1,7 @@
 //! `skillfetch verify`.
 
 use serde_json::{Value, json};
+use skillfetch_format::first_few;
 use skillfetch_lib::{DifferenceKind, Folder, Installed, Result, ScopeKind, SkillState};
 
 use crate::args::NamesArgs;
@@ -119,8 +120,7 @@ fn advise(skills: &[Installed], scope: ScopeKind, printer: &Printer) {
 
 fn caches(skill: &Installed, folder: &Folder) -> Vec<Line> {
     let row = |text: String| Line::of(DIM, "cache").pad_to(14).plain(text);
-    let shown = folder.caches.iter().take(MAX_CACHE_FILES);
-    let paths = shown.map(|path| format!("{}/{}/{path}", folder.target, skill.name()));
-    let more = folder.caches.len().saturating_sub(MAX_CACHE_FILES);
-    paths.chain((more > 0).then(|| format!("and {more} more"))).map(row).collect()
+    let paths =
+        folder.caches.iter().map(|path| format!("{}/{}/{path}", folder.target, skill.name()));
+    first_few(paths, MAX_CACHE_FILES).into_iter().map(row).collect()
 }

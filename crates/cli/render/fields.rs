@@ -94,8 +94,7 @@ impl Fields {
 
 /// Where `finding` is, and what it is.
 pub(crate) fn finding_summary(finding: &Finding) -> Line {
-    let place =
-        finding.line.map_or(finding.file.to_string(), |line| format!("{}:{line}", finding.file));
+    let place = finding.place();
     let more = if finding.more > 0 {
         format!(", and {} more", count(finding.more, "line"))
     } else {

@@ -140,12 +140,11 @@ fn source(skill: &SkillReview) -> Vec<String> {
 }
 
 fn finding(FindingReview { finding, .. }: &FindingReview) -> String {
-    let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
     let more = match finding.more {
         0 => String::new(),
         more => format!(", and {more} more"),
     };
-    let (place, evidence) = (code(format_args!("{}{line}", finding.file)), code(&finding.evidence));
+    let (place, evidence) = (code(finding.place()), code(&finding.evidence));
     format!("{place} {}: {evidence}{more}", finding.kind.summary())
 }
 

@@ -3,9 +3,10 @@
 //! The state is global because the terminal is: a panic or a signal must find it from any thread.
 
 use std::io::{self, Write as _};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::sync::Once;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use ratatui::backend::{Backend as _, CrosstermBackend};
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::crossterm::{cursor, event, execute, queue, style, terminal};
@@ -62,10 +63,6 @@ struct State {
 
 static STATE: Mutex<State> =
     Mutex::new(State { open_screens: 0, is_lent: false, is_entered: false, shown: None });
-
-fn state() -> MutexGuard<'static, State> {
-    STATE.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 impl State {
     /// Enters the full screen, if one is wanted.
@@ -147,9 +144,9 @@ impl Screen {
         let mut outcome = Ok(());
         HOOKS.call_once(|| outcome = install_hooks());
         outcome?;
-        let screen = Self { has_color, backdrop: state().shown.clone(), is_too_small: false };
-        state().open_screens += 1;
-        let outcome = state().enter();
+        let screen = Self { has_color, backdrop: STATE.lock().shown.clone(), is_too_small: false };
+        STATE.lock().open_screens += 1;
+        let outcome = STATE.lock().enter();
         outcome.map(|()| screen)
     }
 
@@ -170,7 +167,7 @@ impl Screen {
     /// `next` is the first frame.
     fn run<V: View>(&mut self, mut view: V, mut next: Buffer) -> io::Result<Option<V::Answer>> {
         loop {
-            state().show(next)?;
+            STATE.lock().show(next)?;
             match self.read_key(IDLE)? {
                 Some(Key::Ctrl('c')) => return Ok(None),
                 Some(key) => {
@@ -186,7 +183,7 @@ impl Screen {
 
     pub(crate) fn draw(&mut self, view: &mut impl View) -> io::Result<()> {
         let buffer = self.render(view)?;
-        state().show(buffer)
+        STATE.lock().show(buffer)
     }
 
     fn render<V: View>(&mut self, view: &mut V) -> io::Result<Buffer> {
@@ -219,9 +216,9 @@ impl Screen {
         }
         match event::read()? {
             // A terminal may have cut its rows, even if it is back at the old size.
-            event::Event::Resize(..) => state().shown = None,
+            event::Event::Resize(..) => STATE.lock().shown = None,
             event => match Key::of(event) {
-                Some(Key::Ctrl('l')) => state().shown = None,
+                Some(Key::Ctrl('l')) => STATE.lock().shown = None,
                 Some(Key::Ctrl('z')) => platform::suspend(),
                 key => return Ok(key.filter(|key| !self.is_too_small || *key == Key::Ctrl('c'))),
             },
@@ -232,7 +229,7 @@ impl Screen {
 
 impl Drop for Screen {
     fn drop(&mut self) {
-        let mut state = state();
+        let mut state = STATE.lock();
         state.open_screens = state.open_screens.saturating_sub(1);
         if state.open_screens == 0 {
             state.leave();
@@ -251,7 +248,7 @@ fn discard_keys() -> io::Result<bool> {
 }
 
 pub(crate) fn is_open() -> bool {
-    state().open_screens > 0
+    STATE.lock().open_screens > 0
 }
 
 /// Gives the terminal to a program that `run` waits for, and takes it back afterwards.
@@ -260,12 +257,12 @@ pub(crate) fn lend_terminal<T>(run: impl FnOnce() -> T) -> T {
         return run();
     }
     {
-        let mut state = state();
+        let mut state = STATE.lock();
         state.is_lent = true;
         state.leave();
     }
     let outcome = platform::keeping_terminal_modes(run);
-    let mut state = state();
+    let mut state = STATE.lock();
     platform::take_interrupt();
     state.is_lent = false;
     // If the terminal is gone, the next key that is read says so.
@@ -278,7 +275,7 @@ fn install_hooks() -> io::Result<()> {
     style::force_color_output(true);
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        let mut state = state();
+        let mut state = STATE.lock();
         state.open_screens = 0;
         state.leave();
         drop(state);
@@ -286,7 +283,7 @@ fn install_hooks() -> io::Result<()> {
     }));
     platform::watch_signals(|signal, take_effect| {
         // It stays locked, so that nothing is drawn after the terminal is restored.
-        let mut state = state();
+        let mut state = STATE.lock();
         // Ctrl+c in an editor is meant for the editor.
         if signal == Signal::Interrupt && (state.is_lent || !platform::take_interrupt()) {
             return;

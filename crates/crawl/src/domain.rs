@@ -3,8 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
+use skillfetch_fetch::is_loopback;
 use skillfetch_format::{Digest, Error, ErrorKind, Origin, Result, serde_as_string};
-use url::{Host, Position, Url};
+use url::{Position, Url};
 
 const MAX_HOST_BYTES: usize = 253;
 /// With its scheme, port and path.
@@ -58,15 +59,6 @@ impl Domain {
     /// Whether requests to it need `--allow-http`.
     pub(crate) fn is_insecure(&self) -> bool {
         self.0.starts_with("http://") && !Url::parse(&self.0).is_ok_and(|url| is_loopback(&url))
-    }
-}
-
-pub(crate) fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        Some(Host::Domain(name)) => name.rsplit('.').next() == Some("localhost"),
-        None => false,
     }
 }
 

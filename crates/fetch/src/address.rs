@@ -106,6 +106,12 @@ pub(crate) fn literal(url: &Url) -> Option<IpAddr> {
     }
 }
 
+/// Whether `url` names this machine, so that plain http is safe.
+#[doc(hidden)]
+pub fn is_loopback(url: &Url) -> bool {
+    literal(url).is_some_and(|address| address.is_loopback())
+}
+
 /// Why a name gave no address to connect to.
 #[derive(Debug)]
 pub(crate) enum LookupFailure {

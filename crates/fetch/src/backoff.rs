@@ -2,9 +2,10 @@
 //! connections, and whether it is worth asking at all. A crawl's visits have a `Pace` instead.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use skillfetch_format::{Error, Result};
 use tokio::sync::{Notify, Semaphore, SemaphorePermit};
 use tokio::time::{Instant, sleep_until};
@@ -39,7 +40,7 @@ pub(crate) struct Backoffs(Mutex<HashMap<url::Origin, Arc<Backoff>>>);
 
 impl Backoffs {
     pub(crate) fn of(&self, url: &Url) -> Arc<Backoff> {
-        let mut hosts = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut hosts = self.0.lock();
         Arc::clone(hosts.entry(url.origin()).or_insert_with(|| Arc::new(Backoff::new(url))))
     }
 }
@@ -112,12 +113,8 @@ impl Backoff {
         }
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub(crate) fn begin(self: Arc<Self>) -> Ticket {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         state.begun += 1;
         let number = state.begun;
         drop(state);
@@ -144,7 +141,7 @@ impl Ticket {
         loop {
             let rescheduled = self.backoff.rescheduled.notified();
             let (turn, is_stream) = {
-                let mut state = self.backoff.state();
+                let mut state = self.backoff.state.lock();
                 state.check()?;
                 let turn = Instant::now().max(state.paused_until).max(state.next_turn);
                 state.next_turn = turn + state.interval;
@@ -158,7 +155,7 @@ impl Ticket {
                 }
             }
             let permit = open_requests.acquire_many(if is_stream { 1 } else { 2 }).await.ok();
-            let state = self.backoff.state();
+            let state = self.backoff.state.lock();
             state.check()?;
             if state.round == self.round && state.paused_until <= Instant::now() {
                 return Ok(permit);
@@ -167,12 +164,12 @@ impl Ticket {
     }
 
     pub(crate) fn connections(&self) -> Connections {
-        self.backoff.state().connections
+        self.backoff.state.lock().connections
     }
 
     /// From now on, all requests to the host use `connections`, or what is plainer still.
     pub(crate) fn fall_back_to(&self, connections: Connections) {
-        let mut state = self.backoff.state();
+        let mut state = self.backoff.state.lock();
         state.connections = state.connections.max(connections);
     }
 
@@ -180,24 +177,24 @@ impl Ticket {
     pub(crate) async fn abandoned(&self) -> Error {
         loop {
             self.backoff.fell_silent.notified().await;
-            if let Err(error) = self.backoff.state().check() {
+            if let Err(error) = self.backoff.state.lock().check() {
                 return error;
             }
         }
     }
 
     pub(crate) fn answered_in(&self, version: http::Version) {
-        self.backoff.state().speaks_http2 = version == http::Version::HTTP_2;
+        self.backoff.state.lock().speaks_http2 = version == http::Version::HTTP_2;
     }
 
     /// Notes that a part of a body has arrived.
     pub(crate) fn heard(&self) {
-        self.backoff.state().last_heard = Instant::now();
+        self.backoff.state.lock().last_heard = Instant::now();
     }
 
     /// Notes an answer that is no refusal.
     pub(crate) fn answered(&self, is_success: bool) {
-        let mut state = self.backoff.state();
+        let mut state = self.backoff.state.lock();
         state.latest_answered = state.latest_answered.max(self.number);
         state.has_served |= is_success;
         (state.refusals_in_a_row, state.failed_in_a_row) = (0, 0);
@@ -210,7 +207,7 @@ impl Ticket {
         if retry_after > MAX_RETRY_AFTER {
             return false;
         }
-        let (mut state, now) = (self.backoff.state(), Instant::now());
+        let (mut state, now) = (self.backoff.state.lock(), Instant::now());
         let mut pause = retry_after;
         if self.round == state.round {
             if state.refusals_in_a_row == 0 {
@@ -240,7 +237,7 @@ impl Ticket {
     /// whether the host is now given up. That lasts as long as it took to find out, or as the host
     /// asked, so a program that keeps running will try it again.
     pub(crate) fn failed(&self, error: &Error, retry_after: Duration) -> bool {
-        let mut state = self.backoff.state();
+        let mut state = self.backoff.state.lock();
         // The host has answered a later request, so the fault is this URL's.
         if self.number < state.latest_answered {
             return false;
@@ -261,7 +258,7 @@ impl Ticket {
     /// Like [`failed`](Self::failed), for a request that got nothing for as long as `waited`.
     pub(crate) fn timed_out(&self, error: &Error, waited: Duration) {
         // On a slow line, one large download can keep the others waiting.
-        let is_busy = self.backoff.state().last_heard.elapsed() < waited / 2;
+        let is_busy = self.backoff.state.lock().last_heard.elapsed() < waited / 2;
         if !is_busy && self.failed(error, Duration::ZERO) {
             self.backoff.fell_silent.notify_waiters();
         }

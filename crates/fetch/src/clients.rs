@@ -1,8 +1,9 @@
 //! The HTTP clients, and with them the open connections.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use hyper_util::client::proxy::matcher::Intercept;
+use parking_lot::Mutex;
 use skillfetch_format::{Error, ErrorKind, Limit, Result};
 use url::Url;
 
@@ -83,7 +84,7 @@ impl Clients {
             connections,
             origin: url.origin(),
         };
-        let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut open = self.open.lock();
         if let Some((_, client)) = open.iter().find(|(known, _)| *known == kind) {
             return Ok(client.clone());
         }

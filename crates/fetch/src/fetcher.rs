@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 use http::{HeaderValue, StatusCode, header};
+use parking_lot::Mutex;
 use skillfetch_format::{
     Error, ErrorKind, Limit, Limits, NextStep, Origin, Result, is_plain_web_url,
 };
@@ -173,7 +174,7 @@ impl Fetcher {
         else {
             return self.hop(request, held).await;
         };
-        let (url, known) = (request.url, || known.lock().unwrap_or_else(PoisonError::into_inner));
+        let (url, known) = (request.url, || known.lock());
         let earlier = known().get(url).cloned();
         if let Some(answer) = earlier
             .filter(|answer| request.reach == Reach::Anywhere || !answer.is_from_private_host)

@@ -89,7 +89,7 @@ impl Route {
                 )
                 .of_the_site());
             }
-            if !settings.allow_http && !literal.is_some_and(|address| address.is_loopback()) {
+            if !settings.allow_http && !address::is_loopback(url) {
                 return Err(Error::new(
                     ErrorKind::InsecureHttp,
                     format!("{} is plain http, open to change on the way", subject()),

@@ -96,8 +96,8 @@ pub use self::{
     source::{GITHUB, GitSource, Selection, SitePart, SourceKind},
     subtree::Container,
     text::{
-        decode_text, estimate_tokens, excerpt, looks_binary, looks_like_html, one_line,
-        with_lf_endings,
+        after_login, decode_text, estimate_tokens, excerpt, first_few, looks_binary,
+        looks_like_html, one_line, with_lf_endings,
     },
     tree::{Attempt, FileTree, NodeKind, Reading},
 };

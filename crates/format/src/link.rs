@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_enco
 use url::Url;
 
 use crate::origin::has_credentials;
-use crate::text::excerpt;
+use crate::text::{after_login, excerpt};
 use crate::{FilePath, GITHUB, Origin, Source};
 
 const ARCHIVE_ENDINGS: [&str; 4] = [".tar.gz", ".tgz", ".zip", ".skill"];
@@ -26,7 +26,7 @@ pub(crate) enum Shape {
 
 /// Resolves `link` by RFC 3986, or says why it cannot be requested.
 pub(crate) fn resolve(base: &Url, link: &str) -> Result<Url, String> {
-    let shown = excerpt(link.rsplit('@').next().unwrap_or(link), 100);
+    let shown = excerpt(after_login(link), 100);
     if link.trim().is_empty() {
         return Err("the URL is empty".to_owned());
     }

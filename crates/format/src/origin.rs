@@ -6,6 +6,7 @@ use std::str::FromStr;
 use url::{Position, Url};
 
 use crate::source::AGENT;
+use crate::text::after_login;
 use crate::{Error, ErrorKind, Repository, Result, serde_as_string};
 
 /// A scheme, host and port, such as `https://example.com` or `ssh://example.com:7999`. All that is
@@ -38,8 +39,7 @@ impl Origin {
         let has_scheme = text.split_once("://").is_some_and(|(scheme, _)| !scheme.contains('/'));
         let parsed =
             if has_scheme { Url::parse(text) } else { Url::parse(&format!("https://{text}")) };
-        // What precedes an `@` may be a password, which no message repeats.
-        let shown = text.rsplit('@').next().unwrap_or(text);
+        let shown = after_login(text);
         let mut url = parsed.map_err(|cause| usage(format!("`{shown}` is not a URL: {cause}")))?;
         if !matches!(url.scheme(), "http" | "https") {
             return Err(usage(format!("`{}:` URLs are not supported", url.scheme())));

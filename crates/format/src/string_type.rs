@@ -42,6 +42,10 @@ macro_rules! named_enum {
         }
 
         impl $type {
+            #[doc(hidden)]
+            #[allow(dead_code)]
+            $visibility const ALL: &[Self] = &[$(Self::$variant),*];
+
             /// The stable name, as JSON and files spell it.
             $visibility fn as_str(self) -> &'static str {
                 match self {

@@ -75,6 +75,20 @@ pub(crate) fn strip_prefix_ignoring_case<'a>(text: &'a str, prefix: &str) -> Opt
     start.eq_ignore_ascii_case(prefix).then_some(rest)
 }
 
+/// What follows the last `@`. What precedes one may be a password, which no message repeats.
+pub fn after_login(text: &str) -> &str {
+    text.rsplit('@').next().unwrap_or(text)
+}
+
+/// The first `most` of `items`, and then a count of the others.
+pub fn first_few(items: impl IntoIterator<Item: ToString>, most: usize) -> Vec<String> {
+    let mut items = items.into_iter();
+    let mut named: Vec<_> = items.by_ref().take(most).map(|item| item.to_string()).collect();
+    let more = items.count();
+    named.extend((more > 0).then(|| format!("and {more} more")));
+    named
+}
+
 /// `bytes` with every CRLF turned into LF.
 pub fn with_lf_endings(bytes: &[u8]) -> Cow<'_, [u8]> {
     if !bytes.contains(&b'\r') {

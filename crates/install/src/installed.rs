@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use bytes::Bytes;
 use skillfetch_format::{
-    Error, ErrorKind, FilePath, Limit, Limits, Result, SkillMd, SkillName, decode_text,
-    estimate_tokens, named_enum,
+    Error, FilePath, Limit, Limits, Result, SkillMd, SkillName, decode_text, estimate_tokens,
+    named_enum,
 };
 
 use crate::contents::Contents;
@@ -247,7 +247,7 @@ impl Installed {
             || is_absent && self.version.is_none()
         {
             let message = format!("the locked files of `{}` are not installed", self.name);
-            return Err(self.scope.suggest_sync(Error::new(ErrorKind::InvalidState, message)));
+            return Err(self.scope.needs_sync(message));
         }
         Ok(())
     }

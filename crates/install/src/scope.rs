@@ -38,9 +38,9 @@ impl ScopeKind {
         self == Self::User
     }
 
-    /// Points `error` to a sync of this scope.
-    #[doc(hidden)]
-    pub fn suggest_sync(self, error: Error) -> Error {
+    /// An error that a sync of this scope mends.
+    pub(crate) fn needs_sync(self, message: impl Into<String>) -> Error {
+        let error = Error::new(ErrorKind::InvalidState, message.into());
         error.suggest([NextStep::Sync { global: self.is_global() }], |[sync]| {
             format!("run `{sync}` first")
         })

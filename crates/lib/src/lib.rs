@@ -52,6 +52,7 @@ pub mod catalog;
 mod client;
 mod failure;
 mod operations;
+mod path_text;
 mod review;
 mod sources;
 

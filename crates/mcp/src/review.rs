@@ -219,13 +219,12 @@ fn findings(skill: &SkillReview) -> impl Iterator<Item = String> {
     let (firsts, repeats): (Vec<&FindingReview>, Vec<&FindingReview>) =
         all.into_iter().partition(|one| kinds.insert((one.finding.kind, one.new)));
     firsts.into_iter().chain(repeats).map(|FindingReview { finding, new, .. }| {
-        let Finding { kind, file, evidence, .. } = finding;
+        let Finding { kind, evidence, .. } = finding;
         let age = if *new { "new: " } else { "" };
-        let number = finding.line.map(|number| format!(":{number}")).unwrap_or_default();
         let more = match finding.more {
             0 => String::new(),
             more => format!(" and {more} more lines"),
         };
-        format!("{age}{} ({file}{number}{more}): {evidence}", kind.summary())
+        format!("{age}{} ({}{more}): {evidence}", kind.summary(), finding.place())
     })
 }

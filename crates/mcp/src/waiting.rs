@@ -1,9 +1,10 @@
 //! The calls that wait for the client to come back with an answer.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use uuid::Uuid;
 
 /// A waiting call may hold downloaded skills, so neither their number nor their time is open.
@@ -21,7 +22,7 @@ impl<T: Send + 'static> WaitingRoom<T> {
     /// Keeps `value` for a while, and gives its ticket. In a full room, the oldest one is dropped.
     pub(crate) fn admit(&self, value: T) -> String {
         let ticket = Uuid::new_v4().simple().to_string();
-        let mut seats = self.seats();
+        let mut seats = self.0.lock();
         if seats.len() == CAPACITY {
             seats.pop_front();
         }
@@ -35,13 +36,9 @@ impl<T: Send + 'static> WaitingRoom<T> {
     }
 
     pub(crate) fn take(&self, ticket: &str) -> Option<T> {
-        let mut seats = self.seats();
+        let mut seats = self.0.lock();
         let index = seats.iter().position(|(held, _)| held == ticket)?;
         seats.remove(index).map(|(_, value)| value)
-    }
-
-    fn seats(&self) -> MutexGuard<'_, VecDeque<(String, T)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

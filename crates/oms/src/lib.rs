@@ -6,6 +6,7 @@
 
 mod certificate;
 mod check;
+mod dates;
 mod pem;
 mod public_key;
 mod secret_key;
@@ -14,6 +15,7 @@ mod wire;
 
 pub use certificate::Chain;
 pub use check::{Checked, Signers, Unchecked, Verified, check};
+pub use dates::date_fault;
 pub use secret_key::SecretKey;
 pub use signer::Signer;
 

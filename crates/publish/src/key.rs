@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use ed25519_dalek::pkcs8::spki::der::pem::LineEnding;
 use ed25519_dalek::pkcs8::{EncodePrivateKey as _, KeypairBytes};
 use skillfetch_format::{Code, Digest, Error, ErrorKind, FilePath, Result, SigningKey};
-use skillfetch_oms::{Chain, FILE_NAME, SecretKey};
+use skillfetch_oms::{Chain, FILE_NAME, SecretKey, date_fault};
 
-use crate::{Problem, staging, whole_signature};
+use crate::{Problem, staging};
 
 /// Room for the longest chain that clients take, and a key in the same file.
 pub(crate) const MAX_PEM_BYTES: u64 = 256 << 10;
@@ -116,7 +116,9 @@ impl Credentials {
         files: &BTreeMap<FilePath, Digest>,
     ) -> Result<Vec<u8>, Box<Problem>> {
         let validity = self.chain.as_ref().map(Chain::validity);
-        if let Some(fault) = validity.as_ref().and_then(whole_signature::date_fault) {
+        if let Some(fault) =
+            validity.as_ref().and_then(|dates| date_fault(dates, std::time::SystemTime::now()))
+        {
             let message = format!("it needs a new {FILE_NAME}, and the certificate {fault}");
             return Err(Problem::error(Code::CertificateDate, message).into());
         }

@@ -1,7 +1,6 @@
 //! What a client would make of a skill's `skill.oms.sig`.
 
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
 use std::time::SystemTime;
 
 use skillfetch_format::{Code, Digest, FilePath, SkillName, excerpt};
@@ -84,17 +83,7 @@ fn unchecked(reason: Unchecked) -> Problem {
 }
 
 pub(crate) fn date_warning(verified: &Verified) -> Option<Problem> {
-    let fault = date_fault(verified.validity.as_ref()?)?;
+    let fault = skillfetch_oms::date_fault(verified.validity.as_ref()?, SystemTime::now())?;
     let message = format!("clients warn that its signing certificate {fault}");
     Some(Problem::warning(Code::CertificateDate, message))
-}
-
-/// How today lies outside a certificate's `validity`, if it does.
-pub(crate) fn date_fault(validity: &RangeInclusive<SystemTime>) -> Option<String> {
-    let (what, time) = match SystemTime::now() {
-        now if now > *validity.end() => ("expired on", validity.end()),
-        now if now < *validity.start() => ("is not valid until", validity.start()),
-        _ => return None,
-    };
-    Some(format!("{what} {:.10}", humantime::format_rfc3339_seconds(*time).to_string()))
 }

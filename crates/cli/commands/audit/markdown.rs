@@ -7,7 +7,8 @@ use skillfetch_format::{excerpt, one_line};
 use skillfetch_lib::{Audit, AuditedSkill, Judgement};
 
 use super::alert::{EDITED, UNMANAGED, explained, folder_drift, shown};
-use super::{faults, policy, totals};
+use super::conclusion::{faults, totals};
+use super::policy;
 use crate::line::count;
 use crate::render::markdown::{code, fenced};
 use crate::render::publisher;
@@ -84,13 +85,12 @@ fn items(audit: &Audit, skill: &AuditedSkill) -> Vec<String> {
     findings.sort_by_key(|it| !it.judgement.is_denied());
     for audited in findings {
         let finding = &audited.finding;
-        let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
         let more =
             if finding.more > 0 { format!(", and {} more", finding.more) } else { String::new() };
         let text = format!(
             "`{}`: {} {}{more}: {}",
             finding.kind,
-            code(format_args!("{}{line}", finding.file)),
+            code(finding.place()),
             finding.kind.summary(),
             code(excerpt(&finding.evidence, MAX_EVIDENCE)),
         );

@@ -2,10 +2,11 @@
 
 use std::net::Ipv4Addr;
 
-use skillfetch_format::{Origin, excerpt, visible};
+use skillfetch_fetch::is_loopback;
+use skillfetch_format::{Origin, after_login, excerpt, visible};
 
 use super::Item;
-use crate::domain::{Domain, is_loopback};
+use crate::domain::Domain;
 
 const DELIMITERS: [char; 4] = ['\t', ';', ',', '|'];
 /// What a spreadsheet saves for a cell whose formula has failed. Such a row is no comment.
@@ -82,8 +83,7 @@ impl Rows {
         let header = header.max_by_key(|header| fields(line, &[header.delimiter]).len());
         let header = header.filter(|_| self.first_line.as_ref().is_none_or(|first| first == line));
         let header = header.ok_or_else(|| {
-            // What precedes an `@` may be a password.
-            let shown = excerpt(line.rsplit('@').next().unwrap_or(line).trim(), 60);
+            let shown = excerpt(after_login(line).trim(), 60);
             format!("no domain in `{}`", visible(&shown))
         })?;
         self.first_line = Some(line.to_owned());

@@ -6,7 +6,6 @@
 use std::future::ready;
 use std::net::{IpAddr, SocketAddr};
 use std::pin::pin;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use futures_util::future::{Either, select};
@@ -17,6 +16,7 @@ use hickory_resolver::net::{DnsError, NetError, NoRecords};
 use hickory_resolver::proto::op::{Query, ResponseCode};
 use hickory_resolver::proto::rr::{Name, RecordType};
 use hickory_resolver::{Hosts, TokioResolver, system_conf};
+use parking_lot::Mutex;
 
 /// A list names each host once. What comes again are the hosts that many sites redirect to.
 const CACHED_ANSWERS: u64 = 4096;
@@ -73,10 +73,6 @@ impl Servers {
         }
     }
 
-    fn answered(&self) -> MutexGuard<'_, Option<Name>> {
-        self.answered.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// For a name of the hosts file, and for one that DNS cannot carry.
     pub(super) fn without_asking(&self, host: &str) -> Option<Vec<IpAddr>> {
         let Some(name) = parse(host) else { return Some(Vec::new()) };
@@ -102,7 +98,7 @@ impl Servers {
                     is_absent_as_typed |= dots > 0 && name == typed;
                 }
                 Ok(addresses) => {
-                    *self.answered() = Some(name);
+                    *self.answered.lock() = Some(name);
                     return Outcome::Answered(addresses);
                 }
                 // A search domain must not stand in for a name that may well exist.
@@ -139,7 +135,7 @@ impl Servers {
     /// Whether they answer for a made-up name: beside one that worked, or else in `failed`'s
     /// top-level domain; and then in `com`, lest one broken zone pass for a broken resolver.
     pub(super) async fn answer_a_new_question(&self, failed: &str) -> bool {
-        let worked = self.answered().as_ref().map(Name::base_name);
+        let worked = self.answered.lock().as_ref().map(Name::base_name);
         let near = worked.or_else(|| Some(parse(failed)?.trim_to(1)));
         let far = parse("com").filter(|com| near.as_ref() != Some(com));
         for parent in near.into_iter().chain(far) {

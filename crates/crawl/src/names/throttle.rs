@@ -1,9 +1,9 @@
 //! How many lookups may be open, and how fast they may start. As in TCP, trouble halves the rate and
 //! each answer raises it.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::Instant;
 
@@ -32,15 +32,11 @@ impl Throttle {
         Self { open: Semaphore::new(at_once), last_start: now.into(), pace: pace.into() }
     }
 
-    fn pace(&self) -> MutexGuard<'_, Pace> {
-        self.pace.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub(super) async fn turn(&self) -> Option<SemaphorePermit<'_>> {
         let permit = self.open.acquire().await.ok();
         if self.is_slowed() {
             let mut last_start = self.last_start.lock().await;
-            let gap = Duration::from_secs(1) / self.pace().rate;
+            let gap = Duration::from_secs(1) / self.pace.lock().rate;
             *last_start = (*last_start + gap).max(Instant::now());
             tokio::time::sleep_until(*last_start).await;
         }
@@ -48,14 +44,14 @@ impl Throttle {
     }
 
     pub(super) fn speed_up(&self) {
-        let mut pace = self.pace();
+        let mut pace = self.pace.lock();
         pace.rate = (pace.rate + 1).min(HIGHEST_RATE);
         pace.outage = None;
     }
 
     /// For a lookup that was `asked` then. Those that were open together count once.
     pub(super) fn slow_down(&self, asked: Instant, why: &str) {
-        let mut pace = self.pace();
+        let mut pace = self.pace.lock();
         if asked >= pace.slowed_at {
             pace.rate = (pace.rate / 2).max(LOWEST_RATE);
             pace.slowed_at = Instant::now();
@@ -65,11 +61,11 @@ impl Throttle {
     }
 
     pub(super) fn is_slowed(&self) -> bool {
-        self.pace().rate < HIGHEST_RATE
+        self.pace.lock().rate < HIGHEST_RATE
     }
 
     pub(super) fn outage(&self) -> Option<(Duration, String)> {
-        self.pace().outage.as_ref().map(|(since, why)| (since.elapsed(), why.clone()))
+        self.pace.lock().outage.as_ref().map(|(since, why)| (since.elapsed(), why.clone()))
     }
 }
 

@@ -13,16 +13,6 @@ use self::chart::{chart, shares};
 use crate::install_command::install_command;
 use crate::{Database, Skill, Status, Tally};
 
-const STATUSES: [Status; 7] = [
-    Status::Skills,
-    Status::NoSkills,
-    Status::NotFound,
-    Status::Soft404,
-    Status::Blocked,
-    Status::Robots,
-    Status::Error,
-];
-
 /// What is counted while the table's rows are written.
 #[derive(Default)]
 struct Counts {
@@ -39,7 +29,7 @@ impl Database {
         let counts = self.write_rows(output)?;
 
         let count = |status: Status| tally.statuses.get(&status).copied().unwrap_or(0);
-        let adoption = STATUSES.map(|status| (status, count(status)));
+        let adoption = Status::ALL.iter().map(|status| (*status, count(*status)));
         let proofs = [Proof::Signed, Proof::Digest, Proof::Undeclared]
             .map(|proof| (proof, counts.proofs.get(&proof).copied().unwrap_or(0)));
         let mut causes = Vec::from_iter(tally.causes.clone());

@@ -1,9 +1,10 @@
 //! What a site asks of a visitor: robots.txt, pauses, and being left alone.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
+use parking_lot::Mutex;
 use skillfetch_fetch::{Conduct, Fetcher, Holding, Pace, Reply, RobotsTxt, Validators};
 use skillfetch_format::{Error, ErrorKind, Limit, Result};
 use tokio::time::Instant;
@@ -60,23 +61,20 @@ impl Etiquette {
         Self { rests, holding, state: Mutex::new(state) }
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Makes the requests for these documents conditional, and no others.
     pub(super) fn expect(&self, validators: Vec<Validators>) {
-        self.state().validators = validators;
+        self.state.lock().validators = validators;
     }
 
     /// The site's demand to be left alone, if it made one.
     pub(super) fn dismissal(&self) -> Option<Error> {
-        self.state().end.clone().filter(|error| error.kind() == ErrorKind::Blocked)
+        self.state.lock().end.clone().filter(|error| error.kind() == ErrorKind::Blocked)
     }
 
     async fn rules(&self, fetcher: &Fetcher, url: &Url) -> Result<Arc<Rules>> {
         let origin = url.origin();
-        if let Some((_, rules)) = self.state().rules.iter().find(|(known, _)| *known == origin) {
+        if let Some((_, rules)) = self.state.lock().rules.iter().find(|(known, _)| *known == origin)
+        {
             return rules.clone();
         }
         let answer = fetcher.robots_txt(url).await;
@@ -84,7 +82,7 @@ impl Etiquette {
         let last = answer.as_ref().ok().filter(|answer| answer.url.path() == "/robots.txt");
         let also = last.map(|answer| answer.url.origin()).filter(|last| *last != origin);
         let rules = self.parse(fetcher, answer).await.map(Arc::new);
-        let mut state = self.state();
+        let mut state = self.state.lock();
         let crawl_delay = rules.as_ref().ok().map(|rules| rules.crawl_delay);
         state.delay = state.delay.max(crawl_delay.unwrap_or_default().min(MAX_CRAWL_DELAY));
         state.rules.extend([origin].into_iter().chain(also).map(|origin| (origin, rules.clone())));
@@ -118,7 +116,7 @@ impl State {
 
 impl Drop for Etiquette {
     fn drop(&mut self) {
-        let state = self.state();
+        let state = self.state.lock();
         let Some(until) = state.next_request().filter(|until| *until > Instant::now()) else {
             return;
         };
@@ -149,14 +147,14 @@ impl Conduct for Etiquette {
                     format!("robots.txt disallows {url}"),
                 ));
             }
-            Ok(self.state().validators.iter().find(|known| known.url() == url).cloned())
+            Ok(self.state.lock().validators.iter().find(|known| known.url() == url).cloned())
         })
     }
 }
 
 impl Pace for Etiquette {
     fn pause(&self) -> Result<Duration> {
-        let state = self.state();
+        let state = self.state.lock();
         if let Some(error) = &state.end {
             return Err(error.clone().context("not requested"));
         }
@@ -164,7 +162,7 @@ impl Pace for Etiquette {
     }
 
     fn should_repeat(&self, outcome: Result<Reply, &Error>) -> bool {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         state.last_request_ended = Some(Instant::now());
 
         let was_answered = std::mem::replace(&mut state.was_answered, outcome.is_ok());

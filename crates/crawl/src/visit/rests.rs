@@ -1,8 +1,8 @@
 //! What hosts have asked for that outlasts a visit: a list may name one host several times.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use parking_lot::Mutex;
 use skillfetch_format::Error;
 use tokio::time::Instant;
 use url::Origin;
@@ -19,16 +19,12 @@ pub(super) struct Rest {
 pub(super) struct Rests(Mutex<HashMap<Origin, Rest>>);
 
 impl Rests {
-    fn hosts(&self) -> MutexGuard<'_, HashMap<Origin, Rest>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub(super) fn of(&self, origin: &Origin) -> Option<Rest> {
-        self.hosts().get(origin).filter(|rest| rest.until > Instant::now()).cloned()
+        self.0.lock().get(origin).filter(|rest| rest.until > Instant::now()).cloned()
     }
 
     pub(super) fn grant(&self, origin: Origin, rest: Rest) {
-        let mut hosts = self.hosts();
+        let mut hosts = self.0.lock();
         // Only when the map would grow, which keeps the cost for each host constant.
         if hosts.len() == hosts.capacity() {
             let now = Instant::now();

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::net::IpAddr;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 /// Visits that wait for their address hold no slot, so that a crowded one stalls no other.
@@ -61,17 +62,13 @@ impl Slots {
         let active = Arc::clone(&self.active).acquire_owned().await.ok();
         Admission { slots: Arc::clone(self), _visit: visit, active, address: None, turn: None }
     }
-
-    fn addresses(&self) -> MutexGuard<'_, HashMap<IpAddr, Gate>> {
-        self.addresses.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl Admission {
     /// Waits for a turn at `address`.
     pub(super) async fn enter(&mut self, address: IpAddr) {
         let permits = {
-            let mut addresses = self.slots.addresses();
+            let mut addresses = self.slots.addresses.lock();
             let new =
                 || Gate { permits: Arc::new(Semaphore::new(self.slots.per_address)), users: 0 };
             let gate = addresses.entry(address).or_insert_with(new);
@@ -91,7 +88,7 @@ impl Admission {
 impl Drop for Admission {
     fn drop(&mut self) {
         let Some(address) = self.address else { return };
-        if let Entry::Occupied(mut gate) = self.slots.addresses().entry(address) {
+        if let Entry::Occupied(mut gate) = self.slots.addresses.lock().entry(address) {
             gate.get_mut().users -= 1;
             if gate.get().users == 0 {
                 gate.remove();
@@ -119,6 +116,6 @@ mod tests {
         drop(first);
         assert!(waiting.now_or_never().is_some());
         drop(second);
-        assert!(slots.addresses().is_empty());
+        assert!(slots.addresses.lock().is_empty());
     }
 }

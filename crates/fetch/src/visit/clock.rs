@@ -2,9 +2,10 @@
 
 use std::convert::Infallible;
 use std::pin::pin;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::time::Instant;
 
 const TICK: Duration = Duration::from_millis(25);
@@ -30,16 +31,12 @@ impl Ticks {
 }
 
 impl Lag {
-    fn ticks(&self) -> MutexGuard<'_, Ticks> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Spawn this on the thread, where it waits in line like any other task.
     pub async fn measure(self: Arc<Self>) -> Infallible {
         loop {
             let now = Instant::now();
-            let lateness = self.ticks().lateness(now);
-            *self.ticks() = Ticks { due: Some(now + TICK + GRAIN), lateness };
+            let lateness = self.0.lock().lateness(now);
+            *self.0.lock() = Ticks { due: Some(now + TICK + GRAIN), lateness };
             tokio::time::sleep(TICK).await;
         }
     }
@@ -65,22 +62,18 @@ impl HostClock {
     /// A clock for a visit on the thread of `lag`.
     pub fn new(lag: Arc<Lag>) -> Arc<Self> {
         let start = Instant::now();
-        let start = start.checked_sub(lag.ticks().lateness(start)).unwrap_or(start);
+        let start = start.checked_sub(lag.0.lock().lateness(start)).unwrap_or(start);
         Arc::new(Self { lag, start, excuses: Mutex::default() })
-    }
-
-    fn excuses(&self) -> MutexGuard<'_, Excuses> {
-        self.excuses.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn without_lag(&self) -> Duration {
         let now = Instant::now();
-        (now - self.start).saturating_sub(self.lag.ticks().lateness(now))
+        (now - self.start).saturating_sub(self.lag.0.lock().lateness(now))
     }
 
     /// The time that has been charged so far.
     pub fn elapsed(&self) -> Duration {
-        let excuses = self.excuses();
+        let excuses = self.excuses.lock();
         if excuses.open > 0 { excuses.since } else { self.without_lag() }
             .saturating_sub(excuses.total)
     }
@@ -107,7 +100,7 @@ struct Excuse<'a>(&'a HostClock);
 
 impl<'a> Excuse<'a> {
     fn new(clock: &'a HostClock) -> Self {
-        let mut excuses = clock.excuses();
+        let mut excuses = clock.excuses.lock();
         if excuses.open == 0 {
             excuses.since = clock.without_lag();
         }
@@ -118,7 +111,7 @@ impl<'a> Excuse<'a> {
 
 impl Drop for Excuse<'_> {
     fn drop(&mut self) {
-        let mut excuses = self.0.excuses();
+        let mut excuses = self.0.excuses.lock();
         excuses.open -= 1;
         if excuses.open == 0 {
             let length = self.0.without_lag().saturating_sub(excuses.since);

@@ -1,8 +1,9 @@
 //! Unpacking and parsing, away from the threads that serve connections. The lanes bound the memory
 //! for it, and keep ordinary documents from waiting behind huge ones.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use skillfetch_format::{Error, ErrorKind, Result};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
@@ -73,12 +74,8 @@ impl Turn {
         Self { lanes, clock, place: Mutex::default() }
     }
 
-    fn place(&self) -> MutexGuard<'_, Option<(Lane, Arc<OwnedSemaphorePermit>)>> {
-        self.place.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub(crate) fn leave(&self) {
-        *self.place() = None;
+        *self.place.lock() = None;
     }
 
     pub(crate) async fn run<T: Send + 'static>(
@@ -91,13 +88,13 @@ impl Turn {
             Lane::Medium => &self.lanes.medium,
             Lane::Large => &self.lanes.large,
         };
-        if self.place().as_ref().is_none_or(|(held, _)| *held < lane) {
+        if self.place.lock().as_ref().is_none_or(|(held, _)| *held < lane) {
             self.leave();
             let permit = self.clock.excusing(Arc::clone(places).acquire_owned()).await;
-            *self.place() = permit.ok().map(|permit| (lane, Arc::new(permit)));
+            *self.place.lock() = permit.ok().map(|permit| (lane, Arc::new(permit)));
         }
         // The work goes on if the visit runs out of time, and so does its turn.
-        let place = self.place().clone();
+        let place = self.place.lock().clone();
         lane.run(move || (work(), place).0).await
     }
 }
@@ -121,7 +118,7 @@ mod tests {
         second.run(Lane::Medium, thread).await.unwrap();
         let mut waiting = pin!(second.run(Lane::Large, thread));
         assert!(waiting.as_mut().now_or_never().is_none());
-        assert!(second.place().is_none());
+        assert!(second.place.lock().is_none());
         assert_ne!(third.run(Lane::Medium, thread).await.unwrap(), thread());
         first.leave();
         waiting.await.unwrap();

@@ -3,9 +3,10 @@
 //! No visit waits for more while it holds some, or a stalled host could hold up all the others. One
 //! that finds the pool full gives up everything, waits for its whole need, and starts again.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use bytes::Bytes;
+use parking_lot::Mutex;
 use skillfetch_format::{Error, ErrorKind, Result};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
@@ -47,13 +48,9 @@ impl MemoryPool {
 }
 
 impl Holding {
-    fn share(&self) -> MutexGuard<'_, Share> {
-        self.share.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Counts `bytes` until the visit ends.
     pub fn keep(&self, bytes: usize) {
-        self.share().bytes += bytes;
+        self.share.lock().bytes += bytes;
     }
 
     /// Counts `body` until its last clone is dropped.
@@ -65,7 +62,7 @@ impl Holding {
     /// Takes what has been counted from the pool. If that fails, the visit's result is void, and
     /// [`Self::for_another_try`] follows.
     pub fn settle(&self) -> Result<()> {
-        let mut share = self.share();
+        let mut share = self.share.lock();
         let kib = u32::try_from(share.bytes >> 10).unwrap_or(u32::MAX);
         // Whoever has the whole pool is bound by the limits on one host alone.
         let needed = kib.saturating_sub(FREE_KIB).min(POOL_KIB);
@@ -87,12 +84,12 @@ impl Holding {
     /// Gives back everything, and waits for twice what was refused, since more may follow.
     pub async fn for_another_try(&self) {
         let kib = {
-            let mut share = self.share();
+            let mut share = self.share.lock();
             let refused = std::mem::take(&mut *share).refused_kib;
             (2 * refused.unwrap_or_default()).min(POOL_KIB)
         };
         let permit = Arc::clone(&self.pool.0).acquire_many_owned(kib).await;
-        let mut share = self.share();
+        let mut share = self.share.lock();
         share.taken.extend(permit);
         share.taken_kib = kib;
     }
@@ -111,7 +108,7 @@ impl AsRef<[u8]> for Counted {
 
 impl Drop for Counted {
     fn drop(&mut self) {
-        let mut share = self.holding.share();
+        let mut share = self.holding.share.lock();
         share.bytes = share.bytes.saturating_sub(self.body.len());
     }
 }

@@ -1,7 +1,8 @@
 //! The findings that frontmatter gives.
 
 use super::collector::Collector;
-use super::startup::{self, strings};
+use super::json::strings;
+use super::servers;
 use super::{FindingKind, hooks, lines};
 use crate::{Entry, Place, SkillMd, decode_text};
 
@@ -56,7 +57,7 @@ pub(super) fn scan(
         (FindingKind::LspServer, "lspServers"),
     ] {
         if let Some((servers, line)) = skill.field(key) {
-            startup::servers(kind, servers, &mut |_| line, collector);
+            servers::servers(kind, servers, &mut |_| line, collector);
         }
     }
     for (kind, key, values) in [

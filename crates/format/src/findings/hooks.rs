@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::collector::Collector;
-use super::startup::{LineOf, is_server, with_arguments};
+use super::json::LineOf;
+use super::servers::{is_server, with_arguments};
 use super::{FindingKind, reach};
 use crate::Digest;
 use crate::text::excerpt;

@@ -59,6 +59,12 @@ impl Inspection {
 }
 
 impl Finding {
+    /// `file:line`, or the file alone. Acceptances store this.
+    #[doc(hidden)]
+    pub fn place(&self) -> String {
+        self.line.map_or_else(|| self.file.to_string(), |line| format!("{}:{line}", self.file))
+    }
+
     /// Like [`Inspection::of_files`], for a caller that has no use for reach.
     #[doc(hidden)]
     pub fn in_files(files: Vec<(FilePath, Bytes, bool)>, skill: Option<&SkillMd>) -> Vec<Self> {

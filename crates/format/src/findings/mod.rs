@@ -6,10 +6,12 @@ mod fences;
 mod frontmatter;
 mod hooks;
 mod inspection;
+mod json;
 mod lines;
 mod opaque;
 mod reach;
 mod run_patterns;
+mod servers;
 mod startup;
 mod words;
 
@@ -69,31 +71,6 @@ named_enum! {
 }
 
 impl FindingKind {
-    /// Every kind.
-    pub const ALL: &[Self] = &[
-        Self::InlineCommand,
-        Self::Hooks,
-        Self::AllowedTools,
-        Self::DownloadAndRun,
-        Self::TagCharacters,
-        Self::BidiControls,
-        Self::ZeroWidth,
-        Self::TerminalEscapes,
-        Self::Executable,
-        Self::SideEffects,
-        Self::UnreadableFrontmatter,
-        Self::NameMismatch,
-        Self::Plugin,
-        Self::McpServer,
-        Self::LspServer,
-        Self::Monitor,
-        Self::Bytecode,
-        Self::OpaqueFile,
-        Self::NestedArchive,
-        Self::DecodeAndRun,
-        Self::HiddenComment,
-    ];
-
     /// What the finding means, in a few words.
     pub fn summary(self) -> &'static str {
         match self {

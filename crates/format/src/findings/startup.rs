@@ -6,28 +6,13 @@ use serde_json::Value;
 
 use super::collector::Collector;
 use super::inspection::Read;
+use super::json::{LineOf, locator, parse, read_json, strings};
+use super::servers::{PARTS, servers};
 use super::{FindingKind, hooks, reach};
-use crate::text::json_fault;
 use crate::{FilePath, decode_text};
-
-/// Parsed JSON takes many times its size. A longer file is reported unread.
-const MAX_JSON_BYTES: usize = 1 << 20;
-/// A value is read again for each hook or server that holds it. Real files have about six levels.
-const MAX_JSON_DEPTH: usize = 16;
-
-/// Each part of a plugin, with its key in the manifest and the files that are read unasked.
-const PARTS: [(FindingKind, &str, &[&str]); 4] = [
-    (FindingKind::Hooks, "hooks", &["hooks/hooks.json", "hooks.json"]),
-    (FindingKind::McpServer, "mcpServers", &[".mcp.json", "mcp.json"]),
-    (FindingKind::LspServer, "lspServers", &[".lsp.json"]),
-    (FindingKind::Monitor, "monitors", &["monitors/monitors.json", "monitors.json"]),
-];
 
 /// The folders of a plugin's commands and subagents, and the manifest's keys that name others.
 const PROMPTS: [&str; 2] = ["agents", "commands"];
-
-/// Gives the line on which a text of the configuration stands.
-pub(super) type LineOf<'a> = &'a mut dyn FnMut(&str) -> usize;
 
 /// Which of a skill's files an agent reads as configuration. All paths are in lower case, since
 /// macOS and Windows find a file in any.
@@ -162,151 +147,10 @@ fn resolve(root: &str, named: &str) -> String {
     path.join("/")
 }
 
-pub(super) fn parse(text: &str) -> Result<Value, String> {
-    if text.len() > MAX_JSON_BYTES {
-        return Err("it is larger than 1 MiB".to_owned());
-    }
-    let json = serde_json::from_str(text).map_err(|error| json_fault(&error))?;
-    if depth(&json) > MAX_JSON_DEPTH {
-        return Err(format!("it has more than {MAX_JSON_DEPTH} levels"));
-    }
-    Ok(json)
-}
-
-fn depth(value: &Value) -> usize {
-    let items = value.as_array().into_iter().flatten();
-    let fields = value.as_object().into_iter().flat_map(|fields| fields.values());
-    items.chain(fields).map(|inner| 1 + depth(inner)).max().unwrap_or(0)
-}
-
-/// An agent may read what we cannot, so such a file is a finding too, and is quoted.
-fn read_json(kind: FindingKind, text: &str, collector: &mut Collector<'_>) -> Option<Value> {
-    let report = |fault: String| {
-        let start = &text[..text.floor_char_boundary(MAX_JSON_BYTES)];
-        let evidence = format!("not read as JSON ({fault}): {start}");
-        collector.add_identified(kind, None, &evidence, text.as_bytes());
-    };
-    parse(text).map_err(report).ok()
-}
-
-/// Finds the lines of JSON strings that are asked for in their order. It never goes back, so a
-/// string that is spelled with other escapes gets the last line found, as do all after it.
-pub(super) fn locator(text: &str) -> impl FnMut(&str) -> usize {
-    let (mut rest, mut line) = (text, 1);
-    move |wanted| {
-        let (before, after) = rest.split_once(&Value::from(wanted).to_string()).unwrap_or_default();
-        line += before.matches('\n').count();
-        rest = after;
-        line
-    }
-}
-
 fn scan_part(kind: FindingKind, part: &Value, line_of: LineOf<'_>, collector: &mut Collector<'_>) {
     if kind == FindingKind::Hooks {
         hooks::scan("hooks", part, line_of, collector);
     } else {
         servers(kind, part, line_of, collector);
-    }
-}
-
-pub(super) fn is_server(value: &Value) -> bool {
-    ["command", "url"].iter().any(|key| value.get(key).is_some_and(|it| !it.is_object()))
-}
-
-/// Reports the servers or monitors in a map by name or in a list. One that is only named starts nothing.
-pub(super) fn servers(
-    kind: FindingKind,
-    all: &Value,
-    line_of: LineOf<'_>,
-    collector: &mut Collector<'_>,
-) {
-    match all {
-        _ if is_server(all) => {
-            let name = all.get("name").and_then(Value::as_str).unwrap_or(kind.as_str());
-            server(kind, name, all, line_of(name), collector);
-        }
-        Value::Array(items) => {
-            for item in items {
-                servers(kind, item, line_of, collector);
-            }
-        }
-        _ => {}
-    }
-    for (name, one) in all.as_object().into_iter().flatten() {
-        // A file may repeat the manifest's key, and an agent may read what stands beside that too.
-        if name == "servers" || PARTS.iter().any(|(_, key, _)| key == name) {
-            servers(kind, one, line_of, collector);
-        } else if is_server(one)
-            || !is_server(all) && one.as_object().is_some_and(|fields| !fields.is_empty())
-        {
-            server(kind, name, one, line_of(name), collector);
-        }
-    }
-}
-
-fn server(
-    kind: FindingKind,
-    name: &str,
-    server: &Value,
-    line: usize,
-    collector: &mut Collector<'_>,
-) {
-    let text = |key: &str| server.get(key).and_then(Value::as_str);
-    // The environment decides what a program loads, so it is part of the command.
-    let environment = server.get("env").map(strings).unwrap_or_default();
-    let mut words: Vec<String> =
-        environment.iter().map(|(name, value)| format!("{name}={}", quoted(value))).collect();
-    let command = server.get("command").map(strings).unwrap_or_default();
-    if let Some(((_, program), rest)) = command.split_first() {
-        let rest = rest.iter().map(|(_, word)| format!(" {}", quoted(word)));
-        words.push(with_arguments(
-            &rest.fold((*program).to_owned(), |all, word| all + &word),
-            server,
-        ));
-    }
-    words.extend(text("headersHelper").map(|helper| format!("; {helper}")));
-    let command = words.join(" ");
-    reach::scan_command(&command, line, collector);
-    let headers = server.get("headers").map(strings).unwrap_or_default();
-    for address in text("url").into_iter().chain(headers.into_iter().map(|(_, value)| value)) {
-        reach::scan_address(address, line, collector);
-    }
-    let whole = server.to_string();
-    let action = if is_server(server) {
-        &format!("{} {command}", text("url").unwrap_or_default())
-    } else {
-        &whole
-    };
-    collector.add_identified(kind, Some(line), &format!("{name}: {action}"), whole.as_bytes());
-}
-
-/// `command`, followed by the `args` of `holder`.
-pub(super) fn with_arguments(command: &str, holder: &Value) -> String {
-    let arguments = holder.get("args").and_then(Value::as_array).into_iter().flatten();
-    arguments.fold(command.to_owned(), |all, argument| {
-        all + " " + &argument.as_str().map_or_else(|| argument.to_string(), quoted)
-    })
-}
-
-/// `word` as a shell would need it.
-fn quoted(word: &str) -> String {
-    if word.contains(|c: char| c.is_whitespace() || "\"'`|&;<>()#".contains(c)) {
-        format!("\"{}\"", word.replace('\\', r"\\").replace('"', "\\\""))
-    } else {
-        word.to_owned()
-    }
-}
-
-/// Every string in `value`, with the key that it stands under, if it is a map's value.
-pub(super) fn strings(value: &Value) -> Vec<(&str, &str)> {
-    match value {
-        Value::String(text) => vec![("", text)],
-        Value::Array(items) => items.iter().flat_map(strings).collect(),
-        Value::Object(fields) => (fields.iter())
-            .flat_map(|(key, field)| {
-                field.as_str().map_or_else(|| strings(field), |text| vec![(key.as_str(), text)])
-            })
-            .collect(),
-        _ => Vec::new(),
     }
 }

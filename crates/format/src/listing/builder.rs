@@ -84,12 +84,7 @@ impl ListingBuilder<'_> {
         if is_refused {
             let message =
                 "a sha256 follows it, but not in a `<!-- skill: {...} -->` comment on its line";
-            self.refuse(
-                &mut entry,
-                Code::InvalidDigest,
-                Error::new(ErrorKind::InvalidDigest, message),
-                position,
-            );
+            self.refuse_hash(&mut entry, message, position);
         }
         self.listing.skills.push(entry);
         is_refused
@@ -126,6 +121,15 @@ impl ListingBuilder<'_> {
         entry.defect.get_or_insert_with(|| {
             cause.context(format_args!("{}:{}", entry.listed_at, position.line)).of_the_site()
         });
+    }
+
+    pub(crate) fn refuse_hash(&mut self, entry: &mut Entry, why: impl Into<String>, at: Position) {
+        self.refuse(
+            entry,
+            Code::InvalidDigest,
+            Error::new(ErrorKind::InvalidDigest, why.into()),
+            at,
+        );
     }
 
     pub(crate) fn warn(&mut self, code: Code, message: impl AsRef<str>, position: Position) {

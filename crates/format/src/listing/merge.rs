@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::entry::Certainty;
-use crate::{Entry, Error, ErrorKind, Place, Proof, SkillName};
+use crate::{Digest, Entry, Error, ErrorKind, Place, Proof, Result, SkillName};
 
 /// How many entries of one name are searched for a scope. This keeps a merge linear.
 const MAX_SCOPES: usize = 100;
@@ -105,4 +105,11 @@ pub(crate) fn same_url(known: &mut Entry, other: Entry) {
     known.has_extra_files |= known.files.is_empty() && other.has_extra_files;
     known.files.extend(other.files);
     known.file_hashes.extend(other.file_hashes);
+}
+
+pub(super) fn agree(first: Option<Digest>, found: Digest) -> Result<Digest> {
+    if first.is_some_and(|first| first != found) {
+        return Err(Error::new(ErrorKind::InvalidDigest, "it declares two different hashes"));
+    }
+    Ok(found)
 }

@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::GITHUB;
-use crate::text::excerpt;
+use crate::text::{after_login, excerpt};
 use crate::{CommitId, Error, ErrorKind, Origin, Result, is_plain_web_url, serde_as_string};
 
 /// A repository at a ref.
@@ -95,8 +95,7 @@ impl FromStr for Repository {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        // What precedes an `@` may be a password, which no message repeats.
-        let shown = excerpt(text.rsplit('@').next().unwrap_or(text), 200);
+        let shown = excerpt(after_login(text), 200);
         let refuse = |fault: &str| {
             Error::new(ErrorKind::Usage, format!("the repository `{shown}` {fault}")).with_hint(
                 "give an https, ssh or file URL, or the form git@example.com:team/skills.git",

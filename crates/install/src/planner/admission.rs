@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use skillfetch_format::{
-    Bundle, Diagnostic, Error, ErrorKind, LocalCase, Place, Publisher, Result, SkillName,
+    Bundle, Diagnostic, Error, LocalCase, Place, Publisher, Result, SkillName,
 };
 use skillfetch_oms::Signers;
 
@@ -194,8 +194,8 @@ impl Planner {
     }
 
     fn files_are_missing(&self) -> Error {
-        let error = Error::new(ErrorKind::InvalidState, "its locked files are not on this machine");
-        self.state.scope.kind().suggest_sync(error)
+        let message = "its locked files are not on this machine";
+        self.state.scope.kind().needs_sync(message)
     }
 
     /// Names the locked skills that pass today, and that `sync` will refuse once the plan's keys are

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use skillfetch_format::{
     Bundle, Diagnostic, Error, ErrorKind, FilePath, Inspection, LocalCase, Result, SkillMd,
-    SkillName, is_local_clutter, is_not_copied,
+    SkillName, first_few, is_local_clutter, is_not_copied,
 };
 
 use super::admission::Basis;
@@ -153,15 +153,10 @@ fn is_rewritten_by_gh(own: &SkillMd, published: &SkillMd) -> bool {
 }
 
 fn describe(changes: &[Difference], is_users: bool) -> Option<Diagnostic> {
-    let mut named: Vec<String> =
-        changes.iter().take(MAX_NAMED).map(Difference::to_string).collect();
-    named.extend(
-        (changes.len() > MAX_NAMED).then(|| format!("and {} more", changes.len() - MAX_NAMED)),
-    );
     let message = if is_users {
         format!(
             "it differs from its source ({}), so it is kept as your edit and pinned; `add --force` takes the source's files",
-            named.join(", ")
+            first_few(changes, MAX_NAMED).join(", ")
         )
     } else {
         "its installer rewrote its frontmatter or line endings; that stays until the source changes"

@@ -112,9 +112,8 @@ impl Planner {
         if change.destinations().iter().any(|destination| destination.effect() != Effect::Keep) {
             let locked = admitted.record();
             if self.state.records_on_disk(name)?.iter().any(|held| !held.has_same_files(locked)) {
-                let error =
-                    Error::new(ErrorKind::InvalidState, "one of its folders is behind the lock");
-                return Err(self.state.scope.kind().suggest_sync(error));
+                let message = "one of its folders is behind the lock";
+                return Err(self.state.scope.kind().needs_sync(message));
             }
             if !change.has_unknown_base {
                 change.history_after.active = change.version_number();

@@ -6,9 +6,7 @@
 
 use std::sync::Arc;
 
-use skillfetch_format::{
-    Bundle, Diagnostic, Error, ErrorKind, LocalCase, Proof, Result, SkillName,
-};
+use skillfetch_format::{Bundle, Diagnostic, Error, LocalCase, Proof, Result, SkillName};
 
 use super::admission::{Admitted, Basis};
 use super::carry_over::Current;
@@ -46,11 +44,7 @@ impl Planner {
         let is_unapproved = trust::is_unapproved_edit(history, locked);
         if is_unapproved && !locked.files().values().all(|file| contents.is_in_folders(*file)) {
             let message = "the lock holds an edit of it that you have not reviewed";
-            return Err(self
-                .state
-                .scope
-                .kind()
-                .suggest_sync(Error::new(ErrorKind::InvalidState, message)));
+            return Err(self.state.scope.kind().needs_sync(message));
         }
         if is_unapproved
             && download.proof() == Proof::Signed

@@ -2,7 +2,7 @@
 
 use skillfetch_format::{
     ByteSize, Code, Diagnostic, Digest, Error, ErrorKind, Limit, Limits, LocalCase, NextStep,
-    Result, SkillMd,
+    Result, SkillMd, first_few,
 };
 
 use super::Overwrite;
@@ -27,7 +27,7 @@ pub(super) struct Merged {
 impl Merged {
     /// Names each place where the new version's side was left out.
     pub(super) fn remarks(&self, shown: &str) -> impl Iterator<Item = Diagnostic> {
-        first_few(self.kept.clone()).map(move |conflict| {
+        first_few(&self.kept, MAX_CONFLICTS_NAMED).into_iter().map(move |conflict| {
             Diagnostic::local(LocalCase::EditsKept, format!("kept yours in {shown}: {conflict}"))
         })
     }
@@ -107,14 +107,10 @@ impl Merger<'_> {
             "`diff` and `diff --upstream` show the two sides; make yours{how} what it should be \
              at each place, and merge {again}"
         );
-        Err(first_few(conflicts).fold(cannot_merge(self.shown, &advice), Error::with_detail))
+        Err(first_few(conflicts, MAX_CONFLICTS_NAMED)
+            .into_iter()
+            .fold(cannot_merge(self.shown, &advice), Error::with_detail))
     }
-}
-
-fn first_few(conflicts: Vec<String>) -> impl Iterator<Item = String> {
-    let more = conflicts.len().saturating_sub(MAX_CONFLICTS_NAMED);
-    let more = (more > 0).then(|| format!("and {more} more"));
-    conflicts.into_iter().take(MAX_CONFLICTS_NAMED).chain(more)
 }
 
 pub(super) fn cannot_merge(shown: &str, advice: &str) -> Error {

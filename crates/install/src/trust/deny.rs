@@ -81,8 +81,7 @@ impl Content {
 
     /// One of its findings.
     pub fn finding(&self, finding: &Finding) -> Subject {
-        let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
-        let at = Some(format!("{}{line}", finding.file));
+        let at = Some(finding.place());
         let litter = self.litter.get(&finding.file);
         let content = litter.map_or(self.digest, |it| Digest::of(format!("{}{it}", self.digest)));
         Subject { at, content, ..self.whole(Deny::Finding(finding.kind)) }

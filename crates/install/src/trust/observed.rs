@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use skillfetch_format::{Code, Diagnostic, Error, ErrorKind, Finding, Inspection, excerpt};
+use skillfetch_format::{
+    Code, Diagnostic, Error, ErrorKind, Finding, Inspection, excerpt, first_few,
+};
 
 use super::deny::{Content, DeniedBy, Deny, DenyRules, Ruling, Subject};
 
@@ -94,7 +96,7 @@ fn describe_rule(by: &DeniedBy) -> impl Iterator<Item = String> {
 
 impl Denial {
     pub(super) fn explain(self) -> Error {
-        let Self { mut lines, findings, rules } = self;
+        let Self { lines, findings, rules } = self;
         // An acceptance in the outermost of these files lifts all the rules.
         let accept_in = rules.iter().min_by_key(|by| by.depth).and_then(|by| by.accept_in.as_ref());
         let to_accept = format!(
@@ -109,10 +111,7 @@ impl Denial {
         } else {
             ("it has a finding that is denied", to_accept.as_str())
         };
-        if lines.len() > MAX_NAMED {
-            let more = lines.split_off(MAX_NAMED).len();
-            lines.push(format!("and {more} more"));
-        }
+        let mut lines = first_few(lines, MAX_NAMED);
         let mut said = BTreeSet::new();
         lines.extend(rules.iter().flat_map(describe_rule).filter(|line| said.insert(line.clone())));
         lines.extend(findings.iter().take(MAX_ACCEPTANCES).flat_map(Subject::acceptance));

@@ -167,15 +167,9 @@ impl WholeSignature {
                 (Code::PartialSignature, format!("{shortfall}, so it counts as unsigned"))
             }
             Self::Holds(verified) => {
-                let validity = verified.validity.as_ref().filter(|days| !days.contains(&now))?;
-                let (what, time) = if now > *validity.end() {
-                    ("expired on", validity.end())
-                } else {
-                    ("is not valid until", validity.start())
-                };
-                let day = &humantime::format_rfc3339_seconds(*time).to_string()[..10];
+                let fault = skillfetch_oms::date_fault(verified.validity.as_ref()?, now)?;
                 let message = format!(
-                    "its signing certificate {what} {day}; nothing shows when {FILE_NAME} was made"
+                    "its signing certificate {fault}; nothing shows when {FILE_NAME} was made"
                 );
                 (Code::CertificateDate, message)
             }

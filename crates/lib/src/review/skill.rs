@@ -1,7 +1,7 @@
 //! The review of one skill.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Serialize, Serializer};
 use skillfetch_format::{
@@ -113,7 +113,7 @@ pub struct FileReview {
 #[non_exhaustive]
 pub struct FolderReview {
     /// Where it is.
-    #[serde(serialize_with = "as_text")]
+    #[serde(serialize_with = "crate::path_text::lossy")]
     pub path: PathBuf,
     /// The folder of skills that it is in, as the lock has it.
     pub target: Target,
@@ -272,11 +272,6 @@ impl FolderReview {
             states: destination.states(),
         }
     }
-}
-
-/// A path that is not UTF-8 must not fail the whole review.
-fn as_text<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(&path.display())
 }
 
 fn as_numbers<S: Serializer>(versions: &[Version], serializer: S) -> Result<S::Ok, S::Error> {

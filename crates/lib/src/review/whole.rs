@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use skillfetch_format::{Diagnostic, Digest, Error, ErrorKind, NextStep, Result, SkillName};
 use skillfetch_install::{Action, Plan, ScopeKind};
 
@@ -29,7 +29,7 @@ pub struct Review {
     /// The skills that are already as they were asked to be.
     pub unchanged: Vec<SkillName>,
     /// The deleted projects whose history is forgotten.
-    #[serde(serialize_with = "as_text")]
+    #[serde(serialize_with = "crate::path_text::all_lossy")]
     pub abandoned_projects: Vec<PathBuf>,
     /// Remarks that concern no single skill.
     pub diagnostics: Vec<Diagnostic>,
@@ -90,9 +90,4 @@ impl Review {
                 )
             }))
     }
-}
-
-/// A path that is not UTF-8 must not fail the whole review.
-fn as_text<S: Serializer>(paths: &[PathBuf], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(paths.iter().map(|path| path.to_string_lossy()))
 }

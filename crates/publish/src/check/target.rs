@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use skillfetch_fetch::Source;
-use skillfetch_format::{Error, ErrorKind, Result};
+use skillfetch_format::{Error, ErrorKind, Result, after_login};
 
 /// Some of these are top-level domains too, and a mistyped file name must not become a request.
 const FILE_ENDINGS: [&str; 7] = [".md", ".txt", ".json", ".zip", ".gz", ".tgz", ".skill"];
@@ -36,7 +36,7 @@ impl Target {
         if is_host || text.contains("://") {
             return Source::parse_site(&text).map(Self::Site);
         }
-        let shown = text.rsplit('@').next().unwrap_or_default();
+        let shown = after_login(&text);
         Err(Error::new(ErrorKind::NotFound, format!("there is no file or folder `{shown}`"))
             .with_hint("check the path; for a site, give its URL with https://"))
     }

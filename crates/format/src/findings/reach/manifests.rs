@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::programs::package_name;
 use super::{ReachKind, scan_command};
 use crate::findings::collector::Collector;
-use crate::findings::startup::{locator, parse, strings};
+use crate::findings::json::{locator, parse, strings};
 
 const DEPENDENCIES: [&str; 3] = ["dependencies", "devDependencies", "optionalDependencies"];
 const INSTALL_SCRIPTS: [&str; 4] = ["preinstall", "install", "postinstall", "prepare"];

@@ -3,8 +3,9 @@
 use serde_json::{Map, Value};
 use url::Url;
 
+use super::entry::EntryReader;
 use super::fields::{self, Fields};
-use super::{EntryReader, hashes};
+use super::hashes;
 use crate::link::Shape;
 use crate::text::excerpt;
 use crate::{Code, Entry, Error, ErrorKind, FilePath, Limit, Place, Result, link};

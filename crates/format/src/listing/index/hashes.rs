@@ -7,8 +7,8 @@ use base64::Engine as _;
 use serde_json::Value;
 use url::Url;
 
-use super::agree;
 use super::fields::{Fields, OWN_WORDS, is_in, words};
+use crate::listing::merge::agree;
 use crate::text::{excerpt, strip_prefix_ignoring_case};
 use crate::{Digest, Result};
 

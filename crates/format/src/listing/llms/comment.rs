@@ -6,8 +6,9 @@ use serde_json::Value;
 use crate::diagnostic::Position;
 use crate::entry::{field_footprint, version_text};
 use crate::listing::builder::ListingBuilder;
+use crate::listing::merge::agree;
 use crate::text::{json_fault, strip_prefix_ignoring_case};
-use crate::{Code, Digest, Entry, Error, ErrorKind};
+use crate::{Code, Digest, Entry};
 
 /// Whether the HTML comment `text` seems to declare the skill's hash, readable or not.
 pub(super) fn names_hash(text: &str) -> bool {
@@ -73,8 +74,7 @@ impl<'a> Comment<'a> {
             Ok(fields) => fields,
             Err(cause) if self.names_hash() => {
                 let message = format!("its comment names a sha256, but {cause}");
-                let cause = Error::new(ErrorKind::InvalidDigest, message);
-                listing.refuse(entry, Code::InvalidDigest, cause, position);
+                listing.refuse_hash(entry, message, position);
                 return Ok(());
             }
             Err(cause) => {
@@ -87,17 +87,12 @@ impl<'a> Comment<'a> {
         for (key, value) in fields {
             match key.trim().to_ascii_lowercase().as_str() {
                 "version" => entry.version = version_text(&value),
-                "sha256" => match Digest::from_json(&value) {
-                    Ok(digest) if *entry.sha256.get_or_insert(digest) == digest => {}
-                    Ok(_) => {
-                        let cause = Error::new(
-                            ErrorKind::InvalidDigest,
-                            "it declares two different hashes",
-                        );
-                        listing.refuse(entry, Code::InvalidDigest, cause, position);
+                "sha256" => {
+                    match Digest::from_json(&value).and_then(|it| agree(entry.sha256, it)) {
+                        Ok(digest) => entry.sha256 = Some(digest),
+                        Err(cause) => listing.refuse(entry, Code::InvalidDigest, cause, position),
                     }
-                    Err(cause) => listing.refuse(entry, Code::InvalidDigest, cause, position),
-                },
+                }
                 name => {
                     if !name.starts_with("tool")
                         && !name.ends_with("_sha256")
@@ -112,12 +107,7 @@ impl<'a> Comment<'a> {
         }
         if let Some(key) = unread_hash.filter(|_| entry.sha256.is_none()) {
             let message = format!("its comment has a sha256 under `{key}` instead of `sha256`");
-            listing.refuse(
-                entry,
-                Code::InvalidDigest,
-                Error::new(ErrorKind::InvalidDigest, message),
-                position,
-            );
+            listing.refuse_hash(entry, message, position);
         }
         Ok(())
     }

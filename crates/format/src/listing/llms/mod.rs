@@ -20,8 +20,8 @@ use crate::entry::Certainty;
 use crate::link::{self, Shape};
 use crate::listing::budget::markdown_cost;
 use crate::listing::builder::ListingBuilder;
-use crate::text::{excerpt, one_line};
-use crate::{Code, Diagnostic, Entry, Error, ErrorKind, Limit, Place, Result};
+use crate::text::{after_login, excerpt, one_line};
+use crate::{Code, Diagnostic, Entry, Limit, Place, Result};
 
 /// The memory for one link while its item is read, beside the URL that it resolves to.
 const LINK_BYTES: usize = 256;
@@ -140,13 +140,8 @@ impl Reader<'_, '_> {
     ) -> Result<()> {
         let first = targets.first();
         if let Some(Err((cause, position))) = first.filter(|_| item.is_listed) {
-            // What precedes an `@` may be a password.
             let text = one_line(&item.text);
-            let title = text
-                .split(": ")
-                .next()
-                .and_then(|title| title.rsplit('@').next())
-                .unwrap_or_default();
+            let title = text.split(": ").next().map(after_login).unwrap_or_default();
             self.listing.warn(
                 Code::InvalidUrl,
                 format!("skipped `{}`: {cause}", excerpt(title, 60)),
@@ -281,12 +276,7 @@ impl Reader<'_, '_> {
             }
         }
         if let Some((cause, position)) = unread.filter(|_| entry.sha256.is_none()) {
-            self.listing.refuse(
-                &mut entry,
-                Code::InvalidDigest,
-                Error::new(ErrorKind::InvalidDigest, cause),
-                position,
-            );
+            self.listing.refuse_hash(&mut entry, cause, position);
         }
         Ok(entry)
     }
@@ -323,8 +313,7 @@ impl Reader<'_, '_> {
             entry.certainty = Certainty::Mentioned;
             if mention.is_before_hash {
                 let cause = "a sha256 follows its URL, which is not the link of an entry";
-                let cause = Error::new(ErrorKind::InvalidDigest, cause);
-                self.listing.refuse(&mut entry, Code::InvalidDigest, cause, mention.position);
+                self.listing.refuse_hash(&mut entry, cause, mention.position);
             }
             self.listing.skill(entry, mention.position)?;
         }

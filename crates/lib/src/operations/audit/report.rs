@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use skillfetch_format::{Digest, Error, FilePath, Finding, Reach, named_enum};
 use skillfetch_install::{Deny, Difference, ScopeKind};
 
 use crate::Provenance;
+use crate::path_text::{all_lossy, lossy, maybe_lossy};
 
 /// What [`Client::audit`](crate::Client::audit) found. Paths are absolute. They, and what a skill
 /// says of itself, may be any text: print them through [`visible`](crate::visible).
@@ -307,18 +308,4 @@ impl Gaps {
     pub(super) fn skip(&mut self, path: &Path, reason: SkipReason) {
         self.skipped.push(Skipped { reason, path: path.to_owned() });
     }
-}
-
-/// Serde's own way fails on a path that is not UTF-8.
-fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(&path.display())
-}
-
-#[expect(clippy::ref_option, reason = "serde passes the field")]
-fn maybe_lossy<S: Serializer>(path: &Option<PathBuf>, serializer: S) -> Result<S::Ok, S::Error> {
-    path.as_deref().map(Path::to_string_lossy).serialize(serializer)
-}
-
-fn all_lossy<S: Serializer>(paths: &[PathBuf], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(paths.iter().map(|path| path.to_string_lossy()))
 }

@@ -7,8 +7,8 @@ mod http;
 mod linked;
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
 
+use parking_lot::Mutex;
 use skillfetch_fetch::{Download, MemoryBudget};
 use skillfetch_format::{
     CommitId, Error, ErrorKind, GitRef, GitSource, Repository, Result, Revision, Source, Subtree,
@@ -79,7 +79,7 @@ impl<'a> Repositories<'a> {
         grants: &skillfetch_fetch::Grants,
         is_linked: bool,
     ) -> Result<Connection> {
-        let last = || self.last.lock().unwrap_or_else(PoisonError::into_inner);
+        let last = || self.last.lock();
         let known = last().take().filter(|(was_linked, connection)| {
             *was_linked == is_linked && connection.repository == *repository
         });

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use skillfetch_fetch::Download;
 use skillfetch_format::{
     Code, CommitId, Diagnostic, Entry, Listing, Result, Selection, Source, SourceKind, TreePath,
+    first_few,
 };
 
 use super::{OpenTree, Pick, TreeOffer, Trees};
@@ -126,11 +127,7 @@ async fn new_skills(
         entry.subtree().is_some_and(|subtree| folders.contains(&subtree.path))
             && skills.iter().all(|skill| skill.record.listed_as() != entry.name())
     };
-    let mut names: Vec<&str> = listing.skills().iter().filter(is_new).map(Entry::name).collect();
-    let more = format!("and {} more", names.len().saturating_sub(MAX_NAMED));
-    if names.len() > MAX_NAMED {
-        names.splice(MAX_NAMED.., [more.as_str()]);
-    }
+    let names = first_few(listing.skills().iter().filter(is_new).map(Entry::name), MAX_NAMED);
     let source = Source::git(head.revision.repository.clone(), head.revision.reference.clone());
     let message = format!("{source} has new skills: {}", names.join(", "));
     (!names.is_empty()).then(|| Diagnostic::note(Code::NewSkill, message))

@@ -1,21 +1,23 @@
 //! The one owner of the terminal. Results go to stdout; everything else goes to stderr.
 
+mod progress;
+
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
-use std::io::{self, IsTerminal as _, Write as _};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::io::{self, Write as _};
+use std::sync::Arc;
 
 use anstream::stream::{AsLockedWrite, RawStream};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::Style;
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
+use parking_lot::Mutex;
 use serde_json::Value;
-use skillfetch_format::{ByteSize, visible_json};
-use skillfetch_lib::{Code, Diagnostic, Error, Event, Severity, Source};
+use skillfetch_format::visible_json;
+use skillfetch_lib::{Code, Diagnostic, Error, Severity};
 
 use crate::args::GlobalArgs;
-use crate::line::{BOLD, CYAN, GREEN, Line, RED, YELLOW, truncate};
+use crate::line::{BOLD, CYAN, GREEN, Line, RED, YELLOW};
 use crate::render;
 
 /// Further remarks of one code are only counted, unless `--verbose` is given.
@@ -99,22 +101,18 @@ impl Printer {
 
     /// Calls `change` with the transcript, if this printer keeps one.
     pub(crate) fn record<T>(&self, change: impl FnOnce(&mut Transcript) -> T) -> Option<T> {
-        self.shared().transcript.as_mut().map(change)
+        self.shared.lock().transcript.as_mut().map(change)
     }
 
     /// What was recorded since the last call.
     pub(crate) fn take_transcript(&self) -> Transcript {
-        let mut shared = self.shared();
+        let mut shared = self.shared.lock();
         (shared.started, shared.ended) = (0, 0);
         shared.transcript.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     fn is_recording(&self) -> bool {
-        self.shared().transcript.is_some()
-    }
-
-    fn shared(&self) -> MutexGuard<'_, Shared> {
-        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
+        self.shared.lock().transcript.is_some()
     }
 
     pub(crate) fn is_verbose(&self) -> bool {
@@ -157,7 +155,7 @@ impl Printer {
         match write(AutoStream::new(io::stdout().lock(), self.color), text) {
             // The reader has seen enough, as with `| head`.
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                self.shared().lost_output = Some(error);
+                self.shared.lock().lost_output = Some(error);
             }
             _ => {}
         }
@@ -165,7 +163,7 @@ impl Printer {
 
     /// Why a result could not be written, if one could not.
     pub(crate) fn take_lost_output(&self) -> Option<io::Error> {
-        self.shared().lost_output.take()
+        self.shared.lock().lost_output.take()
     }
 
     pub(crate) fn json(&self, value: &Value) {
@@ -273,87 +271,6 @@ impl Printer {
         }
         if left_out > 0 {
             self.warning(format_args!("{left_out} more like these; --verbose shows them"));
-        }
-    }
-
-    /// Shows what the library is doing.
-    pub(crate) fn event(&self, event: Event<'_>) {
-        match event {
-            Event::Remark { remark, .. } => {
-                let is_new = self.shared().remarks.insert(remark.to_string());
-                self.diagnostics(is_new.then_some(remark));
-            }
-            Event::Waiting { path, .. } => self.status(
-                "Waiting",
-                format_args!("for another process to release the lock on {}", path.display()),
-            ),
-            Event::Discovering { source, .. } => self.discovering(source),
-            Event::DownloadStarted { .. } => self.downloading(1, 0),
-            Event::DownloadEnded { .. } => self.downloading(0, 1),
-            Event::Receiving { repository, bytes, .. } => {
-                self.spin(|_| format!("Received {} from {repository}", ByteSize(bytes as u64)));
-            }
-            Event::Prompting => self.clear_progress(),
-            _ => {}
-        }
-    }
-
-    pub(crate) fn discovering(&self, source: &Source) {
-        self.spin(|_| format!("Looking for skills at {source}"));
-    }
-
-    fn downloading(&self, started: usize, ended: usize) {
-        self.spin(|shared| {
-            shared.started += started;
-            shared.ended += ended;
-            format!("Downloading ({}/{})", shared.ended, shared.started)
-        });
-    }
-
-    fn spin(&self, message: impl FnOnce(&mut Shared) -> String) {
-        if self.is_quiet || !io::stderr().is_terminal() {
-            return;
-        }
-        let mut shared = self.shared();
-        let message = message(&mut shared);
-        if let Some(transcript) = &mut shared.transcript {
-            transcript.progress = Some(message);
-            return;
-        }
-        let spinner = shared.spinner.get_or_insert_with(|| {
-            let spinner = ProgressBar::new_spinner()
-                .with_style(ProgressStyle::default_spinner().tick_chars(&format!("{SPINNER} ")));
-            spinner.enable_steady_tick(Duration::from_millis(100));
-            spinner
-        });
-        spinner.set_message(truncate(&message, Self::columns().unwrap_or(80).saturating_sub(3)));
-    }
-
-    /// Shows a bar for work of a known size, with `text` beside it.
-    pub(crate) fn bar(&self, done: u64, total: u64, text: &str) {
-        const BAR_COLUMNS: usize = 16;
-        if self.is_quiet {
-            return;
-        }
-        let mut shared = self.shared();
-        let bar = shared.spinner.get_or_insert_with(|| {
-            let style = ProgressStyle::with_template(&format!("[{{bar:{BAR_COLUMNS}}}] {{msg}}"));
-            let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
-            ProgressBar::no_length().with_style(style.progress_chars("=> "))
-        });
-        bar.update(|state| {
-            state.set_len(total.max(1));
-            state.set_pos(done);
-        });
-        bar.set_message(truncate(
-            text,
-            Self::columns().unwrap_or(80).saturating_sub(BAR_COLUMNS + 4),
-        ));
-    }
-
-    pub(crate) fn clear_progress(&self) {
-        if let Some(spinner) = self.shared().spinner.take() {
-            spinner.finish_and_clear();
         }
     }
 }
