@@ -3,8 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use skillfetch_fetch::is_loopback;
-use skillfetch_format::{Digest, Error, ErrorKind, Origin, Result, serde_as_string};
+use skillfetch_format::{Digest, Error, ErrorKind, Origin, Result, is_loopback, serde_as_string};
 use url::{Position, Url};
 
 const MAX_HOST_BYTES: usize = 253;

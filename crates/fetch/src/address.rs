@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::pin::Pin;
 use std::sync::Arc;
 
-use url::{Host, Url};
+use skillfetch_format::top_level;
 
 /// The answer of a [`Resolver`].
 pub type Lookup = Pin<Box<dyn Future<Output = io::Result<Vec<IpAddr>>> + Send>>;
@@ -89,29 +89,6 @@ pub(crate) fn is_public(address: IpAddr) -> bool {
     }
 }
 
-fn top_level(name: &str) -> &str {
-    name.trim_end_matches('.').rsplit('.').next().unwrap_or_default()
-}
-
-fn is_localhost(name: &str) -> bool {
-    top_level(name) == "localhost"
-}
-
-/// The address that `url` names outright. The URL parser has already read forms like `0x7f.1`.
-pub(crate) fn literal(url: &Url) -> Option<IpAddr> {
-    match url.host()? {
-        Host::Ipv4(address) => Some(address.into()),
-        Host::Ipv6(address) => Some(IpAddr::V6(address).to_canonical()),
-        Host::Domain(name) => is_localhost(name).then_some(Ipv4Addr::LOCALHOST.into()),
-    }
-}
-
-/// Whether `url` names this machine, so that plain http is safe.
-#[doc(hidden)]
-pub fn is_loopback(url: &Url) -> bool {
-    literal(url).is_some_and(|address| address.is_loopback())
-}
-
 /// Why a name gave no address to connect to.
 #[derive(Debug)]
 pub(crate) enum LookupFailure {
@@ -160,10 +137,12 @@ pub(crate) fn permitted(
 
 #[cfg(test)]
 mod tests {
+    use skillfetch_format::{Url, literal_address};
+
     use super::*;
 
     fn is_public_url(host: &str) -> bool {
-        is_public(literal(&Url::parse(&format!("http://{host}/")).unwrap()).unwrap())
+        is_public(literal_address(&Url::parse(&format!("http://{host}/")).unwrap()).unwrap())
     }
 
     #[test]

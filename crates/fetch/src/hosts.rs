@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use skillfetch_format::{Error, ErrorKind, Limit, Origin, Result};
+use skillfetch_format::{Error, ErrorKind, Limit, Origin, Result, literal_address};
 use url::Url;
 
 use crate::address::{self, LookupFailure, Reach};
@@ -58,13 +58,13 @@ impl Fetcher {
     pub(crate) async fn is_private_host(&self, url: &Url) -> bool {
         let can_look_up = self.settings.cache_mode != CacheMode::Offline
             && self.settings.proxies.for_url(url).is_ok_and(|proxy| proxy.is_none());
-        (can_look_up || address::literal(url).is_some())
+        (can_look_up || literal_address(url).is_some())
             && (self.look_up(url).await)
                 .is_ok_and(|all| !all.is_empty() && !all.into_iter().any(address::is_public))
     }
 
     async fn look_up(&self, url: &Url) -> Result<Vec<IpAddr>> {
-        if let Some(address) = address::literal(url) {
+        if let Some(address) = literal_address(url) {
             return Ok(vec![address]);
         }
         let (host, limits) = (url.host_str().unwrap_or_default(), self.limits());

@@ -1,7 +1,7 @@
 //! Seeing what a server sends right now, for those who check a site instead of installing from it.
 
 use bytes::Bytes;
-use skillfetch_format::{Origin, Result};
+use skillfetch_format::{Origin, Result, literal_address};
 use url::Url;
 
 use crate::address::{self, Reach};
@@ -66,7 +66,7 @@ impl Inspector {
 
     /// Whether the document that was followed may name `url`: a public one names no private address.
     pub fn may_lead_to(&self, url: &Url) -> bool {
-        self.route.reach == Reach::Anywhere || address::literal(url).is_none_or(address::is_public)
+        self.route.reach == Reach::Anywhere || literal_address(url).is_none_or(address::is_public)
     }
 
     async fn get(&self, url: &Url, route: &Route, purpose: Purpose) -> Result<Inspection> {

@@ -31,7 +31,6 @@ mod tls;
 mod transport;
 mod visit;
 
-pub use address::is_loopback;
 pub use address::{Lookup, Resolver, reserved_name};
 pub use body::MemoryBudget;
 pub use cache::{CACHE_FOLDER, Held};

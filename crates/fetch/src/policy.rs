@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::net::IpAddr;
 
-use skillfetch_format::{Error, ErrorKind, NextStep, Origin, Result, is_plain_web_url};
+use skillfetch_format::{
+    Error, ErrorKind, NextStep, Origin, Result, is_loopback, is_plain_web_url, literal_address,
+};
 use url::Url;
 
 use crate::Settings;
@@ -75,7 +77,7 @@ impl Route {
             let message = format!("{origin} is not a usable http or https address");
             return Err(Error::new(ErrorKind::InvalidContent, message).of_the_site());
         }
-        let literal = address::literal(url);
+        let literal = literal_address(url);
         if let Some(address) = literal
             .filter(|address| self.reach == Reach::PublicOnly && !address::is_public(*address))
         {
@@ -89,7 +91,7 @@ impl Route {
                 )
                 .of_the_site());
             }
-            if !settings.allow_http && !address::is_loopback(url) {
+            if !settings.allow_http && !is_loopback(url) {
                 return Err(Error::new(
                     ErrorKind::InsecureHttp,
                     format!("{} is plain http, open to change on the way", subject()),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use http::{HeaderMap, header};
-use skillfetch_format::{Error, ErrorKind, Limit, Result};
+use skillfetch_format::{Error, ErrorKind, Limit, Result, literal_address};
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout_at};
 use url::Url;
@@ -169,7 +169,7 @@ impl Transport {
         ticket.inspect(|ticket| ticket.answered_in(response.version()));
 
         // Through a proxy, the peer is the proxy and a name's address is unknown: take it as public.
-        let peer = address::literal(url)
+        let peer = literal_address(url)
             .or(response.remote_addr().filter(|_| proxy.is_none()).map(|peer| peer.ip()));
         let mut answer = Answer {
             status: response.status(),

@@ -28,6 +28,7 @@ mod error;
 mod file;
 mod findings;
 mod hidden;
+mod host;
 mod limits;
 mod link;
 mod listing;
@@ -82,6 +83,7 @@ pub use self::{
     clutter::{CACHE_MARKERS, is_cache, is_litter, is_local_clutter, is_not_copied},
     draft::yaml_string,
     hidden::{is_invisible, visible_json},
+    host::{is_loopback, literal_address, top_level},
     limits::ByteSize,
     link::{beside, github_folder, path_below},
     listing::SCHEMA_0_2_0,

@@ -2,8 +2,7 @@
 
 use std::net::Ipv4Addr;
 
-use skillfetch_fetch::is_loopback;
-use skillfetch_format::{Origin, after_login, excerpt, visible};
+use skillfetch_format::{Origin, after_login, excerpt, is_loopback, visible};
 
 use super::Item;
 use crate::domain::Domain;

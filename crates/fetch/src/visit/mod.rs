@@ -65,7 +65,7 @@ impl Fetcher {
         route.check(url, None, &self.settings)?;
         let host = url.host_str().unwrap_or_default().to_owned();
         let addresses = if url.domain().is_none() {
-            address::literal(url).into_iter().collect()
+            skillfetch_format::literal_address(url).into_iter().collect()
         } else if self.settings.proxies.for_url(url)?.is_some() {
             Vec::new()
         } else {
