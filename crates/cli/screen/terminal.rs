@@ -88,13 +88,14 @@ impl State {
     fn leave(&mut self) {
         if std::mem::take(&mut self.is_entered) {
             drop(execute!(io::stderr(), event::DisableBracketedPaste));
+            // First, so that all that is typed at the ordinary screen is echoed.
+            drop(terminal::disable_raw_mode());
             drop(execute!(
                 io::stderr(),
                 terminal::EnableLineWrap,
                 terminal::LeaveAlternateScreen,
                 cursor::Show
             ));
-            drop(terminal::disable_raw_mode());
         }
     }
 
