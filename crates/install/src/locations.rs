@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 
-use parking_lot::Mutex;
 use skillfetch_format::{Result, SkillName};
 
 use crate::target::real_path;
@@ -22,7 +22,7 @@ impl Locations {
     }
 
     pub(crate) fn of(&self, target: &Target) -> Result<PathBuf> {
-        let mut known = self.known.lock();
+        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
         known.entry(target.clone()).or_insert_with(|| self.scope.resolve(target)).clone()
     }
 

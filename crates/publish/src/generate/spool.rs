@@ -1,8 +1,8 @@
 //! The new files of a site, between planning and writing.
 
 use std::io::{self, Read as _, Seek as _, SeekFrom, Write as _};
+use std::sync::{Mutex, PoisonError};
 
-use parking_lot::Mutex;
 use skillfetch_format::{Error, Result};
 use tempfile::SpooledTempFile;
 
@@ -27,14 +27,14 @@ impl Default for Spool {
 
 impl Spool {
     pub(super) fn push(&mut self, content: &[u8]) -> Result<Spooled> {
-        let file = self.0.get_mut();
+        let file = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
         let start = file.seek(SeekFrom::End(0)).map_err(failure)?;
         file.write_all(content).map_err(failure)?;
         Ok(Spooled { start, length: content.len() })
     }
 
     pub(super) fn read(&self, Spooled { start, length }: Spooled) -> Result<Vec<u8>> {
-        let mut file = self.0.lock();
+        let mut file = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let mut content = vec![0; length];
         file.seek(SeekFrom::Start(start)).map_err(failure)?;
         file.read_exact(&mut content).map_err(failure)?;
