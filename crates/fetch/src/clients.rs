@@ -5,13 +5,14 @@ use std::sync::{Arc, OnceLock};
 use hyper_util::client::proxy::matcher::Intercept;
 use parking_lot::Mutex;
 use skillfetch_format::{Error, ErrorKind, Limit, Result};
+use tower::util::MapFutureLayer;
 use url::Url;
 
 use crate::address::{GuardedResolver, Reach};
 use crate::failure::root_cause;
 use crate::first_connection::FirstConnection;
 use crate::tls::{trusting_nobody, trusting_the_system};
-use crate::visit::{ConnectWithin, Visit};
+use crate::visit::{Visit, connect_within};
 use crate::{Settings, proxy};
 
 pub(crate) type BoxError = Box<dyn std::error::Error + Send + Sync>;
@@ -126,14 +127,17 @@ impl Clients {
             // reqwest repeats only what HTTP/2 refuses, and would copy each request for that.
             builder = builder.retry(reqwest::retry::never().max_retries_per_request(0));
             let clock = Arc::clone(&visit.clock);
-            builder = builder.connector_layer(tower_layer::layer_fn(move |connector| {
-                ConnectWithin { connector, clock: Arc::clone(&clock), limit }
+            builder = builder.connector_layer(MapFutureLayer::new(move |connecting| {
+                connect_within(limit, Arc::clone(&clock), connecting)
             }));
         } else {
             let silence = settings.limits.duration(Limit::SilenceSeconds);
             builder = builder.connect_timeout(limit).read_timeout(silence);
             if kind.uses_tls && kind.connections == Connections::Shared {
-                builder = builder.connector_layer(tower_layer::layer_fn(FirstConnection::new));
+                let first = FirstConnection::default();
+                builder = builder.connector_layer(MapFutureLayer::new(move |connecting| {
+                    first.in_turn(connecting)
+                }));
             }
         }
         let unusable = |cause: reqwest::Error| {

@@ -3,13 +3,11 @@
 
 use std::io;
 use std::sync::Arc;
-use std::task::{Context, Poll};
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use hyper_util::client::legacy::connect::Connection;
 use tokio::sync::OnceCell;
-use tower_service::Service;
 
 use crate::clients::BoxError;
 
@@ -17,33 +15,19 @@ use crate::clients::BoxError;
 /// fails, and is tried again.
 const HAND_OVER: Duration = Duration::from_millis(500);
 
-/// The connector of one origin. Further connections wait for the first one's handshake.
-#[derive(Clone)]
-pub(crate) struct FirstConnection<S> {
-    connector: S,
+/// What the first connection to one origin has shown.
+#[derive(Clone, Default)]
+pub(crate) struct FirstConnection {
     is_http2: Arc<OnceCell<bool>>,
 }
 
-impl<S> FirstConnection<S> {
-    pub(crate) fn new(connector: S) -> Self {
-        Self { connector, is_http2: Arc::default() }
-    }
-}
-
-impl<S, Target> Service<Target> for FirstConnection<S>
-where
-    S: Service<Target, Response: Connection + Send, Error = BoxError, Future: Send + 'static>,
-{
-    type Response = S::Response;
-    type Error = BoxError;
-    type Future = BoxFuture<'static, Result<S::Response, BoxError>>;
-
-    fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), BoxError>> {
-        self.connector.poll_ready(context)
-    }
-
-    fn call(&mut self, target: Target) -> Self::Future {
-        let mut connecting = Box::pin(self.connector.call(target));
+impl FirstConnection {
+    /// Has `connecting` wait for the first one's handshake, unless it is the first.
+    pub(crate) fn in_turn<C: Connection + Send + 'static>(
+        &self,
+        connecting: impl Future<Output = Result<C, BoxError>> + Send + 'static,
+    ) -> BoxFuture<'static, Result<C, BoxError>> {
+        let mut connecting = Box::pin(connecting);
         if self.is_http2.initialized() {
             return connecting;
         }

@@ -17,7 +17,7 @@ use skillfetch_format::Result;
 use url::Url;
 
 pub use self::clock::{HostClock, Lag};
-pub(crate) use self::connecting::ConnectWithin;
+pub(crate) use self::connecting::connect_within;
 pub use self::lanes::Lanes;
 pub(crate) use self::lanes::{Lane, Turn};
 pub use self::means::Means;
