@@ -1,6 +1,6 @@
 //! The catalog as text for a system prompt.
 
-use skillfetch_format::{MAX_DESCRIPTION_LENGTH, excerpt, one_line, visible};
+use skillfetch_format::{MAX_DESCRIPTION_LENGTH, excerpt, one_line, visible_markup};
 
 use crate::{Catalog, Skill};
 
@@ -29,6 +29,5 @@ pub(crate) fn element(skill: &Skill) -> String {
 
 /// `visible` has dealt with the control characters, which XML cannot hold even as references.
 fn escape(text: &str) -> String {
-    (visible(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"))
-        .replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}")
+    visible_markup(text).replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}")
 }

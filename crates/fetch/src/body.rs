@@ -46,8 +46,9 @@ impl Purpose {
         }
     }
 
-    pub(crate) fn check(self, body: &[u8], limits: &Limits) -> Result<()> {
-        self.limit(body).map_or(Ok(()), |limit| limits.check(limit, body.len()))
+    /// Checks a body of `length` bytes that starts with `start`.
+    pub(crate) fn check(self, start: &[u8], length: usize, limits: &Limits) -> Result<()> {
+        self.limit(start).map_or(Ok(()), |limit| limits.check(limit, length))
     }
 }
 
@@ -137,8 +138,7 @@ impl<'a> Sink<'a> {
     pub(crate) fn push(&mut self, chunk: &[u8]) -> Result<()> {
         self.reservation.grow(chunk.len(), self.limits)?;
         self.spool.push(chunk)?;
-        let limit = self.purpose.limit(self.spool.start());
-        limit.map_or(Ok(()), |limit| self.limits.check(limit, self.len()))
+        self.purpose.check(self.spool.start(), self.len(), self.limits)
     }
 
     /// The whole body, with its `Content-Encoding` undone.
@@ -230,7 +230,7 @@ impl Packed {
                 break;
             }
             reservation.grow(added, &self.limits)?;
-            self.purpose.check(&body, &self.limits)?;
+            self.purpose.check(&body, body.len(), &self.limits)?;
         }
         Ok(body)
     }

@@ -174,15 +174,15 @@ impl Fetcher {
         else {
             return self.hop(request, held).await;
         };
-        let (url, known) = (request.url, || known.lock());
-        let earlier = known().get(url).cloned();
+        let url = request.url;
+        let earlier = known.lock().get(url).cloned();
         if let Some(answer) = earlier
             .filter(|answer| request.reach == Reach::Anywhere || !answer.is_from_private_host)
         {
             return Ok((answer, false));
         }
         let outcome = self.hop(request, held).await?;
-        known().insert(url.clone(), outcome.0.clone());
+        known.lock().insert(url.clone(), outcome.0.clone());
         Ok(outcome)
     }
 
@@ -206,7 +206,7 @@ impl Fetcher {
             request.reach == Reach::Anywhere || !stored.answer.is_from_private_host
         });
         if let Some(Stored { answer, received }) = &stored {
-            request.purpose.check(&answer.body, self.limits())?;
+            request.purpose.check(&answer.body, answer.body.len(), self.limits())?;
             if settings.cache_mode == CacheMode::Offline
                 || settings.cache_mode == CacheMode::Normal
                     && freshness::is_fresh(answer, *received, (settings.clock)())

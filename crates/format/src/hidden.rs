@@ -143,6 +143,11 @@ pub fn visible_json(json: &str) -> String {
     text
 }
 
+/// [`visible`], for the content of an element of HTML or XML.
+pub fn visible_markup(text: &str) -> String {
+    visible(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

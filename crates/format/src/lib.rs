@@ -82,7 +82,7 @@ pub use self::{
     artifact::Artifact,
     clutter::{CACHE_MARKERS, is_cache, is_litter, is_local_clutter, is_not_copied},
     draft::yaml_string,
-    hidden::{is_invisible, visible_json},
+    hidden::{is_invisible, visible_json, visible_markup},
     host::{is_loopback, literal_address, top_level},
     limits::ByteSize,
     link::{beside, github_folder, path_below},

@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Write as _};
 
-use skillfetch_format::{excerpt, visible};
+use skillfetch_format::{excerpt, visible_markup};
 
 use crate::database::Ranked;
 
@@ -28,10 +28,7 @@ pub(super) fn chart(title: &str, caption: &str, bars: &[Ranked], total: u64) -> 
     }
     html.push_str("<table>");
     for Ranked { label, count } in bars {
-        let label = visible(&excerpt(label, MAX_LABEL_CHARS))
-            .replace('&', "&amp;")
-            .replace('<', "&lt;")
-            .replace('>', "&gt;");
+        let label = visible_markup(&excerpt(label, MAX_LABEL_CHARS));
         let share = match (*count, percent(*count, total)) {
             (1.., share) if share == "0.0" => "&lt;0.1".to_owned(),
             (_, share) => share,

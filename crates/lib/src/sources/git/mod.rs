@@ -79,15 +79,14 @@ impl<'a> Repositories<'a> {
         grants: &skillfetch_fetch::Grants,
         is_linked: bool,
     ) -> Result<Connection> {
-        let last = || self.last.lock();
-        let known = last().take().filter(|(was_linked, connection)| {
+        let known = self.last.lock().take().filter(|(was_linked, connection)| {
             *was_linked == is_linked && connection.repository == *repository
         });
         let connection = match known {
             Some((_, connection)) => connection,
             None => Connection::new(self.client, repository, grants, is_linked).await?,
         };
-        *last() = Some((is_linked, connection.clone()));
+        *self.last.lock() = Some((is_linked, connection.clone()));
         Ok(connection)
     }
 
