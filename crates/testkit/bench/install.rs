@@ -16,12 +16,6 @@ pub(crate) const LINEAR: f64 = 12.0;
 
 /// A site whose 0.2.0 index lists skills of 4 KB.
 pub(crate) struct Publisher {
-    server: Server,
-    skills: usize,
-    authority: Option<String>,
-}
-
-pub(crate) struct Published {
     server: Arc<Server>,
     origin: String,
     skills: usize,
@@ -30,6 +24,11 @@ pub(crate) struct Published {
 
 impl Publisher {
     pub(crate) fn new(skills: usize) -> Self {
+        let (server, port) = Self::server(skills).start();
+        Self { server, origin: format!("http://127.0.0.1:{port}"), skills, authority: None }
+    }
+
+    fn server(skills: usize) -> Server {
         let (mut files, mut entries) = (HashMap::new(), Vec::new());
         for name in (0..skills).map(|number| format!("task-{number}")) {
             let text = skill_md(&name, &"Read the order, and then check its total.\n".repeat(94));
@@ -41,29 +40,21 @@ impl Publisher {
         let index = json!({"$schema": Site::SCHEMA, "skills": entries}).to_string();
         files.insert(Site::INDEX.into(), answer("200 OK", "application/json", &index));
         let missing = answer("404 Not Found", "text/plain", "");
-        let server = Server::new(move |_, path| files.get(path).unwrap_or(&missing).clone());
-        Self { server, skills, authority: None }
+        Server::new(move |_, path| files.get(path).unwrap_or(&missing).clone())
     }
 
     /// With TLS, HTTP/2, and 50 ms for each answer.
-    fn far_away(mut self) -> Self {
-        let authority = Authority::default();
+    fn far_away(skills: usize) -> Self {
+        let (mut server, authority) = (Self::server(skills), Authority::default());
         let mut config = rustls::ServerConfig::clone(&authority.server(&["127.0.0.1"]));
         config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
-        self.server.certificates.insert(Ipv4Addr::LOCALHOST, Arc::new(config));
-        self.server.delay = |_| Duration::from_millis(50);
-        Self { authority: Some(authority.pem()), ..self }
-    }
-
-    pub(crate) fn start(self) -> Published {
-        let Self { server, skills, authority } = self;
+        server.certificates.insert(Ipv4Addr::LOCALHOST, Arc::new(config));
+        server.delay = |_| Duration::from_millis(50);
         let (server, port) = server.start();
-        let scheme = if authority.is_some() { "https" } else { "http" };
-        Published { server, origin: format!("{scheme}://127.0.0.1:{port}"), skills, authority }
+        let origin = format!("https://127.0.0.1:{port}");
+        Self { server, origin, skills, authority: Some(authority.pem()) }
     }
-}
 
-impl Published {
     /// Both tools take the same command.
     pub(crate) fn install(&self, home: &Home) -> Cost {
         let cost = run(home, &format!("add {} --skill '*' --agent claude-code -y", self.origin));
@@ -93,7 +84,7 @@ impl Published {
 
 pub(crate) fn beside_npm() {
     println!("Cold install of 20 skills of 4 KB");
-    let site = Publisher::new(20).start();
+    let site = Publisher::new(20);
     let [ours, npm] =
         medians(21, [("skillfetch", &|| site.by_us()), ("npm skills", &|| site.by_npm())]);
     judge("time, skillfetch over npm skills", ours.seconds / npm.seconds, 0.05);
@@ -102,14 +93,14 @@ pub(crate) fn beside_npm() {
 
 pub(crate) fn with_latency() {
     println!("The same over TLS and HTTP/2, with 50 ms added to each response");
-    let site = Publisher::new(20).far_away().start();
-    let traffic = |install: fn(&Published) -> Cost| {
+    let site = Publisher::far_away(20);
+    let traffic = |install: fn(&Publisher) -> Cost| {
         site.server.take_traffic();
         install(&site);
         site.server.take_traffic()
     };
     medians(11, [("skillfetch", &|| site.by_us()), ("npm skills", &|| site.by_npm())]);
-    let (ours, npm) = (traffic(Published::by_us), traffic(Published::by_npm));
+    let (ours, npm) = (traffic(Publisher::by_us), traffic(Publisher::by_npm));
     println!("  npm skills: {} rounds on {} connections", npm.round_trips, npm.connections);
     judge("rounds of requests", ours.round_trips as f64, 2.0);
     judge("connections", ours.connections as f64, 1.0);
@@ -138,7 +129,7 @@ pub(crate) fn growth() {
     judge("time, 10 MiB over 1 MiB", large.seconds / small.seconds, LINEAR);
 
     println!("Installing many skills");
-    let (hundred, thousand) = (Publisher::new(100).start(), Publisher::new(1000).start());
+    let (hundred, thousand) = (Publisher::new(100), Publisher::new(1000));
     let [small, large] =
         medians(7, [("100", &|| hundred.by_us()), ("1,000", &|| thousand.by_us())]);
     judge("time, 1,000 over 100", large.seconds / small.seconds, LINEAR);

@@ -15,7 +15,7 @@ const ROUNDS: usize = 11;
 
 pub(crate) fn run_all(binary: &Path) {
     println!("Adding one skill beside {NEIGHBOURS}");
-    let site = Publisher::new(NEIGHBOURS).start();
+    let site = Publisher::new(NEIGHBOURS);
     let (empty, full) = (Home::new(binary), Home::new(binary));
     site.install(&full);
     let count = Cell::new(0);
