@@ -1,7 +1,7 @@
 //! A 403 on a path that was only guessed.
 
 use serde_json::json;
-use skillfetch_testkit::{Reply, Site, skill_md};
+use skillfetch_testkit::{Home, Reply, Site, skill_md};
 
 use super::PAGE;
 use crate::{add_all, home};
@@ -15,6 +15,17 @@ fn object_store() -> Site {
 
 fn denied() -> Reply {
     Reply::status(403).body("<?xml version=\"1.0\"?><Error><Code>AccessDenied</Code></Error>")
+}
+
+#[track_caller]
+fn installs_with_no_word_of_403(home: &Home, site: &Site) {
+    let mut output = home.run(&format!("{} --yes", site.origin())).exits(0);
+    // The port may have those digits too.
+    let port = &site.origin()[site.origin().rfind(':').unwrap()..];
+    for stream in [&mut output.stdout, &mut output.stderr] {
+        *stream = stream.replace(port, "");
+    }
+    output.never_says("403");
 }
 
 #[test]
@@ -31,10 +42,7 @@ fn on_a_host_that_serves_another_place_it_means_absent() {
         for (path, body) in files {
             site.file(path, body);
         }
-        home.run(&format!("{} --yes", site.origin()))
-            .exits(0)
-            .never_says("HTTP 403")
-            .never_says("(403)");
+        installs_with_no_word_of_403(&home, &site);
         assert_eq!(home.read(".agents/skills/a/SKILL.md"), skill);
         home.run("outdated").exits(0);
     }
@@ -47,10 +55,7 @@ fn a_server_that_forbids_dot_folders_hides_no_skill_md() {
         .reply(Site::OLD_INDEX, denied())
         .reply("/.well-known/llms.txt", denied())
         .file("/skill.md", skill_md("a", "A."));
-    home.run(&format!("{} --yes", site.origin()))
-        .exits(0)
-        .never_says("HTTP 403")
-        .never_says("(403)");
+    installs_with_no_word_of_403(&home, &site);
 }
 
 #[test]
