@@ -15,6 +15,7 @@ mod resume;
 mod statuses;
 mod verify;
 
+use std::io::{BufRead as _, BufReader};
 use std::process::Child;
 use std::time::{Duration, Instant};
 
@@ -77,6 +78,15 @@ impl Running {
     fn signal(self, name: &str) -> Output {
         self.send(name);
         self.end()
+    }
+
+    /// Waits for its first warning, which must have `text`.
+    #[track_caller]
+    fn warns(&mut self, text: &str) {
+        let stderr = BufReader::new(self.0.as_mut().unwrap().stderr.as_mut().unwrap());
+        let mut warnings = stderr.lines().map(Result::unwrap).filter(|it| it.contains("warning"));
+        let first = warnings.next().unwrap();
+        assert!(first.contains(text), "{first}");
     }
 
     fn end(mut self) -> Output {

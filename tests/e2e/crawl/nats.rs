@@ -1,6 +1,5 @@
 //! Many machines, with a real `nats-server`.
 
-use std::io::{BufRead as _, BufReader};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -179,6 +178,31 @@ fn a_crawl_keeps_within_the_limits_of_its_account() {
 
 #[test]
 #[ignore = "needs nats-server"]
+fn more_results_may_wait_than_the_account_lets_a_consumer_hold() {
+    for nats in [
+        limited("max_ack_pending: 1"),
+        limited("max_ack_pending: 2"),
+        Nats::start("jetstream { limits { max_request_batch: 2 } }"),
+    ] {
+        let web = Web::start(|_, _| missing());
+        let home = listing(web.list(0..60));
+        // With no worker it complains, and by then its ten batches are in the queue.
+        let mut stopped = coordinator(&home, &nats, "");
+        stopped.warns("no worker asks for work");
+        stopped.signal("KILL");
+        let _worker = worker(&home, &nats, "--allow-private");
+        let mut visited = 0;
+        wait_until(|| {
+            let requests = web.take_requests();
+            visited += requests.values().flatten().filter(|it| it.path == Site::OLD_INDEX).count();
+            visited == 60
+        });
+        coordinator(&home, &nats, "").end().exits(0).says("not-found 60").never_says("warning");
+    }
+}
+
+#[test]
+#[ignore = "needs nats-server"]
 fn a_crawl_says_so_when_a_stopped_one_has_filled_the_stream() {
     let (nats, may_answer) = (limited("max_file: 64KB"), Arc::new(AtomicUsize::new(0)));
     let gate = Arc::clone(&may_answer);
@@ -201,8 +225,7 @@ fn a_crawl_says_so_when_a_stopped_one_has_filled_the_stream() {
     wait_until(|| web.take_requests().values().flatten().any(|it| it.path == Site::OLD_INDEX));
 
     let mut waiting = coordinator(&second, &nats, "");
-    let mut warnings = BufReader::new(waiting.0.as_mut().unwrap().stderr.take().unwrap()).lines();
-    assert!(warnings.next().unwrap().unwrap().contains("SKILLFETCH_V1_RESULTS is full"));
+    waiting.warns("SKILLFETCH_V1_RESULTS is full");
     coordinator(&first, &nats, "").end().exits(0).says("200 skills");
     waiting.end().exits(0).says("200 skills");
 }

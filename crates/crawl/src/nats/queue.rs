@@ -11,7 +11,7 @@ use async_nats::jetstream::stream::{
 };
 use async_nats::jetstream::{self, ErrorCode, Message};
 use async_nats::{Client, HeaderMap};
-use futures_util::{StreamExt as _, TryFutureExt as _, TryStreamExt as _};
+use futures_util::{TryFutureExt as _, TryStreamExt as _};
 use skillfetch_format::{Error, ErrorKind, Result};
 
 use super::Access;
@@ -177,17 +177,27 @@ async fn consumer(
 
 /// Waits a moment for one message, and then takes those that are ready, up to `limit` in all.
 pub(super) async fn pull(consumer: &PullConsumer, limit: usize) -> Result<Vec<Message>> {
+    let mut messages = request(consumer, 1).await?;
+    let ready = messages.first().and_then(|first| first.info().ok()).map_or(0, |info| info.pending);
+    // Asked for more than its limits allow, the server refuses or keeps us waiting.
+    let config = &consumer.cached_info().config;
+    let most = [config.max_ack_pending, config.max_batch]
+        .into_iter()
+        .filter_map(|most| usize::try_from(most).ok().filter(|most| *most > 0))
+        .fold(limit, usize::min);
+    let more = usize::try_from(ready).unwrap_or(usize::MAX).min(most - 1);
+    if more > 0 {
+        // The first message is work for the caller, whatever becomes of the others.
+        messages.extend(request(consumer, more).await.unwrap_or_default());
+    }
+    Ok(messages)
+}
+
+/// Up to `count` messages. The server ends the request after [`POLL`], if it has fewer to give.
+async fn request(consumer: &PullConsumer, count: usize) -> Result<Vec<Message>> {
     let pulling = async {
-        let mut first =
-            consumer.batch().max_messages(1).expires(POLL).messages().await.map_err(trouble)?;
-        let mut messages = Vec::from_iter(first.next().await.transpose().map_err(trouble)?);
-        if limit > 1 && !messages.is_empty() {
-            let more =
-                consumer.fetch().max_messages(limit - 1).messages().await.map_err(trouble)?;
-            messages
-                .extend(more.filter_map(async |message| message.ok()).collect::<Vec<_>>().await);
-        }
-        Ok(messages)
+        let batch = consumer.batch().max_messages(count).expires(POLL);
+        batch.messages().await.map_err(trouble)?.try_collect().await.map_err(trouble)
     };
     // A request that was open when the server died is never answered.
     tokio::time::timeout(POLL * 5, pulling)
