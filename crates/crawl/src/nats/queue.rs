@@ -193,16 +193,13 @@ pub(super) async fn pull(consumer: &PullConsumer, limit: usize) -> Result<Vec<Me
     Ok(messages)
 }
 
-/// Up to `count` messages. The server ends the request after [`POLL`], if it has fewer to give.
+/// Up to `count` messages, of those that come within [`POLL`].
+///
+/// Silence is no error, and the client ends it after five seconds: a busy server may drop a request
+/// as it expires. That a server has died shows in the caller's next question to it.
 async fn request(consumer: &PullConsumer, count: usize) -> Result<Vec<Message>> {
-    let pulling = async {
-        let batch = consumer.batch().max_messages(count).expires(POLL);
-        batch.messages().await.map_err(trouble)?.try_collect().await.map_err(trouble)
-    };
-    // A request that was open when the server died is never answered.
-    tokio::time::timeout(POLL * 5, pulling)
-        .await
-        .map_err(|_| trouble("the server does not answer"))?
+    let batch = consumer.batch().max_messages(count).expires(POLL);
+    batch.messages().await.map_err(trouble)?.try_collect().await.map_err(trouble)
 }
 
 pub(super) fn trouble(cause: impl Display) -> Error {
