@@ -199,7 +199,8 @@ fn the_systems_servers_hosts_file_and_search_domains_are_used_and_nothing_else()
         let web = Web::start(|_, _| missing());
         let home =
             named(&web, ["listed.example", "wiki", "db.prod", "gone.example", "lame.example"]);
-        home.write("hosts", format!("{} other Listed.Example\r\n", Web::address(1)));
+        let listed = format!("{} other Listed.Example\r\n", Web::address(1));
+        home.write("hosts", [b"# B\xfcro, in Latin-1\r\n", listed.as_bytes()].concat());
         home.write("resolv.conf", "nameserver 127.0.0.1\nsearch broken.example corp.example\n");
         for name in ["hosts", "resolv.conf"] {
             run(&format!("mount --bind {} /etc/{name}", home.path(name).display()));

@@ -5,6 +5,7 @@
 
 use std::future::ready;
 use std::net::{IpAddr, SocketAddr};
+use std::path::PathBuf;
 use std::pin::pin;
 use std::time::Duration;
 
@@ -17,6 +18,7 @@ use hickory_resolver::proto::op::{Query, ResponseCode};
 use hickory_resolver::proto::rr::{Name, RecordType};
 use hickory_resolver::{Hosts, TokioResolver, system_conf};
 use parking_lot::Mutex;
+use skillfetch_format::decode_text;
 
 /// A list names each host once. What comes again are the hosts that many sites redirect to.
 const CACHED_ANSWERS: u64 = 4096;
@@ -66,7 +68,7 @@ impl Servers {
         let search = if search.is_empty() { Vec::from_iter(domain) } else { search };
         Self {
             resolver,
-            hosts: Hosts::from_system().unwrap_or_default(),
+            hosts: read_hosts_file().unwrap_or_default(),
             search: search.into_iter().filter(|domain| !domain.is_root()).collect(),
             ndots,
             answered: Mutex::default(),
@@ -167,6 +169,18 @@ impl Servers {
             Err(cause) => Err(format!("the resolver cannot be asked: {cause}")),
         }
     }
+}
+
+/// The library's own reader gives up the whole file for one comment that is not UTF-8.
+fn read_hosts_file() -> Option<Hosts> {
+    let path = if cfg!(windows) {
+        PathBuf::from(std::env::var_os("SystemRoot")?).join(r"System32\drivers\etc\hosts")
+    } else {
+        PathBuf::from("/etc/hosts")
+    };
+    let mut hosts = Hosts::default();
+    hosts.read_hosts_conf(decode_text(&fs_err::read(path).ok()?).as_bytes()).ok()?;
+    Some(hosts)
 }
 
 fn server(address: &SocketAddr) -> NameServerConfig {
