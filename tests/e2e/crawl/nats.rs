@@ -203,6 +203,19 @@ fn more_results_may_wait_than_the_account_lets_a_consumer_hold() {
 
 #[test]
 #[ignore = "needs nats-server"]
+fn a_user_who_may_not_ask_for_messages_is_told() {
+    let denied = r#"permissions: { publish: { deny: ["$JS.API.CONSUMER.MSG.NEXT.>"] } }"#;
+    let nats = Nats::start(&format!(
+        "authorization {{ users: [{{ user: ann, {denied} }}] }}\nno_auth_user: ann"
+    ));
+    let home = listing("a.invalid");
+    for mut running in [coordinator(&home, &nats, ""), worker(&home, &nats, "")] {
+        running.warns("forbids $JS.API.CONSUMER.MSG.NEXT");
+    }
+}
+
+#[test]
+#[ignore = "needs nats-server"]
 fn a_crawl_says_so_when_a_stopped_one_has_filled_the_stream() {
     let (nats, may_answer) = (limited("max_file: 64KB"), Arc::new(AtomicUsize::new(0)));
     let gate = Arc::clone(&may_answer);

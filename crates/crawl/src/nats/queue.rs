@@ -194,12 +194,17 @@ pub(super) async fn pull(consumer: &PullConsumer, limit: usize) -> Result<Vec<Me
 }
 
 /// Up to `count` messages, of those that come within [`POLL`].
-///
-/// Silence is no error, and the client ends it after five seconds: a busy server may drop a request
-/// as it expires. That a server has died shows in the caller's next question to it.
 async fn request(consumer: &PullConsumer, count: usize) -> Result<Vec<Message>> {
-    let batch = consumer.batch().max_messages(count).expires(POLL);
-    batch.messages().await.map_err(trouble)?.try_collect().await.map_err(trouble)
+    let attempt = || {
+        tokio::time::timeout(POLL * 3, async {
+            let batch = consumer.batch().max_messages(count).expires(POLL);
+            batch.messages().await.map_err(trouble)?.try_collect().await.map_err(trouble)
+        })
+    };
+    // A busy server may drop a request as it expires, so only a second silence counts.
+    attempt().or_else(|_| attempt()).await.map_err(|_| {
+        trouble("the server does not answer, or forbids $JS.API.CONSUMER.MSG.NEXT to this user")
+    })?
 }
 
 pub(super) fn trouble(cause: impl Display) -> Error {
