@@ -43,10 +43,15 @@ fn in_database(text: &str, args: &SearchArgs, context: &Context) -> Result<Repor
         folds_copies: !args.copies,
         limit: args.limit,
     })?;
-    if hits.is_empty() && args.valid {
-        context.printer.info([labelled(CYAN, "hint", "only `crawl --verify` finds a skill valid")]);
+    show(text, &hits.iter().map(|hit| crawled(hit, !args.copies)).collect::<Vec<_>>(), context);
+    if hits.is_empty() {
+        let hints = [
+            (args.proof.is_some(), "--proof leaves out the skills with less, and the invalid ones"),
+            (args.valid || args.invalid, "only `crawl --verify` finds a skill valid or invalid"),
+        ];
+        let hints = hints.into_iter().filter(|(applies, _)| *applies);
+        context.printer.info(hints.map(|(_, hint)| labelled(CYAN, "hint", hint)));
     }
-    show(text, &hits.iter().map(crawled).collect::<Vec<_>>(), context);
     Ok(Report::new(json!({"skills": hits})))
 }
 
@@ -85,7 +90,7 @@ fn show(text: &str, paragraphs: &[Vec<Line>], context: &Context) {
     context.printer.out(paragraphs.join(&Line::new()));
 }
 
-fn crawled(Hit { domain, install, copies, skill }: &Hit) -> Vec<Line> {
+fn crawled(Hit { domain, install, copies, skill }: &Hit, is_folded: bool) -> Vec<Line> {
     let mut title = Line::of(BOLD, truncate(&skill.name, 64));
     if let Some(version) = &skill.version {
         title = title.plain(format_args!(" {}", line::version(version)));
@@ -94,7 +99,7 @@ fn crawled(Hit { domain, install, copies, skill }: &Hit) -> Vec<Line> {
     if skill.proof != Proof::Undeclared {
         title = title.styled(DIM, format_args!("  {}", skill.proof));
     }
-    if *copies > 0 {
+    if is_folded && *copies > 0 {
         let noun = if *copies == 1 { "copy" } else { "copies" };
         title = title.styled(DIM, format_args!("  +{} {noun}", grouped((*copies).into())));
     }

@@ -69,6 +69,8 @@ fn search_folds_copies_and_filters_by_proof_and_validity() {
         assert_eq!(found(flags), expected, "{flags}");
     }
     home.run("search tides").says("signed +4 copies license: MIT inline-command, download-and-run");
+    home.run("search tides --copies").says("signed license").never_says("copies");
+    home.run("search moon --proof digest").says("No skill matches").says("--proof leaves out");
     home.run("search tides --valid --registry").exits(2);
 }
 
@@ -101,7 +103,7 @@ fn licences_and_findings_are_exported_kept_and_reported() {
 }
 
 #[test]
-fn one_site_cannot_rename_the_most_copied_skill() {
+fn one_site_cannot_rename_the_most_copied_skill_and_an_invalid_one_is_no_copy() {
     let web = Web::start(|host, request| {
         let comment = json!({"sha256": sha256(TIDES)});
         let name = if host == 0 { "aaa" } else { "tides" };
@@ -111,4 +113,6 @@ fn one_site_cannot_rename_the_most_copied_skill() {
     let home = listing(web.list(0..3));
     home.run(CRAWL).exits(0);
     home.run("report -o -").says("<th scope=\"row\">tides</th>").never_says(">aaa</th>");
+    home.run(&format!("{CRAWL} --verify")).exits(0).says("3 invalid");
+    home.run("report -o -").exits(0).never_says(">tides</th>");
 }

@@ -13,12 +13,13 @@ pub(crate) struct Ranked {
 }
 
 impl Database {
-    /// Skills by the domains that list them.
+    /// Skills by the domains that list them, apart from those where they are invalid.
     pub(crate) fn most_copied(&self) -> Result<Vec<Ranked>> {
         // Any site can declare a hash, so the name is the one that most of them give.
         self.ranking(&format!(
             "WITH top AS MATERIALIZED (
                  SELECT {IDENTITY} AS identity, count(DISTINCT domain_id) AS domains FROM skills
+                 WHERE valid IS NOT 0
                  GROUP BY 1 HAVING domains > 1 ORDER BY 2 DESC, 1 LIMIT {RANKS})
              SELECT (SELECT name FROM skills WHERE {IDENTITY} = identity GROUP BY name
                      ORDER BY count(DISTINCT domain_id) DESC, name), domains FROM top"
