@@ -17,7 +17,7 @@ const GITLAB: &str = "gitlab.com";
 const IN_FRAGMENT: &AsciiSet = &CONTROLS.add(b' ').add(b'%').add(b'@').add(b'>');
 
 pub(super) fn parse(text: &str, github: &str) -> Result<Source> {
-    let text = text.trim().trim_start_matches('<').trim_end_matches('>');
+    let text = unwrapped(text);
     if is_path(text) {
         return Ok(Source::local(text));
     }
@@ -58,8 +58,9 @@ pub(super) fn shorthand<'a>(text: &'a str, github: &str) -> Option<(&'a str, Res
 /// A form of `git` that [`parse`] reads back.
 pub(super) fn spell(git: &GitSource, selection: &Selection) -> String {
     let mut text = git.page.as_ref().map_or_else(|| git.repository.to_string(), Url::to_string);
-    // Without the slash, what follows an `@` in the repository's name would be read as a skill's.
-    if Typed::split(&text).address != text {
+    // Without the slash, what follows an `@` in the repository's name would be read as a skill's,
+    // and a space or `>` at its end would be lost.
+    if Typed::split(unwrapped(&text)).address != text {
         text.push('/');
     }
     let is_read_back = parse(&text, GITHUB).is_ok_and(
@@ -79,6 +80,11 @@ pub(super) fn spell(git: &GitSource, selection: &Selection) -> String {
         text.extend(selection.skill.iter().map(|skill| format!("@{}", escape(skill))));
     }
     text
+}
+
+/// Without what comes along when an address is pasted.
+fn unwrapped(text: &str) -> &str {
+    text.trim().trim_start_matches('<').trim_end_matches('>')
 }
 
 fn is_path(text: &str) -> bool {

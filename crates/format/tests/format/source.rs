@@ -28,6 +28,8 @@ fn each_form_of_a_repository_has_one_meaning_which_displays_as_it_parses() {
         ("alias:o/r.git", "alias:o/r.git"),
         ("ssh://git@git.example:7999/r.git#v1", "ssh://git@git.example:7999/r.git#v1"),
         (" <file:///srv/r.git> ", "file:///srv/r.git"),
+        ("file:///srv/r @", "file:///srv/r /"),
+        ("ssh://git.example/r>/", "ssh://git.example/r>/"),
     ] {
         let source: Source = typed.parse().unwrap();
         assert!(matches!(source.kind(), SourceKind::Git(_)), "{typed}");
