@@ -56,8 +56,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     answer.is_html();
     freshness::validators(&freshness::revalidated(answer.clone(), answer.clone()));
 
+    let Some(kept) = Stored::new(answer, stored.received) else { return };
     let mut file = Vec::new();
-    stored.write_to(&mut file).unwrap();
+    kept.write_to(&mut file).unwrap();
     let read = Stored::parse(&file.clone().into()).unwrap();
     assert_eq!((&read.answer.body, read.answer.status), (&answer.body, answer.status));
     assert_eq!(read.answer.is_from_private_host, answer.is_from_private_host);

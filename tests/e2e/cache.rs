@@ -152,6 +152,17 @@ fn a_redirect_that_may_not_be_stored_still_ends_the_stored_answer() {
 }
 
 #[test]
+fn a_cookie_never_reaches_the_disk() {
+    let (home, site) = (home(), Site::start());
+    serve(&site, "One.", "max-age=600");
+    let reply = Reply::ok(skill_md("a", "One.")).cached("max-age=600, by=kept");
+    site.reply(SKILL, reply.header("set-cookie", "id=sesame"));
+    add_all(&home, &site);
+    assert_eq!(home.files_holding("by=kept").len(), 1);
+    assert_eq!(home.files_holding("sesame"), [""; 0]);
+}
+
+#[test]
 fn a_header_that_is_not_ascii_is_read_back() {
     let (home, site) = after_one_install("max-age=600, by=é");
     add(&home, &site, "-g").exits(0);
