@@ -172,6 +172,7 @@ impl Servers {
 }
 
 /// The library's own reader gives up the whole file for one comment that is not UTF-8.
+#[expect(clippy::disallowed_methods, reason = "the file is the machine's, and no user's")]
 fn read_hosts_file() -> Option<Hosts> {
     let path = if cfg!(windows) {
         PathBuf::from(std::env::var_os("SystemRoot")?).join(r"System32\drivers\etc\hosts")
