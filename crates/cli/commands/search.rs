@@ -45,12 +45,12 @@ fn in_database(text: &str, args: &SearchArgs, context: &Context) -> Result<Repor
     })?;
     show(text, &hits.iter().map(|hit| crawled(hit, !args.copies)).collect::<Vec<_>>(), context);
     if hits.is_empty() {
-        let hints = [
+        let filters = [
             (args.proof.is_some(), "--proof leaves out the skills with less, and the invalid ones"),
             (args.valid || args.invalid, "only `crawl --verify` finds a skill valid or invalid"),
         ];
-        let hints = hints.into_iter().filter(|(applies, _)| *applies);
-        context.printer.info(hints.map(|(_, hint)| labelled(CYAN, "hint", hint)));
+        let used = filters.into_iter().filter(|(applies, _)| *applies);
+        context.printer.info(used.map(|(_, hint)| labelled(CYAN, "hint", hint)));
     }
     Ok(Report::new(json!({"skills": hits})))
 }
